@@ -1,0 +1,1 @@
+"""From tagged commit messages to pages and skills."""
