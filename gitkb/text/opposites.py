@@ -1,0 +1,146 @@
+"""Tells whether two similar texts disagree. No similarity score can: "use WAL" and "do not use WAL" score 100."""
+
+import re
+from functools import cache
+
+from gitkb.text.statements import LINKS, Statement, read_statement
+from gitkb.text.tokens import normalize, stem
+
+# Each entry holds two sides; any word of one is the opposite of any word of the other.
+_OPPOSITES = """
+    enable,allow,permit,accept/disable,block,deny,forbid,reject,refuse,prohibit  include/exclude,omit,skip,ignore
+    add,insert,create,keep,retain,preserve/remove,delete,drop,discard,strip  true/false  yes/no  before/after
+    first/last  start,begin/stop,end  open/close  increase,raise/decrease,reduce,lower  more/less,fewer  up/down
+    min,minimum/max,maximum  high,higher/low,lower  large,larger,big/small,smaller  long,longer/short,shorter
+    fast,faster/slow,slower  early,earlier/late,later  old,older,oldest/new,newer,newest  above,over/below,under
+    inner,internal/outer,external  public/private  local/remote,global  eager,eagerly/lazy,lazily  left/right
+    explicit,explicitly/implicit,implicitly  ascending,asc/descending,desc  require,mandatory/optional
+    absolute/relative  static/dynamic  stateful/stateless  optimistic/pessimistic  upper,uppercase/lower,lowercase
+    parallel,concurrently/sequential,sequentially,serial,serially  shallow/deep  show/hide  push/pull  read/write
+    import/export  input/output  inbound,incoming/outbound,outgoing  upload/download  upgrade/downgrade
+    encrypt/decrypt  encode/decode  attach/detach  commit/rollback  success,succeed,pass/failure,fail  hard/soft
+    manual,manually/automatic,automatically  same,share/different,separate  whitelist,allowlist/blacklist,denylist
+    <,<=/>,>=  ==/!=  &&/||
+    有効,許可/無効,拒否  前/後  最初/最後  先頭/末尾  最大/最小  上限/下限  以上/以下,未満  増/減  追加/削除  開始/停止,終了
+    成功/失敗  昇順/降順  含/除外,除  内部,内側/外部,外側  自動/手動  並列/直列,逐次  静的/動的  明示/暗黙  暗号/復号
+    高/低  長/短  大/小  多/少  新/古  開/閉  読/書  オン/オフ
+"""
+_OPPOSING_PREFIXES = ("un", "non", "dis", "de", "in", "im", "非", "不", "無", "未")
+# Two terms that trade places around one of these reverse the advice.
+_PIVOTS = frozenset(stem(word) for word in "than over before after then to from から より まで".split())
+_SETTING = r"(?<![\w.-])([\w.-]{1,80}) ?= ?[\"'`]?([\w-]+(?:\.[\w-]+)*)"
+_QUANTITY = r"(?<![\d.])(\d{1,12}) ?(?:(ms|[kmg]i?b|ミリ秒|秒|分|時間|日)|(s|m|h|d)(?:ec(?:ond)?|in(?:ute)?|our|ay)?s?)(?![a-z])"
+_SWITCH = r"\b(?:turn|turned|switch|switched|keep|leave|is|be|set)\b[^,;.]{0,60}?\b(on|off)\b"
+
+
+def contradicts(a: str, b: str) -> bool:
+    """Whether two texts on one subject differ in a negation, a number, a setting, an opposite or their terms' order."""
+    first, second = read_statement(a), read_statement(b)
+    return (
+        _denies(first, second)
+        or _denies(second, first)
+        or _has_opposite(first, second)
+        or _is_reversed(first, second)
+        or _values_differ(a, b)
+    )
+
+
+def _denies(one: Statement, other: Statement) -> bool:
+    """Whether most of something that `one` denies is what `other` affirms."""
+    affirmed = other.terms - other.denied
+    for denial in one.denials:
+        if any(not _opposites_of(term).isdisjoint(affirmed - one.terms) for term in denial - other.terms):
+            continue  # "do not enable it" agrees with "disable it"
+        if 2 * len(denial & affirmed) > len(denial) or (not other.denials and one.terms == other.terms):
+            return True
+    return False
+
+
+def _has_opposite(one: Statement, other: Statement) -> bool:
+    theirs = other.terms - one.terms
+    return any(
+        (term in one.denied) == (opposite in other.denied)
+        for term in one.terms - other.terms
+        for opposite in _opposites_of(term) & theirs
+    ) or _has_opposite_compound(one, other)
+
+
+def _has_opposite_compound(one: Statement, other: Statement) -> bool:
+    """Japanese has no spaces to set the opposite apart: 確定前 and 確定後."""
+    theirs = other.terms - one.terms
+    return any(
+        term.replace(part, opposite) in theirs
+        for term in one.terms - other.terms
+        if not term.isascii()
+        for part in {term[:1], term[:2], term[-2:], term[-1:]}
+        for opposite in _opposite_table().get(part, ())
+    )
+
+
+def _opposites_of(term: str) -> set[str]:
+    found = set(_opposite_table().get(term, ()))
+    if term.isascii() and len(term) < 4:
+        return found
+    for prefix in (*_OPPOSING_PREFIXES, "a") if "sync" in term else _OPPOSING_PREFIXES:
+        found.add(prefix + term)
+        rest = term.removeprefix(prefix)
+        if rest != term and (len(rest) > 3 or not rest.isascii()):
+            found.add(rest)
+    return found
+
+
+@cache
+def _opposite_table() -> dict[str, set[str]]:
+    table: dict[str, set[str]] = {}
+    for entry in _OPPOSITES.split():
+        left, right = ({stem(word) for word in side.split(",")} for side in entry.split("/"))
+        for side, facing in ((left, right), (right, left)):
+            for word in side:
+                table.setdefault(word, set()).update(facing)
+    return table
+
+
+def _is_reversed(one: Statement, other: Statement) -> bool:
+    """Whether two terms trade places around a third. Moving a phrase to the front of a sentence never does that."""
+    same_terms = one.terms == other.terms
+    ours, theirs = _single_places(one), _single_places(other)
+    shared = [term for term in ours if term in theirs]
+    places = [theirs[term] for term in shared]
+    latest, swapped = -1, False
+    for index, term in enumerate(shared):
+        if term in _PIVOTS or (same_terms and term not in ("and", "or", "と")):
+            swapped = swapped or latest > places[index] > min(places[index:])
+        latest = max(latest, places[index])
+    # "A calls B" is "B is called by A".
+    return swapped != (same_terms and one.passive != other.passive)
+
+
+def _single_places(statement: Statement) -> dict[str, int]:
+    """The place of each term or link that occurs once."""
+    places: dict[str, int | None] = {}
+    for place, term in enumerate(statement.sequence[:200]):
+        places[term] = None if term in places else place
+    return {term: place for term, place in places.items() if place is not None}
+
+
+def _values_differ(a: str, b: str) -> bool:
+    a, b = normalize(a).lower(), normalize(b).lower()
+    ours, theirs = _numbers(a), _numbers(b)
+    if ours - theirs and theirs - ours:
+        return True
+    settings = _settings(a)
+    return any(settings.get(name, value) != value for name, value in _settings(b).items())
+
+
+def _numbers(text: str) -> set[str]:
+    numbers = set(re.findall(r"\d+(?:\.\d+)*", " ".join(read_statement(text).terms - LINKS)))
+    return numbers | {"1"} if re.search(r"\b(?:one|once|single)\b", text) else numbers
+
+
+def _settings(text: str) -> dict[str, str]:
+    """What the text assigns: `lazy=joined`, the unit of a number, whether a thing is on or off."""
+    settings = dict(re.findall(_SETTING, text, re.ASCII)) if "=" in text else {}
+    settings |= {number: unit or initial for number, unit, initial in re.findall(_QUANTITY, text)}
+    if switch := re.search(_SWITCH, text):
+        settings["on or off"] = switch[1]
+    return settings

@@ -1,0 +1,137 @@
+"""Finds credentials in text, without ever handing their value to the caller."""
+
+import re
+from collections.abc import Callable, Iterator
+from itertools import pairwise
+from typing import NamedTuple
+
+REDACTED = "[redacted]"
+
+
+class Secret(NamedTuple):
+    kind: str
+    line: int
+
+
+def find_secrets(text: str) -> Iterator[Secret]:
+    line, seen = 1, 0
+    for start, _, kind in _spans(text):
+        line += text.count("\n", seen, start)
+        seen = start
+        yield Secret(kind, line)
+
+
+def find_secret(text: str) -> Secret | None:
+    return next(find_secrets(text), None)
+
+
+def redact(text: str) -> str:
+    pieces, kept_from = [], 0
+    for start, end, _ in _spans(text):
+        pieces += [text[kept_from:start], REDACTED]
+        kept_from = end
+    return "".join([*pieces, text[kept_from:]])
+
+
+def _is_filled_in(value: str) -> bool:
+    """False for what documentation puts where a secret would go."""
+    return not re.search(
+        r"(?i)example|placeholder|redacted|change[-_]?me|your[-_]|dummy|xxxx|\*\*\*|\.\.\.|…|0{8}|[<>{}]|^[$%]", value
+    )
+
+
+def _is_token(value: str) -> bool:
+    """For prefixes short enough to start an ordinary name, such as `sk-learn-compatible-estimators`."""
+    return _is_filled_in(value) and _changes_of_kind(value) >= 4
+
+
+def _is_password(value: str) -> bool:
+    stand_in = re.fullmatch(
+        r"(?i)(?:my|db|the|some|app|user)?[-_]?(?:pass(?:word|wd)?|pwd?|secret|token|key)\d{0,3}"
+        r"|postgres|mysql|redis|root|admin|guest|test|user|bar|x-oauth-basic",
+        value,
+    )
+    return _is_filled_in(value) and not stand_in and not re.fullmatch(r"[A-Z_]+|\[.*\]", value)
+
+
+def _is_random(value: str) -> bool:
+    """Tells a generated value from a name, a path or a phrase, which stay in one kind of character for longer."""
+    if not _is_filled_in(value) or value.startswith(("/", "./", "~/", "http:", "https:", "arn:")):
+        return False
+    if re.fullmatch(r"[A-Za-z_][A-Za-z_.-]*\d{0,4}[A-Za-z_.-]{0,40}", value[:80]):
+        words = re.findall("[A-Z]?[a-z]{3,}|[A-Z]{3,}", value)
+        if sum(map(len, words)) >= 0.7 * len(value) or len(value) < 20:
+            return False
+    return len(set(value)) >= 8 and _changes_of_kind(value) >= max(4, len(value) // 4)
+
+
+def _changes_of_kind(value: str) -> int:
+    kinds = [(char.isdigit(), char.isupper()) for char in value if char not in "-_./"]
+    return sum(before != after for before, after in pairwise(kinds))
+
+
+class _Rule(NamedTuple):
+    kind: str
+    clues: tuple[str, ...]
+    """Lower-case literals. Only a text that holds one pays for compiling and running the pattern."""
+    pattern: str
+    """Its last group, or else the whole match, is the secret."""
+    is_real: Callable[[str], bool] = _is_filled_in
+
+
+_START = r"(?<![A-Za-z0-9_-])"
+_RULES = (
+    _Rule(
+        "private key",
+        ("private key",),
+        r"-----BEGIN [A-Z0-9 ]{0,20}PRIVATE KEY(?: BLOCK)?-----"
+        r"(?:\s|\\[nr]|[>\"'+]|(?:Proc-Type|DEK-Info|Version|Comment):[^\n]{0,80}\n){0,200}"
+        r"[A-Za-z0-9+/]{16}[A-Za-z0-9+/=\s\\]*(?:-----END [A-Z0-9 ]{0,40}-----)?",
+        bool,
+    ),
+    _Rule("GitHub token", ("ghp_", "gho_", "ghu_", "ghs_", "ghr_"), _START + r"gh[pousr]_[A-Za-z0-9]{30,}"),
+    _Rule("GitHub token", ("github_pat_",), _START + r"github_pat_[A-Za-z0-9_]{40,}"),
+    _Rule("GitLab token", ("glpat-",), _START + r"glpat-[A-Za-z0-9_-]{20,}"),
+    _Rule("AWS access key", ("akia", "asia"), _START + r"(?:AKIA|ASIA)[A-Z0-9]{16}(?![A-Za-z0-9])"),
+    _Rule("Google API key", ("aiza",), _START + r"AIza[A-Za-z0-9_-]{30,}"),
+    _Rule("Google OAuth secret", ("gocspx-", "ya29."), _START + r"(?:GOCSPX-|ya29\.)[A-Za-z0-9_-]{24,}"),
+    _Rule("Slack token", ("xox", "xapp-"), _START + r"(?:xox[abeprs]|xapp)-[0-9][A-Za-z0-9-]{16,}"),
+    _Rule("Slack webhook", ("hooks.slack",), r"hooks\.slack\.com/services/(T\w{6,14}/B\w{6,14}/\w{20,})"),
+    _Rule("Stripe key", ("k_live_", "k_test_", "whsec_"), _START + r"(?:[sr]k_(?:live|test)|whsec)_[A-Za-z0-9]{16,}"),
+    _Rule("model provider key", ("sk-",), _START + r"sk-[A-Za-z0-9_-]{30,}", _is_token),
+    _Rule("Hugging Face token", ("hf_",), _START + r"hf_[A-Za-z0-9]{30,}", _is_token),
+    _Rule("npm token", ("npm_",), _START + r"npm_[A-Za-z0-9]{30,}", _is_token),
+    _Rule("PyPI token", ("pypi-age",), _START + r"pypi-AgE[A-Za-z0-9_-]{40,}"),
+    _Rule("SendGrid key", ("sg.",), _START + r"SG\.[A-Za-z0-9_-]{20,24}\.[A-Za-z0-9_-]{30,}"),
+    _Rule("JSON web token", ("eyj",), _START + r"eyJ[A-Za-z0-9_-]{8,}\.eyJ[A-Za-z0-9_-]{8,}\.[A-Za-z0-9_-]{16,}"),
+    _Rule("password in a URL", ("://",), r"://[^\s:/@]{0,128}:([^\s/@]{3,256})@[\w\[]", _is_password),
+    _Rule("authorization header", ("bearer ", "basic "), r"(?i)\b(?:bearer|basic) ([a-z0-9._~+/=-]{20,})", _is_random),
+    _Rule(
+        "assigned secret",
+        ("pass", "pwd", "secret", "token", "key", "credential", "パスワード"),
+        r"(?i)(?:pass(?:word|wd|phrase)|(?<=_)pass|pwd|secret|token|credentials?|パスワード"
+        r"|(?:api|access|secret|private|auth|account|signing|encryption|master|license)[-_ ]?key)"
+        r"[\"'`]?(?:[ \t]{0,8}(?:=>|:=|[:=：は])[ \t]{0,8}| is |(?<=[a-z]) (?=[\"'`]))[\"'`]?"
+        r"([a-z0-9!#$%&*+./<>=?@^_{}~-]{10,})(?![\w(\[])",
+        _is_random,
+    ),
+)
+_CLUES = tuple((clue, rule) for rule in _RULES for clue in rule.clues)
+
+
+def _spans(text: str) -> list[tuple[int, int, str]]:
+    """Where the secrets are, in order and without overlaps."""
+    lower = text.lower()
+    found = []
+    for rule in dict.fromkeys([rule for clue, rule in _CLUES if clue in lower]):
+        for match in re.finditer(rule.pattern, text):
+            group = match.lastindex or 0
+            if rule.is_real(match[group]):
+                found.append((*match.span(group), rule.kind))
+    spans: list[tuple[int, int, str]] = []
+    for start, end, kind in sorted(found, key=lambda span: span[0]):
+        if spans and start < spans[-1][1]:
+            spans[-1] = (spans[-1][0], max(end, spans[-1][1]), spans[-1][2])
+        else:
+            spans.append((start, end, kind))
+    return spans
