@@ -15,7 +15,8 @@ _VOCABULARY = {
         sanitize sanitise auth authn authz authenticate authentication authorize authorization oauth oidc saml sso jwt
         password credential secret encrypt encryption decrypt tls ssl certificate bcrypt argon2 hmac rbac acl iam
         privilege cve httponly samesite pii untrusted traversal mfa redact nonce csprng
-        セキュリティ 脆弱 攻撃 認証 認可 パスワード 暗号 秘密 機密 証明書 サニタイズ インジェクション 個人情報 シークレット""",
+        セキュリティ 脆弱 攻撃 認証 認可 パスワード 暗号 秘密 機密 証明書
+        サニタイズ インジェクション 個人情報 シークレット""",
         """token permission login logout cookie escape sandbox signature salt role trust audit leak admin allowlist
         権限 トークン ログイン エスケープ 署名 漏洩 漏えい""",
     ),

@@ -21,15 +21,18 @@ _OPPOSITES = """
     encrypt/decrypt  encode/decode  attach/detach  commit/rollback  success,succeed,pass/failure,fail  hard/soft
     manual,manually/automatic,automatically  same,share/different,separate  whitelist,allowlist/blacklist,denylist
     <,<=/>,>=  ==/!=  &&/||
-    有効,許可/無効,拒否  前/後  最初/最後  先頭/末尾  最大/最小  上限/下限  以上/以下,未満  増/減  追加/削除  開始/停止,終了
-    成功/失敗  昇順/降順  含/除外,除  内部,内側/外部,外側  自動/手動  並列/直列,逐次  静的/動的  明示/暗黙  暗号/復号
-    高/低  長/短  大/小  多/少  新/古  開/閉  読/書  オン/オフ
+    有効,許可/無効,拒否  前/後  最初/最後  先頭/末尾  最大/最小  上限/下限  以上/以下,未満  増/減  追加/削除
+    開始/停止,終了  成功/失敗  昇順/降順  含/除外,除  内部,内側/外部,外側  自動/手動  並列/直列,逐次  静的/動的  明示/暗黙
+    暗号/復号  高/低  長/短  大/小  多/少  新/古  開/閉  読/書  オン/オフ
 """
 _OPPOSING_PREFIXES = ("un", "non", "dis", "de", "in", "im", "非", "不", "無", "未")
 # Two terms that trade places around one of these reverse the advice.
 _PIVOTS = frozenset(stem(word) for word in "than over before after then to from から より まで".split())
 _SETTING = r"(?<![\w.-])([\w.-]{1,80}) ?= ?[\"'`]?([\w-]+(?:\.[\w-]+)*)"
-_QUANTITY = r"(?<![\d.])(\d{1,12}) ?(?:(ms|[kmg]i?b|ミリ秒|秒|分|時間|日)|(s|m|h|d)(?:ec(?:ond)?|in(?:ute)?|our|ay)?s?)(?![a-z])"
+_QUANTITY = (
+    r"(?<![\d.])(\d{1,12}) ?"
+    r"(?:(ms|[kmg]i?b|ミリ秒|秒|分|時間|日)|([smhd])(?:ec(?:ond)?|in(?:ute)?|our|ay)?s?)(?![a-z])"
+)
 _SWITCH = r"\b(?:turn|turned|switch|switched|keep|leave|is|be|set)\b[^,;.]{0,60}?\b(on|off)\b"
 
 

@@ -30,7 +30,8 @@ _SYNONYMS = {
     "across": "between",
     "into": "to",
 }
-_DENIES_WHAT_FOLLOWS = NEGATIONS | {"avoids", "avoiding", "avoided", "dont", "instead", "unless", "except"}
+_EXCEPTIONS = frozenset({"without", "unless", "except"})
+_DENIES_WHAT_FOLLOWS = NEGATIONS | _EXCEPTIONS | {"avoids", "avoiding", "avoided", "dont", "instead"}
 _DENIES_WHAT_PRECEDES = "¬"
 _ENDS_CLAUSE = frozenset(", ; : . ! ? ( ) 、 。 but because so otherwise".split())
 
@@ -69,17 +70,20 @@ def read_statement(text: str) -> Statement:
     sequence: list[str] = []
     denials = []
     clause_start = 0
-    negations: list[int] = []
+    denied_from: int | None = None
     for word in [*_word(text.isascii()).findall(text), "."]:
         lower = word.lower()
-        if lower in _DENIES_WHAT_FOLLOWS:
-            negations.append(len(sequence))
-        elif lower in _ENDS_CLAUSE or word == _DENIES_WHAT_PRECEDES:
+        if lower in _EXCEPTIONS and denied_from is not None:
+            denied_from = None  # "never retry without a key" advises retrying with one
+        elif lower in _DENIES_WHAT_FOLLOWS or lower in _ENDS_CLAUSE or word == _DENIES_WHAT_PRECEDES:
             if word == _DENIES_WHAT_PRECEDES:
-                negations.append(clause_start)
-            if len(negations) % 2:  # "never retry without a key" denies nothing
-                denials.append(frozenset(sequence[negations[-1] :] or sequence[clause_start:]) - LINKS)
-            clause_start, negations = len(sequence), []
+                denied_from = clause_start
+            if denied_from is not None:
+                denials.append(frozenset(sequence[denied_from:] or sequence[clause_start:]) - LINKS)
+            if lower in _DENIES_WHAT_FOLLOWS:
+                denied_from = len(sequence)
+            else:
+                clause_start, denied_from = len(sequence), None
         else:
             sequence += _meanings(word)
     passive = " by " in text and re.search(r"\b(?:is|are|was|were|be|been|being|gets?) \w+ by ", text) is not None

@@ -49,7 +49,7 @@ def normalize(text: str) -> str:
 
 
 def split_words(text: str) -> list[str]:
-    """The words in order, in their own letter case. Identifiers stay whole; Japanese is cut where the script changes."""
+    """The words in order, in their own case. Identifiers stay whole; Japanese is cut where the script changes."""
     text = normalize(text)
     return (_ascii_word() if text.isascii() else _any_word()).findall(text)
 
@@ -86,11 +86,8 @@ def stem(word: str) -> str:
         if base != word and len(base) > 2 and not word.endswith("eed") and not set(base).isdisjoint("aeiouy"):
             word = base
             break
-    if len(word) > 3:
-        if word[-1] == "e":
-            word = word[:-1]
-        elif word[-1] == word[-2] and word[-1] != "s":
-            word = word[:-1]
+    if len(word) > 3 and (word[-1] == "e" or word[-1] == word[-2] != "s"):
+        word = word[:-1]
     return word[:-1] + "i" if len(word) > 2 and word[-1] == "y" else word
 
 
