@@ -1,0 +1,1 @@
+"""The cited wiki: snapshots of outside sources, and pages whose every claim quotes one."""

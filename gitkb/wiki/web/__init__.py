@@ -1,0 +1,1 @@
+"""Reading the web: nothing here knows about vaults or pages."""

@@ -1,0 +1,11 @@
+"""The failure of one source, which a batch survives."""
+
+from gitkb.errors import GitkbError
+
+
+class SourceError(GitkbError):
+    """A page, feed or file could not be fetched or understood."""
+
+    def __init__(self, message: str, hint: str | None = None, *, status: int | None = None) -> None:
+        super().__init__(message, hint)
+        self.status = status

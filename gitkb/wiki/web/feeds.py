@@ -1,0 +1,111 @@
+"""RSS and Atom feeds, and sitemaps."""
+
+import io
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from urllib.parse import urljoin
+from xml.etree import ElementTree
+from xml.parsers import expat
+
+from gitkb.wiki.web.charsets import decode
+from gitkb.wiki.web.dates import Dates, dated
+from gitkb.wiki.web.errors import SourceError
+from gitkb.wiki.web.fetch import GZIP_MAGIC, MIB, Fetcher, gunzip
+from gitkb.wiki.web.urls import is_web_url
+
+MAX_SITEMAP_SIZE = 50 * MIB  # the protocol's own limit
+MAX_SITEMAPS = 50
+
+
+@dataclass(frozen=True)
+class Entry:
+    url: str
+    title: str = ""
+    summary: str = ""
+    dates: Dates = field(default_factory=Dates)
+
+
+def read_feed(fetcher: Fetcher, url: str) -> list[Entry]:
+    answer = fetcher.get(url)
+    return parse_feed(decode(answer.body, answer.headers.get("content-type", ""), url), answer.url)
+
+
+def parse_feed(text: str, url: str) -> list[Entry]:
+    import feedparser
+
+    # feedparser alone would make something of half a feed.
+    text = _checked_xml(text, url)
+    headers = {"content-type": "application/xml; charset=utf-8", "content-location": url}
+    feed = feedparser.parse(io.BytesIO(text.encode()), response_headers=headers, sanitize_html=False)
+    if not feed.get("version"):
+        raise SourceError(f"{url} is not an RSS or Atom feed")
+    entries = []
+    # As plain dicts, because feedparser's own answer `updated` with `published`. Its parsed dates are guesses.
+    for item in map(dict, feed.entries):
+        dates = Dates(dated(item.get("published"), "feed-pubdate"), dated(item.get("updated"), "feed-pubdate"))
+        if link := _absolute(url, item.get("link", "")):
+            entries.append(Entry(link, " ".join(item.get("title", "").split()), dates=dates))
+    return entries
+
+
+def read_sitemap(fetcher: Fetcher, url: str) -> Iterator[Entry | SourceError]:
+    """The pages of a sitemap or of an index of sitemaps. One that fails is yielded as its error."""
+    sitemaps = [url]
+    for count, sitemap in enumerate(sitemaps):
+        if count == MAX_SITEMAPS:
+            yield SourceError(f"{url} lists over {MAX_SITEMAPS} sitemaps; the rest were not read")
+            return
+        try:
+            body = fetcher.get(sitemap, size=MAX_SITEMAP_SIZE, discovered=sitemap != url).body
+            body = gunzip(body, MAX_SITEMAP_SIZE, sitemap) if body.startswith(GZIP_MAGIC) else body
+            pages, children = parse_sitemap(decode(body, "", sitemap), sitemap)
+        except SourceError as error:
+            yield error
+            continue
+        yield from pages
+        sitemaps += [child for child in dict.fromkeys(children[: MAX_SITEMAPS + 1]) if child not in sitemaps]
+
+
+def parse_sitemap(text: str, url: str) -> tuple[list[Entry], list[str]]:
+    """The pages and the further sitemaps that it lists."""
+    try:
+        root = ElementTree.fromstring(_checked_xml(text, url))
+    except ElementTree.ParseError as error:
+        raise SourceError(f"{url} is malformed XML: {error}") from error
+    pages = [
+        Entry(link, dates=Dates(modified=dated(page.findtext("{*}lastmod"), "sitemap-lastmod")))
+        for page in root.iterfind("{*}url")
+        if (link := _absolute(url, page.findtext("{*}loc", "")))
+    ]
+    children = [link for loc in root.iterfind("{*}sitemap/{*}loc") if (link := _absolute(url, loc.text or ""))]
+    if not pages and not children:
+        raise SourceError(f"no <loc> found in {url}")
+    return pages, children
+
+
+def _checked_xml(text: str, url: str) -> str:
+    """Well-formed XML that declares no entity, without its declaration, whose charset no longer applies."""
+
+    def refuse_entity(*_: object) -> None:
+        raise SourceError(f"refused {url}: it declares XML entities, which can expand without limit")
+
+    text = re.sub(r"\A<\?xml\s[^>]{0,200}>", "", text.lstrip())
+    parser = expat.ParserCreate()
+    parser.EntityDeclHandler = refuse_entity
+    try:
+        parser.Parse(text.replace("&", " "), True)
+    except (expat.ExpatError, ValueError) as error:
+        raise SourceError(f"{url} is malformed XML: {error}") from error
+    # A bare ampersand is the one fault common enough to forgive.
+    pieces = re.split(r"(<!\[CDATA\[.*?(?:\]\]>|\Z))", text, flags=re.DOTALL)
+    pieces[::2] = [re.sub(r"&(?!#?\w{1,10};)", "&amp;", piece) for piece in pieces[::2]]
+    return "".join(pieces)
+
+
+def _absolute(base: str, link: str) -> str | None:
+    try:
+        url = urljoin(base, link.strip().replace(" ", "%20"))
+    except ValueError:
+        return None
+    return url if link.strip() and is_web_url(url) else None

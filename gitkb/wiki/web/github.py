@@ -1,0 +1,100 @@
+"""Files on GitHub, through its REST API: the web page of a blob holds little of it."""
+
+import json
+import os
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from typing import Any
+from urllib.parse import quote, unquote, urlencode, urlsplit
+
+from gitkb.wiki.web.dates import Dated, dated
+from gitkb.wiki.web.errors import SourceError
+from gitkb.wiki.web.fetch import Fetcher, Response
+from gitkb.wiki.web.urls import host_of
+
+PUBLIC_API = "https://api.github.com"
+_MAX_REF_PARTS = 3
+
+
+@dataclass(frozen=True)
+class Blob:
+    repository: str
+    ref: str
+    path: str
+
+    @property
+    def url(self) -> str:
+        return f"https://github.com/{self.repository}/blob/{quote(self.ref)}/{quote(self.path)}"
+
+    @property
+    def endpoint(self) -> str:
+        return f"repos/{quote(self.repository)}/contents/{quote(self.path)}?{urlencode({'ref': self.ref})}"
+
+
+def readings(url: str) -> list[Blob]:
+    """What a blob URL may mean, likeliest first: a branch's name can hold slashes. Empty for any other URL."""
+    if host_of(url) not in ("github.com", "www.github.com"):
+        return []
+    parts = unquote(urlsplit(url).path).strip("/").split("/")
+    if len(parts) < 5 or parts[2] != "blob" or {"", ".", ".."} & set(parts):
+        return []
+    cuts = range(4, min(len(parts), 4 + _MAX_REF_PARTS))
+    return [Blob("/".join(parts[:2]), "/".join(parts[3:cut]), "/".join(parts[cut:])) for cut in cuts]
+
+
+@dataclass(frozen=True)
+class GitHub:
+    fetcher: Fetcher
+    api: str = PUBLIC_API
+
+    def read(self, url: str) -> tuple[Blob, bytes]:
+        blobs = readings(url)
+        for blob in blobs:
+            try:
+                return blob, self._get(blob.endpoint, "application/vnd.github.raw+json").body
+            except SourceError as error:
+                if error.status != 404:
+                    raise
+        raise SourceError(
+            f"GitHub answered 404 for {blobs[0].ref}/{blobs[0].path} in {blobs[0].repository}",
+            hint="for a private repository, set GITHUB_TOKEN",
+            status=404,
+        )
+
+    def last_changed(self, blob: Blob) -> Dated | None:
+        query = urlencode({"path": blob.path, "sha": blob.ref, "per_page": 1})
+        try:
+            commits = self._json(f"repos/{quote(blob.repository)}/commits?{query}")
+            return dated(commits[0]["commit"]["committer"]["date"], "gh-commit")
+        except (SourceError, LookupError, TypeError):
+            return None
+
+    def find(self, pattern: str) -> list[str]:
+        """The URLs of the files that a blob URL with wildcards in its path stands for."""
+        wanted = next(iter(readings(pattern)), None)
+        if wanted is None:
+            raise SourceError(f"{pattern} is not of the form https://github.com/OWNER/REPO/blob/REF/PATH")
+        depth = "?recursive=1" if "/" in wanted.path else ""
+        listing = self._json(f"repos/{quote(wanted.repository)}/git/trees/{quote(wanted.ref)}{depth}")
+        try:
+            paths = [str(item["path"]) for item in listing["tree"] if item["type"] == "blob"]
+        except (LookupError, TypeError) as error:
+            raise SourceError(f"GitHub's listing of {wanted.repository} is not a tree") from error
+        return [Blob(wanted.repository, wanted.ref, path).url for path in paths if fnmatchcase(path, wanted.path)]
+
+    def _json(self, endpoint: str) -> Any:
+        try:
+            return json.loads(self._get(endpoint, "application/vnd.github+json").body)
+        except ValueError as error:
+            raise SourceError(f"GitHub's answer to {endpoint} is not JSON") from error
+
+    def _get(self, endpoint: str, media_type: str) -> Response:
+        headers = {"Accept": media_type}
+        if token := os.environ.get("GH_TOKEN") or os.environ.get("GITHUB_TOKEN"):
+            headers["Authorization"] = f"Bearer {token.strip()}"
+        try:
+            return self.fetcher.get(f"{self.api.rstrip('/')}/{endpoint}", headers=headers)
+        except SourceError as error:
+            if error.status in (401, 403, 429):
+                error.hint = "set GITHUB_TOKEN to a valid token: GitHub limits anonymous calls"
+            raise

@@ -1,0 +1,102 @@
+import contextlib
+from html import escape
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from wiki.website import html
+
+from gitkb.wiki.web.errors import SourceError
+from gitkb.wiki.web.extract import MAX_ELEMENTS, from_html
+
+INTRO = "The scheduler hands each job to the first idle worker, and max_retries bounds how often it tries."
+OUTRO = "Workers that miss three heartbeats are taken out of the pool until they report again."
+CODE = "def run(job):\n\tif job.size < 3 and not job.done:\n\n\n        return  job * 2"
+
+
+def text_of(*blocks):
+    return from_html(html("Scheduling", INTRO, *blocks, OUTRO), "page").text
+
+
+def test_the_article_is_kept_and_the_furniture_is_not():
+    article = from_html(html("Scheduling", INTRO), "page")
+    assert (article.title, article.text) == ("Scheduling", f"# Scheduling\n\n{INTRO}")
+
+
+@pytest.mark.parametrize(
+    "markup",
+    [
+        '<pre><code class="language-python">{}</code></pre>',
+        '<div class="code-toolbar highlight-python"><button>Copy</button><pre><span>{}</span></pre></div>',
+        '<ol><li>Write the handler:<pre class="lang-python">{}</pre></li><li>Restart the pool.</li></ol>',
+        '<table><tr><td class="linenos"><pre>1\n2</pre></td><td><pre class="lang-python">{}</pre></td></tr></table>',
+        '<div class="tabs sidebar"><b>Python</b><pre class="lang-python">{}</pre></div>',
+    ],
+)
+def test_code_arrives_intact_and_in_place(markup):
+    text = text_of(markup.format(escape(CODE)))
+    assert text.index(INTRO) < text.index(f"\n```python\n{CODE}\n```\n") < text.index(OUTRO)
+    assert text.count("```") == 2
+
+
+def test_code_whose_lines_are_elements():
+    assert "```\none\n  two\nthree\n```" in text_of("<pre><div>one</div><div>  two</div>three<br></pre>")
+
+
+def test_code_that_holds_a_fence_gets_a_longer_one():
+    assert "````\n```sh\nls\n```\n````" in text_of("<pre>```sh\nls\n```</pre>")
+
+
+def test_tables_keep_every_cell_in_its_column():
+    table = """<table><caption>Plans</caption><thead><tr><th>Plan</th><th colspan=2>Limits</th></tr></thead>
+      <tr><td rowspan=2>Free</td><td><code>a|b</code></td><td></td></tr>
+      <tr><td>1<br>2</td><td>x &lt; y</td></tr></table>"""
+    rows = ["| Plan | Limits | Limits |", "|---|---|---|", r"| Free | `a\|b` |  |", r"| Free | 1<br>2 | x \< y |"]
+    assert "Plans\n\n" + "\n".join(rows) in text_of(table)
+
+
+def test_a_layout_table_is_read_as_prose():
+    text = from_html(
+        f"<html><body><table><tr><td><p>{INTRO}</p><p>{OUTRO}</p></td></tr></table></body></html>", "x"
+    ).text
+    assert INTRO in text and OUTRO in text
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        "",
+        '<html><body><div id="root"></div><noscript>Scripts are off.</noscript><script>boot()</script></body></html>',
+        html("App", "Please enable JavaScript to use this application."),
+    ],
+)
+def test_an_empty_shell_is_refused(page):
+    with pytest.raises(SourceError, match="no readable text"):
+        from_html(page, "page")
+
+
+def test_a_page_of_too_many_elements_is_refused():
+    with pytest.raises(SourceError, match="too large"):
+        from_html("<b></b>" * (MAX_ELEMENTS + 1), "page")
+
+
+TAGS = [
+    "<table>",
+    "</table>",
+    "<tr>",
+    "<td rowspan=3>",
+    "<th colspan=x>",
+    "<pre>",
+    "</pre>",
+    "<time>",
+    "<div>",
+    "1",
+    INTRO,
+]
+
+
+@settings(derandomize=True, deadline=None, max_examples=150)
+@given(st.lists(st.sampled_from(TAGS), max_size=14))
+def test_tag_soup_never_crashes_or_leaks_a_marker(pieces):
+    with contextlib.suppress(SourceError):
+        assert "stands here" not in from_html("".join(pieces), "page").text
