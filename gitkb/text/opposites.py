@@ -20,12 +20,16 @@ _OPPOSITES = """
     import/export  input/output  inbound,incoming/outbound,outgoing  upload/download  upgrade/downgrade
     encrypt/decrypt  encode/decode  attach/detach  commit/rollback  success,succeed,pass/failure,fail  hard/soft
     manual,manually/automatic,automatically  same,share/different,separate  whitelist,allowlist/blacklist,denylist
+    sync,synchronous,synchronously/async,asynchronous,asynchronously  valid/invalid  secure/insecure  allow/disallow
+    mutable/immutable  sensitive/insensitive  active/inactive  activate/deactivate  correct/incorrect  trust/distrust
+    compatible/incompatible  consistent/inconsistent  possible/impossible  direct,directly/indirect,indirectly
+    serialize/deserialize  compress/decompress  normalize/denormalize  connect/disconnect  inclusive/exclusive
     <,<=/>,>=  ==/!=  &&/||
     有効,許可/無効,拒否  前/後  最初/最後  先頭/末尾  最大/最小  上限/下限  以上/以下,未満  増/減  追加/削除
-    開始/停止,終了  成功/失敗  昇順/降順  含/除外,除  内部,内側/外部,外側  自動/手動  並列/直列,逐次  静的/動的  明示/暗黙
-    暗号/復号  高/低  長/短  大/小  多/少  新/古  開/閉  読/書  オン/オフ
+    開始/停止,終了  成功/失敗  昇順/降順  含/除外,除  内部,内側/外部,外側  自動/手動
+    並列/直列,逐次  静的/動的  明示/暗黙  暗号/復号  高/低  長/短  大/小  多/少  新/古  開/閉  読/書  オン/オフ
 """
-_OPPOSING_PREFIXES = ("un", "non", "dis", "de", "in", "im", "非", "不", "無", "未")
+_OPPOSING_PREFIXES = ("un", "non", "非", "不", "無", "未")
 # Two terms that trade places around one of these reverse the advice.
 _PIVOTS = frozenset(stem(word) for word in "than over before after then to from から より まで".split())
 _SETTING = r"(?<![\w.-])([\w.-]{1,80}) ?= ?[\"'`]?([\w-]+(?:\.[\w-]+)*)"
@@ -82,13 +86,8 @@ def _has_opposite_compound(one: Statement, other: Statement) -> bool:
 
 def _opposites_of(term: str) -> set[str]:
     found = set(_opposite_table().get(term, ()))
-    if term.isascii() and len(term) < 4:
-        return found
-    for prefix in (*_OPPOSING_PREFIXES, "a") if "sync" in term else _OPPOSING_PREFIXES:
-        found.add(prefix + term)
-        rest = term.removeprefix(prefix)
-        if rest != term and (len(rest) > 3 or not rest.isascii()):
-            found.add(rest)
+    for prefix in _OPPOSING_PREFIXES:
+        found.add(term.removeprefix(prefix) if term.startswith(prefix) else prefix + term)
     return found
 
 

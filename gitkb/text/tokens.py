@@ -27,7 +27,7 @@ _HIRAGANA = "ぁ-ゖ"
 _HANGUL = "가-힣"
 _MAX_KEYWORD = 40
 # Words that say what kind of sentence this is, and nothing of its subject.
-_VAGUE_WORDS = frozenset(
+VAGUE_WORDS = frozenset(
     """
     add avoid caused causes get gets got keep keeps let lets make makes made need needs needed new nothing one prefer
     put require required requires set sets still sure take takes thing things two way work works
@@ -115,7 +115,7 @@ def keywords(text: str, limit: int = 6) -> list[str]:
     found: dict[str, tuple[int, str]] = {}
     for position, word in enumerate(_keyword_candidates(normalize(text))):
         lower = word.casefold()
-        if lower in STOP_WORDS or lower in _VAGUE_WORDS or not 1 < len(word) <= _MAX_KEYWORD:
+        if lower in STOP_WORDS or lower in VAGUE_WORDS or not 1 < len(word) <= _MAX_KEYWORD:
             continue
         if word[0].isdigit() and not (word.isdigit() and len(word) == 3):  # three digits are often a status code
             continue
