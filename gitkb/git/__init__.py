@@ -1,0 +1,1 @@
+"""Everything that talks to git: the executable, and pygit2 for objects."""

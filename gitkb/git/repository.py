@@ -1,0 +1,173 @@
+"""One work tree of a git repository: where things are, and what state it is in."""
+
+import os
+import re
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple, TypeVar
+
+from gitkb.errors import GitkbError
+from gitkb.git.command import Git, line_joined
+
+T = TypeVar("T")
+
+# The first file that exists names the operation, so the more specific ones come first.
+_OPERATIONS = {
+    "rebase-apply/applying": "am",
+    "rebase-apply": "rebase",
+    "rebase-merge": "rebase",
+    "MERGE_HEAD": "merge",
+    "SQUASH_MSG": "squash merge",
+    "CHERRY_PICK_HEAD": "cherry-pick",
+    "REVERT_HEAD": "revert",
+    "sequencer": "cherry-pick or revert",
+    "BISECT_LOG": "bisect",
+    "MERGE_MSG": "cherry-pick or revert",
+}
+
+
+class Worktree(NamedTuple):
+    path: Path
+    head: str | None
+    branch: str | None
+
+
+class Repository:
+    def __init__(self, git: Git, git_dir: Path, common_dir: Path) -> None:
+        self.git = git
+        self.root = git.directory
+        self.git_dir = git_dir
+        self.common_dir = common_dir
+        self._remembered: dict[Hashable, Any] = {}
+
+    @classmethod
+    def discover(cls, start: str | os.PathLike[str] | None = None) -> "Repository":
+        """The repository around `start`; by default the one that git itself would use here."""
+        git = Git(Path(os.path.abspath(start or ".")), inherit_location=start is None)
+        if git.directory.is_file():
+            git.directory = git.directory.parent
+        done = git.attempt("rev-parse", "--path-format=absolute", "--show-toplevel", "--git-dir", "--git-common-dir")
+        if done.returncode:
+            said = done.stderr.decode(errors="replace").strip().removeprefix("fatal: ")
+            raise GitkbError(said, hint="run gitkb inside a git work tree, or name one with 'gitkb -C DIR'")
+        places = os.fsdecode(done.stdout).split("\n")[:-1]
+        if len(places) != 3:
+            raise GitkbError("git did not say where the repository is", hint="gitkb needs git 2.39 or newer")
+        git.directory, git_dir, common_dir = map(Path, places)
+        return cls(git, git_dir, common_dir)
+
+    def remember(self, key: Hashable, look: Callable[[], T]) -> T:
+        """Looks once, so that one operation sees one state and pays for it once."""
+        if key not in self._remembered:
+            self._remembered[key] = look()
+        value: T = self._remembered[key]
+        return value
+
+    def forget(self) -> None:
+        """Call it when the repository may have changed: after a write, or after waiting."""
+        self._remembered.clear()
+
+    @property
+    def head(self) -> str | None:
+        """None while the branch has no commit."""
+        return self._tips()[0]
+
+    @property
+    def history_shape(self) -> str:
+        """Changes when the same tip reaches other commits: after a deepening fetch, a graft or a replacement."""
+        cuts = [self.common_dir / "shallow", self.common_dir / "info/grafts"]
+        return " ".join([*self._tips()[1], *(path.read_text() for path in cuts if path.exists())])
+
+    def _tips(self) -> tuple[str | None, list[str]]:
+        def look() -> tuple[str | None, list[str]]:
+            done = self.git.attempt("rev-parse", "--glob=refs/replace", "HEAD", "--")
+            *replacements, head = done.stdout.decode().replace("--", "").split() or [""]
+            return (None, []) if done.returncode else (head, replacements)
+
+        return self.remember("tips", look)
+
+    @property
+    def branch(self) -> str | None:
+        done = self.git.attempt("symbolic-ref", "--quiet", "HEAD")
+        return os.fsdecode(done.stdout).strip().removeprefix("refs/heads/") or None
+
+    @property
+    def is_shallow(self) -> bool:
+        return (self.common_dir / "shallow").exists()
+
+    @property
+    def is_sparse(self) -> bool:
+        return (self.git_dir / "info/sparse-checkout").exists()
+
+    def resolve(self, revision: str) -> str | None:
+        """The full hash of the commit that `revision` names, if it names one."""
+        done = self.git.attempt("rev-parse", "--quiet", "--verify", "--end-of-options", f"{revision}^{{commit}}")
+        return done.stdout.decode().strip() if done.returncode == 0 else None
+
+    def resolve_range(self, text: str) -> list[str]:
+        """Turns `main..topic`, `a...b` or one revision into hashes, the excluded ones marked with `^`."""
+        done = self.git.attempt("rev-parse", text, "--")
+        revisions = done.stdout.decode(errors="replace").split()[:-1]
+        if text.startswith("-") or done.returncode or not any(re.fullmatch("[0-9a-f]+", r) for r in revisions):
+            raise GitkbError(f"'{text}' is not a revision or range here", hint="name one such as main..HEAD")
+        return revisions
+
+    def is_ancestor(self, older: str, newer: str) -> bool:
+        return self.git.succeeds("merge-base", "--is-ancestor", older, newer)
+
+    def setting(self, key: str) -> str | None:
+        """A value from git's config, which unlike tracked files may be trusted."""
+        done = self.git.attempt("config", "--get", key)
+        return os.fsdecode(done.stdout).removesuffix("\n") if done.returncode == 0 else None
+
+    def operation(self) -> str | None:
+        """The merge, rebase or the like that is under way."""
+        return next((name for file, name in _OPERATIONS.items() if (self.git_dir / file).exists()), None)
+
+    def merge_heads(self) -> list[str]:
+        path = self.git_dir / "MERGE_HEAD"
+        return path.read_text().split() if path.exists() else []
+
+    def is_tracked(self, path: str) -> bool:
+        return bool(self.git.run("ls-files", "--", f":(literal){path}"))
+
+    def worktrees(self) -> list[Worktree]:
+        """Every work tree of this repository, this one included."""
+        found = []
+        for block in os.fsdecode(self.git.run("worktree", "list", "--porcelain", "-z")).split("\0\0")[:-1]:
+            facts = dict(field.partition(" ")[::2] for field in block.split("\0"))
+            if "bare" not in facts and "prunable" not in facts:
+                head = facts["HEAD"] if facts.get("HEAD", "").strip("0") else None
+                branch = facts.get("branch", "").removeprefix("refs/heads/") or None
+                found.append(Worktree(Path(facts["worktree"]), head, branch))
+        return found
+
+    def exclude(self, path: str) -> None:
+        """Has git ignore `path` in every work tree of this clone, with no tracked file changed."""
+        pattern = os.fsencode("/" + re.sub(r"([*?\[\\ ])", r"\\\1", path))
+        file = self.common_dir / "info/exclude"
+        present = file.read_bytes() if file.exists() else b""
+        if pattern not in present.splitlines():
+            file.parent.mkdir(exist_ok=True)
+            with file.open("ab") as stream:
+                stream.write((b"\n" if present[-1:] not in (b"", b"\n") else b"") + pattern + b"\n")
+
+    def blob_sizes(self, names: Sequence[str]) -> list[int | None]:
+        """The size of each object such as `HEAD:path` or `:path`; None where there is no such file."""
+        if not names:
+            return []
+        lines = line_joined(name.replace("\n", " ") for name in names)
+        answers = self.git.run("cat-file", "--batch-check=%(objecttype) %(objectsize)", stdin=lines).split(b"\n")
+        return [int(answer[5:]) if re.fullmatch(rb"blob \d+", answer) else None for answer in answers[:-1]]
+
+    def read_blobs(self, names: Sequence[str], limit: int) -> Iterator[bytes | None]:
+        """The contents of each object, in batches; None for one that is missing or over `limit` bytes."""
+        sizes = self.blob_sizes(names)
+        for start in range(0, len(names), 2000):
+            batch = [size if size is not None and size <= limit else None for size in sizes[start : start + 2000]]
+            wanted = [name for name, size in zip(names[start:], batch, strict=False) if size is not None]
+            output, offset = self.git.run("cat-file", "--batch=", stdin=line_joined(wanted)), 0
+            for size in batch:
+                # Each answer is an empty header line, the contents and a newline.
+                yield None if size is None else output[offset + 1 : offset + 1 + size]
+                offset += 0 if size is None else size + 2
