@@ -1,0 +1,1 @@
+"""What every feature stands on: config, files, pages, templates, the cache, transactions and lint."""

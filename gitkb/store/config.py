@@ -1,0 +1,152 @@
+"""`.gitkb/config.toml`. It is tracked, so it names no command and no path outside the repository."""
+
+import re
+from collections.abc import Mapping
+from typing import Any, NamedTuple, TypeVar
+
+from gitkb.errors import GitkbError
+
+CONFIG_PATH = ".gitkb/config.toml"
+DISCARDS_DIR = ".gitkb/discarded"
+MAX_CONFIG_BYTES = 256 << 10
+FORMAT = 1
+
+TYPES = ("pattern", "incident", "reference")
+CATEGORIES = ("state", "api", "async", "data", "security", "integration")
+# Tables that a feature reads for itself, with `Config.section`.
+FEATURE_TABLES = ("skills", "recall", "agent", "wiki", "explore")
+
+Settings = TypeVar("Settings")
+_KIND_NAMES = {bool: "true or false", int: "a whole number", float: "a number", str: "text in quotes"}
+
+
+class ConfigFile(NamedTuple):
+    """The parsed file with its text, so that an error can name the line."""
+
+    text: str = ""
+    tables: Mapping[str, Any] = {}
+
+    def error(self, key: str, problem: str, hint: str | None = None) -> GitkbError:
+        """`key` is dotted for a key inside a table."""
+        lines, number = self.text.lower().split("\n"), 0
+        for part in key.lower().split("."):
+            start = re.compile(rf"""(?:^[\s\[]*|[.{{,] ?)["']?{re.escape(part)}["']?\s*[=\].]""")
+            number = next((n for n in range(number, len(lines)) if start.search(lines[n])), number)
+        return GitkbError(f"{CONFIG_PATH}:{number + 1}: '{key}' {problem}", hint)
+
+    def checked(self, table: object, defaults: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
+        """The table's values, each known and of its default's type."""
+        if not isinstance(table, dict):
+            raise self.error(prefix.rstrip("."), "must be a table")
+        values = {}
+        for spelled, value in table.items():
+            if (key := spelled.lower()) not in defaults:
+                from difflib import get_close_matches
+
+                close = get_close_matches(key, defaults, 1)
+                hint = f"did you mean '{close[0]}'?" if close else f"the settings are: {', '.join(defaults)}"
+                raise self.error(prefix + spelled, "is not a setting", hint)
+            values[key] = self._typed(prefix + spelled, value, defaults[key])
+        return values
+
+    def _typed(self, key: str, value: object, default: object) -> object:
+        if isinstance(default, tuple):
+            if not isinstance(value, list) or not all(isinstance(item, str) for item in value):
+                raise self.error(key, 'must be a list of text, such as ["a", "b"]')
+            return tuple(item.strip() for item in value)
+        if isinstance(default, dict):
+            if not isinstance(value, dict) or not all(isinstance(item, str) for item in value.values()):
+                raise self.error(key, "must be a table whose values are text")
+            return value
+        if type(value) is not type(default) and (type(value), type(default)) != (int, float):
+            raise self.error(key, f"must be {_KIND_NAMES[type(default)]}")
+        return value.strip() if isinstance(value, str) else value
+
+    def path(self, key: str, value: str) -> str:
+        """A path from the config, normalised, and refused unless it stays inside the work tree."""
+        parts = [part for part in value.replace("\\", "/").split("/") if part not in ("", ".")]
+        escapes = re.match(r"[/\\~]|\w:", value) or {"..", ".git"} & {part.lower() for part in parts}
+        if escapes or not parts or not value.isprintable():
+            raise self.error(key, f"must be a path inside the repository, not {value!r}")
+        return "/".join(parts)
+
+
+class Config(NamedTuple):
+    format: int = FORMAT
+    pages_dir: str = "knowledge"
+    buffer: str = ".gitkb/buffer.md"
+    templates_dir: str = ".gitkb/templates"
+    skill_dirs: tuple[str, ...] = (".claude/skills",)
+    categories: tuple[str, ...] = CATEGORIES
+    excerpts: bool = True
+    reserved_prefixes: tuple[str, ...] = ("sdd-",)
+    allowed_skills: tuple[str, ...] = ()
+    trailers: Mapping[str, str] = {}
+    subjects: Mapping[str, str] = {}
+    file: ConfigFile = ConfigFile()
+
+    def section(self, name: str, settings: type[Settings]) -> Settings:
+        """A feature's table, read into a NamedTuple whose defaults give the keys and their types."""
+        defaults = settings._field_defaults  # type: ignore[attr-defined]
+        return settings(**self.file.checked(self.file.tables.get(name, {}), defaults, f"{name}."))
+
+    def subject(self, operation: str, default: str, **fields: object) -> str:
+        """The commit subject for an operation, with each `{field}` filled in."""
+        template = self.subjects.get(operation) or default
+        return " ".join(re.sub(r"\{(\w+)\}", lambda name: str(fields.get(name[1], name[0])), template).split())
+
+    def reserved_prefix_of(self, skill: str) -> str | None:
+        name = skill.lower()
+        if name in self.allowed_skills:
+            return None
+        return next((prefix for prefix in self.reserved_prefixes if prefix and name.startswith(prefix)), None)
+
+
+def parse_config(text: str) -> Config:
+    import tomllib
+
+    try:
+        tables = {key.lower(): value for key, value in tomllib.loads(text).items()}
+    except (ValueError, RecursionError) as error:
+        raise _syntax_error(text, error) from error
+    file = ConfigFile(text, tables)
+    # Before anything else: a newer format may hold keys that this version would call mistakes.
+    if isinstance(version := tables.get("format", FORMAT), int) and version > FORMAT:
+        raise file.error("format", f"is {version}, newer than this gitkb reads ({FORMAT})", hint="upgrade gitkb")
+    defaults = {key: value for key, value in Config._field_defaults.items() if key != "file"}
+    own = {key: value for key, value in tables.items() if key not in FEATURE_TABLES}
+    return _normalised(Config(**file.checked(own, defaults), file=file))
+
+
+def _syntax_error(text: str, error: Exception) -> GitkbError:
+    lines = text.rstrip("\n").split("\n")
+    number = min(int(at[1]), len(lines)) if (at := re.search(r"at line (\d+)", str(error))) else len(lines)
+    problem = str(error).partition(" (at ")[0]
+    return GitkbError(f"{CONFIG_PATH}:{number}: not valid TOML ({problem}): {lines[number - 1].strip()[:80]}")
+
+
+def _normalised(config: Config) -> Config:
+    file = config.file
+    if config.format < 1:
+        raise file.error("format", f"must be {FORMAT}")
+    if not config.buffer.lower().endswith(".md"):
+        raise file.error("buffer", "must name a Markdown file")
+    if not config.skill_dirs:
+        raise file.error("skill_dirs", "must name at least one folder")
+    for category in config.categories:
+        if not re.fullmatch("[A-Za-z][A-Za-z0-9-]{0,31}", category):
+            raise file.error("categories", f"holds {category!r}", hint="use up to 32 letters, digits and hyphens")
+    for key, kind in config.trailers.items():
+        if not re.fullmatch("[A-Za-z][A-Za-z0-9-]{0,63}", key) or kind.strip().lower() not in TYPES:
+            raise file.error(f"trailers.{key}", f"must map a trailer's key to one of: {', '.join(TYPES)}")
+    return config._replace(
+        pages_dir=file.path("pages_dir", config.pages_dir),
+        buffer=file.path("buffer", config.buffer),
+        templates_dir=file.path("templates_dir", config.templates_dir),
+        skill_dirs=tuple(file.path("skill_dirs", folder) for folder in config.skill_dirs),
+        categories=tuple(dict.fromkeys([*CATEGORIES, *map(str.lower, config.categories)])),
+        reserved_prefixes=tuple(map(str.lower, config.reserved_prefixes)),
+        allowed_skills=tuple(map(str.lower, config.allowed_skills)),
+        trailers={key.lower(): kind.strip().lower() for key, kind in config.trailers.items()},
+        subjects={key.lower(): subject for key, subject in config.subjects.items()},
+    )

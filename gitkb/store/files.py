@@ -1,0 +1,49 @@
+"""Reads and writes files with limits, atomically, and never through a link that leaves their folder."""
+
+import os
+from pathlib import Path
+
+from gitkb.errors import GitkbError
+
+
+def inside(root: Path, relative: str) -> Path:
+    """`root / relative`, refused when `..` or a symbolic link leads out of `root` or into git's own files."""
+    path = root / relative
+    real, top = os.path.realpath(path), os.path.realpath(root)
+    if not f"{real}{os.sep}".startswith(os.path.join(top, "")) or ".git" in real[len(top) :].lower().split(os.sep):
+        raise GitkbError(f"{relative} leads outside the work tree", hint="replace the link with a real file or folder")
+    return path
+
+
+def read_limited(path: Path, limit: int) -> bytes:
+    with open(path, "rb") as file:
+        size = os.fstat(file.fileno()).st_size
+        # A pipe has no size, and asking for the whole limit would allocate it.
+        data = file.read(min(size or limit, limit) + 1)
+    if len(data) > limit:
+        raise GitkbError(f"{path} is over the limit of {size_label(limit)}", hint="split or shorten it")
+    return data
+
+
+def write_atomically(path: Path, data: bytes, mode: int | None = None) -> None:
+    """A reader, or a crash, finds the old contents or the new and never a part."""
+    temporary = temporary_for(path, os.getpid())
+    path.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        temporary.unlink(missing_ok=True)
+        with open(temporary, "xb") as file:
+            file.write(data)
+        if mode is not None or path.exists():
+            temporary.chmod(path.stat().st_mode & 0o777 if mode is None else mode)
+        os.replace(temporary, path)
+    except BaseException:
+        temporary.unlink(missing_ok=True)
+        raise
+
+
+def temporary_for(path: Path, pid: int) -> Path:
+    return path.with_name(f".{path.name[:60]}.{pid}.tmp")
+
+
+def size_label(size: int) -> str:
+    return f"{size >> 20} MiB" if size >= 1 << 20 else f"{size >> 10} KiB"

@@ -1,0 +1,137 @@
+"""Keeps a cache in step with a folder of Markdown files, reading only the files that changed."""
+
+import os
+import sqlite3
+import time
+import zlib
+from array import array
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from gitkb.git.command import literal
+from gitkb.store.cache import get_state, set_state, writing
+from gitkb.store.project import Project
+
+MAX_PAGE_BYTES = 1 << 20
+
+# Put it in the schema of any database that is given to `mirror`.
+MIRROR_SCHEMA = """
+CREATE TABLE IF NOT EXISTS mirrored (
+    folder TEXT, name TEXT, stamp INTEGER NOT NULL, digest TEXT NOT NULL, PRIMARY KEY (folder, name)
+) WITHOUT ROWID;
+"""
+
+_SUFFIXES = (".md", ".MD", ".Md")
+_SECOND = 10**9
+
+
+class Folder:
+    """The Markdown files under a folder, by name relative to it. Links and hidden files are left out."""
+
+    def __init__(self, project: Project, path: Path) -> None:
+        self.path = path
+        self._repo = project.repo
+        self._blobs = self._left_out_by_sparse_checkout()
+        self.stamps = {name: int(blob[:15], 16) for name, blob in self._blobs.items()}
+        self._scan(path, "")
+
+    def _left_out_by_sparse_checkout(self) -> dict[str, str]:
+        if not self._repo.is_sparse or not self.path.is_relative_to(self._repo.root):
+            return {}
+        folder = self.path.relative_to(self._repo.root).as_posix()
+        entries = (entry.split("\t", 1) for entry in self._repo.git.fields("ls-files", "-tsz", "--", literal(folder)))
+        return {
+            path[len(folder) + 1 :]: facts.split()[2]
+            for facts, path in entries
+            if facts.startswith("S 100") and path.endswith(_SUFFIXES) and not (self._repo.root / path).exists()
+        }
+
+    def _scan(self, path: Path, prefix: str) -> None:
+        try:
+            # Through a descriptor, the kernel does not walk the whole path again for each file.
+            descriptor = os.open(path, os.O_RDONLY | os.O_DIRECTORY)
+        except (FileNotFoundError, NotADirectoryError):
+            return
+        stamps, recently = self.stamps, time.time_ns() - 3 * _SECOND
+        try:
+            for entry in os.scandir(descriptor):
+                name = entry.name
+                if name[0] == "." or not (name.isascii() or _is_text(name)):
+                    continue
+                if name.endswith(_SUFFIXES) and entry.is_file(follow_symlinks=False):
+                    try:
+                        status = entry.stat()
+                    except FileNotFoundError:
+                        continue
+                    changed = status.st_ctime_ns
+                    # A file system that counts whole seconds would hide a second edit within the same one.
+                    unsure = changed > recently and changed % _SECOND == 0
+                    stamps[prefix + name] = recently if unsure else changed + status.st_size
+                elif entry.is_dir(follow_symlinks=False):
+                    self._scan(path / name, f"{prefix}{name}/")
+        finally:
+            os.close(descriptor)
+
+    def fingerprint(self) -> str:
+        stamps = self.stamps.values()
+        names = zlib.crc32("/".join(self.stamps).encode(errors="replace"))
+        return f"{len(stamps)}-{names:x}-{zlib.crc32(array('q', stamps)):x}-{sum(stamps):x}"
+
+    def read(self, names: list[str]) -> Iterator[tuple[str, bytes | None]]:
+        """Each file's contents; None for one that is over the size limit or cannot be read."""
+        in_index = [name for name in names if name in self._blobs]
+        blobs = self._repo.read_blobs([self._blobs[name] for name in in_index], MAX_PAGE_BYTES)
+        yield from zip(in_index, blobs, strict=True)
+        for name in names:
+            if name not in self._blobs:
+                try:
+                    with open(f"{self.path}/{name}", "rb") as file:
+                        data = file.read() if os.fstat(file.fileno()).st_size <= MAX_PAGE_BYTES else None
+                except OSError:
+                    data = None
+                yield name, data
+
+
+def mirror(
+    project: Project,
+    db: sqlite3.Connection,
+    label: str,
+    path: Path,
+    *,
+    forget: Callable[[str], None],
+    learn: Callable[[str, bytes | None], None],
+) -> None:
+    """Calls `forget(name)` for each file that changed or went, and `learn(name, contents)` for each changed or new.
+
+    Both run inside the transaction that records the change. `label` names the folder in `db`.
+    """
+    folder = Folder(project, path)
+    fingerprint = folder.fingerprint()
+    if get_state(db, f"fingerprint:{label}") == fingerprint:
+        return
+    with writing(db):
+        stamps = dict(db.execute("SELECT name, stamp FROM mirrored WHERE folder = ?", (label,)))
+        for name in stamps.keys() - folder.stamps.keys():
+            db.execute("DELETE FROM mirrored WHERE folder = ? AND name = ?", (label, name))
+            forget(name)
+        touched = sorted(name for name, stamp in folder.stamps.items() if stamps.get(name) != stamp)
+        for name, data in project.reporter.track(folder.read(touched), "Reading pages", len(touched)):
+            digest = _digest(data)
+            before = db.execute("SELECT digest FROM mirrored WHERE folder = ? AND name = ?", (label, name)).fetchone()
+            db.execute("REPLACE INTO mirrored VALUES (?, ?, ?, ?)", (label, name, folder.stamps[name], digest))
+            if before != (digest,):
+                if before:
+                    forget(name)
+                learn(name, data)
+        set_state(db, f"fingerprint:{label}", fingerprint)
+
+
+def _digest(data: bytes | None) -> str:
+    import hashlib
+
+    return "unread" if data is None else hashlib.sha256(data).hexdigest()[:20]
+
+
+def _is_text(name: str) -> bool:
+    """False for a name with bytes that are not UTF-8, which neither SQLite nor JSON can hold."""
+    return not any("\ud800" <= character <= "\udfff" for character in name)

@@ -1,0 +1,54 @@
+"""A repository together with its gitkb settings and cache: what every operation is given."""
+
+import os
+from functools import cached_property
+from pathlib import Path
+
+from gitkb.errors import GitkbError
+from gitkb.git.repository import Repository
+from gitkb.reporter import Reporter
+from gitkb.store.cache import Cache
+from gitkb.store.config import CONFIG_PATH, MAX_CONFIG_BYTES, Config, parse_config
+from gitkb.store.files import inside, read_limited
+from gitkb.text.plain import decode
+
+
+class Project:
+    """It remembers what it has read until a transaction runs, so open a new one for each request."""
+
+    def __init__(self, repo: Repository, reporter: Reporter | None = None, *, wait: bool = True) -> None:
+        self.repo = repo
+        self.root = repo.root
+        self.reporter = reporter or Reporter()
+        self.cache = Cache(repo, wait=wait)
+
+    @classmethod
+    def open(
+        cls, start: str | os.PathLike[str] | None = None, *, reporter: Reporter | None = None, wait: bool = True
+    ) -> "Project":
+        """With `wait=False`, as hooks use it, a cache that another process is writing raises `CacheBusy`."""
+        return cls(Repository.discover(start), reporter, wait=wait)
+
+    @cached_property
+    def config(self) -> Config:
+        text = self.read_text(CONFIG_PATH, MAX_CONFIG_BYTES)
+        return Config() if text is None else parse_config(text)
+
+    def path(self, relative: str) -> Path:
+        return inside(self.root, relative)
+
+    def relative(self, given: str | os.PathLike[str]) -> str:
+        """A path as the user typed it, made relative to the root."""
+        folder, name = os.path.split(os.path.abspath(given))
+        for path in (Path(os.path.realpath(folder), name), Path(os.path.realpath(given))):
+            if path.is_relative_to(self.root):
+                return path.relative_to(self.root).as_posix()
+        raise GitkbError(f"{given} is outside the repository at {self.root}")
+
+    def read_text(self, relative: str, limit: int) -> str | None:
+        """A file from the work tree, or from the index where a sparse checkout leaves it out."""
+        try:
+            return decode(read_limited(self.path(relative), limit))
+        except (FileNotFoundError, NotADirectoryError):
+            data = next(self.repo.read_blobs([f":{relative}"], limit)) if self.repo.is_sparse else None
+            return None if data is None else decode(data)

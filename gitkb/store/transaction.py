@@ -1,0 +1,158 @@
+"""The one way to write: lock, record, write, commit only our paths, and undo on any failure."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from gitkb.errors import GitkbError
+from gitkb.git.command import GitError, literal, nul_joined
+from gitkb.git.repository import Repository
+from gitkb.store.files import inside, write_atomically
+from gitkb.store.undo import UndoRecord, remove_with_empty_folders
+
+# Set for our own commits. The user's hooks run as always; gitkb's have nothing left to do.
+OWN_COMMIT = "GITKB_OWN_COMMIT"
+
+_LOCK_SECONDS = 300
+# Git compares every pathspec with every index entry, so past this many paths their folders are named instead.
+_MAX_PATHSPECS = 200
+
+
+class Transaction:
+    """Collects changes in memory. Nothing touches the disk before `commit` or `stage`."""
+
+    def __init__(self, repo: Repository) -> None:
+        self._repo = repo
+        self._record = UndoRecord(repo)
+        self._contents: dict[str, bytes | None] = {}
+
+    def write(self, path: str, contents: str | bytes) -> None:
+        """`path` is relative to the root, with forward slashes."""
+        self._contents[path] = contents.encode() if isinstance(contents, str) else contents
+
+    def delete(self, path: str) -> None:
+        self._contents[path] = None
+
+    def commit(self, message: str) -> str:
+        """Commits the changes and nothing else (with none, an empty commit), and gives the commit's hash."""
+        with self._applied() as pathspecs:
+            try:
+                self._commit(message, pathspecs)
+            except GitError:
+                # A formatter in a hook changes files and fails, so that the change can be added.
+                if not self._was_reformatted():
+                    raise
+                self._add()
+                self._commit(message, pathspecs)
+            if self._was_reformatted():
+                self._add()
+        assert self._repo.head
+        return self._repo.head
+
+    def stage(self) -> None:
+        """Writes and stages the changes, for a commit that the user makes."""
+        with self._applied():
+            pass
+
+    @contextmanager
+    def _applied(self) -> Iterator[list[str]]:
+        pathspecs = self._checked_pathspecs()
+        self._record.open(self._contents)
+        try:
+            for path, contents in self._contents.items():
+                if contents is None:
+                    remove_with_empty_folders(self._repo.root, path)
+                else:
+                    write_atomically(self._repo.root / path, contents)
+            self._add()
+            yield pathspecs
+        except BaseException as error:
+            self._record.undo(keep_edits=False)
+            if isinstance(error, GitError | OSError):
+                raise GitkbError(str(error), hint="nothing was changed; mend that and try again") from error
+            raise
+        finally:
+            self._contents = {}
+            self._repo.forget()
+        self._record.close()
+
+    def _checked_pathspecs(self) -> list[str]:
+        """Refuses paths that are unsafe, ignored or dirty, and gives pathspecs that match ours alone."""
+        repo, paths = self._repo, self._contents.keys()
+        if not paths:
+            return []
+        folders = sorted({os.path.dirname(path) or path for path in paths})
+        for path in [*folders, *(path for path in paths if os.path.islink(repo.root / path))]:
+            if os.path.realpath(inside(repo.root, path)) != str(repo.root / path):
+                raise GitkbError(f"{path} is behind a symbolic link", hint="use the real folder in the config")
+        ignored = repo.git.attempt("check-ignore", "-z", "--stdin", stdin=nul_joined(paths)).stdout
+        if ignored:
+            path = os.fsdecode(ignored.split(b"\0")[0])
+            raise GitkbError(f"git ignores {path}, so it would be lost", f"'git check-ignore -v {path}' shows the rule")
+        few = len(paths) <= _MAX_PATHSPECS
+        scope = [literal(path) for path in (paths if few else folders)]
+        status = repo.git.fields("status", "--porcelain", "-z", "-uall", "--no-renames", "--", *scope)
+        dirty = [entry[3:] for entry in status]
+        if clash := next((path for path in dirty if path in paths), None):
+            raise GitkbError(f"{clash} has uncommitted changes", hint="commit or restore it, then try again")
+        return scope + [f":(exclude,literal){entry[3:]}" for entry in status if not entry.startswith("??")]
+
+    def _add(self) -> None:
+        if not self._contents:
+            return
+        paths = nul_joined(self._contents)
+        if self._repo.is_sparse and (known := self._left_out_by_sparse_checkout()):
+            self._record.git("update-index", "--no-skip-worktree", "-z", "--stdin", stdin=nul_joined(known))
+        # Many new objects go into one pack, which is far quicker than a file for each.
+        packing = ("-c", "core.bigFileThreshold=1") if len(self._contents) > _MAX_PATHSPECS else ()
+        self._record.git(*packing, "update-index", "--add", "--remove", "-z", "--stdin", stdin=paths)
+
+    def _left_out_by_sparse_checkout(self) -> list[str]:
+        entries = self._repo.git.fields("ls-files", "-tz")
+        return [entry[2:] for entry in entries if entry.startswith("S ") and entry[2:] in self._contents]
+
+    def _commit(self, message: str, pathspecs: list[str]) -> None:
+        file = self._repo.git_dir / "gitkb" / "message"
+        write_atomically(file, message.encode())
+        options = ["--quiet", "--only", "--allow-empty", "--cleanup=whitespace", f"--file={file}"]
+        if pathspecs:
+            options += ["--pathspec-from-file=-", "--pathspec-file-nul"]
+        arguments = ("-c", "i18n.commitEncoding=UTF-8", "commit", *options)
+        self._record.git(*arguments, stdin=nul_joined(pathspecs), env={OWN_COMMIT: "1"})
+
+    def _was_reformatted(self) -> bool:
+        files = ((self._repo.root / path, contents) for path, contents in self._contents.items())
+        return any(file.is_file() and file.read_bytes() != contents for file, contents in files)
+
+
+@contextmanager
+def transaction(repo: Repository, action: str, *, during_merge: bool = False) -> Iterator[Transaction]:
+    """Holds this work tree's write lock. Read what you need inside it: others may have written while you waited.
+
+    `action` completes "cannot ...". `during_merge` allows a conflict-free merge, for changes that are only staged.
+    """
+    from filelock import FileLock, Timeout
+
+    (repo.git_dir / "gitkb").mkdir(exist_ok=True)
+    lock = FileLock(repo.git_dir / "gitkb" / "write.lock", timeout=_LOCK_SECONDS)
+    try:
+        held = lock.acquire()
+    except Timeout as error:
+        raise GitkbError(f"cannot {action}: another gitkb is still writing", hint="wait for it to end") from error
+    with held:
+        refuse_unfinished_operation(repo, action, during_merge=during_merge)
+        UndoRecord(repo).undo(keep_edits=True)
+        repo.forget()
+        yield Transaction(repo)
+
+
+def refuse_unfinished_operation(repo: Repository, action: str, *, during_merge: bool = False) -> None:
+    operation = repo.operation()
+    if operation == "merge" and during_merge:
+        if repo.git.run("ls-files", "--unmerged"):
+            raise GitkbError(f"cannot {action} while the merge has conflicts", hint="resolve them first")
+    elif operation in ("merge", "squash merge"):
+        raise GitkbError(f"cannot {action} while a {operation} waits for its commit", hint="run 'git commit' first")
+    elif operation:
+        hint = "finish or abort it first; 'git status' says how"
+        raise GitkbError(f"cannot {action} while a git {operation} is under way", hint)
