@@ -1,0 +1,3 @@
+from gitkb.cli.main import main
+
+raise SystemExit(main())

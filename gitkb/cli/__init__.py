@@ -1,0 +1,1 @@
+"""The command line: it parses, prompts and prints, and holds no logic."""

@@ -1,0 +1,72 @@
+"""The entry point, and the one place where errors become messages and exit codes."""
+
+import gc
+import io
+import os
+import sys
+from collections.abc import Sequence
+
+from gitkb.cli.commands import SUMMARIES
+from gitkb.cli.output import Output
+from gitkb.cli.parser import load_command, top_parser, unknown_command
+from gitkb.errors import GitkbError
+
+_INTERRUPTED, _CLOSED_PIPE = 130, 141
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    gc.set_threshold(50_000)  # The default spends a tenth of a short run looking for cycles among imports.
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace")
+    out = Output()
+    try:
+        try:
+            return _run_guarded(argv, out)
+        finally:
+            sys.stdout.flush()
+    except BrokenPipeError:
+        # Python flushes once more as it exits, and would complain again.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return _CLOSED_PIPE
+    except KeyboardInterrupt:
+        out.note("interrupted")
+        return _INTERRUPTED
+
+
+def _run_guarded(argv: Sequence[str] | None, out: Output) -> int:
+    try:
+        return _run(argv, out)
+    except BrokenPipeError:
+        raise
+    except Exception as error:
+        if os.environ.get("GITKB_DEBUG"):
+            raise
+        out.fail(_explained(error))
+        return 1
+
+
+def _run(argv: Sequence[str] | None, out: Output) -> int:
+    top = top_parser()
+    given = top.parse_args(argv)
+    if not given.words:
+        top.print_help(sys.stderr)
+        return 2
+    name, *arguments = given.words
+    if name not in SUMMARIES:
+        top.error(unknown_command(name))
+    command, parser = load_command(name)
+    args = parser.parse_args(arguments)
+    out.json = getattr(args, "json", False)
+    for folder in filter(None, given.folders):
+        os.chdir(folder)
+    status: int = command.run(args, out)
+    return status
+
+
+def _explained(error: Exception) -> GitkbError:
+    if isinstance(error, GitkbError):
+        return error
+    if isinstance(error, OSError) and error.strerror:
+        return GitkbError(f"{error.filename}: {error.strerror}" if error.filename else error.strerror)
+    return GitkbError(f"unexpected {type(error).__name__}: {error}", "this is a bug; GITKB_DEBUG=1 shows where it is")
