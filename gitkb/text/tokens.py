@@ -129,7 +129,7 @@ def keywords(text: str, limit: int = 6) -> list[str]:
 def slug(text: str, limit: int = 48) -> str:
     """A kebab-case ASCII name, cut at a word. It keeps a negation even when the cut would drop it."""
     text = normalize(text)
-    words = [word for word in re.findall("[a-z0-9]+", _unaccented(text).lower()) if word not in ("a", "an", "the")]
+    words = [word for word in re.findall("[a-z0-9]+", unaccented(text).lower()) if word not in ("a", "an", "the")]
     if not words:
         return ""
     if not text.isascii() and re.search("ない|ません|禁止|不要|不可|避け", text) and NEGATIONS.isdisjoint(words):
@@ -155,7 +155,7 @@ def _fit(words: list[str], limit: int) -> list[str]:
     return words[:]
 
 
-def _unaccented(text: str) -> str:
+def unaccented(text: str) -> str:
     if text.isascii():
         return text
     return "".join(char for char in unicodedata.normalize("NFD", text) if not unicodedata.combining(char))

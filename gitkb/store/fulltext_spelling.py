@@ -1,0 +1,41 @@
+"""Finds what was meant by a word that no document holds."""
+
+import sqlite3
+from collections.abc import Sequence
+
+_SHORTEST = 4
+_LONG_ENOUGH_FOR_TWO_SLIPS = 8
+_MAX_COMPLETIONS = 3
+
+
+def respell(db: sqlite3.Connection, word: str) -> list[str]:
+    """Indexed words that `word` is the start of, or else the one that it is a slip of the fingers away from."""
+    if len(word) < _SHORTEST or not word.isalpha():
+        return []
+    if completions := _starting_with(db, word):
+        return completions[:_MAX_COMPLETIONS]
+    # People seldom miss the first letter, and reading the whole vocabulary takes twenty times as long.
+    return _nearest(word, _starting_with(db, word[0])) or _nearest(word, _ending_like(db, word))
+
+
+def _starting_with(db: sqlite3.Connection, start: str) -> list[str]:
+    query = "SELECT term FROM fulltext_spelled WHERE term >= ? AND term < ? ORDER BY doc DESC, term"
+    return [term for (term,) in db.execute(query, (start, start + "\U0010ffff"))]
+
+
+def _ending_like(db: sqlite3.Connection, word: str) -> list[str]:
+    query = "SELECT term FROM fulltext_spelled WHERE term GLOB ? ORDER BY doc DESC, term"
+    return [term for (term,) in db.execute(query, (f"*{word[2:]}",))] if len(word) > _SHORTEST + 1 else []
+
+
+def _nearest(word: str, commonest_first: Sequence[str]) -> list[str]:
+    if len(word) == _SHORTEST:
+        # Changing one letter of four gives another word, so only swapped and dropped letters count.
+        commonest_first = [other for other in commonest_first if len(other) > _SHORTEST or set(other) == set(word)]
+    if not commonest_first:
+        return []
+    from rapidfuzz.distance import OSA
+
+    slips = 2 if len(word) >= _LONG_ENOUGH_FOR_TWO_SLIPS else 1
+    nearest = min(commonest_first, key=lambda other: OSA.distance(word, other, score_cutoff=slips))
+    return [nearest] if OSA.distance(word, nearest) <= slips else []

@@ -1,0 +1,58 @@
+"""What the full-text index keeps of a text: stems, the parts of identifiers, and CJK characters in pairs."""
+
+from collections.abc import Callable
+from functools import cache, lru_cache
+from itertools import groupby
+
+from gitkb.text.tokens import STOP_WORDS, is_cjk, ngrams, split_identifier, split_words, unaccented
+
+_MAX_WORD = 80  # Longer ones are hashes and encoded data.
+
+
+def search_words(text: str) -> list[str]:
+    """The words in order. Japanese stays in whole runs, since a pair may span two scripts."""
+    words = split_words(text)
+    if text.isascii():
+        return words
+    runs = groupby(words, key=is_cjk)
+    return [word for japanese, run in runs for word in (["".join(run)] if japanese else run)]
+
+
+def search_terms(text: str) -> list[str]:
+    return [term for word in search_words(text) for term in terms_of(word)]
+
+
+def terms_of(word: str) -> tuple[str, ...]:
+    """A whole identifier comes before its parts: `expire_on_commit` and `expireOnCommit` give the same terms."""
+    if is_cjk(word):
+        return (*(character for character in word if _is_kanji(character) and len(word) > 1), *ngrams(word))
+    return _stems(word)
+
+
+@lru_cache(maxsize=1 << 16)
+def spellings_of(word: str) -> tuple[str, ...]:
+    """The word and its parts, in lower case and unstemmed."""
+    whole = unaccented(word.casefold().replace("_", ""))
+    if not whole or whole in STOP_WORDS or len(whole) > _MAX_WORD or is_cjk(word):
+        return ()
+    parts = split_identifier(unaccented(word))
+    if len(parts) < 2:
+        return (whole,)
+    return (whole, *(part for part in parts if len(part) > 1 and part not in STOP_WORDS))
+
+
+@lru_cache(maxsize=1 << 16)
+def _stems(word: str) -> tuple[str, ...]:
+    return tuple(map(_stemmer(), spellings_of(word)))
+
+
+@cache
+def _stemmer() -> Callable[[str], str]:
+    import Stemmer
+
+    stem: Callable[[str], str] = Stemmer.Stemmer("english", 0).stemWord
+    return stem
+
+
+def _is_kanji(character: str) -> bool:
+    return "\u3400" <= character <= "\u9fff" or "\uf900" <= character <= "\ufaff"
