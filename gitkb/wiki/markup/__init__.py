@@ -1,0 +1,1 @@
+"""The syntax of wiki pages, in English and Japanese."""

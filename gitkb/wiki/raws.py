@@ -1,0 +1,86 @@
+"""A raw: the snapshot of a source, whose body never changes."""
+
+import hashlib
+import re
+from dataclasses import dataclass
+from datetime import date
+from functools import cached_property
+from pathlib import PurePosixPath
+from typing import Any
+
+from gitkb.store import frontmatter
+from gitkb.text.plain import printable
+from gitkb.wiki.reading.passages import first_heading
+from gitkb.wiki.reading.quotes import Evidence
+from gitkb.wiki.web.dates import Dated, Dates, dated, parse_date
+from gitkb.wiki.web.urls import is_web_url
+
+MAX_RAW_BYTES = 8 << 20
+RAW_FOLDERS = ("docs", "articles", "videos", "github", "notes")
+HASH_FIELD = "body_sha256"
+_FLAT_HEAD = re.compile(r"""---\n((?:[a-z0-9_]+: (?:[^\s"'\[{|>&*!#][^\n#]*|"[^\n"\\]*")\n)+)---\n""")
+
+
+@dataclass(frozen=True)
+class Raw:
+    name: str  # relative to the vault
+    meta: dict[str, Any]
+    body: str
+
+    @classmethod
+    def parse(cls, name: str, text: str) -> "Raw":
+        # Lint reads every raw. The plain lines that gitkb writes need no YAML parser, which is several times slower.
+        if flat := _FLAT_HEAD.match(text):
+            fields = (line.partition(": ") for line in flat[1].split("\n")[:-1])
+            return cls(name, {key: value.strip().strip('"') for key, _, value in fields}, text[flat.end() :])
+        try:
+            document = frontmatter.parse(text)
+        except frontmatter.FrontMatterError:
+            return cls(name, {}, text)
+        return cls(name, document.meta or {}, document.body)
+
+    @property
+    def url(self) -> str:
+        url = self.meta.get("source_url")
+        return str(url) if is_web_url(url) else ""
+
+    @property
+    def tier(self) -> str:
+        return "A" if str(self.meta.get("tier")).upper() == "A" else "B"
+
+    @property
+    def title(self) -> str:
+        title = self.meta.get("title")
+        return title if isinstance(title, str) else first_heading(self.body) or PurePosixPath(self.name).stem
+
+    @property
+    def fetched(self) -> date | None:
+        return parse_date(str(self.meta.get("fetched_at"))) or parse_date(PurePosixPath(self.name).name)
+
+    @cached_property
+    def dates(self) -> Dates:
+        return Dates(self._dated("published_at"), self._dated("last_modified"))
+
+    def _dated(self, key: str) -> Dated | None:
+        value = self.meta.get(key, "unknown")
+        return None if value == "unknown" else dated(value, str(self.meta.get(f"{key}_source") or "manual"))
+
+    @cached_property
+    def evidence(self) -> Evidence:
+        return Evidence(printable(self.body))
+
+    def has_text(self, text: str) -> bool:
+        return body_hash(self.body) == body_hash(text)
+
+
+def body_hash(body: str) -> str:
+    """Blind to line ends and trailing white space, which checkouts and formatters change. A stored format."""
+    lines = "\n".join(map(str.rstrip, body.strip().split("\n")))
+    return hashlib.sha256(lines.encode(errors="replace")).hexdigest()
+
+
+def date_fields(dates: Dates) -> dict[str, object]:
+    fields: dict[str, object] = {}
+    for key, known in (("published_at", dates.published), ("last_modified", dates.modified)):
+        fields |= {key: known.day if known else "unknown", f"{key}_source": known.origin if known else "unknown"}
+    return fields

@@ -1,0 +1,81 @@
+"""Finds statements that disagree, without a model. A false alarm costs a reader's trust, so it errs towards silence."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import product
+
+from gitkb.text.opposites import contradicts
+from gitkb.text.statements import read_statement
+
+_MIN_SHARED = 3
+_RARE_WORDS = 3
+_MAX_PARTNERS = 25
+_MAX_CLAUSES = 6
+_WORD = re.compile(r"[^\W\d_ぁ-鿿]{3,5}|[ァ-ー]{2,}|[㐀-鿿]{2}")
+
+
+def disagree(one: str, other: str) -> bool:
+    """Whether two sentences say the same thing but for a negation, an opposite, a number or a version."""
+    if _differ_only_in_verdict(one, other, _MIN_SHARED):
+        return True
+    ours, theirs = (re.split(r"[,;] |[、；]", text)[:_MAX_CLAUSES] for text in (one, other))
+    if len(ours) == len(theirs) == 1 or set(ours) <= set(theirs) or set(theirs) <= set(ours):
+        return False
+    # A clause has lost its context, so it must bring more of its own; and it must not follow a condition.
+    return _differ_only_in_verdict(ours[0], theirs[0], _MIN_SHARED + 1) and not _is_condition(ours[0])
+
+
+def disagreements(ours: Sequence[str], theirs: Sequence[str]) -> Iterator[tuple[int, int]]:
+    """Pairs of indexes. A sentence that both sources hold is no side: they are then listing cases, not disputing."""
+    common = set(ours) & set(theirs)
+    taken: set[int] = set()
+    for index, partners in likely_partners(ours, theirs):
+        if ours[index] in common:
+            continue
+        for partner in partners:
+            if partner not in taken and theirs[partner] not in common and disagree(ours[index], theirs[partner]):
+                taken.add(partner)
+                yield index, partner
+                break
+
+
+def likely_partners(ours: Sequence[str], theirs: Sequence[str]) -> Iterator[tuple[int, list[int]]]:
+    """For each of ours, those of theirs that share most of its words, closest first. Rare words lead to them."""
+    their_words = [set(_WORD.findall(text.lower())) for text in theirs]
+    holders: dict[str, list[int]] = {}
+    for index, found in enumerate(their_words):
+        for word in found:
+            holders.setdefault(word, []).append(index)
+    our_words = their_words if ours is theirs else [set(_WORD.findall(text.lower())) for text in ours]
+    for index, words in enumerate(our_words):
+        rarest = sorted((len(holders[word]), word) for word in words if len(holders.get(word, ())) > (ours is theirs))
+        near = {partner for _, word in rarest[:_RARE_WORDS] for partner in holders[word][:_MAX_PARTNERS]}
+        shared = {partner: len(words & their_words[partner]) for partner in near}
+        close = [p for p in near if shared[p] * 2 >= min(len(words), len(their_words[p])) and shared[p] >= 2]
+        yield index, sorted(close, key=lambda partner: (-shared[partner], partner))[:_RARE_WORDS]
+
+
+def _differ_only_in_verdict(one: str, other: str, min_shared: int) -> bool:
+    ours, theirs = _subject(one), _subject(other)
+    shared = ours & theirs
+    if len(shared) < min_shared or len(shared) < 0.6 * len(ours | theirs):
+        return False
+    # When each has a word of its own, they speak of two things, unless those words are opposites.
+    opposed = any(contradicts(a, b) for a, b in product(ours - shared, theirs - shared))
+    if ours - shared and theirs - shared and not opposed:
+        return False
+    return contradicts(one, other) and not _are_numbered_cases(one, other)
+
+
+def _subject(text: str) -> set[str]:
+    return {term for term in read_statement(text).terms if not term[0].isdigit() and not re.match(r"v\d", term)}
+
+
+def _are_numbered_cases(one: str, other: str) -> bool:
+    """ "Step 1 takes 5 s" and "Step 2 takes 9 s" are both true."""
+    label = r"(?i)\b(?:step|figure|table|chapter|part|section|example|error|code|number|no\.) (\d+)"
+    return re.findall(label, one) != re.findall(label, other)
+
+
+def _is_condition(clause: str) -> bool:
+    return bool(re.match(r"(?i)(?:if|when|unless|while|in|on|for|with|since)\b|.{0,200}(?:場合|とき|なら)", clause))

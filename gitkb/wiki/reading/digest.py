@@ -1,0 +1,149 @@
+"""What a reader made of a source. Whoever the reader was, it passes through `verified` before it is written."""
+
+import json
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from gitkb.errors import GitkbError
+from gitkb.wiki.reading.versions import parse_version
+
+MAX_DIGEST_SIZE = 1024 * 1024
+MAX_ITEMS = 500
+MAX_TEXT = 2000
+TOPIC_TYPES = ("concept", "entity", "comparison", "feature", "practice")
+
+
+@dataclass(frozen=True)
+class Claim:
+    text: str  # empty when the quote speaks for itself
+    quote: str
+    raw: str = ""  # filled in by the check
+    section: str = ""
+    subject: str = ""  # with `aspect`, a cell of a comparison
+    aspect: str = ""
+
+
+@dataclass(frozen=True)
+class Topic:
+    """A page about something that the source speaks of."""
+
+    type: str
+    title: str
+    claims: tuple[Claim, ...]
+    summary: str = ""
+    slug: str = ""
+
+
+@dataclass(frozen=True)
+class Dispute:
+    """The reader's finding that `quote`, from the source, contradicts `other_quote`, from a raw of `page`."""
+
+    quote: str
+    page: str
+    other_quote: str
+
+
+@dataclass(frozen=True)
+class Digest:
+    summary: str = ""
+    claims: tuple[Claim, ...] = ()
+    pages: tuple[Topic, ...] = ()
+    contradictions: tuple[Dispute, ...] = ()
+    links: tuple[str, ...] = ()
+    version: str = ""
+    gaps: tuple[str, ...] = ()
+    dropped: tuple[str, ...] = field(default=(), compare=False)
+
+
+def verified(digest: Digest, check: Callable[[Claim], Claim | None]) -> Digest:
+    """Keeps the claims that `check` gives back, and the pages that still have one."""
+    dropped = list(digest.dropped)
+
+    def kept(claims: tuple[Claim, ...]) -> tuple[Claim, ...]:
+        checked = [(claim, check(claim)) for claim in dict.fromkeys(claims)]
+        dropped.extend(claim.text or claim.quote for claim, passed in checked if not passed)
+        return tuple(passed for _, passed in checked if passed)
+
+    claims = kept(digest.claims)
+    pages = [replace(topic, claims=kept(topic.claims)) for topic in digest.pages]
+    dropped += [f"the page '{topic.title}', which has no claim left" for topic in pages if not topic.claims]
+    return replace(digest, claims=claims, pages=tuple(t for t in pages if t.claims), dropped=tuple(dropped))
+
+
+def parse_digest(text: str, name: str) -> Digest:
+    if len(text) > MAX_DIGEST_SIZE:
+        raise GitkbError(f"{name} is too large: the limit is 1 MiB")
+    try:
+        data = json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise GitkbError(f"{name} is not valid JSON: {error}") from error
+    return digest_from(data, name)
+
+
+def digest_from(data: object, name: str) -> Digest:
+    top = _Fields(data, name)
+    version = top.text("version").removeprefix("v")
+    if version not in ("", "unknown") and not parse_version(version):
+        raise top.error("'version' must look like 2.1.0")
+    return Digest(
+        summary=top.text("summary"),
+        claims=_claims(top),
+        pages=tuple(_topic(page) for page in top.objects("pages")),
+        contradictions=tuple(
+            Dispute(each.text("quote"), each.text("page"), each.text("other_quote"))
+            for each in top.objects("contradictions")
+        ),
+        links=top.texts("links"),
+        version=version,
+        gaps=top.texts("gaps"),
+    )
+
+
+class _Fields:
+    """One JSON object, with errors that say where in the document it is."""
+
+    def __init__(self, data: object, place: str) -> None:
+        self._place = place
+        if not isinstance(data, dict):
+            raise self.error("expected an object")
+        self._data: dict[str, Any] = data
+
+    def error(self, problem: str) -> GitkbError:
+        shape = '{"summary": "...", "claims": [{"text": "...", "quote": "..."}]}'
+        return GitkbError(f"{self._place}: {problem}", hint=f"claims look like {shape}")
+
+    def text(self, key: str) -> str:
+        return self._line(self._data.get(key) or "", key)
+
+    def texts(self, key: str) -> tuple[str, ...]:
+        return tuple(self._line(item, key) for item in self._list(key))
+
+    def objects(self, key: str) -> list["_Fields"]:
+        return [_Fields(item, f"{self._place}, {key}[{index}]") for index, item in enumerate(self._list(key))]
+
+    def _line(self, value: object, key: str) -> str:
+        if not isinstance(value, str) or len(value) > MAX_TEXT:
+            raise self.error(f"'{key}' must be text of at most {MAX_TEXT:,} characters")
+        return "".join(filter(str.isprintable, " ".join(value.split())))
+
+    def _list(self, key: str) -> list[object]:
+        items = self._data.get(key) or []
+        if not isinstance(items, list) or len(items) > MAX_ITEMS:
+            raise self.error(f"'{key}' must be a list of at most {MAX_ITEMS} items")
+        return items
+
+
+def _claims(holder: _Fields) -> tuple[Claim, ...]:
+    return tuple(
+        Claim(**{key: each.text(key) for key in ("text", "quote", "section", "subject", "aspect")})
+        for each in holder.objects("claims")
+    )
+
+
+def _topic(page: _Fields) -> Topic:
+    if page.text("type") not in TOPIC_TYPES:
+        raise page.error(f"'type' must be one of {', '.join(TOPIC_TYPES)}")
+    if not page.text("title"):
+        raise page.error("'title' is missing")
+    return Topic(page.text("type"), page.text("title"), _claims(page), page.text("summary"), page.text("slug"))

@@ -1,0 +1,40 @@
+"""The check that every claim passes: its quote occurs in the raw that it cites."""
+
+import re
+from functools import cached_property
+
+MIN_QUOTE = 6
+MAX_QUOTE = 2000
+# Markdown's own marks are not the author's words, and a page escapes more of them than a raw does.
+_MARKS = "\\*`"
+
+
+def squeeze(text: str) -> str:
+    for mark in _MARKS:
+        text = text.replace(mark, "")
+    return "".join(text.split())
+
+
+class Evidence:
+    """A raw's body, ready to be searched for quotes."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+
+    @cached_property
+    def _squeezed(self) -> str:
+        return squeeze(self.text)
+
+    def holds(self, quote: str) -> bool:
+        return quote in self.text or squeeze(quote) in self._squeezed
+
+    def locate(self, quote: str) -> str | None:
+        """The source's own spelling of the quote, on one line. "is 30" is not found in "is 300"."""
+        wanted = squeeze(quote)
+        if not MIN_QUOTE <= len(wanted) <= MAX_QUOTE or wanted not in self._squeezed:
+            return None
+        gap = rf"[\s{re.escape(_MARKS)}]*+"
+        start = r"(?<![A-Za-z0-9])(?<!\d\.)" if wanted[0].isalnum() and wanted[0].isascii() else ""
+        end = r"(?![A-Za-z0-9]|(?<=\d)[.,]\d)" if wanted[-1].isalnum() and wanted[-1].isascii() else ""
+        found = re.search(rf"{start}([*`]{{0,3}}{gap.join(map(re.escape, wanted))}[*`]{{0,3}}){end}", self.text)
+        return " ".join(found[1].split()) if found else None
