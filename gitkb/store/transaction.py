@@ -25,6 +25,7 @@ class Transaction:
         self._repo = repo
         self._record = UndoRecord(repo)
         self._contents: dict[str, bytes | None] = {}
+        self._included: list[str] = []
 
     def write(self, path: str, contents: str | bytes) -> None:
         """`path` is relative to the root, with forward slashes."""
@@ -33,9 +34,16 @@ class Transaction:
     def delete(self, path: str) -> None:
         self._contents[path] = None
 
+    def include(self, path: str) -> None:
+        """Has `commit` also take a file of the user's as it stands. A failure leaves that file where it is."""
+        self._included.append(literal(path))
+
     def commit(self, message: str) -> str:
         """Commits the changes and nothing else (with none, an empty commit), and gives the commit's hash."""
         with self._applied() as pathspecs:
+            if self._included:
+                self._record.git("add", "--intent-to-add", "--", *self._included)
+                pathspecs, self._included = [*pathspecs, *self._included], []
             try:
                 self._commit(message, pathspecs)
             except GitError:
