@@ -79,13 +79,13 @@ class SimilarityIndex:
         """The texts that hold any of these features."""
         return {number for number, own in self._features.items() if not features.isdisjoint(own)}
 
-    def pairs(self, wanted: Collection[int]) -> Iterator[tuple[int, int, int]]:
+    def pairs(self, wanted: Collection[int], min_overlap: float = _MIN_OVERLAP) -> Iterator[tuple[int, int, int]]:
         """Each similar pair that has a member in `wanted`, once, with its score out of 1,000."""
-        for one, other, overlap in self._overlaps(wanted):
+        for one, other, overlap in self._overlaps(wanted, min_overlap):
             spelling = _spelling_scorer()(self._profiles[one].spelling, self._profiles[other].spelling) / 100
             yield one, other, round(1000 * (_OVERLAP_SHARE * overlap + (1 - _OVERLAP_SHARE) * spelling))
 
-    def _overlaps(self, wanted: Collection[int]) -> Iterator[tuple[int, int, float]]:
+    def _overlaps(self, wanted: Collection[int], least: float) -> Iterator[tuple[int, int, float]]:
         """The cosine of the texts' features. Weights are integers, so no sum depends on the order of its terms."""
         features, frequencies = self._features, self.frequencies
         weight = _SquaredWeights(frequencies).__getitem__
@@ -98,7 +98,7 @@ class SimilarityIndex:
                 if other not in lengths:
                     lengths[other] = _PADDING + sum(map(weight, features[other]))
                 overlap = sum(map(weight, own.intersection(features[other]))) / (length * lengths[other]) ** 0.5
-                if overlap >= _MIN_OVERLAP:
+                if overlap >= least:
                     yield one, other, overlap
             for feature in own:
                 postings[feature].add(one)

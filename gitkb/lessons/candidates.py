@@ -1,0 +1,149 @@
+"""Skill candidates: patterns, pending and flushed alike, that recur."""
+
+import json
+import sqlite3
+from collections import Counter
+from dataclasses import dataclass, replace
+from hashlib import sha256
+from typing import NamedTuple
+
+from gitkb.lessons.catalog import discards, page_mentions
+from gitkb.lessons.decided import decided_members, member_key
+from gitkb.lessons.history import history_mentions
+from gitkb.lessons.model import Occurrences, occurrences_by_id, stated_category
+from gitkb.lessons.pending import added_by_hand, settled
+from gitkb.store.cache import get_state, set_state, uses_cache, writing
+from gitkb.store.project import Project
+
+_NAME_WORDS = 5
+# Looking for a conflict compares every pair, so only this many of the oldest and of the newest wordings take part.
+_COMPARED = 30
+
+
+@dataclass(frozen=True)
+class Wording:
+    id: str
+    text: str
+
+
+@dataclass(frozen=True)
+class Candidate:
+    name: str
+    category: str
+    occurrences: int
+    specs: list[str]
+    lessons: list[Wording]
+    conflict: bool
+
+
+class _Theme(NamedTuple):
+    """What follows from a group's texts alone, and can therefore be cached."""
+
+    texts: list[str]
+    name: str
+    category: str
+    conflict: bool
+
+
+def find_candidates(project: Project) -> list[Candidate]:
+    """Those that nobody has approved or rejected, the most frequent first."""
+    patterns = {mentions[0].text: mentions for mentions in known_patterns(project).values()}
+    categories = project.config.categories
+    if sum(map(len, patterns.values())) < 2:
+        return []
+    stated = {text: found for text, mentions in patterns.items() if (found := stated_category(mentions, categories))}
+    repeated = [text for text, mentions in patterns.items() if len(mentions) > 1]
+    themes = _themes(project, list(patterns), stated, repeated)
+    decided = decided_members(project) if themes else set()
+    candidates = []
+    for theme in themes:
+        members = [patterns[text] for text in theme.texts]
+        lessons = [Wording(mentions[0].id, mentions[0].text) for mentions in members]
+        occurrences = sum(map(len, members))
+        if occurrences < 2 or (decided and any(member_key(lesson.id) in decided for lesson in lessons)):
+            continue
+        category = next((stated[text] for text in theme.texts if text in stated), theme.category)
+        specs = sorted({mention.spec for mentions in members for mention in mentions})
+        name = theme.name or f"{category}-pattern-{_suffix(lessons[0])}"
+        name = f"apply-{name}" if project.config.reserved_prefix_of(name) else name
+        candidates.append(Candidate(name, category, occurrences, specs, lessons, theme.conflict))
+    return sorted(_with_unique_names(candidates), key=lambda candidate: (-candidate.occurrences, candidate.name))
+
+
+def known_patterns(project: Project) -> dict[str, Occurrences]:
+    """The occurrences of each pattern that is not discarded. History and the pages each hold a list: the longer counts."""
+    done = settled(project)
+    by_hand = [mention for mention in added_by_hand(project) if mention.type == "pattern" and mention.id not in done]
+    patterns = occurrences_by_id([*history_mentions(project, kind="pattern"), *by_hand])
+    for id_, mentions in occurrences_by_id(page_mentions(project, "pattern")).items():
+        if len(mentions) > len(patterns.get(id_, ())):
+            patterns[id_] = mentions
+    discarded = discards(project)
+    return {id_: mentions for id_, mentions in patterns.items() if id_.lower() not in discarded and mentions[0].text}
+
+
+@uses_cache
+def _themes(project: Project, texts: list[str], stated: dict[str, str], repeated: list[str]) -> list[_Theme]:
+    db = project.cache.database("clusters", "")
+    basis = sha256(json.dumps([texts, stated, repeated]).encode()).hexdigest()
+    stored_basis, *rows = json.loads(get_state(db, "themes") or '[""]')
+    themes = [_Theme(*row) for row in rows]
+    if stored_basis == basis:
+        return themes
+    known = {tuple(theme.texts): theme for theme in themes}
+    with writing(db):
+        groups = _groups(db, texts, stated, repeated)
+        themes = [known.get(tuple(group)) or _theme(group) for group in groups]
+        set_state(db, "themes", json.dumps([basis, *themes]))
+    return themes
+
+
+def _groups(db: sqlite3.Connection, texts: list[str], stated: dict[str, str], repeated: list[str]) -> list[list[str]]:
+    """Each group's texts, oldest first. A text that was repeated word for word needs no company."""
+    from gitkb.text.clusters import cluster
+
+    age = {text: position for position, text in enumerate(texts)}
+    groups = [sorted(group, key=age.__getitem__) for group in cluster(texts, stated, db)]
+    grouped = {text for group in groups for text in group}
+    return groups + [[text] for text in repeated if text not in grouped]
+
+
+def _theme(texts: list[str]) -> _Theme:
+    from gitkb.lessons.categories import guess_category
+    from gitkb.text.secrets import find_secret
+
+    texts = [text for text in texts if not find_secret(text)]
+    if not texts:
+        return _Theme([], "", "", conflict=False)
+    return _Theme(texts, _name(texts), guess_category("\n".join(texts)), bool(first_conflict(texts)))
+
+
+def first_conflict(texts: list[str]) -> tuple[str, str] | None:
+    from itertools import combinations
+
+    from gitkb.text.opposites import contradicts
+
+    compared = dict.fromkeys(texts[:_COMPARED] + texts[-_COMPARED:])
+    return next((pair for pair in combinations(compared, 2) if contradicts(*pair)), None)
+
+
+def _name(texts: list[str]) -> str:
+    """The words of the oldest wording that the others share most. Empty when it has too few in ASCII."""
+    from gitkb.text.tokens import NEGATIONS, slug, terms, word_terms
+
+    shared = Counter(term for text in texts for term in set(terms(text)))
+    words = list(dict.fromkeys(slug(texts[0], 200).split("-")))
+    weights = {word: shared[found[0]] for word in words if (found := word_terms(word))}
+    if len(weights) < (1 if texts[0].isascii() else 2):
+        return ""
+    kept = {*sorted(weights, key=lambda word: -weights[word])[:_NAME_WORDS], *NEGATIONS}
+    return slug(" ".join(word for word in words if word in kept))
+
+
+def _with_unique_names(candidates: list[Candidate]) -> list[Candidate]:
+    uses = Counter(candidate.name for candidate in candidates)
+    return [c if uses[c.name] == 1 else replace(c, name=f"{c.name}-{_suffix(c.lessons[0])}") for c in candidates]
+
+
+def _suffix(lesson: Wording) -> str:
+    return sha256(lesson.id.encode()).hexdigest()[:6]
