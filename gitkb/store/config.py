@@ -8,6 +8,7 @@ from gitkb.errors import GitkbError
 
 CONFIG_PATH = ".gitkb/config.toml"
 DISCARDS_DIR = ".gitkb/discarded"
+SDD_FOLDERS = (".claude/sdd", ".sdd")
 MAX_CONFIG_BYTES = 256 << 10
 FORMAT = 1
 

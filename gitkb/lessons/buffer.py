@@ -1,0 +1,107 @@
+"""The format of `buffer.md`. gitkb rewrites its own lines, and keeps every other until it is settled."""
+
+import re
+from collections.abc import Collection, Iterable, Sequence
+from typing import NamedTuple
+
+from gitkb.lessons.model import Mention
+from gitkb.lessons.tags import BULLET, buffer_line, read_tag
+from gitkb.text.markdown import fenced_blocks
+
+MAX_BUFFER_BYTES = 64 << 20
+
+_TITLE, _LESSONS, _CANDIDATES = "# Handover Buffer", "## Knowledge Buffer", "## Skill Candidates"
+_OTHER = "other"
+_UPDATED = "**Updated**:"
+_CLOSING = "<!-- From git:"
+_CANDIDATE_LINE = r"- \*\*(.+?)\*\*: Detected in "
+
+
+class OwnEntry(NamedTuple):
+    """Something that a person or an agent wrote in the buffer: a lesson if it reads as one."""
+
+    section: str
+    lines: list[str]
+    mention: Mention | None = None
+
+
+def own_entries(text: str) -> list[OwnEntry]:
+    """Everything in the buffer that gitkb did not write."""
+    lines = text.split("\n")
+    fenced = {number for block in fenced_blocks(lines) for number in block}
+    closings = {number for number, line in enumerate(lines) if line.strip().lower().startswith(_CLOSING.lower())}
+    ours = {word.lower() for number in closings for word in lines[number].split()}
+    headings = {heading.lower(): heading for heading in (_TITLE, _LESSONS, _CANDIDATES)}
+    entries: list[OwnEntry] = []
+    section = _TITLE
+    for number, line in enumerate(lines):
+        plain = " ".join(line.split()).lower()
+        if number in fenced:
+            entries.append(OwnEntry(section, [line]))
+        elif plain in headings:
+            section = headings[plain]
+        elif number in closings or (section == _TITLE and plain.startswith(_UPDATED.lower())):
+            continue
+        elif (candidate := re.match(_CANDIDATE_LINE, line.strip())) and f"skill:{candidate[1]}" in ours:
+            ours.remove(f"skill:{candidate[1]}")
+        elif mention := read_lines([line]):
+            if mention.id in ours:
+                ours.remove(mention.id)
+                entries.append(OwnEntry(_LESSONS, []))  # So that a note under it is not read as the lesson above.
+            else:
+                entries.append(OwnEntry(section if section == _OTHER else _LESSONS, [line], mention))
+        elif entries and (longer := _continued(entries[-1], lines[number - 1], line)):
+            entries[-1] = longer
+        else:
+            section = _OTHER if plain.startswith(("# ", "## ")) else section
+            entries.append(OwnEntry(section, [line]))
+    return [entry for entry in entries if entry.lines]
+
+
+def read_lines(lines: Sequence[str]) -> Mention | None:
+    """The lesson that these lines hold, if they start with a tag."""
+    if not read_tag(lines[0].strip()):
+        return None
+    from gitkb.lessons.message import parse_message
+
+    return next(iter(parse_message("\n".join(lines), has_subject=False).mentions), None)
+
+
+def _continued(entry: OwnEntry, above: str, line: str) -> OwnEntry | None:
+    """An indented line that goes on with somebody's lesson."""
+    if not entry.mention or entry.lines[-1] != above or line[:1] not in " \t" or re.match(BULLET, line.strip()):
+        return None
+    mention = None if "(source:" in above.lower() else read_lines([*entry.lines, line])
+    return (
+        OwnEntry(entry.section, [*entry.lines, line], mention) if mention and mention.id != entry.mention.id else None
+    )
+
+
+def render_buffer(
+    from_git: Sequence[Mention], candidates: dict[str, str], own: Collection[OwnEntry], updated: str
+) -> str:
+    """`candidates` holds each one's line, by name."""
+
+    def own_lines(section: str) -> list[str]:
+        return _trimmed(line for entry in own if entry.section == section for line in entry.lines)
+
+    other = own_lines(_OTHER)
+    lines = [
+        *(_TITLE, f"{_UPDATED} {updated}", *own_lines(_TITLE), ""),
+        *(_LESSONS, *map(buffer_line, from_git), *own_lines(_LESSONS), ""),
+        *(_CANDIDATES, *candidates.values(), *own_lines(_CANDIDATES), ""),
+        *([*other, ""] if other else []),
+        " ".join([_CLOSING, *(mention.id for mention in from_git), *(f"skill:{name}" for name in candidates), "-->"]),
+    ]
+    return "\n".join(lines) + "\n"
+
+
+def differs(old: str, new: str) -> bool:
+    """Whether more than the time of the update has changed."""
+    return old.split("\n", 2)[::2] != new.split("\n", 2)[::2]
+
+
+def _trimmed(lines: Iterable[str]) -> list[str]:
+    kept = list(lines)
+    filled = [number for number, line in enumerate(kept) if line.strip()]
+    return kept[filled[0] : filled[-1] + 1] if filled else []

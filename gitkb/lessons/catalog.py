@@ -1,0 +1,154 @@
+"""What the pages and discard files in the work tree say, cached so that only changed files are read."""
+
+import json
+import sqlite3
+from collections.abc import Collection
+from typing import TYPE_CHECKING
+
+from gitkb.lessons.model import Mention
+from gitkb.store.cache import get_state, uses_cache
+from gitkb.store.config import DISCARDS_DIR
+from gitkb.store.files import size_label
+from gitkb.store.mirror import MAX_PAGE_BYTES, MIRROR_SCHEMA, mirror
+from gitkb.store.project import Project
+
+if TYPE_CHECKING:
+    from gitkb.store.pages import Page
+
+_SCHEMA = f"""{MIRROR_SCHEMA}
+CREATE TABLE IF NOT EXISTS pages (name TEXT PRIMARY KEY, page TEXT);
+CREATE TABLE IF NOT EXISTS problems (name TEXT PRIMARY KEY, problem TEXT);
+CREATE TABLE IF NOT EXISTS settled (id TEXT, name TEXT, PRIMARY KEY (id, name)) WITHOUT ROWID;
+CREATE INDEX IF NOT EXISTS settled_by_name ON settled (name);
+CREATE TABLE IF NOT EXISTS sources (
+    name TEXT, position INTEGER, type TEXT, id TEXT, text TEXT, category TEXT, hash TEXT, spec TEXT, role TEXT,
+    task TEXT, author TEXT, date TEXT, PRIMARY KEY (name, position)
+) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS discards (name TEXT PRIMARY KEY, text TEXT);
+"""
+_IN_LIST = "IN (SELECT value FROM json_each(?))"
+
+
+@uses_cache
+def catalog_version(project: Project) -> str:
+    """Changes whenever a page or a discard file may have."""
+    db = _database(project)
+    return f"{project.config.pages_dir} {get_state(db, 'fingerprint:pages')} {get_state(db, 'fingerprint:discards')}"
+
+
+@uses_cache
+def page_digests(project: Project) -> dict[str, str]:
+    """A hash of each page's bytes, by path."""
+    query = "SELECT ? || name, digest FROM mirrored JOIN pages USING (name) WHERE folder = 'pages'"
+    return dict(_database(project).execute(query, (_prefix(project),)))
+
+
+@uses_cache
+def load_pages(project: Project, paths: Collection[str] | None = None) -> list["Page"]:
+    """Every page, or those at these paths, in order of path."""
+    from gitkb.store.pages import Page, PageSource
+
+    prefix = _prefix(project)
+    names = [] if paths is None else [json.dumps([path.removeprefix(prefix) for path in paths])]
+    query = f"SELECT name, page FROM pages {f'WHERE name {_IN_LIST}' if names else ''} ORDER BY name"
+    pages = (Page(prefix + name, *json.loads(page)) for name, page in _database(project).execute(query, names))
+    return [page._replace(sources=list(map(PageSource._make, page.sources))) for page in pages]
+
+
+@uses_cache
+def pages_holding(project: Project, ids: Collection[str]) -> dict[str, list[str]]:
+    """The paths of the pages that hold each of these lessons."""
+    query = f"SELECT id, ? || name FROM settled WHERE id {_IN_LIST} ORDER BY name"
+    found: dict[str, list[str]] = {}
+    for id_, path in _database(project).execute(query, (_prefix(project), json.dumps(list(ids)))):
+        found.setdefault(id_, []).append(path)
+    return found
+
+
+@uses_cache
+def page_mentions(project: Project, kind: str) -> list[Mention]:
+    """The occurrences that pages of this type remember."""
+    columns = "id, type, text, category, ifnull(spec, 'general'), ifnull(role, ''), task, hash, author, date"
+    query = f"SELECT {columns} FROM sources WHERE type = ? ORDER BY name, position"
+    return [Mention(*row) for row in _database(project).execute(query, (kind,))]
+
+
+@uses_cache
+def discards(project: Project) -> dict[str, str]:
+    """The text of each discard file, by its stem. A discarded lesson's stem is its id."""
+    return {name[:-3].lower(): text for name, text in _database(project).execute("SELECT name, text FROM discards")}
+
+
+@uses_cache
+def settled_ids(project: Project) -> set[str]:
+    """The lessons that a page or a discard file names. Files of an unfinished transaction do not count yet."""
+    from gitkb.store.undo import UndoRecord
+
+    unfinished, prefix = UndoRecord(project.repo).paths(), _prefix(project)
+    names = json.dumps([path.removeprefix(prefix) for path in unfinished if _is_new(project, path, unfinished)])
+    query = f"SELECT group_concat(id, ' ') FROM settled WHERE name NOT {_IN_LIST}"
+    (ids,) = _database(project).execute(query, (names,)).fetchone()
+    discarded = (id_ for id_ in discards(project) if f"{DISCARDS_DIR}/{id_}.md" not in unfinished)
+    return {*(ids or "").split(), *discarded}
+
+
+def _is_new(project: Project, path: str, unfinished: Collection[str]) -> bool:
+    def look() -> set[str]:
+        sizes = project.repo.blob_sizes([f"HEAD:{name}" for name in unfinished])
+        return {name for name, size in zip(unfinished, sizes, strict=True) if size is None}
+
+    return path in project.repo.remember("unfinished", look)
+
+
+@uses_cache
+def page_problems(project: Project) -> list[str]:
+    """Why a page was not read in full, a sentence for each."""
+    query = "SELECT ? || problem FROM problems ORDER BY name"
+    return [problem for (problem,) in _database(project).execute(query, (_prefix(project),))]
+
+
+def _prefix(project: Project) -> str:
+    return f"{project.config.pages_dir}/"
+
+
+def _database(project: Project) -> sqlite3.Connection:
+    return project.repo.remember("catalog", lambda: _caught_up(project))
+
+
+def _caught_up(project: Project) -> sqlite3.Connection:
+    db = project.cache.database("catalog", _SCHEMA)
+
+    def forget_page(name: str) -> None:
+        for table in ("pages", "problems", "settled", "sources"):
+            db.execute(f"DELETE FROM {table} WHERE name = ?", (name,))
+
+    def forget_discard(name: str) -> None:
+        db.execute("DELETE FROM discards WHERE name = ?", (name,))
+
+    def learn_discard(name: str, data: bytes | None) -> None:
+        from gitkb.text.plain import decode
+
+        db.execute("INSERT INTO discards VALUES (?, ?)", (name, decode(data or b"")))
+
+    pages = project.path(project.config.pages_dir)
+    mirror(project, db, "pages", pages, forget=forget_page, learn=lambda name, data: _learn_page(db, name, data))
+    mirror(project, db, "discards", project.path(DISCARDS_DIR), forget=forget_discard, learn=learn_discard)
+    return db
+
+
+def _learn_page(db: sqlite3.Connection, name: str, data: bytes | None) -> None:
+    from gitkb.store.pages import is_page, read_page
+
+    if not is_page(name):
+        return
+    if data is None:
+        problem = f"{name}: skipped, as it is unreadable or over the limit of {size_label(MAX_PAGE_BYTES)}"
+        db.execute("INSERT INTO problems VALUES (?, ?)", (name, problem))
+        return
+    page = read_page(name, data)
+    db.execute("INSERT INTO pages VALUES (?, ?)", (name, json.dumps(page[1:])))
+    db.executemany("INSERT INTO settled VALUES (?, ?)", [(id_, name) for id_ in page.lessons])
+    rows = [(name, position, page.type, *source) for position, source in enumerate(page.sources)]
+    db.executemany(f"INSERT INTO sources VALUES ({', '.join('?' * 12)})", rows)
+    if page.problem:
+        db.execute("INSERT INTO problems VALUES (?, ?)", (name, page.problem))

@@ -1,0 +1,74 @@
+"""Finds the lessons that git dropped before a flush, and commits them again."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from gitkb.lessons.history import history_ids, scan
+from gitkb.lessons.journal import journal_mentions
+from gitkb.lessons.model import Lesson, Mention, Occurrences, as_lessons
+from gitkb.lessons.pending import lessons_added_to, resolve_id, unsettled
+from gitkb.lessons.refresh import refresh_buffer
+from gitkb.lessons.tags import trailer_line
+from gitkb.store.project import Project
+from gitkb.store.transaction import transaction
+from gitkb.text.plain import counted
+from gitkb.text.secrets import find_secret
+
+# Keeps each message under the size that history is read at, whatever the lessons' length.
+_LESSONS_PER_COMMIT = 70
+
+
+@dataclass(frozen=True)
+class Recovered:
+    lessons: list[Lesson]
+    commit: str | None = None
+
+
+def recover(project: Project, ids: Sequence[str] = (), *, apply: bool = False) -> Recovered:
+    if not apply:
+        return Recovered(as_lessons(_chosen(_lost(project), ids), project.config.categories))
+    with transaction(project.repo, "recover lessons") as changes:
+        lost, commit = _chosen(_lost(project), ids), None
+        for id_ in [id_ for id_, mentions in lost.items() if find_secret(trailer_line(mentions[0]))]:
+            project.reporter.warn(f"left out lesson {id_}: it holds a secret")
+            del lost[id_]
+        lines = [trailer_line(mentions[0]) for mentions in lost.values()]
+        for start in range(0, len(lines), _LESSONS_PER_COMMIT):
+            batch = lines[start : start + _LESSONS_PER_COMMIT]
+            fields = {"lessons": counted(len(batch), "lesson"), "count": len(batch)}
+            subject = project.config.subject("recover", "docs(knowledge): recover {lessons}", **fields)
+            commit = changes.commit("\n".join([subject, "", *batch]))
+        refresh_buffer(project)
+    return Recovered(as_lessons(lost, project.config.categories), commit)
+
+
+def dropped_since(project: Project, old_tips: Iterable[str]) -> dict[str, Occurrences]:
+    """Unsettled lessons that these commits reach and HEAD does not."""
+    head = project.repo.head
+    return _not_in_history(project, scan(project, [*old_tips, *([f"^{head}"] if head else [])], ["--ignore-missing"]))
+
+
+def _not_in_history(project: Project, mentions: Iterable[Mention]) -> dict[str, Occurrences]:
+    reachable = history_ids(project)
+    return unsettled(project, (mention for mention in mentions if mention.id not in reachable))
+
+
+def _lost(project: Project) -> dict[str, Occurrences]:
+    repo = project.repo
+    head = [f"^{repo.head}"] if repo.head else []
+    visited = (
+        repo.git.text("rev-list", "--walk-reflogs", "--branches", *(["HEAD"] if head else []), "--") if head else ""
+    )
+    lost = _not_in_history(project, [*scan(project, [*set(visited.split()), *head]), *journal_mentions(project)])
+    if lost:
+        # This branch's copy on the remote does not keep a lesson safe: the next push replaces it.
+        elsewhere = scan(project, head, [f"--exclude=refs/remotes/*/{repo.branch}", "--all"])
+        elsewhere += [m for tree in repo.worktrees() for m in lessons_added_to(tree.path / project.config.buffer)]
+        for mention in elsewhere:
+            lost.pop(mention.id, None)
+    return lost
+
+
+def _chosen(lost: dict[str, Occurrences], prefixes: Sequence[str]) -> dict[str, Occurrences]:
+    ids = [resolve_id(prefix, lost, "lost lesson") for prefix in prefixes]
+    return {id_: lost[id_] for id_ in ids or lost}
