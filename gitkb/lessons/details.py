@@ -1,0 +1,38 @@
+"""A page's phases, severity and source, guessed from its lesson alone when nobody stated them."""
+
+import re
+from typing import Any
+
+from gitkb.lessons.model import Mention
+
+_HIGH = (
+    r"\b(?:data loss|los[te]|corrupt|leak|outage|crash|deadlock|breach|vulnerab|inject|bill|charg|expos|went down)"
+    r"|消失|破損|漏洩|漏えい|障害|停止|二重|脆弱|クラッシュ|デッドロック"
+)
+_LOW = r"\b(?:typo|cosmetic|warning|flaky|lint|noisy)|誤字|警告|表記"
+_EARLIEST_PHASE = {
+    "specifications": r"\b(?:requirement|specification|unspecified|acceptance criteria)|仕様|要件",
+    "design": r"\b(?:design|architect|schema|race|concurren|idempoten|contract|circular|deadlock)|設計|競合|冪等|循環",
+    "tasks": r"\b(?:task order|planning|estimate)|タスク分割|計画",
+}
+_URL = r"https?://[!#-'*-;=?-Z^_a-~]{1,2000}"
+
+
+def guess_details(mention: Mention) -> dict[str, Any]:
+    text = mention.text.lower()
+    if mention.type == "pattern":
+        return {"phases": ["design", "impl"]}
+    if mention.type == "incident":
+        return {
+            "discovered_phase": "impl",
+            "should_detect_at": next((p for p, clues in _EARLIEST_PHASE.items() if re.search(clues, text)), "impl"),
+            "severity": "high" if re.search(_HIGH, text) else "low" if re.search(_LOW, text) else "medium",
+        }
+    return {
+        "last_verified": mention.date[:10] if mention.date else None,
+        "source": next(iter(find_urls(f"{mention.text}\n{mention.explanation}")), None),
+    }
+
+
+def find_urls(text: str) -> list[str]:
+    return list(dict.fromkeys(url.rstrip(".,;:!?'") for url in re.findall(_URL, text)))

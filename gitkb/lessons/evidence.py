@@ -1,0 +1,117 @@
+"""What a lesson's commit shows: the files it is anchored to, and a short excerpt of the lines it added."""
+
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from textwrap import dedent
+from typing import NamedTuple
+
+from gitkb.git.command import GitError
+from gitkb.git.diffs import Hunk, added_lines, changed_paths
+from gitkb.lessons.model import Mention
+from gitkb.store.project import Project
+from gitkb.text.secrets import find_secret
+from gitkb.text.tokens import terms
+
+# A commit that changes more files is a sweep, and says little about any one of them.
+MAX_ANCHORS = 30
+_EXCERPT_LINES = 12
+_HUNK_LINES = 200
+_MAX_LINE_LENGTH = 200
+_PATH_LIKE = r"(?<![A-Za-z0-9_./-])[A-Za-z0-9_./-]{3,200}|(?<=`)[^`\s]{3,200}(?=`)"
+_NOT_WORTH_QUOTING = (
+    r"(?i)(?:^|/)(?:\.env[^/]*|go\.sum|[^/]*(?:[.-]lock(?:\.json|\.yaml)?|\.min\.\w+|\.(?:pem|key|svg|map)))$"
+)
+_SUPPORTING = r"(?i)(?:^|[/_.])(?:tests?|specs?|docs?|changelog)(?:[/_.]|$)"
+
+
+class Excerpt(NamedTuple):
+    path: str
+    code: str
+
+    @property
+    def language(self) -> str:
+        name = self.path.rpartition("/")[2]
+        return name.rpartition(".")[2].lower() if "." in name[1:] else ""
+
+
+def find_anchors(project: Project, mentions: Sequence[Mention]) -> dict[Mention, list[str]]:
+    """The paths that each mention's text names, then those that its commit changed."""
+    changed: dict[str, list[str]] = {}
+    try:
+        changed = changed_paths(project.repo, {mention.commit for mention in mentions if mention.commit})
+    except GitError as error:
+        project.reporter.warn(f"could not list the files of some commits: {error.message}")
+    named = {mention: _path_like_words(mention.text) for mention in mentions}
+    objects = sorted({f"{mention.commit or 'HEAD'}:{word}" for mention, words in named.items() for word in words})
+    existing: set[str] = set()
+    with suppress(GitError):  # An offline partial clone; the changed paths still anchor the lesson.
+        sizes = project.repo.blob_sizes(objects)
+        existing = {name for name, size in zip(objects, sizes, strict=True) if size is not None}
+    ours = (f"{project.config.pages_dir}/", ".gitkb/")
+    anchors = {}
+    for mention, words in named.items():
+        touched = [path for path in changed.get(mention.commit or "", []) if not path.startswith(ours)]
+        paths = [word for word in words if f"{mention.commit or 'HEAD'}:{word}" in existing]
+        paths += [path for path in touched if any(path.endswith(f"/{word}") for word in words)]
+        anchors[mention] = list(dict.fromkeys(paths + (touched if len(touched) <= MAX_ANCHORS else [])))[:MAX_ANCHORS]
+    return anchors
+
+
+def _path_like_words(text: str) -> list[str]:
+    words = (word.rstrip(".").removeprefix("./") for word in re.findall(_PATH_LIKE, text))
+    return [word for word in words if re.search(r"\w[./]\w", word) and ".." not in word and word[0] not in "/"]
+
+
+def find_excerpts(project: Project, anchors: dict[Mention, list[str]]) -> dict[Mention, Excerpt]:
+    """For each mention, the added lines that share most words with it. Nothing that holds a secret."""
+    by_commit: dict[str, list[Mention]] = {}
+    for mention, paths in anchors.items():
+        if project.config.excerpts and mention.commit and paths:
+            by_commit.setdefault(mention.commit, []).append(mention)
+    excerpts = {}
+    diffs = added_lines(project.repo, by_commit, _HUNK_LINES) if by_commit else iter(())
+    try:
+        for commit, hunks in project.reporter.track(diffs, "Reading diffs", len(by_commit)):
+            for mention in by_commit[commit]:
+                hunk = _best_hunk(mention.text, [hunk for hunk in hunks if hunk[0] in anchors[mention]])
+                if hunk and find_secret("\n".join(hunk[1])):
+                    project.reporter.warn(f"left out the excerpt of commit {commit[:7]}: it holds a secret")
+                elif hunk:
+                    excerpts[mention] = Excerpt(hunk[0], _best_lines(mention.text, hunk[1]))
+    except GitError as error:
+        project.reporter.warn(f"left out some excerpts: {error.message}")
+    return excerpts
+
+
+def _best_hunk(text: str, hunks: list[Hunk]) -> Hunk | None:
+    quotable = [
+        (path, lines)
+        for path, lines in hunks
+        if any(map(str.strip, lines)) and not re.search(_NOT_WORTH_QUOTING, path)
+        if sum(map(len, lines)) <= _MAX_LINE_LENGTH * len(lines)
+    ]
+    if len(quotable) < 2:
+        return quotable[0] if quotable else None
+    wanted = set(terms(text))
+
+    def merit(hunk: Hunk) -> tuple[float, int]:
+        path, lines = hunk
+        shared = len(wanted.intersection(terms("\n".join(lines))))
+        return (shared + 1) * (0.3 if re.search(_SUPPORTING, path) else 1), min(len(lines), _EXCERPT_LINES)
+
+    return max(quotable, key=merit)
+
+
+def _best_lines(text: str, lines: list[str]) -> str:
+    start = 0
+    if len(lines) > _EXCERPT_LINES:
+        wanted = set(terms(text))
+        shared = [wanted.intersection(terms(line)) for line in lines]
+        # An excerpt reads best from the start of a block.
+        starts = [
+            n for n, line in enumerate(lines) if line.strip() and (n == 0 or not lines[n - 1].strip() or shared[n])
+        ]
+        start = max(starts, key=lambda n: len(set().union(*shared[n : n + _EXCERPT_LINES])))
+    window = (line[:_MAX_LINE_LENGTH] for line in lines[start : start + _EXCERPT_LINES])
+    return dedent("\n".join(window)).strip("\n")
