@@ -1,0 +1,16 @@
+"""Gathers the findings of every feature's lint rules."""
+
+from collections.abc import Collection, Iterable
+
+from gitkb.lessons.lint import RULES
+from gitkb.lessons.lint.scope import Scope
+from gitkb.store.lint import Finding, chosen_checks, run_rules
+from gitkb.store.project import Project
+
+
+def lint(
+    project: Project, *, staged: bool = False, checks: Iterable[str] | None = None, paths: Collection[str] = ()
+) -> list[Finding]:
+    """`paths` are files or folders, relative to the root. With `staged`, what is staged is checked, as it is staged."""
+    only = chosen_checks(checks, [rule.name for rule in RULES])
+    return run_rules(RULES, Scope(project, staged=staged, only=paths), only)
