@@ -1,0 +1,52 @@
+"""Sets a repository up for gitkb. It commits nothing, and is safe to repeat."""
+
+import re
+from dataclasses import dataclass
+
+from gitkb.bundled import bundled
+from gitkb.githooks.install import Hook, install_hooks
+from gitkb.githooks.watched import update_watched
+from gitkb.lessons.pending import pending, report_gaps
+from gitkb.lessons.refresh import refresh_buffer
+from gitkb.store.config import CONFIG_PATH, MAX_CONFIG_BYTES, SDD_FOLDERS
+from gitkb.store.files import write_atomically
+from gitkb.store.project import Project
+
+_SDD_PLACES = {
+    "pages_dir": "project/knowledge",
+    "buffer": "handover/buffer.md",
+    "templates_dir": "settings/templates/knowledge",
+}
+
+
+@dataclass(frozen=True)
+class Setup:
+    config: str
+    created: bool
+    sdd_folder: str | None
+    hooks: list[Hook]
+    pending: int
+
+
+def set_up(project: Project, *, hooks: bool = True) -> Setup:
+    created = project.read_text(CONFIG_PATH, MAX_CONFIG_BYTES) is None
+    sdd = next((folder for folder in SDD_FOLDERS if created and (project.root / folder).is_dir()), None)
+    if created:
+        write_atomically(project.path(CONFIG_PATH), _first_config(sdd).encode())
+    update_watched(project)
+    buffer = project.config.buffer
+    project.repo.exclude(buffer)
+    installed = install_hooks(project.repo) if hooks else []
+    report_gaps(project)
+    if project.repo.is_tracked(buffer):
+        project.reporter.warn(f"{buffer} is tracked, so hooks leave it alone; untrack it: git rm --cached {buffer}")
+    else:
+        refresh_buffer(project)
+    return Setup(CONFIG_PATH, created, sdd, installed, len(pending(project)))
+
+
+def _first_config(sdd_folder: str | None) -> str:
+    text = bundled("templates/config.toml").read_text(encoding="utf-8")
+    for key, place in _SDD_PLACES.items() if sdd_folder else ():
+        text = re.sub(rf"(?m)^# {key} = .*$", f'{key} = "{sdd_folder}/{place}"', text)
+    return text

@@ -1,0 +1,45 @@
+"""A summary of the knowledge base, and of whether it is being fed."""
+
+from dataclasses import dataclass
+
+from gitkb.githooks.install import inspect_hooks
+from gitkb.lessons.candidates import find_candidates
+from gitkb.lessons.catalog import page_digests
+from gitkb.lessons.history import history_mentions
+from gitkb.lessons.pending import pending, report_gaps
+from gitkb.store.project import Project
+from gitkb.store.undo import UndoRecord
+
+RECENT_COMMITS = 100
+
+
+@dataclass(frozen=True)
+class Status:
+    branch: str | None
+    pending: int
+    pages: int
+    candidates: int
+    hooks: dict[str, str]
+    recent_commits: int
+    recent_with_lessons: int
+    shallow: bool
+    interrupted: bool
+
+
+def read_status(project: Project) -> Status:
+    repo = project.repo
+    report_gaps(project)
+    recent = (
+        repo.git.text("rev-list", "--no-merges", f"-{RECENT_COMMITS}", repo.head, "--").split() if repo.head else []
+    )
+    return Status(
+        branch=repo.branch,
+        pending=len(pending(project)),
+        pages=len(page_digests(project)),
+        candidates=len(find_candidates(project)),
+        hooks={hook.stage: hook.state for hook in inspect_hooks(repo)},
+        recent_commits=len(recent),
+        recent_with_lessons=len({mention.commit for mention in history_mentions(project)}.intersection(recent)),
+        shallow=repo.is_shallow,
+        interrupted=bool(UndoRecord(repo).paths()),
+    )

@@ -1,0 +1,30 @@
+"""Tells the shims, which cannot read TOML, which messages and paths are worth starting Python for."""
+
+from contextlib import suppress
+
+from gitkb.store.config import CONFIG_PATH, TYPES
+from gitkb.store.files import write_atomically
+from gitkb.store.project import Project
+
+# One slip of the finger leaves the start or the end of a tag whole, so near misses match too.
+_BRACKETED = r"(\[|【|［) ?(patt|pate|inci|refer|[a-z]*(tern|dent|rence))"
+
+
+def update_watched(project: Project) -> None:
+    config = project.config
+    keys = "|".join(["knowledge", *TYPES, *config.trailers])
+    tags = f"{_BRACKETED}|^[^a-z]*({keys}) ?(:|：)"
+    folders = [".gitkb", config.pages_dir, *config.skill_dirs]
+    text = tags + "\n" + "\t".join(f":(literal){folder}" for folder in folders) + "\n"
+    path = project.cache.folder / "watched"
+    with suppress(OSError):
+        # The shims distrust a file that is older than the config.
+        if path.read_bytes() == text.encode() and path.stat().st_mtime_ns >= _config_time(project):
+            return
+    with suppress(OSError):
+        write_atomically(path, text.encode())
+
+
+def _config_time(project: Project) -> int:
+    path = project.root / CONFIG_PATH
+    return path.stat().st_mtime_ns if path.exists() else 0

@@ -1,0 +1,52 @@
+# The start of every shim. The installer sets $stage, $python and $chained above it, and adds hooks/$stage below.
+# A shim only decides whether there may be work, because starting Python costs more than a whole commit.
+
+status=0
+
+# Runs the hook that was here before gitkb, if there was one.
+chain() {
+    [ ! -x "$chained" ] || "$chained" "$@" || status=$?
+}
+
+# Fails when gitkb has nothing to do here. Sets $tags, a pattern for lessons, and $watched, its paths.
+active() {
+    [ -z "$GITKB_OWN_COMMIT" ] || return 1
+    [ -z "$shared" ] || [ -f .gitkb/config.toml ] || return 1
+    git_dir=${GIT_DIR:-.git}
+    [ -d "$git_dir" ] || git_dir=$(git rev-parse --git-dir)
+    tags='' watched=''
+    if [ -r "$git_dir/gitkb/watched" ] && ! [ .gitkb/config.toml -nt "$git_dir/gitkb/watched" ]; then
+        { IFS= read -r tags; IFS= read -r watched; } <"$git_dir/gitkb/watched"
+    fi
+}
+
+# Succeeds unless this git diff command finds the watched paths unchanged. They are separated by tabs.
+touches_watched() {
+    [ -n "$watched" ] || return 0
+    set -f
+    IFS='	'
+    # shellcheck disable=SC2086
+    ! git "$@" -- $watched 2>/dev/null
+}
+
+# Succeeds if the buffer may differ between two commits.
+may_differ() {
+    tagged=$(LC_ALL=C git rev-list -1 --encoding=UTF-8 -i -E --grep="$tags" "$1...$2" -- 2>/dev/null) || return 0
+    [ -n "$tagged" ] || touches_watched diff-tree --quiet -r "$1" "$2"
+}
+
+rebasing() {
+    [ -d "$git_dir/rebase-merge" ] || [ -d "$git_dir/rebase-apply" ]
+}
+
+# Only a finding fails. A missing or broken gitkb must never stop a commit.
+run_gitkb() {
+    if [ -x "$python" ]; then
+        "$python" -P -m gitkb.cli.shim "$stage" "$@"
+        case $? in
+            0) return 0 ;;
+            86) status=1; return 0 ;;
+        esac
+    fi
+    echo "warning: gitkb did not run; 'gitkb init' mends its hooks and 'gitkb uninstall' removes them" >&2
+}
