@@ -1,3 +1,35 @@
-"""Lessons written in commit messages become pages and skills, and come back when they matter."""
+"""Lessons written in commit messages become pages and skills, and come back when they matter.
+
+The names in `__all__` are the whole public API. Everything else may change in any release.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from gitkb.api import KnowledgeBase
+    from gitkb.errors import GitkbError
+    from gitkb.lessons.candidates import Candidate
+    from gitkb.lessons.flush import FlushResult
+    from gitkb.lessons.model import Lesson, Source
+    from gitkb.store.lint import Finding
 
 __version__ = "0.1.0"
+__all__ = ["Candidate", "Finding", "FlushResult", "GitkbError", "KnowledgeBase", "Lesson", "Source", "__version__"]
+
+# Every hook imports this package, so its names load on first use.
+_HOMES = {
+    "Candidate": "lessons.candidates",
+    "Finding": "store.lint",
+    "FlushResult": "lessons.flush",
+    "GitkbError": "errors",
+    "KnowledgeBase": "api",
+    "Lesson": "lessons.model",
+    "Source": "lessons.model",
+}
+
+
+def __getattr__(name: str) -> object:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'gitkb' has no attribute '{name}'")
+    return getattr(import_module(f"gitkb.{_HOMES[name]}"), name)

@@ -1,13 +1,12 @@
 """The entry point, and the one place where errors become messages and exit codes."""
 
 import gc
-import io
 import os
 import sys
 from collections.abc import Sequence
 
 from gitkb.cli.commands import SUMMARIES
-from gitkb.cli.output import Output
+from gitkb.cli.output import Output, use_utf8
 from gitkb.cli.parser import load_command, top_parser, unknown_command
 from gitkb.errors import GitkbError
 
@@ -16,9 +15,7 @@ _INTERRUPTED, _CLOSED_PIPE = 130, 141
 
 def main(argv: Sequence[str] | None = None) -> int:
     gc.set_threshold(50_000)  # The default spends a tenth of a short run looking for cycles among imports.
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding="utf-8", errors="replace")
+    use_utf8()
     out = Output()
     try:
         try:

@@ -1,5 +1,6 @@
 """Everything that the command line prints. Results go to stdout; all else goes to stderr."""
 
+import io
 import os
 import sys
 import time
@@ -93,6 +94,13 @@ class Output(Reporter):
                         progress.advance(task)
             finally:
                 self._showing_progress = False
+
+
+def use_utf8() -> None:
+    """Lessons are Unicode whatever the locale says."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace")
 
 
 def _write(stream: TextIO, lines: Iterable[Line]) -> None:

@@ -1,0 +1,37 @@
+"""Write .gitkb/config.toml and install the git hooks. It commits nothing, and is safe to repeat."""
+
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator
+
+from gitkb.cli.output import Line, Output, styled
+from gitkb.githooks.install import line_to_add
+from gitkb.githooks.setup import Setup, set_up
+from gitkb.store.project import Project
+from gitkb.text.plain import counted
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("--no-hooks", action="store_true", help="install no hooks; every command works without them")
+
+
+def run(args: Namespace, out: Output) -> int:
+    out.show(set_up(Project.open(reporter=out), hooks=not args.no_hooks), render)
+    return 0
+
+
+def render(setup: Setup) -> Iterator[Line]:
+    yield f"Wrote {setup.config}; commit it for the team." if setup.created else f"Kept {setup.config}."
+    if setup.sdd_folder:
+        yield f"It points at the pages, buffer and templates of the SDD project in {setup.sdd_folder}."
+    if installed := [hook for hook in setup.hooks if hook.state == "installed"]:
+        yield f"Installed {counted(len(installed), 'hook')} in {installed[0].path.parent}."
+    if chained := [hook.stage for hook in installed if hook.chained]:
+        yield f"Your own hooks still run first: {', '.join(chained)}."
+    for hook in setup.hooks:
+        if hook.state == "manual":
+            yield f"{hook.path} is yours to edit. Add this line to it:"
+            yield styled(f"  {line_to_add(hook.stage)}", "bold")
+    if setup.pending:
+        yield f"Found {counted(setup.pending, 'pending lesson')}; 'gitkb flush' writes the pages."
+    else:
+        yield "Next, end a commit message with:  Knowledge: [PATTERN] what you learned"
