@@ -1,8 +1,9 @@
 """Questions for a person at a terminal. Ask only when `Output.interactive`; Ctrl-C raises KeyboardInterrupt."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
+from gitkb.errors import GitkbError
 from gitkb.text.plain import one_line
 
 
@@ -28,6 +29,21 @@ def text(question: str, default: str = "") -> str:
     import questionary
 
     return str(_answer(questionary.text(one_line(question), default=default))).strip()
+
+
+def checked_text(question: str, check: Callable[[str], object], default: str = "") -> str:
+    """Shows the message of any `GitkbError` that `check` raises, and lets the answer be mended."""
+    import questionary
+
+    def verdict(answer: str) -> bool | str:
+        try:
+            check(answer.strip())
+        except GitkbError as error:
+            return one_line(error.message)
+        return True
+
+    asked = questionary.text(one_line(question), default=default, validate=verdict, validate_while_typing=False)
+    return str(_answer(asked)).strip()
 
 
 def _choices(choices: Sequence[str]) -> list[Any]:
