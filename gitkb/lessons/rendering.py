@@ -82,11 +82,11 @@ def _template_values(draft: Draft) -> dict[str, Any]:
         "excerpt_path": excerpt.path if excerpt else "",
         "language": excerpt.language if excerpt else "",
         "urls": find_urls("\n".join([draft.details.get("source") or "", text, *wordings, explanation])),
-        "origins": list(dict.fromkeys(filter(None, map(_origin, draft.mentions)))),
+        "origins": list(dict.fromkeys(filter(None, map(origin_line, draft.mentions)))),
     }
 
 
-def _origin(mention: Mention) -> str:
+def origin_line(mention: Mention) -> str:
     """A line of Markdown that says who learned this, when, and in which commit."""
     role = mention.role if mention.role != mention.author else ""
     spec = mention.spec if mention.spec != "general" else ""

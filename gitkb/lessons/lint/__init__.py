@@ -1,6 +1,6 @@
 """The lint rules for pages and skills. docs/lint.md describes each."""
 
-from gitkb.lessons.lint import base, pages, skills
+from gitkb.lessons.lint import base, likeness, pages, skills
 from gitkb.lessons.lint.scope import Scope
 from gitkb.store.lint import Rule
 
@@ -12,6 +12,8 @@ RULES: list[Rule[Scope]] = [
     Rule("broken-link", "error", pages.broken_links),
     Rule("secret", "error", pages.secrets),
     Rule("twin-pages", "warning", base.twin_pages),
+    Rule("near-duplicate", "warning", likeness.near_duplicates),
+    Rule("contradicting-pages", "warning", likeness.contradictions),
     Rule("removed-page", "warning", base.removed_pages),
     Rule("skill", "error", skills.validity),
     Rule("reserved-namespace", "error", skills.reserved_namespace),

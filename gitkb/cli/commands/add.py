@@ -1,0 +1,108 @@
+"""Write and commit one page. On a terminal it asks for whatever the arguments leave out."""
+
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from gitkb.cli import prompts
+from gitkb.cli.output import Line, Output
+from gitkb.errors import GitkbError
+from gitkb.lessons.add import DETAILS, Added, add_page
+from gitkb.lessons.categories import guess_category
+from gitkb.lessons.details import guess_details
+from gitkb.lessons.model import Mention
+from gitkb.lessons.wording import checked_text, checked_type, refuse_secret, refuse_unknown_category
+from gitkb.store.config import TYPES
+from gitkb.store.project import Project
+from gitkb.store.transaction import refuse_unfinished_operation
+
+
+class Question(NamedTuple):
+    type: str
+    flag: str
+    key: str
+    prompt: str
+
+
+_LESSON_QUESTIONS = {
+    "pattern": "What pattern? (one sentence)",
+    "incident": "What went wrong? (one sentence)",
+    "reference": "What to document? (one sentence)",
+}
+_QUESTIONS = (
+    Question("pattern", "--when", "when_to_apply", "When to apply?"),
+    Question("pattern", "--phases", "phases", "Applicable phases?"),
+    Question("incident", "--happened", "happened", "What happened?"),
+    Question("incident", "--cause", "overlooked", "Root cause?"),
+    Question("incident", "--discovered", "discovered_phase", "Discovered in which phase?"),
+    Question("incident", "--detect-at", "should_detect_at", "Detection phase, where it should have been caught?"),
+    Question("incident", "--severity", "severity", "Severity?"),
+    Question("reference", "--source", "source", "Source URL?"),
+)
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("type", nargs="?", metavar="TYPE", help=", ".join(TYPES))
+    parser.add_argument("text", nargs="*", metavar="TEXT", help="the lesson, in a sentence")
+    parser.add_argument("--category", metavar="C", help="default: guessed from the text")
+    parser.add_argument("--name", metavar="N", help="the end of the file's name (default: from the text)")
+    parser.add_argument("--path", action="append", default=[], help="a file that it is about; repeatable")
+    parser.add_argument(
+        "--section", action="append", default=[], metavar="NAME=TEXT", help="any section of the template; repeatable"
+    )
+    for kind, flag, key, prompt in _QUESTIONS:
+        values = ", ".join(DETAILS[kind].get(key, ()))
+        metavar = "CSV" if key == "phases" else "VALUE" if values else "TEXT"
+        parser.add_argument(flag, dest=key, metavar=metavar, help=f"{kind}: {prompt} {values}")
+
+
+def run(args: Namespace, out: Output) -> int:
+    project = Project.open(reporter=out)
+    kind, text, category, answers = args.type, " ".join(args.text), args.category, _given_answers(args)
+    if out.interactive:
+        refuse_unfinished_operation(project.repo, "add a page")
+        refuse_unknown_category(category and category.strip().lower(), project.config)
+        kind = _ask_type(kind, out)
+        text = text or prompts.checked_text(_LESSON_QUESTIONS[kind], checked_text)
+        category = category or prompts.select("Category?", project.config.categories, guess_category(text))
+        answers |= {q.key: _ask(q, text) for q in _QUESTIONS if q.type == kind and q.key not in answers}
+    elif not kind or not text:
+        checked_type(kind or TYPES[0])
+        raise GitkbError("a page needs a type and a text", hint=f"run: gitkb add {'|'.join(TYPES)} 'what you learned'")
+    paths = [project.relative(path) for path in args.path]
+    out.show(add_page(project, kind, text, category=category, name=args.name, answers=answers, paths=paths), render)
+    return 0
+
+
+def _given_answers(args: Namespace) -> dict[str, str]:
+    answers = {q.key: value for q in _QUESTIONS if (value := getattr(args, q.key)) is not None}
+    for section in args.section:
+        name, equals, text = section.partition("=")
+        if not equals:
+            raise GitkbError(f"--section takes NAME=TEXT, not '{section[:60]}'")
+        key = name.strip().lower().replace("-", "_")
+        answers[key] = "\n".join(filter(None, [answers.get(key), text]))
+    return answers
+
+
+def _ask_type(given: str | None, out: Output) -> str:
+    if given is not None:
+        try:
+            return checked_type(given)
+        except GitkbError as error:
+            out.note(error.message)
+    return prompts.select("Type?", TYPES)
+
+
+def _ask(question: Question, text: str) -> str:
+    choices = DETAILS[question.type].get(question.key)
+    if question.key == "phases" and choices:
+        return ",".join(prompts.checkboxes(question.prompt, choices))
+    if choices:
+        return prompts.select(question.prompt, choices, guess_details(Mention("", question.type, text))[question.key])
+    return prompts.checked_text(f"{question.prompt} (Enter skips)", lambda answer: refuse_secret(answer, "the answer"))
+
+
+def render(result: Added) -> Iterator[Line]:
+    yield f"Created 1 page in commit {result.commit[:7]}:"
+    yield from (f"  {path}" for path in result.pages)

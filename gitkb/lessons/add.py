@@ -1,0 +1,130 @@
+"""Writes and commits one page from what a person says."""
+
+import os
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from itertools import chain, count
+
+from gitkb.errors import GitkbError
+from gitkb.lessons.catalog import page_digests, pages_holding
+from gitkb.lessons.discard import refuse_discarded
+from gitkb.lessons.drafts import Draft, draft_pages
+from gitkb.lessons.model import Mention
+from gitkb.lessons.pending import pending
+from gitkb.lessons.refresh import refresh_buffer
+from gitkb.lessons.rendering import SECTIONS, render_page
+from gitkb.lessons.wording import checked_text, checked_type, refuse_secret, refuse_unknown_category
+from gitkb.store.pages import PHASES, SEVERITIES, stem_of
+from gitkb.store.project import Project
+from gitkb.store.transaction import transaction
+from gitkb.text.keys import lesson_id
+from gitkb.text.plain import one_line, printable
+from gitkb.text.tokens import slug
+
+MAX_ANSWER_LENGTH = 20_000
+MAX_NAME_LENGTH = 100
+
+# The metadata that each type has, with the values allowed; any other answer is a section of the template.
+DETAILS: dict[str, dict[str, Sequence[str]]] = {
+    "pattern": {"phases": PHASES[1:]},
+    "incident": {"discovered_phase": PHASES, "should_detect_at": PHASES, "severity": SEVERITIES},
+    "reference": {"source": ()},
+}
+
+
+@dataclass(frozen=True)
+class Added:
+    pages: list[str]
+    commit: str
+
+
+def add_page(
+    project: Project,
+    kind: str,
+    text: str,
+    *,
+    category: str | None = None,
+    name: str | None = None,
+    answers: Mapping[str, str] | None = None,
+    paths: Sequence[str] = (),
+) -> Added:
+    """`answers` holds sections and metadata, by their names in the template. Whatever is not given is guessed."""
+    kind, text = checked_type(kind), checked_text(text)
+    category = category.strip().lower() if category else None
+    refuse_unknown_category(category, project.config)
+    details, sections = _sorted_answers(kind, answers or {})
+    name = None if name is None else _checked_name(name)
+    with transaction(project.repo, "add a page") as changes:
+        draft = _draft(project, Mention(lesson_id(kind, text), kind, text, category))
+        anchors = list(dict.fromkeys([*paths, *draft.paths]))
+        draft = draft._replace(details={**draft.details, **details}, sections=sections, paths=anchors)
+        page = render_page(project, draft)
+        path = _free_path(project, f"{kind}-{draft.category}-{name or slug(draft.title) or draft.mentions[0].id}")
+        changes.write(path, _with_unplaced(page, sections))
+        commit = changes.commit(project.config.subject("add", "docs(knowledge): add {page}", page=stem_of(path)))
+        refresh_buffer(project)
+    return Added([path], commit)
+
+
+def _draft(project: Project, said: Mention) -> Draft:
+    """If the lesson is pending already, its commits are the page's evidence."""
+    refuse_discarded(project, said.id)
+    for path in pages_holding(project, [said.id]).get(said.id, [])[:1]:
+        project.reporter.warn(f"{path} holds the same lesson; 'gitkb fold' joins two pages")
+    author = one_line(project.repo.setting("user.name") or "") or None
+    now = datetime.now().astimezone().isoformat(timespec="seconds")
+    mentions = pending(project).get(said.id) or [said._replace(author=author, date=now)]
+    (draft,) = draft_pages(project, [[m._replace(category=said.category or m.category) for m in mentions]])
+    return draft
+
+
+def _sorted_answers(kind: str, answers: Mapping[str, str]) -> tuple[dict[str, object], dict[str, str]]:
+    details: dict[str, object] = {}
+    sections = {}
+    for key, answer in answers.items():
+        if len(answer) > MAX_ANSWER_LENGTH:
+            raise GitkbError(f"'{key}' is over the limit of {MAX_ANSWER_LENGTH:,} characters", hint="shorten it")
+        refuse_secret(answer, f"'{key}'")
+        if key not in SECTIONS and key not in DETAILS[kind]:
+            raise GitkbError(f"{kind} pages have no '{key}'", hint=f"the sections are: {', '.join(SECTIONS)}")
+        if answer.strip() and key in SECTIONS:
+            sections[key] = printable(answer).strip("\n")
+        elif answer.strip():
+            details[key] = _detail(key, one_line(answer), DETAILS[kind][key])
+    return details, sections
+
+
+def _detail(key: str, answer: str, allowed: Sequence[str]) -> str | list[str]:
+    if not allowed:
+        return answer
+    values = answer.lower().replace(",", " ").split() if key == "phases" else [answer.lower()]
+    if wrong := [value for value in values if value not in allowed]:
+        raise GitkbError(f"'{wrong[0]}' is not a value of {key}", hint=f"the values are: {', '.join(allowed)}")
+    return list(dict.fromkeys(values)) if key == "phases" else values[0]
+
+
+def _with_unplaced(page: str, sections: Mapping[str, str]) -> str:
+    """An answer that the template has no place for goes at the end, rather than being lost."""
+    from gitkb.text.markdown import prose
+
+    shown = re.sub(r"\W", "", page)
+    for key, answer in sections.items():
+        if not all(re.sub(r"\W", "", line) in shown for line in answer.split("\n")):
+            page += f"\n## {key.replace('_', ' ').capitalize()}\n\n{prose(answer)}\n"
+    return page
+
+
+def _checked_name(name: str) -> str:
+    kebab = "-".join(re.findall("[a-z0-9]+", name.lower().removesuffix(".md")))
+    if not 0 < len(kebab) <= MAX_NAME_LENGTH:
+        raise GitkbError(f"'{name[:60]}' cannot name a page", f"use 1 to {MAX_NAME_LENGTH} letters, digits and hyphens")
+    return kebab
+
+
+def _free_path(project: Project, stem: str) -> str:
+    taken = {path.lower() for path in page_digests(project)}
+    suffixes = chain([""], (f"-{number}" for number in count(2)))
+    paths = (f"{project.config.pages_dir}/{stem}{suffix}.md" for suffix in suffixes)
+    return next(path for path in paths if path.lower() not in taken and not os.path.lexists(project.root / path))

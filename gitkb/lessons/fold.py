@@ -1,0 +1,155 @@
+"""Joins pages into the first. Whatever the others say that it does not is added at its end."""
+
+import json
+import posixpath
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from gitkb.errors import GitkbError
+from gitkb.lessons.catalog import load_pages
+from gitkb.lessons.editing import page_bytes, pages_linking_to, source_entries
+from gitkb.lessons.refresh import refresh_buffer
+from gitkb.store import frontmatter
+from gitkb.store.files import size_label
+from gitkb.store.mirror import MAX_PAGE_BYTES
+from gitkb.store.pages import TABLE_ROWS, Page, listed, stem_of
+from gitkb.store.project import Project
+from gitkb.store.transaction import transaction
+from gitkb.text.markdown import fenced_blocks, inline
+from gitkb.text.plain import counted, decode
+
+_HEADING = r"#{1,6} "
+
+
+@dataclass(frozen=True)
+class Folded:
+    page: str
+    removed: list[str]
+    relinked: list[str]
+    commit: str
+
+
+def fold(project: Project, names: Sequence[str]) -> Folded:
+    """A name is a page's path, its stem, or the id of a lesson that only it holds."""
+    with transaction(project.repo, "fold") as changes:
+        pages = load_pages(project)
+        first, *others = {page.path: page for page in (_page_named(name, pages) for name in names)}.values()
+        if not others:
+            raise GitkbError("folding takes two different pages or more", hint="name the page to keep first")
+        removed = [page.path for page in others]
+        data = page_bytes(project, first)
+        for other in others:
+            data = _joined(first, data, other, page_bytes(project, other))
+            changes.delete(other.path)
+        if len(data) > MAX_PAGE_BYTES:
+            raise GitkbError(f"the joined page would be over the limit of {size_label(MAX_PAGE_BYTES)}")
+        changes.write(first.path, _relinked(data, first.path, removed, first.path))
+        linking = [page for page in pages_linking_to(pages, removed) if page.path != first.path]
+        for page in linking:
+            changes.write(page.path, _relinked(page_bytes(project, page), page.path, removed, first.path))
+        fields = {"pages": counted(len(others), "page"), "count": len(others), "page": first.stem}
+        subject = project.config.subject("fold", "docs(knowledge): fold {pages} into {page}", **fields)
+        commit = changes.commit("\n".join([subject, "", *(f"- {path}" for path in removed)]))
+        refresh_buffer(project)
+    return Folded(first.path, removed, [page.path for page in linking], commit)
+
+
+def _page_named(name: str, pages: Sequence[Page]) -> Page:
+    wanted = (stem_of(name) if name.lower().endswith(".md") else name).strip().lower()
+    matches = [page for page in pages if page.path == name] or [page for page in pages if page.stem.lower() == wanted]
+    matches = matches or [p for p in pages if any(key.startswith(wanted) for key in (p.stem.lower(), *p.lessons))]
+    if not wanted or not matches:
+        raise GitkbError(f"there is no page '{name}'", hint="'gitkb list' shows the pages")
+    if len(matches) > 1:
+        raise GitkbError(f"'{name}' could be any of: {', '.join(p.path for p in matches[:5])}", hint="give the path")
+    return matches[0]
+
+
+def _joined(first: Page, data: bytes, other: Page, other_data: bytes) -> bytes:
+    document = frontmatter.parse(decode(data, "surrogateescape"))
+    meta = document.meta or {}
+    changes: dict[str, Any] = {}
+    for key, theirs in (("lessons", other.lessons), ("keywords", other.keywords), ("paths", other.paths)):
+        ours = listed(meta.get(key)) or getattr(first, key)
+        if not set(theirs) <= set(ours):
+            changes[key] = list(dict.fromkeys([*ours, *theirs]))
+    # A source counts as a lesson of its page's type, so one of another type is kept as text alone.
+    entries = source_entries(data)
+    if other.type == first.type and (new := [entry for entry in source_entries(other_data) if entry not in entries]):
+        changes["sources"] = [*entries, *new]
+    if changes and document.meta is None:
+        changes = {"type": first.type, "category": first.category, "title": first.title, **changes}
+    body = document.body
+    if additions := [*_new_metadata(first, other, body), *_new_blocks(other.body, body)]:
+        body = "\n\n".join([body.rstrip("\n"), f"## Folded from: {inline(other.title)}", *additions]) + "\n"
+    return frontmatter.edit(data, changes, body) if changes or document.meta is not None else _like(data, body)
+
+
+def _like(original: bytes, text: str) -> bytes:
+    """A page with no front matter does not get any. Its line ends are kept."""
+    return text.replace("\n", "\r\n" if b"\r\n" in original else "\n").encode(errors="surrogateescape")
+
+
+def _new_metadata(first: Page, other: Page, body: str) -> Iterator[str]:
+    ours = {"type": first.type, "category": first.category, **first.details}
+    theirs = {"type": other.type, "category": other.category, **other.details}
+    lines = [
+        f"- {inline(key.replace('_', ' ').capitalize())}: {inline(_as_text(value))}"
+        for key, value in theirs.items()
+        if value and value != ours.get(key)
+    ]
+    lines += [f"- {inline(text)}" for text in other.wordings if inline(text) not in body + other.body + other.title]
+    if other.title != first.title and not lines and inline(other.title) not in body and not other.body.strip():
+        lines.append(f"- {inline(other.title)}")
+    if lines:
+        yield "\n".join(lines)
+
+
+def _as_text(value: Any) -> str:
+    if isinstance(value, list) and all(isinstance(item, str) for item in value):
+        return ", ".join(value)
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+
+
+def _new_blocks(theirs: str, ours: str) -> Iterator[str]:
+    """Their paragraphs and code blocks that we lack, each under its own headings, one level down."""
+    known = set(_blocks(ours))
+    headings: list[str] = []
+    for block in _blocks(theirs):
+        if re.match(_HEADING, block):
+            level = block.index(" ")
+            headings = [heading for heading in headings if heading.index(" ") < level] + [block] * (level > 1)
+        elif block not in known and not _is_metadata_table(block):
+            yield from (heading if heading.startswith("######") else f"#{heading}" for heading in headings)
+            yield block
+            headings = []
+
+
+def _is_metadata_table(block: str) -> bool:
+    """What it says is in the front matter too, and is folded from there."""
+    rows = [line.split("|") for line in block.split("\n")]
+    return len(rows) > 2 and all(len(row) == 4 and row[1].strip().lower() in TABLE_ROWS for row in rows[2:])
+
+
+def _blocks(body: str) -> Iterator[str]:
+    """Headings, paragraphs and whole fenced blocks."""
+    lines = body.split("\n")
+    fenced = {number for block in fenced_blocks(lines) for number in block}
+    block: list[str] = []
+    for number, line in enumerate([*lines, ""]):
+        if number in fenced or (line.strip() and not re.match(_HEADING, line)):
+            block.append(line)
+            continue
+        yield from filter(None, ["\n".join(block), line.strip()])
+        block = []
+
+
+def _relinked(data: bytes, path: str, removed: Sequence[str], kept: str) -> bytes:
+    """Points the references to the removed pages at the page that took them in."""
+    folder = posixpath.dirname(path)
+    for old in removed:
+        for before, after in ((old, kept), (posixpath.relpath(old, folder), posixpath.relpath(kept, folder))):
+            data = re.sub(rb"(?<![\w-])" + re.escape(before.encode()), after.encode().replace(b"\\", rb"\\"), data)
+    return data

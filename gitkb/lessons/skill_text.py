@@ -1,0 +1,133 @@
+"""Writes a candidate up as a SKILL.md: what to do, when, why, and the evidence for it."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple, TypeVar
+
+from gitkb.lessons.candidates import Candidate, first_conflict, known_patterns
+from gitkb.lessons.catalog import discards, load_pages
+from gitkb.lessons.decided import MEMBERS_KEY, member_key
+from gitkb.lessons.drafts import draft_pages, title_of
+from gitkb.lessons.history import history_mentions
+from gitkb.lessons.lint.skills import MAX_DESCRIPTION_LENGTH
+from gitkb.lessons.model import Mention, occurrences_by_id
+from gitkb.lessons.pending import pending
+from gitkb.lessons.rendering import origin_line
+from gitkb.lessons.similar import Lookalikes
+from gitkb.store import frontmatter
+from gitkb.store.pages import Page
+from gitkb.store.project import Project
+from gitkb.store.templates import render_template
+from gitkb.text.plain import shorten
+from gitkb.text.secrets import redact
+from gitkb.text.tokens import keywords, terms
+
+T = TypeVar("T")
+
+# An agent reads all of a skill into its context, so the evidence is a sample. The wordings are all kept.
+_EXPLANATIONS, _EXCERPTS, _INCIDENTS, _PATHS, _ORIGINS = 3, 3, 5, 12, 12
+_EXPLANATION_LENGTH = 700
+_TOPICS, _PATHS_IN_DESCRIPTION = 5, 3
+
+
+class SkillText(NamedTuple):
+    description: str
+    body: str
+
+
+class _Incident(NamedTuple):
+    text: str
+    where: str  # Its page, or its id while it is pending.
+
+
+def draft_skill(project: Project, candidate: Candidate) -> SkillText:
+    ids, texts = {lesson.id for lesson in candidate.lessons}, [lesson.text for lesson in candidate.lessons]
+    patterns, all_pages = known_patterns(project), load_pages(project)
+    mentions = [mention for lesson in candidate.lessons for mention in patterns[lesson.id]]
+    pages = [page for page in all_pages if page.stem in ids or not ids.isdisjoint(page.lessons)]
+    # Only commits that history still holds can be quoted; for the rest, a page kept the paths.
+    drafts = draft_pages(project, occurrences_by_id(history_mentions(project, ids)).values())
+    paths = _commonest([path for holder in (*drafts, *pages) for path in holder.paths], _PATHS)
+    topics = _topics(texts)
+    explanations = (shorten(m.explanation, _EXPLANATION_LENGTH) for draft in drafts for m in draft.mentions)
+    values = {
+        "title": title_of(texts[0]),
+        "category": candidate.category,
+        "occurrences": candidate.occurrences,
+        "specs": [spec for spec in candidate.specs if spec != "general"],
+        "wordings": texts,
+        "conflict": list(first_conflict(texts) or ()),
+        "topics": topics,
+        "paths": paths,
+        "explanations": _commonest(filter(None, explanations), _EXPLANATIONS),
+        "excerpts": _commonest([draft.excerpt for draft in drafts if draft.excerpt], _EXCERPTS),
+        "incidents": _related_incidents(project, all_pages, mentions),
+        "origins": _commonest(filter(None, map(origin_line, mentions)), _ORIGINS),
+        "pages": [page.path for page in pages[:_PATHS]],
+    }
+    body = _inert(redact(render_template(project, "skill.md", values)))
+    return SkillText(_description(texts[0], topics, paths), body)
+
+
+def skill_file(name: str, candidate: Candidate, text: SkillText) -> str:
+    """gitkb writes the front matter itself, since it is the only record that these lessons were approved."""
+    # The reference validator ends the front matter at the first `---`, even inside a value.
+    description = re.sub("-{3,}", "--", text.description)
+    members = " ".join(member_key(lesson.id) for lesson in candidate.lessons)
+    metadata = {"category": candidate.category, MEMBERS_KEY: members}
+    meta = {"name": name, "description": description, "metadata": metadata}
+    return frontmatter.render(meta, text.body.strip("\n") + "\n")
+
+
+def _description(text: str, topics: Sequence[str], paths: Sequence[str]) -> str:
+    """All that an agent sees when it decides whether to load the skill."""
+    what = shorten(text, MAX_DESCRIPTION_LENGTH // 3).rstrip(".。")
+    when = f"Use when writing or reviewing code that involves {_either(topics)}" if topics else "Use when that comes up"
+    where = f", or when changing {_either(paths[:_PATHS_IN_DESCRIPTION])}" if paths else ""
+    # Agents put descriptions between XML tags, and some refuse one that holds a tag of its own.
+    description = re.sub(r"<(/?[A-Za-z][^<>]{0,80})>", r"[\1]", f"{what}. {when}{where}.")
+    return _inert(shorten(description, MAX_DESCRIPTION_LENGTH - 100))[:MAX_DESCRIPTION_LENGTH]
+
+
+def _inert(text: str) -> str:
+    """Claude Code runs !`command` as it loads a skill. A commit message must not be able to ask for that."""
+    return text.replace("!`", "! `")
+
+
+def _either(items: Sequence[str]) -> str:
+    return " or ".join(filter(None, [", ".join(items[:-1]), items[-1]]))
+
+
+def _topics(texts: Sequence[str]) -> list[str]:
+    """The keywords that most wordings share."""
+    shared = Counter(term for text in texts for term in set(terms(text)))
+    words: dict[str, str] = {}
+    for word in (word for text in texts[:20] for word in keywords(text, 8)):
+        words.setdefault("".join(terms(word)), word)
+    uses = {word: min((shared[term] for term in terms(word)), default=0) for word in words.values()}
+    common = [word for word in uses if uses[word] > 1] or list(uses)
+    best = sorted(common, key=lambda word: -uses[word])[:_TOPICS]
+    return [word for word in common if word in best]
+
+
+def _related_incidents(project: Project, pages: Sequence[Page], mentions: Sequence[Mention]) -> list[_Incident]:
+    """Those recorded in the same commit as the pattern, then those in similar words."""
+    gone = discards(project)
+    incidents = {
+        _Incident(page.title, page.path): {source.commit for source in page.sources}
+        for page in pages
+        if page.type == "incident" and page.id not in gone
+    }
+    for id_, found in pending(project).items():
+        if found[0].type == "incident":
+            incidents[_Incident(title_of(found[0].text), id_)] = {mention.commit for mention in found}
+    commits = {mention.commit for mention in mentions} - {None}
+    texts = list(dict.fromkeys(mention.text for mention in mentions))
+    together = [incident for incident, theirs in incidents.items() if theirs & commits]
+    alike = Lookalikes(((incident.text, incident) for incident in incidents), texts).closest(texts, _INCIDENTS)
+    return list(dict.fromkeys(together + alike))[:_INCIDENTS]
+
+
+def _commonest(items: Iterable[T], limit: int) -> list[T]:
+    return [item for item, _ in Counter(items).most_common(limit)]
