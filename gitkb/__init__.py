@@ -12,10 +12,21 @@ if TYPE_CHECKING:
     from gitkb.lessons.candidates import Candidate
     from gitkb.lessons.flush import FlushResult
     from gitkb.lessons.model import Lesson, Source
+    from gitkb.recall.hits import Hit
     from gitkb.store.lint import Finding
 
 __version__ = "0.1.0"
-__all__ = ["Candidate", "Finding", "FlushResult", "GitkbError", "KnowledgeBase", "Lesson", "Source", "__version__"]
+__all__ = [
+    "Candidate",
+    "Finding",
+    "FlushResult",
+    "GitkbError",
+    "Hit",
+    "KnowledgeBase",
+    "Lesson",
+    "Source",
+    "__version__",
+]
 
 # Every hook imports this package, so its names load on first use.
 _HOMES = {
@@ -23,6 +34,7 @@ _HOMES = {
     "Finding": "store.lint",
     "FlushResult": "lessons.flush",
     "GitkbError": "errors",
+    "Hit": "recall.hits",
     "KnowledgeBase": "api",
     "Lesson": "lessons.model",
     "Source": "lessons.model",

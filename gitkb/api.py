@@ -8,6 +8,9 @@ from gitkb.lessons.candidates import Candidate, find_candidates
 from gitkb.lessons.flush import FlushResult, flush
 from gitkb.lessons.model import Lesson
 from gitkb.lessons.pending import pending_lessons, report_gaps
+from gitkb.recall.context import context
+from gitkb.recall.hits import Hit
+from gitkb.recall.search import search
 from gitkb.reporter import Reporter
 from gitkb.store.lint import Finding
 from gitkb.store.project import Project
@@ -60,6 +63,26 @@ class KnowledgeBase:
 
         project = self._project()
         return lint(project, staged=staged, checks=checks, paths=[project.relative(self.root / path) for path in paths])
+
+    def search(self, query: str, limit: int = 10, *, type: str | None = None, category: str | None = None) -> list[Hit]:
+        """Pages, pending lessons, lessons of other worktrees and wiki pages, best first."""
+        return search(self._project(), query, kind=type, category=category, limit=limit)
+
+    def context(
+        self,
+        paths: Iterable[str | os.PathLike[str]] | str | os.PathLike[str] = (),
+        *,
+        diff: str | None = None,
+        text: str | None = None,
+        phase: str | None = None,
+        category: str | None = None,
+        budget: int | None = None,
+    ) -> list[Hit]:
+        """What to know before touching or reviewing something. `paths` are relative to the root."""
+        project = self._project()
+        given = [paths] if isinstance(paths, str | os.PathLike) else paths
+        relative = [project.relative(self.root / path) for path in given]
+        return context(project, relative, diff=diff, text=text, phase=phase, category=category, budget=budget)
 
     def _project(self) -> Project:
         self._reporter = Reporter()

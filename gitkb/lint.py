@@ -2,10 +2,13 @@
 
 from collections.abc import Collection, Iterable
 
-from gitkb.lessons.lint import RULES
+from gitkb.lessons.lint import RULES as LESSON_RULES
 from gitkb.lessons.lint.scope import Scope
+from gitkb.recall.lint import RULES as RECALL_RULES
 from gitkb.store.lint import Finding, chosen_checks, run_rules
 from gitkb.store.project import Project
+
+RULES = [*LESSON_RULES, *RECALL_RULES]
 
 
 def lint(

@@ -15,10 +15,10 @@ _MAX_HUNKS_PER_COMMIT = 200
 Hunk = tuple[str, list[str]]
 
 
-def changed_paths(repo: Repository, commits: Collection[str]) -> dict[str, list[str]]:
-    """The paths that each commit added or changed. It reads trees alone, so a blobless clone fetches nothing."""
+def changed_paths(repo: Repository, commits: Collection[str], *, removed: bool = False) -> dict[str, list[str]]:
+    """The paths that each commit added or changed, or else removed. A blobless clone fetches nothing for it."""
     paths: dict[str, list[str]] = {commit: [] for commit in commits}
-    arguments = (*_DIFF_TREE, "--raw", "-z", "--no-renames", "--diff-filter=d")
+    arguments = (*_DIFF_TREE, "--raw", "-z", "--no-renames", f"--diff-filter={'D' if removed else 'd'}")
     records = repo.git.stream(*arguments, separator=b"\0", limit=_MAX_LINE_BYTES, stdin=line_joined(commits))
     current: list[str] = []
     for record in records:

@@ -1,12 +1,12 @@
-"""Trees, blobs and renames: through pygit2 where libgit2 can read the repository, through git elsewhere.
+"""Trees, blobs, renames and patch ids: through pygit2 where libgit2 can read the repository, through git elsewhere.
 
 Importing pygit2 costs several Python starts, so hooks and warm searches stay out of this module's functions.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from typing import TYPE_CHECKING, TypeVar
 
-from gitkb.git.command import literal
+from gitkb.git.command import line_joined, literal
 from gitkb.git.repository import Repository
 
 if TYPE_CHECKING:
@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 _FILE_MODES = (0o100644, 0o100755)
+_RENAME_LIMIT = 1000
 
 
 def files_at(repo: Repository, commit: str, folder: str, limit: int) -> dict[str, bytes | None]:
@@ -37,6 +38,58 @@ def files_at(repo: Repository, commit: str, folder: str, limit: int) -> dict[str
         entries = [entry.split("\t", 1) for entry in repo.git.fields("ls-tree", "-rz", commit, "--", literal(folder))]
         blobs = {path: facts.split()[2] for facts, path in entries if int(facts[:6], 8) in _FILE_MODES}
         return dict(zip(blobs, repo.read_blobs(list(blobs.values()), limit), strict=True))
+
+    return _either(repo, with_pygit2, with_git)
+
+
+def renames(repo: Repository, commit: str) -> dict[str, str]:
+    """The new path of each file that the commit renamed, by its old one. The commit must have a parent."""
+
+    def with_pygit2(library: "pygit2.Repository") -> dict[str, str]:
+        import pygit2
+        from pygit2.enums import DeltaStatus, DiffFind
+
+        new = library[commit].peel(pygit2.Commit)
+        diff = new.parents[0].tree.diff_to_tree(new.tree)
+        diff.find_similar(DiffFind.FIND_RENAMES, rename_limit=_RENAME_LIMIT)
+        moved = (delta for delta in diff.deltas if delta.status == DeltaStatus.RENAMED)
+        return {_text(delta.old_file.raw_path): _text(delta.new_file.raw_path) for delta in moved}
+
+    def with_git() -> dict[str, str]:
+        options = ("-rz", "-M", f"-l{_RENAME_LIMIT}", "--name-status", "--diff-filter=R")
+        fields = _text(repo.git.run("diff-tree", *options, f"{commit}^", commit)).split("\0")
+        return dict(zip(fields[1::3], fields[2::3], strict=True))
+
+    # libgit2 takes a blob that a partial clone lacks for one that is like no other, and reports no error.
+    return with_git() if repo.is_partial else _either(repo, with_pygit2, with_git)
+
+
+def _text(raw: bytes) -> str:
+    return raw.decode(errors="replace")
+
+
+def patch_ids(repo: Repository, commits: Collection[str]) -> dict[str, str]:
+    """An id for each commit's change, which a rebase keeps. Merges and empty commits have none.
+
+    Compare the ids of one call only: libgit2 and git do not always hash alike.
+    """
+
+    def with_pygit2(library: "pygit2.Repository") -> dict[str, str]:
+        import pygit2
+
+        ids = {}
+        for name in commits:
+            commit = library[name].peel(pygit2.Commit)
+            if len(parents := commit.parents) < 2:
+                diff = parents[0].tree.diff_to_tree(commit.tree) if parents else commit.tree.diff_to_tree(swap=True)
+                if len(diff):
+                    ids[name] = str(diff.patchid)
+        return ids
+
+    def with_git() -> dict[str, str]:
+        patches = repo.git.run("diff-tree", "--stdin", "--root", "-p", "--full-index", stdin=line_joined(commits))
+        pairs = (line.split() for line in repo.git.text("patch-id", "--stable", stdin=patches).splitlines())
+        return {commit: patch_id for patch_id, commit in pairs}
 
     return _either(repo, with_pygit2, with_git)
 

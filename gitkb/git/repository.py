@@ -96,6 +96,11 @@ class Repository:
         return (self.common_dir / "shallow").exists()
 
     @property
+    def is_partial(self) -> bool:
+        """Whether git fetches old contents from a remote when it needs them."""
+        return any((self.common_dir / "objects/pack").glob("*.promisor"))
+
+    @property
     def is_sparse(self) -> bool:
         return (self.git_dir / "info/sparse-checkout").exists()
 

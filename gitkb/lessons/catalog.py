@@ -66,6 +66,12 @@ def pages_holding(project: Project, ids: Collection[str]) -> dict[str, list[str]
 
 
 @uses_cache
+def lessons_by_page(project: Project) -> list[tuple[str, str]]:
+    """Each page's path, once with the id of each lesson that it holds."""
+    return _database(project).execute("SELECT ? || name, id FROM settled", (_prefix(project),)).fetchall()
+
+
+@uses_cache
 def page_mentions(project: Project, kind: str) -> list[Mention]:
     """The occurrences that pages of this type remember."""
     columns = "id, type, text, category, ifnull(spec, 'general'), ifnull(role, ''), task, hash, author, date"

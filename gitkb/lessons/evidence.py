@@ -42,7 +42,7 @@ def find_anchors(project: Project, mentions: Sequence[Mention]) -> dict[Mention,
         changed = changed_paths(project.repo, {mention.commit for mention in mentions if mention.commit})
     except GitError as error:
         project.reporter.warn(f"could not list the files of some commits: {error.message}")
-    named = {mention: _path_like_words(mention.text) for mention in mentions}
+    named = {mention: path_like_words(mention.text) for mention in mentions}
     objects = sorted({f"{mention.commit or 'HEAD'}:{word}" for mention, words in named.items() for word in words})
     existing: set[str] = set()
     with suppress(GitError):  # An offline partial clone; the changed paths still anchor the lesson.
@@ -58,7 +58,7 @@ def find_anchors(project: Project, mentions: Sequence[Mention]) -> dict[Mention,
     return anchors
 
 
-def _path_like_words(text: str) -> list[str]:
+def path_like_words(text: str) -> list[str]:
     words = (word.rstrip(".").removeprefix("./") for word in re.findall(_PATH_LIKE, text))
     return [word for word in words if re.search(r"\w[./]\w", word) and ".." not in word and word[0] not in "/"]
 

@@ -31,6 +31,12 @@ def history_ids(project: Project) -> set[str]:
 
 
 @uses_cache
+def commits_by_lesson(project: Project) -> dict[str, str]:
+    """By id, the hashes of the commits that mention it, joined by commas. Far quicker than reading the mentions."""
+    return dict(_database(project).execute("SELECT id, group_concat(hash) FROM mentions GROUP BY id"))
+
+
+@uses_cache
 def history_mentions(project: Project, ids: Collection[str] | None = None, kind: str | None = None) -> list[Mention]:
     """The mentions reachable from HEAD, oldest first: all of them, or those with these ids or of this type."""
     import json

@@ -27,10 +27,10 @@ CREATE VIRTUAL TABLE IF NOT EXISTS fulltext_spelled USING fts5vocab(fulltext_wor
 """
 
 _CANDIDATES = 80
-_TITLE_WEIGHT = 3.0
+_TITLE_WEIGHT = 5.0
 _LENGTH_PENALTY = 0.75
 # BM25's k1. Overlapping pairs of characters repeat by chance more often than words do, so repeats count for less.
-_SATURATION, _CJK_SATURATION = 2.0, 0.8
+_SATURATION, _CJK_SATURATION = 3.0, 0.8
 _GUESS_WEIGHT = 0.8
 _MAX_RESPELLED = 6
 

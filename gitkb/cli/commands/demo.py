@@ -96,3 +96,11 @@ def play(stage: Stage) -> None:
     stage.run("shop", "gitkb", "flush", "--wave", "1")
     page = min((stage.folder / "shop/knowledge").glob("incident-*.md"))
     stage.run("shop", "cat", f"knowledge/{page.name}")
+
+    stage.announce("Later, somebody renames the file and is about to change it. Its lessons come back.")
+    stage.run("shop", "git", "mv", "charge.py", "billing.py")
+    stage.run("shop", "git", "commit", "-q", "-m", "Rename charge.py")
+    stage.run("shop", "gitkb", "context", "billing.py")
+
+    stage.announce("So they do for a question in other words, typo and all.")
+    stage.run("shop", "gitkb", "search", "why was a customer biled twice?")

@@ -29,6 +29,7 @@ class Scope:
         self.project = project
         self.config = project.config
         self.staged = staged
+        self.is_whole = not only or "." in only
         self._only = only
 
     @cached_property

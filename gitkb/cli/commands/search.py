@@ -1,0 +1,32 @@
+"""Search pages, pending lessons, other worktrees and the wiki.
+
+A query is plain words, in English or Japanese: a question, an error message or an identifier. Nothing in it is syntax.
+"""
+
+from argparse import ArgumentParser, Namespace
+
+from gitkb.cli.output import Line, Output
+from gitkb.cli.parser import positive
+from gitkb.recall.hits import Hit
+from gitkb.recall.search import search
+from gitkb.store.project import Project
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("query", nargs="+", metavar="QUERY", help="put -- before one that starts with a hyphen")
+    parser.add_argument("--type", metavar="T", help="only pattern, incident, reference or wiki")
+    parser.add_argument("--category", metavar="C", help="only this category")
+    parser.add_argument("--limit", type=positive, default=10, metavar="N", help="at most N hits (default 10)")
+
+
+def run(args: Namespace, out: Output) -> int:
+    project = Project.open(reporter=out)
+    hits = search(project, " ".join(args.query), kind=args.type, category=args.category, limit=args.limit)
+    out.show({"hits": hits}, lambda _: render(hits))
+    return 0
+
+
+def render(hits: list[Hit]) -> list[Line]:
+    from gitkb.cli.hits import hit_lines
+
+    return list(hit_lines(hits)) or ["Nothing matches."]

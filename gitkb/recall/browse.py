@@ -1,0 +1,87 @@
+"""Lists everything, and shows one thing."""
+
+from dataclasses import dataclass
+
+from gitkb.lessons.pending import resolve_id
+from gitkb.recall.doubts import with_doubts
+from gitkb.recall.hits import Hit, as_hit
+from gitkb.recall.index import Index, open_index
+from gitkb.recall.model import WIKI, Entry, Found
+from gitkb.recall.selection import checked_category, checked_type, each_once
+from gitkb.store.cache import uses_cache
+from gitkb.store.project import Project
+from gitkb.text.plain import decode, printable
+from gitkb.text.secrets import redact
+
+
+@dataclass(frozen=True)
+class Shown(Hit):
+    body: str  # A page's Markdown, or what the commits of a pending lesson said.
+    occurrences: int
+    anchors: list[str]  # As the files are named now.
+    related: list[Hit]
+
+
+@uses_cache
+def all_entries(project: Project, *, kind: str | None = None, category: str | None = None) -> list[Found]:
+    """Every page, wiki page, pending lesson and lesson of another worktree, with its doubts, in order of key."""
+    kind, category = checked_type(kind), checked_category(project, category)
+    index = open_index(project)
+    chosen = (e for e in index.entries().values() if kind in (None, e.type) and category in (None, e.category))
+    return with_doubts(index, map(Found, chosen))
+
+
+def list_entries(project: Project, *, kind: str | None = None, category: str | None = None) -> list[Hit]:
+    """By type, category and title. Wiki pages are listed only when they are asked for."""
+    found = (each for each in all_entries(project, kind=kind, category=category) if kind or each.entry.type != WIKI)
+    return sorted(map(as_hit, each_once(found)), key=lambda hit: (hit.type, hit.category, hit.title.lower()))
+
+
+@uses_cache
+def show(project: Project, name: str) -> Shown:
+    """`name` is an id, the start of one, or a page's path or stem."""
+    from gitkb.recall.related import related
+
+    index = open_index(project)
+    entries = list(index.entries().values())
+    entry = _named(entries, name)
+    (found,) = with_doubts(index, [Found(entry)])
+    others = with_doubts(index, map(Found, related(entries, [entry.key])[entry.key]))
+    moved = dict(index.db.execute("SELECT old, new FROM moves WHERE new IS NOT NULL"))
+    return Shown(
+        **vars(as_hit(found)),
+        body=_body(index, entry),
+        occurrences=entry.occurrences,
+        anchors=list(dict.fromkeys(moved.get(path, path) for path in entry.anchors)),
+        related=list(map(as_hit, each_once(others))),
+    )
+
+
+def _named(entries: list[Entry], name: str) -> Entry:
+    wanted = name.strip().removeprefix("./").lower()
+    names: dict[str, Entry] = {}
+    for entry in entries:
+        file = (entry.path or "").lower().rpartition("/")[2]
+        if wanted and wanted in (file, file[:-3], (entry.path or "").lower()):
+            return entry
+        for id_ in (*entry.lessons, entry.id, *([file[:-3]] if entry.lessons and file and "-" in wanted else [])):
+            names.setdefault(id_, entry)
+    return names[resolve_id(name, names, "page or lesson")]
+
+
+def _body(index: Index, entry: Entry) -> str:
+    from gitkb.store import frontmatter
+    from gitkb.store.mirror import MAX_PAGE_BYTES
+
+    if not entry.path:
+        return index.body(entry.key)
+    file = index.project.root / entry.path
+    if entry.tip or not file.is_file():  # On another branch, or left out by a sparse checkout.
+        data = next(index.project.repo.read_blobs([f"{entry.tip or ''}:{entry.path}"], MAX_PAGE_BYTES)) or b""
+    else:
+        data = file.read_bytes()
+    text = redact(printable(decode(data)))
+    try:
+        return frontmatter.parse(text).body.strip("\n")
+    except frontmatter.FrontMatterError:
+        return text

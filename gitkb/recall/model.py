@@ -1,0 +1,60 @@
+"""What recall deals in. The agent hook imports this, so it stays light."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+WIKI = "wiki"
+
+
+class Origin(NamedTuple):
+    """A commit that holds a lesson."""
+
+    commit: str
+    subject: str
+    date: str
+    reachable: bool  # False when only a page remembers it, as after a squash.
+
+
+class Entry(NamedTuple):
+    """Anything that can be recalled: a page, a pending lesson, a lesson of another worktree, or a wiki page."""
+
+    key: str
+    id: str
+    type: str
+    category: str
+    title: str
+    text: str  # Each wording of the lesson on a line of its own, or how a page without lessons opens.
+    path: str | None = None
+    source: str = ""  # Who learned it, when and where.
+    date: str = ""
+    occurrences: int = 1
+    lessons: Sequence[str] = ()
+    keywords: Sequence[str] = ()
+    phases: Sequence[str] = ()
+    anchors: Sequence[str] = ()  # As they were named then; a file may have moved since.
+    origins: Sequence[Origin] = ()
+    branch: str | None = None
+    tip: str | None = None  # Of that branch.
+
+    @property
+    def ids(self) -> Sequence[str]:
+        """What stays the same when a pending lesson is flushed, or two branches flush it."""
+        return self.lessons or (self.key,)
+
+    @property
+    def statement(self) -> str:
+        """One line that says what there is to know."""
+        wording = self.text.partition("\n")[0]
+        if wording.startswith(self.title.rstrip("…")):
+            return wording
+        return f"{self.title}: {wording}" if wording else self.title
+
+
+class Found(NamedTuple):
+    """An entry, with how well and why it fits."""
+
+    entry: Entry
+    score: float = 0.0
+    why: str = ""
+    doubts: Mapping[str, str] = {}  # Each doubt with its reason.
+    words: Sequence[str] = ()  # Those of the query that it holds.

@@ -1,0 +1,133 @@
+"""Decides whether a lesson fits a text well enough to be offered unasked. Unlike search, it often finds nothing."""
+
+import math
+import re
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from functools import cache
+
+from gitkb.recall.index import Index
+from gitkb.recall.model import Entry, Found
+from gitkb.recall.selection import matches_words, matching
+from gitkb.store.fulltext import MAX_QUERY_CHARACTERS, Match
+from gitkb.store.fulltext_terms import search_terms, terms_of
+from gitkb.text.tokens import VAGUE_WORDS, is_cjk, is_hiragana, split_words
+
+# What prompts and error messages say whatever they are about.
+_EVERYDAY = """
+    app application bit broken bug call change check code command commit continue create current done error example
+    exception exit expect explain fail failure feature file find fine first fix found function give go good got handle
+    hello help implement invalid issue last like line little look main mean method name next ok okay problem project
+    recent refactor remove rename result return right run see show something start sure tell test thank time try
+    traceback update value want warning write wrong yes
+    修正 追加 変更 実装 作成 削除 説明 エラー ファイル テスト コード 失敗 方法 内容 今日
+"""
+# Spelled as names, and too common to settle anything alone.
+_COMMON_NAMES = """
+    api assertionerror attributeerror ci cli css github html http https id javascript json keyerror pr readme
+    runtimeerror sql syntaxerror typeerror typescript ui url valueerror
+"""
+_CANDIDATES = 20
+_MAX_SENTENCES = 200
+_MIN_OVERLAP = 0.08  # The share of the sentence that matches, times the share of the lesson.
+_RARE = 3  # Entries that hold a word.
+_SHORT = 8  # Words.
+
+
+def fitting(index: Index, text: str, labels: Sequence[str] = (), *, is_code: bool = False) -> list[Found]:
+    """The entries that one of the text's sentences or lines is clearly about, with scores up to 1."""
+    pieces = re.split(r"\n|(?<=[.!?])\s|[。！？]", text[:MAX_QUERY_CHARACTERS])
+    sentences = [words for piece in dict.fromkeys(pieces) if (words := _telling(piece))][:_MAX_SENTENCES]
+    everything = list(dict.fromkeys(word for words in sentences for word in words))
+    if len(sentences) > 1 and len(everything) <= 2 * _SHORT and not is_code:
+        sentences.append(everything)
+    matches = index.fulltext.search(" . ".join(everything), _CANDIDATES, labels=labels, typos=False)
+    (total,) = index.db.execute("SELECT count(*) FROM fulltext_documents").fetchone()
+    fits = []
+    for found, match in matching(index, matches):
+        subject = _Subject(found.entry, match, total, alone=len(everything), is_code=is_code)
+        if shared := max(map(subject.evidence, sentences), key=len):
+            fits.append(found._replace(score=match.score / matches[0].score, why=matches_words(shared), words=shared))
+    return fits
+
+
+def error_lines(output: str) -> str:
+    """The lines of a failed command's output that say what went wrong, without the paths in them."""
+    lines = [line[:400] for line in output[-200_000:].split("\n") if line.strip()]
+    trouble = r"(?i)err|exception|fail|fatal|panic|denied|refused|cannot|not |unable|invalid|time.?out|エラー|失敗"
+    telling = [line for line in lines if re.search(trouble, line)]
+    chosen = dict.fromkeys([*telling[:10], *telling[-10:], *lines[-3:]])
+    return "\n".join(" ".join(word for word in line.split() if word.count("/") < 2) for line in chosen)
+
+
+class _Subject:
+    """What one entry is about, to hold sentences against."""
+
+    def __init__(self, entry: Entry, match: Match, total: int, *, alone: int, is_code: bool) -> None:
+        said = entry.statement if entry.lessons else entry.title
+        self._size = max(len(_telling(said)), 1)
+        self._terms = set(search_terms(" ".join([entry.title, entry.text if entry.lessons else "", *entry.keywords])))
+        self._holders = {term.stem: term.documents for term in match.terms}
+        self._total, self._text_size, self._is_code = total, alone, is_code
+
+    def evidence(self, sentence: Sequence[str]) -> list[str]:
+        """The sentence's words that show it to be about this entry; none if they could be chance."""
+        shared = list(_held(sentence, self._terms))
+        if any(map(self._settles_it, shared)):
+            return shared
+        count = len(shared)
+        overlap = count / len(sentence) * min(count / self._size, 1)
+        # Code shares words with everything.
+        fewest, least = (3, 2 * _MIN_OVERLAP) if self._is_code else (2, _MIN_OVERLAP)
+        if count >= fewest and overlap >= least and self._is_unlikely(shared, len(sentence)):
+            return shared
+        # A commit's explanation or a page's body often quotes the error.
+        quoted = list(_held(sentence, self._holders))
+        is_quoted = len(quoted) >= max(3, 0.75 * len(sentence)) and self._is_unlikely(quoted, len(sentence))
+        return quoted if is_quoted and not self._is_code else []
+
+    def _settles_it(self, word: str) -> bool:
+        """One rare word is enough if it is an identifier, a name in a short text, or all that was said."""
+        if self._frequency(word) > _RARE or word.lower() in _COMMON_NAMES.split():
+            return False
+        if word.isascii() and ("_" in word.strip("_") or re.search("[a-z][A-Z]", word)):
+            return True
+        is_name = word.isupper() and len(word) > 2
+        return not self._is_code and (self._text_size == 1 or (is_name and self._text_size <= _SHORT))
+
+    def _is_unlikely(self, words: Sequence[str], among: int) -> bool:
+        """Whether hardly any other entry would share so much with the sentence by chance."""
+        chance = math.prod(max(self._frequency(word) - 1, 0) / self._total for word in words)
+        return self._total * chance * math.comb(among, len(words)) < 1
+
+    def _frequency(self, word: str) -> int:
+        return min((self._holders[term] for term in _keys(word) if term in self._holders), default=self._total)
+
+
+def _held(words: Iterable[str], terms: Collection[str] | Mapping[str, int]) -> Iterator[str]:
+    for word in words:
+        keys = _keys(word)
+        if 2 * sum(key in terms for key in keys) >= len(keys):
+            yield word
+
+
+def _keys(word: str) -> Sequence[str]:
+    """An identifier must match whole, and Japanese by pairs of characters."""
+    terms = terms_of(word)
+    return [term for term in terms if len(term) == min(len(word), 2)] if is_cjk(word) else terms[:1]
+
+
+def _telling(text: str) -> list[str]:
+    """The words that say what a text is about, each once."""
+    words: dict[str, str] = {}
+    for word in split_words(text):
+        terms = terms_of(word)
+        is_number = word.isdigit() and len(word) != 3  # Three digits are often a status code.
+        if terms and len(word) > 1 and not is_number and not is_hiragana(word):
+            words.setdefault(word if is_cjk(word) else terms[0], word)
+    return [word for key, word in words.items() if key not in _everyday()]
+
+
+@cache
+def _everyday() -> frozenset[str]:
+    words = [*_EVERYDAY.split(), *VAGUE_WORDS]
+    return frozenset(key for word in words for key in ([word] if is_cjk(word) else terms_of(word)))

@@ -1,0 +1,29 @@
+"""Ranked search over everything that can be recalled."""
+
+from gitkb.errors import GitkbError
+from gitkb.recall.doubts import with_doubts
+from gitkb.recall.hits import Hit, as_hit
+from gitkb.recall.index import filter_labels, open_index
+from gitkb.recall.passages import best_passage
+from gitkb.recall.selection import checked_category, checked_type, each_once, matching
+from gitkb.store.cache import uses_cache
+from gitkb.store.fulltext import MAX_QUERY_CHARACTERS
+from gitkb.store.project import Project
+
+# Those just below the last place may pass one that a doubt marks down.
+_RUNNERS_UP = 10
+
+
+@uses_cache
+def search(
+    project: Project, query: str, *, kind: str | None = None, category: str | None = None, limit: int = 10
+) -> list[Hit]:
+    if len(query) > MAX_QUERY_CHARACTERS:
+        raise GitkbError(f"the query is over the limit of {MAX_QUERY_CHARACTERS:,} characters", hint="shorten it")
+    if limit < 1:
+        raise GitkbError(f"the limit must be above 0, not {limit}")
+    labels = filter_labels(checked_type(kind), checked_category(project, category))
+    index = open_index(project)
+    matches = index.fulltext.search(query, limit + _RUNNERS_UP, labels=labels)
+    best = list(each_once(with_doubts(index, (found for found, _ in matching(index, matches)))))[:limit]
+    return [as_hit(found, best_passage(index.body(found.entry.key), found.words)) for found in best]

@@ -1,0 +1,18 @@
+"""The `[recall]` table of the config."""
+
+from typing import NamedTuple
+
+from gitkb.store.project import Project
+
+
+class RecallSettings(NamedTuple):
+    budget: int = 2000  # Tokens, for `context`.
+    worktrees: bool = True
+    wiki: bool = True
+
+
+def recall_settings(project: Project) -> RecallSettings:
+    settings = project.config.section("recall", RecallSettings)
+    if settings.budget < 1:
+        raise project.config.file.error("recall.budget", "must be above 0")
+    return settings

@@ -1,0 +1,59 @@
+"""What the other worktrees have committed and this one has not merged yet. It reads commits, never their files."""
+
+from collections.abc import Iterator, Sequence, Set
+
+from gitkb.git.command import GitError, literal
+from gitkb.git.repository import Worktree
+from gitkb.lessons.history import scan
+from gitkb.recall.documents import lesson_documents, page_document
+from gitkb.recall.index import Document
+from gitkb.store.config import DISCARDS_DIR
+from gitkb.store.mirror import MAX_PAGE_BYTES
+from gitkb.store.pages import is_page, read_page, stem_of
+from gitkb.store.project import Project
+
+# Past this, a branch has flushed in bulk, and its commit messages hold the same lessons.
+MAX_PAGES_PER_WORKTREE = 200
+
+
+def sibling_documents(project: Project, siblings: Sequence[Worktree], known: Set[str]) -> dict[str, Document]:
+    """By key. `known` holds the lesson ids and page paths that this worktree already has."""
+    found: dict[str, Document] = {}
+    seen = set(known)
+    for sibling in siblings:
+        tip = sibling.head or ""
+        try:
+            documents = list(_documents(project, tip, seen))
+        except GitError as error:
+            project.reporter.warn(f"left out the worktree at {sibling.path}: {error.message}")
+            continue
+        branch = (sibling.branch or tip[:7]).encode(errors="replace").decode()
+        for document in documents:
+            if seen.isdisjoint(document.entry.ids):
+                seen.update(document.entry.ids)
+                found[document.entry.key] = document._replace(entry=document.entry._replace(branch=branch, tip=tip))
+    return {key: document for key, document in found.items() if key not in known}
+
+
+def _documents(project: Project, tip: str, known: Set[str]) -> Iterator[Document]:
+    head = project.repo.head
+    added = _added_files(project, head, tip) if head else []
+    discarded = {stem_of(path).lower() for path in added if path.startswith(f"{DISCARDS_DIR}/")}
+    mentions = scan(project, [tip, f"^{head}"] if head else [tip])
+    mentions = [mention for mention in mentions if mention.id not in known and mention.id not in discarded]
+    paths = [path for path in added if not path.startswith(f"{DISCARDS_DIR}/") and path not in known]
+    if len(paths) <= MAX_PAGES_PER_WORKTREE:
+        blobs = project.repo.read_blobs([f"{tip}:{path}" for path in paths], MAX_PAGE_BYTES)
+        for page in (read_page(path, data) for path, data in zip(paths, blobs, strict=True) if data):
+            if discarded.isdisjoint(page.lessons):
+                yield page_document(page, [mention for mention in mentions if mention.id in page.lessons])
+    if mentions:
+        yield from lesson_documents(project, mentions)
+
+
+def _added_files(project: Project, head: str, tip: str) -> list[str]:
+    """The pages and discard files that `tip` has gained since it parted from `head`; none if they never met."""
+    folders = map(literal, [project.config.pages_dir, DISCARDS_DIR])
+    options = ("-r", "-z", "--name-only", "--no-renames", "--diff-filter=A", "--merge-base")
+    done = project.repo.git.attempt("diff-tree", *options, head, tip, "--", *folders)
+    return [path for path in done.stdout.decode(errors="replace").split("\0") if is_page(path) and path.isprintable()]

@@ -1,0 +1,119 @@
+"""What later commits say of earlier ones: that they revert a commit, or supersede a lesson."""
+
+import re
+import sqlite3
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from gitkb.git.history import Commit, read_commits
+from gitkb.git.repository import Repository
+from gitkb.recall.model import Entry, Origin
+
+_REVERTS = (
+    r'(?im)^[ \t*]*(?:(?:Revert|Reapply) "(?P<subject>.*)"[^"\n]*$'
+    r"|This reverts commit (?P<hash>[0-9a-f]{7,64})\b(?:, reversing\s+changes made to (?P<parent>[0-9a-f]{7,64}))?)"
+)
+_SUPERSEDES = r"(?i)[ \t]*Supersedes:(.*)"
+_SHORTEST_PREFIX = 5
+_MAX_REVERTS_OF_REVERTS = 50
+
+
+class Verdict(NamedTuple):
+    commit: str
+    subject: str
+    date: str
+    kind: str  # "reverts" or "supersedes"
+    target: str
+    target_subject: str = ""
+
+
+def follow_verdicts(repo: Repository, db: sqlite3.Connection, since: str | None) -> None:
+    if repo.head and repo.head != since:
+        revisions = [repo.head, f"^{since}"] if since else [repo.head]
+        db.executemany("REPLACE INTO verdicts VALUES (?, ?, ?, ?, ?, ?)", read_verdicts(repo, revisions))
+
+
+def read_verdicts(repo: Repository, revisions: Iterable[str]) -> Iterator[Verdict]:
+    for commit in read_commits(repo, revisions, mentioning=["This reverts commit", "Supersedes:"]):
+        by = (commit.hash, commit.message.partition("\n")[0].strip(), commit.date)
+        yield from (Verdict(*by, "reverts", *target) for target in _reverted_by(repo, commit))
+        yield from (Verdict(*by, "supersedes", target) for target in superseded_ids(commit.message))
+
+
+def superseded_ids(message: str) -> list[str]:
+    from gitkb.text.markdown import unfenced_lines
+
+    trailers = (re.match(_SUPERSEDES, line) for _, line in unfenced_lines(message))
+    words = (word for trailer in trailers if trailer for word in re.split(r"[\s,`]+", trailer[1].lower()))
+    return [id_ for word in words if (id_ := word.rstrip(".").rpartition("/")[2].removesuffix(".md"))]
+
+
+def _reverted_by(repo: Repository, commit: Commit) -> Iterator[tuple[str, str]]:
+    """Each commit's hash, and its subject where the message quotes it."""
+    subject = ""
+    for found in re.finditer(_REVERTS, commit.message):
+        if found["subject"] is not None:
+            is_reapplied = found[0].lstrip(" \t*").lower().startswith("reapply")
+            subject = f'Revert "{found["subject"]}"' if is_reapplied else found["subject"]
+            continue
+        yield found["hash"].lower(), subject
+        subject = ""
+        if found["parent"]:  # Reverting a merge undoes all that it brought in.
+            merged = repo.git.attempt("rev-list", found["hash"], f"^{found['parent']}", "--").stdout.decode()
+            yield from ((hash_, "") for hash_ in merged.split())
+
+
+class Verdicts:
+    """Those of one line of history, which ends at `tip`."""
+
+    def __init__(self, repo: Repository, tip: str, verdicts: Iterable[Verdict]) -> None:
+        self._repo, self._tip = repo, tip
+        self._reverts: dict[str, list[Verdict]] = {}
+        self._supersessions: dict[str, list[Verdict]] = {}
+        for verdict in sorted(verdicts):
+            if verdict.kind == "supersedes":
+                self._supersessions.setdefault(verdict.target[:_SHORTEST_PREFIX], []).append(verdict)
+                continue
+            for clue in filter(None, (verdict.target[:7], verdict.target_subject)):
+                self._reverts.setdefault(clue, []).append(verdict)
+
+    def reverting(self, entry: Entry) -> str | None:
+        """The commit that reverted the lesson. One that was learned or applied again stands."""
+        reverts = [self._undoing(origin) for origin in entry.origins]
+        return reverts[-1] if reverts and all(reverts) else None
+
+    def superseding(self, entry: Entry) -> str | None:
+        stem = (entry.path or "").rpartition("/")[2][:-3].lower()
+        own = {origin.commit for origin in entry.origins}
+        for name in filter(None, [*entry.lessons, stem]):
+            for verdict in self._supersessions.get(name[:_SHORTEST_PREFIX], ()):
+                # A stem must be whole: `Supersedes: pattern` is no verdict on every pattern.
+                is_meant = name == verdict.target or (name != stem and name.startswith(verdict.target))
+                if is_meant and verdict.commit not in own and not self._undoing(_origin(verdict)):
+                    return verdict.commit
+        return None
+
+    def _undoing(self, origin: Origin, trail: Sequence[str] = ()) -> str | None:
+        """The revert of this commit that has not itself been reverted."""
+        for verdict in self._reverts.get(origin.commit[:7], []) + self._reverts.get(origin.subject, []):
+            if verdict.commit in trail or len(trail) > _MAX_REVERTS_OF_REVERTS or not self._names(verdict, origin):
+                continue
+            if not self._undoing(_origin(verdict), [*trail, verdict.commit]):
+                return verdict.commit
+        return None
+
+    def _names(self, verdict: Verdict, origin: Origin) -> bool:
+        if origin.commit.startswith(verdict.target) or verdict.target.startswith(origin.commit):
+            return True
+        # A rebase or a squash gives the commit another hash, and leaves the old one in the revert's message.
+        if verdict.target_subject != origin.subject or self._repo.is_ancestor(verdict.target, self._tip):
+            return False
+        if verdict.commit == origin.commit:
+            return True
+        if old := self._repo.resolve(verdict.target):
+            return next(read_commits(self._repo, [old], options=["--no-walk"])).date == origin.date
+        return origin.date <= verdict.date
+
+
+def _origin(verdict: Verdict) -> Origin:
+    return Origin(verdict.commit, verdict.subject, verdict.date, True)
