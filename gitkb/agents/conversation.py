@@ -1,0 +1,52 @@
+"""Remembers which lessons a conversation has been told, as empty files that hooks running at once can claim."""
+
+import os
+import time
+import zlib
+from collections.abc import Sequence
+from contextlib import suppress
+
+from gitkb.git.repository import Repository
+
+_KEPT_SECONDS = 30 * 24 * 3600
+
+
+class Conversation:
+    def __init__(self, repo: Repository, session: str, agent: str = "") -> None:
+        """A subagent shares its parent's session, but has heard nothing that the parent has."""
+        # In the common folder, since an agent may move to another worktree in mid-conversation.
+        self._all = repo.common_dir / "gitkb" / "conversations"
+        self._folder = self._all / _file_name(f"{session} {agent}")
+
+    def claim(self, ids: Sequence[str]) -> bool:
+        """Whether none of these was told before. From now on they have been."""
+        paths = [self._folder / _file_name(id_) for id_ in ids]
+        try:
+            self._folder.mkdir(parents=True, exist_ok=True)
+            if any(map(os.path.exists, paths)):
+                return False
+            for path in paths:
+                path.touch(exist_ok=False)
+        except FileExistsError:
+            return False
+        except OSError:  # In a read-only repository, a lesson told twice is better than none.
+            return True
+        return True
+
+    def forget(self) -> None:
+        import shutil
+
+        shutil.rmtree(self._folder, ignore_errors=True)
+
+    def forget_old_ones(self) -> None:
+        import shutil
+
+        with suppress(OSError):
+            for folder in self._all.iterdir():
+                if folder.stat().st_mtime < time.time() - _KEPT_SECONDS:
+                    shutil.rmtree(folder, ignore_errors=True)
+
+
+def _file_name(text: str) -> str:
+    readable = "".join(character for character in text[:60] if character.isascii() and character.isalnum())
+    return f"{readable}-{zlib.crc32(text.encode(errors='replace')):08x}"

@@ -1,0 +1,61 @@
+"""Keeps an agent from waiting for the index: past a deadline the hook answers from what it has."""
+
+import subprocess
+import sys
+from collections.abc import Callable
+from threading import Thread
+
+from gitkb.agents.settings import agent_settings
+from gitkb.recall.index import Index, open_index
+from gitkb.recall.model import Found
+from gitkb.store.cache import uses_cache
+from gitkb.store.project import Project
+
+
+def recall_in_time(project: Project, recall: Callable[[Index], list[Found]]) -> list[Found]:
+    """Only for a process that is about to exit: work that runs late is abandoned, and SQLite rolls it back."""
+    wait_seconds = agent_settings(project).wait_seconds
+    outcome: list[list[Found] | Exception] = []
+
+    def work() -> None:
+        try:
+            outcome.append(project.cache.guard(lambda: recall(open_index(project))))
+        except Exception as error:  # Raised again below, where the hook reports it.
+            outcome.append(error)
+
+    worker = Thread(target=work, daemon=True)
+    worker.start()
+    worker.join(wait_seconds)
+    if not outcome:
+        _refresh_in_background(project)
+        impatient = Project(project.repo, wait=False)
+        return recall(Index(impatient, current=False))
+    if isinstance(outcome[0], Exception):
+        raise outcome[0]
+    return outcome[0]
+
+
+def refresh(project: Project) -> int | None:
+    """Brings the index and every doubt up to date. Gives the number of entries, or None if another process is at it."""
+    from filelock import FileLock, Timeout
+
+    try:
+        with FileLock(project.cache.folder / "refresh.lock", timeout=0):
+            return _refreshed(project)
+    except Timeout:
+        return None
+
+
+@uses_cache
+def _refreshed(project: Project) -> int:
+    from gitkb.recall.doubts import find_doubts
+
+    index = open_index(project)
+    return len(find_doubts(index, list(index.entries().values())))
+
+
+def _refresh_in_background(project: Project) -> None:
+    nowhere = subprocess.DEVNULL
+    # Without -P, Python would import from the repository, which is not trusted.
+    command = [sys.executable, "-P", "-m", "gitkb", "agent", "refresh"]
+    subprocess.Popen(command, cwd=project.root, stdin=nowhere, stdout=nowhere, stderr=nowhere, start_new_session=True)

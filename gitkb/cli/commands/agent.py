@@ -1,0 +1,90 @@
+"""Connect coding agents, so that lessons come back to them unasked."""
+
+import json
+import os
+import sys
+import threading
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+from gitkb.cli.output import Line, Output
+from gitkb.cli.parser import CommandParser
+from gitkb.store.project import Project
+from gitkb.text.plain import counted
+
+if TYPE_CHECKING:
+    from gitkb.agents.install import Changes
+
+
+class _ActionParser(CommandParser):
+    def parse_known_args(self, *args: Any, **options: Any) -> Any:
+        """Claude Code takes a usage error's exit status 2 as an order to block, so the hook ignores what is extra."""
+        parsed, extra = super().parse_known_args(*args, **options)
+        return parsed, [] if self.get_default("action") is _hook else extra
+
+
+def configure(parser: ArgumentParser) -> None:
+    actions = parser.add_subparsers(required=True, metavar="ACTION", parser_class=_ActionParser)
+    for name, action, summary in (
+        ("install", _install, "add Claude Code's hooks, the MCP server, the skills and a paragraph in AGENTS.md"),
+        ("uninstall", _uninstall, "take out exactly what install added"),
+        ("hook", _hook, "answer one Claude Code hook event from stdin; always exits 0"),
+        ("refresh", _refresh, "bring the search index up to date now, as the hook does in the background"),
+    ):
+        actions.add_parser(name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.").set_defaults(
+            action=action
+        )
+    local = "put the hooks in .claude/settings.local.json, for you alone"
+    actions.choices["install"].add_argument("--local", action="store_true", help=local)
+
+
+def run(args: Namespace, out: Output) -> int:
+    args.action(args, out)
+    return 0
+
+
+def _install(args: Namespace, out: Output) -> None:
+    from gitkb.agents.install import install
+
+    changes = install(Project.open(reporter=out), local=args.local)
+    closing = "Restart Claude Code to load them, and commit them to share the set-up with your team."
+    out.show(changes, lambda _: _render(changes, "Wrote", closing if changes.changed else "Already installed."))
+
+
+def _uninstall(args: Namespace, out: Output) -> None:
+    from gitkb.agents.install import uninstall
+
+    changes = uninstall(Project.open(reporter=out))
+    out.show(changes, lambda _: _render(changes, "Undid", "Uninstalled." if changes.changed else "Not installed."))
+
+
+def _render(changes: "Changes", verb: str, closing: str) -> Iterator[Line]:
+    yield from (f"{verb} {path}" for path in changes.changed)
+    yield from (f"Kept {path}, which differs from the one that gitkb ships" for path in changes.kept)
+    yield closing
+
+
+def _hook(args: Namespace, out: Output) -> None:
+    try:
+        from gitkb.agents.hook import MAX_EVENT_BYTES, answer
+
+        if os.isatty(0):
+            out.note("This reads a Claude Code hook event on stdin. 'gitkb agent install' sets that up.")
+        elif reply := answer(sys.stdin.buffer.read(MAX_EVENT_BYTES + 1)):
+            print(json.dumps(reply))
+    except Exception as error:  # Whatever goes wrong here, the agent's work goes on.
+        if os.environ.get("GITKB_DEBUG"):
+            raise
+        out.warn(f"the agent hook stopped: {error}")
+    if threading.active_count() > 1:  # Work that ran late is still under way, and must not be torn down around it.
+        sys.stdout.flush()
+        os._exit(0)
+
+
+def _refresh(args: Namespace, out: Output) -> None:
+    from gitkb.agents.patience import refresh
+
+    total = refresh(Project.open(reporter=out))
+    said = "Another gitkb is at it." if total is None else f"Up to date: {counted(total, 'entry', 'entries')}."
+    out.show({"entries": total}, lambda _: [said])

@@ -1,0 +1,21 @@
+"""Serve search, context, show, pending and record_lesson over the Model Context Protocol, on stdin and stdout."""
+
+from argparse import ArgumentParser, Namespace
+from importlib.util import find_spec
+
+from gitkb.cli.output import Output
+from gitkb.errors import GitkbError
+from gitkb.store.project import Project
+
+
+def configure(parser: ArgumentParser) -> None:
+    """It takes no arguments."""
+
+
+def run(args: Namespace, out: Output) -> int:
+    if not find_spec("mcp"):
+        raise GitkbError("the MCP server is an extra that is not installed", hint="pip install 'gitkb[mcp]'")
+    from gitkb.agents.server import build_server
+
+    build_server(Project.open().root).run("stdio")
+    return 0
