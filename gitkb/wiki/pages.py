@@ -62,6 +62,13 @@ class Page:
         return iso_day(self.meta.get("updated"))
 
     @cached_property
+    def confidence(self) -> float | None:
+        try:
+            return float(self.text("confidence"))
+        except ValueError:
+            return None
+
+    @cached_property
     def citations(self) -> list[Citation]:
         return citations(self.body)
 

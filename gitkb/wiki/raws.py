@@ -40,6 +40,10 @@ class Raw:
         return cls(name, document.meta or {}, document.body)
 
     @property
+    def folder(self) -> str:
+        return self.name.rpartition("/")[0]
+
+    @property
     def url(self) -> str:
         url = self.meta.get("source_url")
         return str(url) if is_web_url(url) else ""

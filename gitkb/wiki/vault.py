@@ -49,7 +49,8 @@ class Vault:
     def settings(self) -> Settings:
         """A vault that was made without gitkb shows its profile and language in its own files."""
         baseline = self.read(BASELINE) or ""
-        implied = {"profile": name for name, values in PROFILES.items() if f"\n{values['version_field']}:" in baseline}
+        profiles = (name for name, values in PROFILES.items() if f"\n{values['version_field']}:" in baseline)
+        implied = {"profile": next(profiles, "")}
         if f"\n## {HEADINGS['status'].ja}" in (self.read(OVERVIEW) or ""):
             implied["language"] = "ja"
         return load_settings(self.project.config, implied)

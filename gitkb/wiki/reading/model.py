@@ -18,7 +18,7 @@ _ROLE = (
 )
 _DIGEST_TASK = (
     "Summarise `source` in two sentences and list up to ten claims that it makes. Under `pages`, add a page for up "
-    "to three concepts, named entities or comparisons that it explains, reusing a title from `known_titles` if one fits."
+    "to three concepts, named entities or comparisons that it explains, reusing one of `known_titles` if it fits."
 )
 _ANSWER_TASK = "Address `request` from `passages` alone, as claims. Under `gaps`, name what the passages leave open."
 _DISPUTE_TASK = "List the pairs of a `new` statement and a statement of one of the `pages` that cannot both be true."

@@ -9,10 +9,11 @@ from itertools import islice
 from typing import Literal
 
 from gitkb.text.secrets import find_secret
-from gitkb.text.tokens import terms
+from gitkb.text.tokens import STOP_WORDS, is_hiragana, split_words, stem, terms
 
 MAX_PASSAGES = 20_000
 _LONGEST = 600
+_KEY_WORDS = 25
 _FENCE = re.compile(r"\s{0,12}(`{3,}|~{3,})")
 _HEADING = re.compile(r"#{1,6} +(.*)")
 _ITEM = re.compile(r"(?:> ?){0,5}(?:[-*+]|\d{1,4}[.)]) +|(?:> ?){1,5}")
@@ -44,7 +45,7 @@ def passages(markdown: str) -> list[Passage]:
 def key_passages(candidates: list[Passage], title: str, limit: int, known: Collection[str] = ()) -> list[Passage]:
     """The most telling passages in their order, leaving out the `known` ones."""
     usable = [passage for passage in dict.fromkeys(candidates) if passage.text not in known]
-    pool = [passage for passage in usable if _can_stand_alone(passage)] or usable
+    pool = [passage for passage in usable if _can_stand_alone(passage)] or ([] if known else usable)
     words = {passage: set(terms(passage.text)) for passage in pool}
     frequency = Counter(term for found in words.values() for term in found)
     topic = set(terms(title))
@@ -66,6 +67,17 @@ def key_passages(candidates: list[Passage], title: str, limit: int, known: Colle
             scores[other] *= (1 - 0.6 * overlap) * (0.85 if other.context == best.context else 1)
         ranked.sort(key=lambda passage: -scores[passage])
     return [passage for passage in pool if passage in chosen]
+
+
+def key_words(title: str, text: str) -> dict[str, str]:
+    """The words that a text uses most, by their stems."""
+    counts: Counter[str] = Counter()
+    spellings: dict[str, str] = {}
+    for word in split_words(f"{title} {title} {title} {text[:100_000]}"):
+        if len(word.encode()) > 3 and not word.isdigit() and not is_hiragana(word) and word.lower() not in STOP_WORDS:
+            counts[key := stem(word.lower())] += 1
+            spellings.setdefault(key, word)
+    return {key: spellings[key] for key, _ in counts.most_common(_KEY_WORDS)}
 
 
 def first_heading(markdown: str) -> str:

@@ -43,6 +43,11 @@ class Dates:
     def completed_by(self, other: "Dates") -> "Dates":
         return Dates(self.published or other.published, self.modified or other.modified)
 
+    def checked_against(self, other: "Dates") -> "Dates":
+        """As `completed_by`, but a date on which the two differ by more than a time zone is unknown."""
+        pairs = ((self.published, other.published), (self.modified, other.modified))
+        return Dates(*(None if a and b and abs((a.day - b.day).days) > 1 else a or b for a, b in pairs))
+
 
 def parse_date(text: str) -> date | None:
     """The day that `text` starts with, in the writer's own time zone. Forms such as 03/04/2024 are ambiguous."""

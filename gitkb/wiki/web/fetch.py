@@ -8,7 +8,6 @@ import zlib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from email.utils import parsedate_to_datetime
-from functools import cached_property
 from typing import Self
 
 import httpx
@@ -66,13 +65,18 @@ class Fetcher:
         self.limits = limits or Limits()
         self._trusted = {origin_of(url) for url in trusted if is_web_url(url)}
         self._hosts: dict[str, _Host] = {}
+        self._client = httpx.Client(
+            headers={"User-Agent": f"{_AGENT}/{__version__}", "Accept-Encoding": "gzip"},
+            timeout=self.limits.seconds,
+            # The guard must see every connection being opened.
+            limits=httpx.Limits(max_keepalive_connections=0),
+        )
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        if "_client" in vars(self):
-            self._client.close()
+        self._client.close()
 
     def trust(self, url: str) -> None:
         """Lets requests reach this URL's origin even if it is private."""
@@ -97,15 +101,6 @@ class Fetcher:
             if permanent := permanent and answer.status in _PERMANENT:
                 moved_to = url
         raise SourceError(f"{without_password(first)} redirects in a loop, or over {self.limits.redirects} times")
-
-    @cached_property
-    def _client(self) -> httpx.Client:
-        return httpx.Client(
-            headers={"User-Agent": f"{_AGENT}/{__version__}", "Accept-Encoding": "gzip"},
-            timeout=self.limits.seconds,
-            # The guard must see every connection being opened.
-            limits=httpx.Limits(max_keepalive_connections=0),
-        )
 
     def _host(self, url: str) -> _Host:
         return self._hosts.setdefault(origin_of(url), _Host())

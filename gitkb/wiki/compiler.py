@@ -1,0 +1,157 @@
+"""Turns a snapshot into a raw and into pages. Ingest, refresh and discovery all come through here."""
+
+from dataclasses import dataclass
+from datetime import date
+from itertools import count, islice
+from urllib.parse import urlsplit
+
+from gitkb.store import frontmatter
+from gitkb.text.markdown import inline
+from gitkb.text.secrets import find_secret
+from gitkb.text.tokens import slug
+from gitkb.wiki.approvals import Approvals
+from gitkb.wiki.catalog import Catalog
+from gitkb.wiki.change import Change
+from gitkb.wiki.disputes import Side, find_disputes, write_dispute
+from gitkb.wiki.drafts import Draft
+from gitkb.wiki.markup.claims import as_text, citations, link_slug, plain
+from gitkb.wiki.pages import is_slug, page_name
+from gitkb.wiki.raws import HASH_FIELD, Raw, body_hash, date_fields
+from gitkb.wiki.reader import Reader
+from gitkb.wiki.reading.digest import Digest, Topic
+from gitkb.wiki.reading.passages import passages
+from gitkb.wiki.reading.versions import UNKNOWN, is_newer, parse_version, stated_version
+from gitkb.wiki.sources import Snapshot
+from gitkb.wiki.topics import feature_of, open_topic, practice_of, short_hash, write_topic
+
+
+@dataclass(frozen=True)
+class Compiled:
+    page: Draft
+    digest: Digest
+    contradictions: int
+
+
+def source_slug(change: Change, title: str, url: str, text: str) -> str:
+    """It ends in a hash, so that two branches never give two sources one name."""
+    words = slug(title) or slug(urlsplit(url).path) or "source"
+    return f"{words}-{short_hash(change.vault.settings.normalise(url) if url else body_hash(text))}"
+
+
+def store(change: Change, snapshot: Snapshot, stem: str, folder: str = "") -> Raw:
+    """Saves a new raw under the first free name."""
+    folder = folder or f"raw/{snapshot.folder}"
+    names = (f"{folder}/{date.today()}-{stem}{f'-{n}' if n > 1 else ''}.md" for n in count(1))
+    name = next(name for name in names if change.vault.data(name) is None)
+    meta = {
+        "title": snapshot.title,
+        "source_url": snapshot.url or None,
+        "fetched_at": date.today(),
+        "fetched_via": snapshot.via,
+        "tier": snapshot.tier,
+        "note": "verbatim",
+        **date_fields(snapshot.dates),
+        HASH_FIELD: body_hash(snapshot.text),
+    }
+    text = frontmatter.render(meta, f"{snapshot.text}\n")
+    change.write(name, text.encode())
+    if snapshot.dates.freshness is None:
+        change.log(f"date extraction: unknown ({name}, {snapshot.via.split()[0]})")
+    if secret := find_secret(text):
+        change.vault.reporter.warn(f"{change.vault.shown(name)}:{secret.line}: may hold a secret ({secret.kind})")
+    return Raw.parse(name, text)
+
+
+def open_source(change: Change, stem: str, title: str, tier: str) -> Draft:
+    page = change.open(page_name("source", stem))
+    if page is None:
+        page = change.add(Draft.create(change.vault, "source", stem, title))
+        page.fields["tier"] = tier
+    return page
+
+
+class Compiler:
+    def __init__(self, change: Change, reader: Reader, approvals: Approvals | None = None) -> None:
+        self._change, self._reader, self._approvals = change, reader, approvals or Approvals()
+        self._vault, self._language = change.vault, change.vault.language
+        self._catalog = Catalog(change.vault)
+
+    def compile(
+        self, page: Draft, raw: Raw, given: Digest | None = None, *, practice: bool = False, feature: str = ""
+    ) -> Compiled:
+        """Adds what the raw says to its source page, and to the pages on its topics."""
+        related = self._related(page, raw)
+        titles = [draft.title for draft, _ in related if draft.type != "source"]
+        previous = self._change.raw(page.sources[-1]) if page.sources and raw.name not in page.sources else None
+        known = {passage.text for passage in passages(previous.evidence.text)} if previous else set()
+        digest = self._reader.digest(raw, given, known=known, titles=titles)
+        version = digest.version if parse_version(digest.version) else self._version_in(raw)
+        self._write_source(page, raw, digest, version)
+        topics = [*digest.pages, *([practice_of(raw, digest.claims, digest.summary)] if practice else [])]
+        if feature:
+            is_new = self._catalog.by_slug(feature) is None
+            topics.append(feature_of(raw, feature, digest.claims, digest.summary, is_new=is_new))
+        written = sum(self._write_topic(page, raw, topic, version) for topic in topics)
+        for draft, words in related:
+            page.link(draft.slug, self._language.say("shares", as_text(", ".join(words[:3]))))
+        for name in (*digest.links, *(dispute.page for dispute in digest.contradictions)):
+            if is_slug(target := link_slug(name)) and (name in digest.links or self._catalog.by_slug(target)):
+                page.link(target)
+        disputes = find_disputes(self._change, page, raw, digest, [page, *self._linked(page)], self._reader)
+        written += sum(write_dispute(old, new, self._language) for old, new in disputes)
+        return Compiled(page, digest, written)
+
+    def _related(self, page: Draft, raw: Raw) -> list[tuple[Draft, list[str]]]:
+        room = max(self._vault.settings.links_per_source - len(page.page.links), 0)
+        found = ((name, words) for name, words in self._catalog.related(raw.title, raw.body, room) if name != page.name)
+        return [(draft, words) for name, words in islice(found, room) if (draft := self._change.open(name))]
+
+    def _linked(self, page: Draft) -> list[Draft]:
+        links = (link_slug(link) for link in page.fields.get("links", page.page.links))
+        listed = filter(None, map(self._catalog.by_slug, links))
+        return [draft for each in listed if each.type != "synthesis" and (draft := self._change.open(each.name))]
+
+    def _version_in(self, raw: Raw) -> str:
+        settings = self._vault.settings
+        is_changelog = settings.normalise(raw.url) in map(settings.normalise, settings.release_urls)
+        return stated_version(f"{raw.title}\n{raw.body}", settings.product, is_changelog=is_changelog)
+
+    def _write_source(self, page: Draft, raw: Raw, digest: Digest, version: str) -> None:
+        language, claims = self._language, list(digest.claims)
+        opening = page.lines("summary")
+        # A passage stood in for want of a summary, and now joins the other claims.
+        if digest.summary and len(opening) == 1 and opening[0].startswith("“"):
+            page.put("points", [f"- {opening[0]}", *page.lines("points")])
+            page.put("summary", [])
+        if digest.summary and not page.lines("summary"):
+            page.add("summary", [as_text(digest.summary) + language.say("citation", raw.name)])
+        elif claims and not page.lines("summary"):
+            page.claim("summary", claims.pop(0), lead="")
+        for claim in claims:
+            page.claim("points", claim)
+        if raw.name not in page.sources:
+            origin = f"<{raw.url.replace('>', '%3E').replace('<', '%3C')}>" if raw.url else language.say("local-file")
+            link = f"[{inline(raw.name)}](../../{raw.name.replace(' ', '%20')})"
+            page.add("notes", [language.say("fetched", raw.fetched or date.today(), origin, link)])
+        page.draw_on(raw, version)
+
+    def _write_topic(self, source: Draft, raw: Raw, topic: Topic, version: str) -> int:
+        """Gives the number of contradictions that it wrote."""
+        page, language, written = open_topic(self._change, topic), self._language, 0
+        source.link(page.slug, language.say("draws-on"))
+        if topic.type == "feature" and version != UNKNOWN and is_newer(page.version, version) and topic.claims:
+            written = self._dispute_older(page, Side(source, raw, topic.claims[0].quote, version))
+            question = (
+                f"This source is of version {version}, and [[{page.slug}]] of {page.version}. Add it all the same?"
+            )
+            if not self._approvals.approve(question):
+                return written
+        write_topic(self._change, page, topic, raw, version)
+        page.link(source.slug, language.say("drawn-from"))
+        return written
+
+    def _dispute_older(self, feature: Draft, older: Side) -> int:
+        for claim in reversed(citations(feature.body)):
+            if claim.quote and claim.section != "contradictions" and (raw := self._change.raw(claim.raw)):
+                return write_dispute(Side(feature, raw, plain(claim.quote), feature.version), older, self._language)
+        return 0

@@ -1,0 +1,115 @@
+"""A page while it is being written or added to."""
+
+from collections.abc import Sequence
+from datetime import date
+from typing import Any
+
+from gitkb.store import frontmatter
+from gitkb.store.templates import render_template
+from gitkb.wiki.markup import sections
+from gitkb.wiki.markup.claims import cited
+from gitkb.wiki.markup.language import SECTIONS
+from gitkb.wiki.pages import Page, page_name
+from gitkb.wiki.raws import Raw
+from gitkb.wiki.reading.digest import Claim
+from gitkb.wiki.reading.quotes import squeeze
+from gitkb.wiki.reading.versions import UNKNOWN, is_newer
+from gitkb.wiki.vault import Vault
+
+PAGE_TEMPLATE = "wiki/page.md"
+_DEFAULT_CONFIDENCE = 0.7
+
+
+class Draft:
+    """`page` is how it was found, and `fields` and `body` are what it becomes. Nothing here removes a claim."""
+
+    def __init__(self, vault: Vault, page: Page, *, is_new: bool = False) -> None:
+        self.page = page
+        self.name, self.slug, self.type, self.title = page.name, page.slug, page.type, page.title
+        self.body = page.body
+        self.fields: dict[str, Any] = {}
+        self.is_new = is_new
+        self.is_compiled = True  # whether a change of the body moves `updated`
+        self._vault = vault
+        self._language = vault.language
+
+    @classmethod
+    def create(cls, vault: Vault, kind: str, slug: str, title: str, heading: str = "") -> "Draft":
+        document = frontmatter.Document({"type": kind, "title": title}, skeleton(vault, kind, heading or title))
+        draft = cls(vault, Page(page_name(kind, slug), document), is_new=True)
+        draft.fields = {
+            "type": kind,
+            "title": title,
+            "tier": "A",
+            vault.settings.version_field: UNKNOWN,
+            "updated": date.today(),
+            "stale": False,
+            "confidence": _DEFAULT_CONFIDENCE,
+            "sources": [],
+            "links": [],
+        }
+        if "contradictions" in SECTIONS[kind]:
+            draft.add("contradictions", [vault.language.say("no-contradictions")])
+        return draft
+
+    @property
+    def sources(self) -> list[str]:
+        return list(self.fields.get("sources", self.page.sources))
+
+    @property
+    def tier(self) -> str:
+        return str(self.fields.get("tier", self.page.tier))
+
+    @property
+    def version(self) -> str:
+        field = self._vault.settings.version_field
+        return str(self.fields.get(field, self.page.version(field)))
+
+    def set_version(self, version: str) -> None:
+        if version not in (UNKNOWN, self.version):
+            self.fields[self._vault.settings.version_field] = version
+
+    def draw_on(self, raw: Raw, version: str) -> None:
+        """Lists the raw among the sources. A page on a topic is only as trusted as the least trusted of them."""
+        if raw.name not in self.sources:
+            self.fields["sources"] = [*self.sources, raw.name]
+        if self.type != "source" and raw.tier == "B" and self.tier == "A":
+            self.fields["tier"] = "B"
+        if self.type == "source" or is_newer(version, self.version):
+            self.set_version(version)
+
+    def link(self, slug: str, relation: str = "", section: str = "") -> None:
+        links = self.fields.get("links", self.page.texts("links"))
+        if slug != self.slug and slug not in links and slug not in self.page.links:
+            self.fields["links"] = [*links, slug]
+            related = section or next((key for key in SECTIONS.get(self.type, ()) if "related" in key), "related")
+            self.add(related, [f"- [[{slug}]] — {relation}" if relation else f"- [[{slug}]]"])
+
+    def states(self, words: str) -> bool:
+        return squeeze(words) in squeeze(self.body.replace("\n".join(self.lines("contradictions")), ""))
+
+    def claim(self, section: str, claim: Claim, lead: str = "- ") -> None:
+        if not self.states(f"“{claim.quote}”") or (claim.text and not self.states(claim.text)):
+            self.add(section, [lead + cited(claim.text, claim.quote, claim.raw, self._language)])
+
+    def lines(self, section: str) -> list[str]:
+        return sections.content(self.body, section)
+
+    def add(self, section: str, lines: Sequence[str], *, apart: bool = False) -> None:
+        self.put(section, sections.appended(self.lines(section), lines, apart=apart))
+
+    def put(self, section: str, lines: Sequence[str]) -> None:
+        order = SECTIONS.get(self.type, ())
+        self.body = sections.replaced(self.body, section, self._language.heading(section), lines, order)
+
+    def contents(self, original: bytes | None) -> bytes:
+        if self.is_new or original is None:
+            return frontmatter.render(self.fields, sections.without_empty_sections(self.body)).encode()
+        compiled = {"updated": date.today()} if self.is_compiled and self.body != self.page.body else {}
+        changes = {**compiled, **self.fields}
+        return frontmatter.edit(original, changes, self.body) if changes else original
+
+
+def skeleton(vault: Vault, kind: str, title: str) -> str:
+    headings = [vault.language.heading(section) for section in SECTIONS[kind]]
+    return render_template(vault.project, PAGE_TEMPLATE, {"type": kind, "title": title, "headings": headings})

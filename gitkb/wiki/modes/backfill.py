@@ -1,0 +1,75 @@
+"""Fills in the dates that raws lack. Their bodies are not touched."""
+
+from contextlib import nullcontext
+from dataclasses import dataclass, field
+from datetime import date
+
+from gitkb.store import frontmatter
+from gitkb.wiki.catalog import Catalog
+from gitkb.wiki.change import Change, commit_log, writing
+from gitkb.wiki.raws import Raw, date_fields
+from gitkb.wiki.sources import Snapshot, Sources
+from gitkb.wiki.vault import Vault
+from gitkb.wiki.web.batch import fetch_all
+from gitkb.wiki.web.dates import Dates
+from gitkb.wiki.web.errors import SourceError
+
+_SUBJECT = "chore: backfill raw date metadata ({date})"
+
+
+@dataclass
+class Backfilled:
+    scanned: int = 0
+    filled: dict[str, dict[str, object]] = field(default_factory=dict)
+    unknown: list[str] = field(default_factory=list)
+    commit: str | None = None
+
+
+def backfill_dates(vault: Vault, *, dry_run: bool = False) -> Backfilled:
+    with nullcontext() if dry_run else writing(vault, "ingest"), Sources(vault) as sources:
+        change, catalog = Change(vault), Catalog(vault)
+        raws = list(filter(None, map(vault.raw, catalog.raws())))
+        result = Backfilled(scanned=len(raws))
+        lacking = [raw for raw in raws if not (raw.dates.published and raw.dates.modified)]
+        targets = [raw for raw in lacking if _can_fetch(change, sources, raw)]
+        urls = list(dict.fromkeys(raw.url for raw in targets))
+        answers = vault.reporter.track(fetch_all(urls, sources.fetch), "Reading dates", len(urls))
+        fetched = dict(zip(urls, answers, strict=True))
+        for raw in targets:
+            if fields := _new_fields(vault, raw, fetched[raw.url]):
+                change.write(raw.name, frontmatter.edit(vault.data(raw.name) or b"", fields))
+                result.filled[vault.shown(raw.name)] = fields
+                for page in catalog.citing(raw.name):
+                    change.open(page.name)  # its line in the index shows the freshness
+            else:
+                result.unknown.append(vault.shown(raw.name))
+        if not dry_run:
+            counts = (
+                f"scanned={len(raws)} targets={len(targets)} filled={len(result.filled)} unknown={len(result.unknown)}"
+            )
+            change.log(line := f"backfill-dates: {counts} ({date.today()})")
+            result.commit = change.commit("backfill", _SUBJECT)
+            if result.commit is None:
+                commit_log(vault, "backfill-dates", _SUBJECT, line)
+    return result
+
+
+def _can_fetch(change: Change, sources: Sources, raw: Raw) -> bool:
+    if not raw.url:
+        change.log(f"backfill: no source_url {raw.name}")
+    elif sources.is_external(raw.url):
+        change.log(f"backfill: medium skipped (needs Playwright re-ingest) {raw.name}")
+    return bool(raw.url) and not sources.is_external(raw.url)
+
+
+def _new_fields(vault: Vault, raw: Raw, answer: Snapshot | SourceError) -> dict[str, object]:
+    if isinstance(answer, SourceError):
+        vault.reporter.warn(f"{vault.shown(raw.name)}: {answer.message}")
+        return {}
+    # A change made after the snapshot was taken says nothing of the text in it.
+    days = (answer.dates.published, answer.dates.modified)
+    found = Dates(
+        *(day if day and (raw.has_text(answer.text) or day.day <= (raw.fetched or date.max)) else None for day in days)
+    )
+    old, new = date_fields(raw.dates), date_fields(raw.dates.completed_by(found))
+    return {key: value for key, value in new.items() if value != old[key]}

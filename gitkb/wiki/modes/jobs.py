@@ -1,0 +1,43 @@
+"""What the runs that can be scheduled have in common."""
+
+from collections.abc import Callable, Sequence
+from datetime import date
+
+from gitkb.text.plain import counted
+from gitkb.wiki.baseline import HEARTBEATS, Baseline
+from gitkb.wiki.change import Change, commit_log, writing
+from gitkb.wiki.lock import Locked
+from gitkb.wiki.vault import Vault
+
+
+def run_job(vault: Vault, mode: str, work: Callable[[], None], *, dry_run: bool) -> str | None:
+    """Gives the reason if the job was skipped. A dry run writes nothing, so nothing is in its way."""
+    Baseline.read(vault)
+    if dry_run:
+        work()
+        return None
+    try:
+        with writing(vault, mode, wait=False):
+            if dirty := vault.uncommitted():
+                commit_log(
+                    vault, mode, "chore: log {mode} skipped (dirty)", f"{mode}: vault dirty, skipped ({date.today()})"
+                )
+                return f"the vault has {counted(len(dirty), 'uncommitted file')}, such as {vault.shown(dirty[0])}"
+            work()
+    except Locked as error:
+        return error.message
+    return None
+
+
+def finish_job(vault: Vault, mode: str, lines: Sequence[str]) -> None:
+    """Records that the job ran today, with its lines for the log."""
+    change, today = Change(vault), date.today()
+    field = HEARTBEATS.get(mode)
+    if field is None or change.baseline.page.text(field) == str(today):
+        unchanged = [f"{field} unchanged ({today})"] if field else []
+        commit_log(vault, mode, "chore: log {mode} summary", *unchanged, *lines)
+        return
+    change.baseline.changes[field] = today
+    change.log(*lines)
+    scope = f"refresh({mode.removeprefix('refresh-')})" if mode.startswith("refresh-") else f"chore: {mode}"
+    change.commit("heartbeat", "{scope}: {field} = {date}", scope=scope, field=field, mode=mode)

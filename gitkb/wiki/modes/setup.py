@@ -1,0 +1,211 @@
+"""`wiki init`. It overwrites nothing, so it is safe to repeat."""
+
+import json
+import os
+import re
+from dataclasses import dataclass, replace
+from datetime import date
+from pathlib import Path
+
+from gitkb import __version__
+from gitkb.errors import GitkbError
+from gitkb.git.command import Git
+from gitkb.store import frontmatter
+from gitkb.store.config import CONFIG_PATH, FORMAT, MAX_CONFIG_BYTES, parse_config
+from gitkb.store.files import inside, read_limited, write_atomically
+from gitkb.store.project import Project
+from gitkb.store.templates import render_template
+from gitkb.text.tokens import slug
+from gitkb.wiki import baseline, index
+from gitkb.wiki.approvals import Approvals
+from gitkb.wiki.change import Change
+from gitkb.wiki.inbox import INBOX
+from gitkb.wiki.location import BASELINE, POINTER, check_link, read_pointer, vault_folder
+from gitkb.wiki.markup.language import FOLDERS
+from gitkb.wiki.raws import RAW_FOLDERS
+from gitkb.wiki.reading.versions import UNKNOWN, is_newer, parse_version, stated_version
+from gitkb.wiki.settings import SCHEMA_VERSION
+from gitkb.wiki.vault import INDEX, LOCK, LOG, OVERVIEW, Vault
+from gitkb.wiki.views import refresh_views
+
+_SCHEMA_SUMMARY = (
+    "Every claim cites a raw snapshot, which never changes. A conflicting claim stands beside the old one."
+)
+
+
+@dataclass(frozen=True)
+class Initialised:
+    vault: str
+    linked_to: str | None
+    version: str
+    schema_version: str
+    created: list[str]
+    commit: str | None
+
+
+def init(
+    project: Project, approvals: Approvals, *, link: str = "", profile: str = "", language: str = "", version: str = ""
+) -> Initialised:
+    if version and not parse_version(version):
+        raise GitkbError(f"'{version}' is not a version such as 2.1.0")
+    folder = vault_folder(project)
+    path = project.root / folder
+    created = _link(project, folder, link) if link else []
+    if path.is_symlink() and not path.is_dir():
+        raise GitkbError(f"the link {folder} leads nowhere", hint="name the vault with --vault PATH")
+    check_link(project, folder)
+    created += _configure(project, {"profile": profile, "language": language})
+    vault = Vault(project, path)
+    for name in [*(f"raw/{each}" for each in RAW_FOLDERS), *(f"wiki/{each}" for each in FOLDERS.values())]:
+        inside(path, name).mkdir(parents=True, exist_ok=True)
+    is_separate = vault.repo.root != project.root
+    change = Change(vault)
+    _write_skeleton(change, keeps_views=not is_separate and vault.read(INDEX) is None)
+    _write_baseline(change, approvals, version)
+    created += _write_pointer(project, folder)
+    commit = (
+        change.commit("init", "chore: llm-wiki init (schema v{schema})", schema=SCHEMA_VERSION) if is_separate else None
+    )
+    if not is_separate:
+        for name, contents in change.changed_files().items():
+            write_atomically(inside(path, name), contents)
+            created.append(vault.shown(name))
+    project.repo.exclude(INBOX)
+    project.repo.forget()
+    vault = Vault(project, path)
+    refresh_views(vault)
+    target = os.path.realpath(path) if is_separate else None
+    return Initialised(folder, target, baseline.Baseline.read(vault).version, SCHEMA_VERSION, created, commit)
+
+
+def _link(project: Project, folder: str, given: str) -> list[str]:
+    target, path = Path(given).expanduser().resolve(), project.root / folder
+    if target.is_relative_to(project.root) or project.root.is_relative_to(target):
+        raise GitkbError(f"{given} overlaps this repository", hint="leave out --vault to keep the wiki here")
+    if path.exists() and path.resolve() != target:
+        raise GitkbError(f"{folder} exists already, and is not {given}", hint="move it away first")
+    target.mkdir(parents=True, exist_ok=True)
+    if not (target / ".git").exists():
+        Git(target).run("init", "--quiet")
+    if not path.exists():
+        path.unlink(missing_ok=True)
+        path.symlink_to(target, target_is_directory=True)
+    ignores = project.path(".gitignore")
+    old = ignores.read_bytes() if ignores.exists() else b""
+    if (new := _with_lines(old, [f"/{folder}", f"/{INBOX}"])) == old:
+        return []
+    write_atomically(ignores, new)
+    return [".gitignore"]
+
+
+def _configure(project: Project, settings: dict[str, str]) -> list[str]:
+    """Sets keys of `[wiki]`, keeping the rest of the file as it is."""
+    path = project.path(CONFIG_PATH)
+    old = text = read_limited(path, MAX_CONFIG_BYTES).decode() if path.exists() else f"format = {FORMAT}\n"
+    newline = "\r\n" if "\r\n" in old else "\n"
+    for key, value in ((key, value) for key, value in settings.items() if value):
+        if not (table := re.search(r"(?ims)^\[wiki\][^\n]*\n?(.*?)(?=^\[|\Z)", text)):
+            text = f'{text.rstrip()}{newline * 2}[wiki]{newline}{key} = "{value}"{newline}'
+            continue
+        keys = re.sub(rf"(?im)^{key} *=.*\n?", "", table[1])
+        head = text[: table.start(1)].rstrip("\r\n")
+        text = f'{head}{newline}{key} = "{value}"{newline}{keys}{text[table.end() :]}'
+    config = parse_config(text.removeprefix("\ufeff"))
+    if config.file.tables == project.config.file.tables or text == old:
+        return []
+    write_atomically(path, text.encode())
+    project.config = config
+    return [CONFIG_PATH]
+
+
+def _write_skeleton(change: Change, *, keeps_views: bool) -> None:
+    vault = change.vault
+    keeps_views = keeps_views or vault.has_views
+    ignored = [f"/{LOCK}", "/.obsidian/workspace*.json", *([f"/{INDEX}", f"/{LOG}"] if keeps_views else [])]
+    change.write(".gitignore", _with_lines(vault.data(".gitignore") or b"", ignored))
+    values = {**index.status([], None), "last-change": str(date.today())}
+    status = [] if keeps_views else index.status_lines(values, vault.language)
+    overview = render_template(
+        vault.project,
+        "wiki/overview.md",
+        {"language": vault.settings.language, "heading": vault.language.heading("status"), "status": status},
+    )
+    for name, text in {OVERVIEW: overview, **({} if keeps_views else {INDEX: "# Index\n", LOG: "# Log\n"})}.items():
+        if vault.data(name) is None:
+            change.write(name, text.encode())
+
+
+def _write_baseline(change: Change, approvals: Approvals, version: str) -> None:
+    vault, settings = change.vault, change.vault.settings
+    schema = {"schema_version": SCHEMA_VERSION, "schema_repo_commit": f"gitkb {__version__}"}
+    schema["schema_summary"] = _SCHEMA_SUMMARY
+    if vault.data(BASELINE) is not None:
+        old = change.baseline.page.text("schema_version")
+        if is_newer(SCHEMA_VERSION, old):
+            change.baseline.changes |= schema
+            change.log(f"schema v{old or '0'}→v{SCHEMA_VERSION}: {_SCHEMA_SUMMARY}")
+        if version:
+            change.baseline.changes |= {settings.version_field: version, "updated": date.today(), "stale": False}
+        return
+    raw = ""
+    if settings.release_urls and not version:
+        version, raw = _released_version(change)
+    is_provisional = bool(settings.release_urls) and not raw
+    if is_provisional and not version:
+        version = approvals.text(f"Which version of {settings.product or 'the product'} do you use?")
+    version = version if parse_version(version) else UNKNOWN
+    meta = {
+        "type": "concept",
+        "title": "Current baseline",
+        "tier": "A",
+        settings.version_field: version,
+        "updated": date.today() if version != UNKNOWN or is_provisional else UNKNOWN,
+        "stale": is_provisional,
+        "confidence": 0.7,
+        "sources": [raw] if raw else [],
+        "links": [],
+        **schema,
+        **dict.fromkeys(baseline.HEARTBEATS.values(), "never"),
+        **{field: [] for field in (baseline.MIGRATIONS, baseline.TIER_A_QUEUE, baseline.FEED_QUEUE, baseline.REGISTRY)},
+    }
+    origin = vault.language.say("typed-by-hand", date.today()) if is_provisional else ""
+    origin = f"{date.today()}: {version}{vault.language.say('citation', raw)}" if raw else origin
+    body = render_template(vault.project, "wiki/current-baseline.md", {"language": settings.language, "origin": origin})
+    change.write(BASELINE, frontmatter.render(meta, body).encode())
+    change.log(f"init: schema v{SCHEMA_VERSION} ({date.today()})")
+
+
+def _released_version(change: Change) -> tuple[str, str]:
+    """The newest version in the release notes, and the raw that shows it."""
+    from gitkb.wiki.compiler import store
+    from gitkb.wiki.sources import Sources
+    from gitkb.wiki.web.errors import SourceError
+
+    settings = change.vault.settings
+    with Sources(change.vault) as sources:
+        for url in settings.release_urls:
+            try:
+                snapshot = replace(sources.fetch(url), tier="A")
+            except SourceError as error:
+                change.vault.reporter.warn(error.message)
+                continue
+            if (version := stated_version(snapshot.text, settings.product, is_changelog=True)) != UNKNOWN:
+                return version, store(change, snapshot, slug(f"{settings.product} release"), "raw/docs").name
+    return "", ""
+
+
+def _write_pointer(project: Project, folder: str) -> list[str]:
+    old = read_pointer(project)
+    new = {"vault_relative": f"./{folder}", **old}
+    if is_newer(SCHEMA_VERSION, str(old.get("schema_version"))):
+        new["schema_version"] = SCHEMA_VERSION
+    if new == old:
+        return []
+    write_atomically(project.path(POINTER), f"{json.dumps(new, indent=2, ensure_ascii=False)}\n".encode())
+    return [POINTER]
+
+
+def _with_lines(ignores: bytes, lines: list[str]) -> bytes:
+    present = {line.strip("/") for line in ignores.decode(errors="replace").split()}
+    missing = "".join(f"{line}\n" for line in lines if line.strip("/") not in present)
+    return ignores + (b"\n" if missing and ignores[-1:] not in (b"", b"\n") else b"") + missing.encode()

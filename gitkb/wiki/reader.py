@@ -1,0 +1,55 @@
+"""Chooses who judges a source: the calling agent, a model or nobody. All three pass the same check."""
+
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import replace
+from typing import TypeVar
+
+from gitkb.text.plain import shorten
+from gitkb.wiki.raws import Raw
+from gitkb.wiki.reading.digest import Claim, Digest, verified
+from gitkb.wiki.reading.model import Model, ModelError
+from gitkb.wiki.reading.passages import key_passages, passages
+from gitkb.wiki.vault import Vault
+
+T = TypeVar("T")
+
+
+class Reader:
+    def __init__(self, vault: Vault, model: str | None = None) -> None:
+        """A flag or git's config names the model: a tracked file may not send text anywhere, or spend money."""
+        name = vault.project.repo.setting("gitkb.model") if model is None else model
+        self._model = Model(name, vault.settings.language) if name and name != "none" else None
+        self._vault = vault
+
+    def ask(self, question: Callable[[Model], T]) -> T | None:
+        """None when there is no model, or when it fails: nothing needs one."""
+        try:
+            return question(self._model) if self._model else None
+        except ModelError as error:
+            self._vault.reporter.warn(f"{error.message}; going on without it")
+            return None
+
+    def digest(
+        self, raw: Raw, given: Digest | None = None, *, known: Collection[str] = (), titles: Sequence[str] = ()
+    ) -> Digest:
+        """`known` passages are on the page already. `titles` are those of the pages on related topics."""
+        judged = given or self.ask(lambda model: model.digest(raw.title, raw.body, titles))
+        digest = self.checked(judged or Digest(), {raw.name: raw})
+        if digest.claims:
+            return digest
+        chosen = key_passages(passages(raw.evidence.text), raw.title, self._vault.settings.claims_per_source, known)
+        return replace(digest, claims=tuple(Claim("", passage.text, raw.name) for passage in chosen))
+
+    def checked(self, digest: Digest, raws: Mapping[str, Raw]) -> Digest:
+        """Keeps the claims whose quote is in one of the raws, and reports the others."""
+
+        def check(claim: Claim) -> Claim | None:
+            for name, raw in raws.items():
+                if quote := raw.evidence.locate(claim.quote):
+                    return replace(claim, quote=quote, raw=name)
+            return None
+
+        digest = verified(digest, check)
+        for claim in digest.dropped:
+            self._vault.reporter.warn(f"dropped, for want of a quote in the source: {shorten(claim, 120)}")
+        return digest

@@ -1,0 +1,86 @@
+"""Finds the passages of the wiki that bear on a question or a theme."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cache
+
+from gitkb.text.tokens import is_cjk, terms
+from gitkb.wiki.catalog import Catalog
+from gitkb.wiki.markup.claims import plain
+from gitkb.wiki.markup.contradictions import conflicts
+from gitkb.wiki.pages import Page
+from gitkb.wiki.raws import Raw
+from gitkb.wiki.reading.passages import passages
+from gitkb.wiki.reading.quotes import squeeze
+from gitkb.wiki.vault import Vault
+
+# Words that say what kind of answer is wanted, and need not be in it.
+_ASKING = "anything explain happen kind know long many mean need often tell thing way work 何 誰 方法 場合 意味 教"
+_NEARBY = 0.7  # the worth of a word that is only in the title, the heading or the passage before
+_UNKNOWN, _UNKNOWN_CJK = 3.0, 1.0
+_STEM = 6  # letters that decide, so that "acknowledges" meets "acknowledgement"
+
+
+@dataclass(frozen=True)
+class Found:
+    text: str
+    quote: str
+    page: Page
+    raw: Raw
+    context: str = ""
+    is_claim: bool = False  # the page states it; otherwise only its raw does
+    is_outdated: bool = False  # the source no longer says it
+    is_disputed: bool = False
+    coverage: float = 0
+    own_coverage: float = 0
+
+
+def find_passages(vault: Vault, request: str, pages: int) -> tuple[list[Found], list[str]]:
+    """The passages that hold any word of the request, best first, and the request's words that none holds."""
+    wanted = _stems(request) - _stems(_ASKING) or _stems(request)
+    matches = Catalog(vault).search(request, pages * 2, typos=False)
+    read = [page for match in matches if (page := vault.page(match.key)) and page.type != "synthesis"][:pages]
+    every = [found for page in read for found in _passages_of(vault, page)]
+    own = [wanted & _stems(f"{found.text} {found.quote}") for found in every]
+    nearby = [wanted & _stems(found.context) for found in every]
+    frequency = Counter(stem for held in own for stem in held)
+    known = set(frequency).union(*nearby)
+    weights = {stem: 2 - (frequency[stem] / len(every)) ** 0.5 if stem in known else _unknown(stem) for stem in wanted}
+    total, best = sum(weights.values()), dict[str, Found]()
+    for index, found in enumerate(every):
+        before = own[index - 1] if index and not found.is_claim and every[index - 1].context == found.context else set()
+        inside = sum(weights[stem] for stem in own[index]) / total
+        around = sum(weights[stem] for stem in (nearby[index] | before) - own[index]) * _NEARBY / total
+        found = replace(found, coverage=inside + around, own_coverage=inside)
+        twin = best.setdefault(key := squeeze(found.quote or found.text), found)
+        best[key] = replace(twin, coverage=max(twin.coverage, found.coverage))
+    ranked = sorted(best.values(), key=lambda found: (found.is_outdated, -round(found.coverage, 2), not found.is_claim))
+    missing = [word for word in request.split() if (stems := _stems(word) & wanted) and not stems & known]
+    return [found for found in ranked if found.coverage], missing
+
+
+def _passages_of(vault: Vault, page: Page) -> Iterator[Found]:
+    raw_named = cache(vault.raw)
+    current = raw_named(page.sources[-1]) if page.type == "source" and page.sources else None
+    open_sides = {side.line for each in conflicts(page.body)[0] if not each.resolved for side in (each.one, each.other)}
+    disputed = {squeeze(claim.quote) for claim in page.citations if claim.line in open_sides}
+    for claim in page.citations:
+        raw, quote = raw_named(claim.raw), plain(claim.quote)
+        if raw and claim.section != "contradictions" and (claim.text or quote) and raw.evidence.holds(quote):
+            is_outdated = current is not None and not current.evidence.holds(quote)
+            text = plain(claim.text) or quote
+            yield Found(text, quote, page, raw, page.title, True, is_outdated, squeeze(quote) in disputed)
+    for passage in passages(current.evidence.text) if current else ():
+        assert current
+        text = passage.text if passage.kind == "code" else plain(passage.text)
+        yield Found(text, text, page, current, f"{page.title} {passage.context}", is_disputed=squeeze(text) in disputed)
+
+
+def _stems(text: str) -> set[str]:
+    return {term[:_STEM] if term.isalpha() else term for term in terms(text)}
+
+
+def _unknown(stem: str) -> float:
+    # Pairs of characters also arise by chance, where two words meet.
+    return _UNKNOWN_CJK if is_cjk(stem) else _UNKNOWN
