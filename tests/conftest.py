@@ -9,6 +9,8 @@ from support import Repo, sealed_environment
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, suppress_health_check=HealthCheck)
 settings.load_profile("seeded")
 
+_UNSEALED = dict(os.environ)
+
 
 @pytest.fixture(autouse=True, scope="session")
 def _sealed_process(tmp_path_factory):
@@ -29,3 +31,9 @@ def plain(tmp_path):
 def repo(plain):
     """A repository with gitkb's config committed and its hooks installed."""
     return plain.adopt()
+
+
+@pytest.fixture(scope="session")
+def install_environment():
+    """What pip needs to reach its index: the real home folder, and any proxy."""
+    return {key: value for key, value in _UNSEALED.items() if key == "HOME" or key.lower().endswith("_proxy")}

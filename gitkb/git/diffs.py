@@ -1,7 +1,6 @@
 """What many commits changed, read from one git process instead of one for each commit."""
 
 import codecs
-import os
 from collections.abc import Collection, Iterator
 from itertools import islice
 
@@ -61,4 +60,4 @@ def added_lines(repo: Repository, commits: Collection[str], most: int) -> Iterat
 
 
 def _unquoted(path: bytes) -> str:
-    return os.fsdecode(codecs.escape_decode(path[1:-1])[0] if path.startswith(b'"') else path)
+    return (codecs.escape_decode(path[1:-1])[0] if path.startswith(b'"') else path).decode(errors="replace")

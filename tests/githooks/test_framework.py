@@ -1,0 +1,46 @@
+"""The pre-commit framework installs gitkb from a copy of this repository, as a user's config would have it do."""
+
+import shutil
+
+from support import CHECKOUT, Repo
+
+A = "Pin the base image by digest"
+CONFIG = """\
+default_install_hook_types: [pre-commit, prepare-commit-msg, commit-msg, post-commit, post-merge, post-rewrite]
+repos:
+  - repo: {url}
+    rev: {rev}
+    hooks: [{{id: gitkb-lint}}, {{id: gitkb-message}}, {{id: gitkb-squash}}, {{id: gitkb-buffer}}]
+"""
+
+
+def test_the_framework_runs_every_hook(plain, tmp_path, install_environment):
+    source = Repo.create(tmp_path / "source")
+    for name in ("gitkb", "hooks", "templates"):
+        shutil.copytree(CHECKOUT / name, source.path / name, ignore=shutil.ignore_patterns("__pycache__"))
+    for name in ("pyproject.toml", "README.md", ".pre-commit-hooks.yaml"):
+        shutil.copy(CHECKOUT / name, source.path)
+    plain.write(".pre-commit-config.yaml", CONFIG.format(url=source.path.as_uri(), rev=source.commit_all("Release")))
+    plain.adopt("--no-hooks")
+    plain.run("pre-commit", "install", "--install-hooks", env=install_environment)
+
+    plain.learn(A)
+    assert A in plain.read(".gitkb/buffer.md")
+    assert A in plain.run("git", "commit", "--amend", "-m", "Tidier").stderr
+    assert "nonsense" in plain.run("git", "commit", "--allow-empty", "-m", f"[PATTERN:nonsense] {A}", status=1).stderr
+    plain.gitkb("recover", "--apply")
+    assert plain.json("flush")["commit"] == plain.head()
+    plain.git("add", plain.write("knowledge/pattern-api-bad.md", "No front matter\n"))
+    assert "[frontmatter]" in plain.run("git", "commit", "-m", "Add a page", status=1).stderr
+
+
+def test_the_shims_live_beside_the_framework_in_either_order(plain):
+    plain.commit("Config", files={".pre-commit-config.yaml": "repos: []\n"})
+    plain.run("pre-commit", "install", "-t", "post-commit")
+    plain.adopt()
+    plain.run("pre-commit", "install", "-t", "post-commit", "-t", "commit-msg")
+    plain.gitkb("init")
+    plain.learn(A)
+    assert A in plain.read(".gitkb/buffer.md")
+    said = plain.run("git", "commit", "--allow-empty", "-m", f"[PATTERN:nonsense] {A}", status=1).stderr
+    assert said.count("[unknown-category]") == 1

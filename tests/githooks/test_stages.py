@@ -1,0 +1,107 @@
+import pytest
+
+A, B = "Pin the base image by digest", "Drain the queue before a deploy"
+BUFFER = ".gitkb/buffer.md"
+MADE_UP_TOKEN = "ghp_" + "Zq8Lm3Xv7Rt1Nb5Kd9Wc2Hy6Fg4Js0PaUe7T"
+
+
+def commit(repo, body, status=0):
+    return repo.run("git", "commit", "-q", "--allow-empty", "-m", "s", "-m", body, status=status).stderr
+
+
+@pytest.fixture
+def branched(repo):
+    repo.git("switch", "-qc", "topic")
+    repo.learn(A, spec="images")
+    repo.learn(B, spec="queue")
+    repo.git("switch", "-q", "main")
+    return repo
+
+
+def test_the_buffer_follows_switches_and_merges(branched):
+    assert A not in branched.read(BUFFER)
+    branched.git("merge", "-q", "topic")
+    assert A in branched.read(BUFFER) and not branched.dirty()
+
+
+def test_the_buffer_follows_a_conflicted_merge(branched):
+    branched.git("switch", "-q", "topic")
+    branched.commit("Theirs", files={"README.md": "theirs\n"})
+    branched.git("switch", "-q", "main")
+    branched.commit("Ours", files={"README.md": "ours\n"})
+    branched.git("merge", "topic", status=1)
+    branched.git("commit", "-qam", "Merge")
+    assert A in branched.read(BUFFER)
+
+
+def test_each_worktree_has_its_own_buffer(repo):
+    other = repo.worktree("other")
+    other.learn(A)
+    assert A in other.read(BUFFER) and A not in repo.read(BUFFER) and not other.dirty()
+
+
+@pytest.mark.parametrize("flags", [["--no-edit"], ["-m", "Title"], ["-s", "--no-verify", "-m", "Title"]])
+def test_a_squash_keeps_each_lesson_and_its_source(branched, flags):
+    branched.git("merge", "--squash", "topic")
+    branched.git("commit", "-q", *flags)
+    assert {lesson["text"]: lesson["sources"][0]["spec"] for lesson in branched.lessons()} == {A: "images", B: "queue"}
+    assert branched.git("log", "-1", "--format=%B").count(A) == 1
+
+
+def test_deleting_a_squashs_lessons_in_the_editor_warns(branched):
+    branched.git("merge", "--squash", "topic")
+    assert "drops 2 lessons" in branched.run("git", "commit", env={"GIT_EDITOR": "echo Title >"}).stderr
+
+
+def test_a_secret_is_refused_without_being_shown(repo):
+    said = commit(repo, f"[REFERENCE] Deploy with {MADE_UP_TOKEN}", status=1)
+    assert "holds a secret" in said and MADE_UP_TOKEN not in said
+
+
+def test_an_unknown_category_is_refused_until_config_adds_it(repo):
+    assert "'ui' is not one of the categories: state, api" in commit(repo, f"[PATTERN:ui] {A}", status=1)
+    repo.configure('categories = ["ui"]')
+    assert commit(repo, f"[PATTERN:ui] {A}") == ""
+
+
+@pytest.mark.parametrize(
+    "line, hint",
+    [
+        (f"[PATERN] {A}", "[PATTERN]?"),
+        (f"- [Incidnet:api] {A}", "[INCIDENT]?"),
+        (f"Knowledge: [REFRENCE] {A}", "[REFERENCE]?"),
+        (f"Knowledge: {A}", "start the lesson with"),
+    ],
+)
+def test_a_near_miss_warns_and_passes(repo, line, hint):
+    assert hint in commit(repo, line)
+
+
+def test_comments_and_the_verbose_diff_are_not_the_message(repo):
+    repo.git("config", "core.commentChar", ";")
+    repo.commit("Notes", files={"notes.txt": f"[PATTERN:bogus] {A}\nold\n"})
+    repo.write("notes.txt", f"[PATTERN:bogus] {A}\nnew\n")
+    editor = f"sed -i -e '1i Edit' -e '1i ;[PATTERN:bogus] {B}'"
+    assert repo.run("git", "commit", "-qav", env={"GIT_EDITOR": editor}).stderr == ""
+
+
+def test_pre_commit_judges_the_index_that_is_being_committed(repo):
+    repo.configure('pages_dir = "docs/our notes"')
+    page, good = "docs/our notes/pattern-api-x.md", "---\ntype: pattern\ncategory: api\ntitle: X\n---\n"
+    repo.commit("Add a page", files={page: good})
+    repo.write(page, good.replace("api", "nonsense"))
+    repo.commit("Something else")
+    for flags in (["-a"], [page]):
+        assert "nonsense" in repo.run("git", "commit", "-m", "Break it", *flags, status=1).stderr
+
+
+def test_a_fault_of_gitkbs_own_warns_and_lets_the_commit_through(repo):
+    repo.write(".gitkb/config.toml", "format = 99\n")
+    assert "newer than this gitkb" in commit(repo, f"[PATTERN] {A}")
+
+
+def test_a_file_edited_while_a_hook_runs_keeps_the_edit(plain):
+    plain.hook("pre-commit", "echo during >>README.md")
+    plain.adopt().write("README.md", "before\n")
+    plain.learn(A)
+    assert plain.read("README.md") == "before\nduring\n"

@@ -1,0 +1,98 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from gitkb.lessons.buffer import own_entries, read_lines, render_buffer
+
+A, B = "Pin the base image by digest", "Drain the queue before a deploy"
+BUFFER = ".gitkb/buffer.md"
+
+
+def add_by_hand(repo, text):
+    heading = "## Knowledge Buffer\n"
+    repo.write(BUFFER, repo.read(BUFFER).replace(heading, heading + text))
+
+
+def test_the_layout(repo):
+    repo.commit(f"s\n\nKnowledge: [PATTERN:api] {A}\nSpec: images\nRole: Builder\nTask: 1.2\n")
+    commit = repo.commit(f"fix(queue): s\n\n[INCIDENT] {B}\n")
+    title, updated, *rest = repo.read(BUFFER).split("\n")
+    assert title == "# Handover Buffer" and updated.startswith("**Updated**: 20")
+    assert rest == [
+        "",
+        "## Knowledge Buffer",
+        f"- [PATTERN] {A} (source: images Builder, task 1.2)",
+        f"- [INCIDENT] {B} (source: queue Dev, commit {commit[:7]})",
+        "",
+        "## Skill Candidates",
+        "",
+        f"<!-- From git: {' '.join(lesson['id'] for lesson in repo.lessons())} -->",
+        "",
+    ]
+
+
+def test_other_peoples_lines_are_kept_until_settled(repo):
+    repo.learn(A)
+    add_by_hand(repo, "- [INCIDENT] Drain the queue\n  before a deploy\nask about staging\n")
+    notes = "## Notes\n\n```\n[PATTERN] only an example\n```\n"
+    repo.write(BUFFER, repo.read(BUFFER) + notes)
+    assert repo.pending() == [B, A]
+    repo.gitkb("flush")
+    left = repo.read(BUFFER)
+    assert "ask about staging" in left and notes in left and "Drain" not in left and B in repo.page_text()
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_buffer_saved_on_windows_is_read_the_same(repo, encoding):
+    repo.learn(A)
+    add_by_hand(repo, f"\n* [incident]  {B}  \n")
+    saved = repo.read(BUFFER).replace("## Knowledge Buffer", "## knowledge buffer ").replace("\n", "\r\n")
+    repo.write(BUFFER, saved.encode(encoding))
+    repo.git("reset", "-q", "--hard", "HEAD~")
+    assert repo.pending() == [B] and repo.read(BUFFER).lower().count("knowledge buffer") == 1
+
+
+def test_bytes_that_are_not_utf8_are_not_harmed(repo):
+    repo.write(BUFFER, repo.read(BUFFER).encode() + b"caf\xe9\n")
+    repo.learn(A)
+    assert b"caf\xe9\n" in (repo.path / BUFFER).read_bytes()
+
+
+def test_a_line_from_git_that_somebody_deleted_comes_back(repo):
+    repo.learn(A)
+    repo.write(BUFFER, "".join(line for line in repo.read(BUFFER).splitlines(keepends=True) if A not in line))
+    assert repo.pending() == [A] and A in repo.read(BUFFER)
+
+
+def test_hooks_leave_a_tracked_buffer_alone(repo):
+    repo.git("add", "-f", BUFFER)
+    repo.git("commit", "-qm", "Track the buffer")
+    repo.learn(A)
+    assert not repo.dirty() and "git rm --cached" in repo.gitkb("init").stderr
+
+
+lines = st.sampled_from(
+    [
+        f"- [INCIDENT] {B}",
+        "  more",
+        "",
+        "note",
+        "## Notes",
+        "## Skill Candidates",
+        "- **x**: Detected in a",
+        "<!--",
+        "```",
+    ]
+)
+
+
+@settings(max_examples=300)
+@given(st.lists(lines | st.text("ab [#*", max_size=6), max_size=10))
+def test_rewriting_loses_no_line_of_anyones(written):
+    ours, candidates = [read_lines([f"[PATTERN] {A}"])], {"pin": "- **pin**: Detected in a (2 occurrences)"}
+    text = "\n".join(written)
+    for _ in range(3):
+        text = render_buffer(ours, candidates, own_entries(text), "now")
+    assert text.count(A) == text.count("**pin**") == 1
+    for line in filter(str.strip, set(written) - {"## Skill Candidates"}):
+        assert text.split("\n").count(line) == written.count(line)

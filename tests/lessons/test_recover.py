@@ -1,0 +1,40 @@
+A, B = "Pin the base image by digest", "Drain the queue before a deploy"
+
+
+def lost(repo):
+    return sorted(lesson["text"] for lesson in repo.json("recover")["lessons"])
+
+
+def test_a_lesson_amended_away_is_named_and_comes_back_with_its_source(repo):
+    repo.learn(A, tag="PATTERN:security", spec="images")
+    assert A in repo.run("git", "commit", "--amend", "-m", "Tidier").stderr
+    assert (repo.pending(), lost(repo)) == ([], [A])
+    repo.gitkb("recover", "--apply")
+    (lesson,) = repo.lessons()
+    assert (lesson["category"], lesson["sources"][0]["spec"], lost(repo)) == ("security", "images", [])
+
+
+def test_a_fixup_names_the_lesson_it_drops_once(repo):
+    repo.learn(A)
+    repo.commit(f"fixup! fix: a change\n\n[PATTERN] {B}\n")
+    said = repo.run("git", "rebase", "-i", "--autosquash", "HEAD~2").stderr
+    assert said.count(B) == 1 and A not in said and lost(repo) == [B]
+
+
+def test_a_lesson_on_a_living_branch_is_not_lost_until_the_branch_goes(repo):
+    repo.git("switch", "-qc", "topic")
+    repo.learn(A)
+    repo.git("switch", "-q", "main")
+    assert lost(repo) == []
+    repo.git("branch", "-D", "topic")
+    assert lost(repo) == [A]
+
+
+def test_the_journal_outlives_the_buffer(repo):
+    repo.write(".gitkb/buffer.md", f"- [INCIDENT] {A}\n- [INCIDENT] {B}\n")
+    first = repo.lessons()[0]
+    assert lost(repo) == []
+    repo.git("clean", "-fdx")
+    assert lost(repo) == [B, A]
+    repo.gitkb("recover", "--apply", first["id"][:6])
+    assert repo.pending() == [A]

@@ -1,0 +1,54 @@
+import shutil
+import sqlite3
+
+import pytest
+
+A, B = "Pin the base image by digest", "Drain the queue before a deploy"
+
+
+@pytest.fixture
+def stocked(repo):
+    repo.learn(A)
+    repo.gitkb("flush")
+    repo.learn(B)
+    return repo
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda data: b"junk" * 500,
+        lambda data: data[: len(data) // 2],
+        lambda data: data[:4096].ljust(len(data), b"\xff"),
+    ],
+)
+def test_a_damaged_cache_is_rebuilt(stocked, damage):
+    for file in (stocked.path / ".git/gitkb").glob("*.sqlite"):
+        file.write_bytes(damage(file.read_bytes()))
+    assert stocked.pending() == [B]
+    assert len(stocked.json("flush")["pages"]) == 1
+
+
+def test_answers_are_the_same_with_no_cache_or_no_room_for_one(stocked):
+    warm = stocked.json("buffer")
+    shutil.rmtree(stocked.path / ".git/gitkb")
+    assert stocked.json("buffer") == warm
+    shutil.rmtree(stocked.path / ".git/gitkb")
+    stocked.write(".git/gitkb", "a file where the folder should be")
+    assert stocked.json("buffer") == warm
+
+
+def test_a_hook_does_not_wait_for_a_busy_cache(stocked):
+    (file,) = (stocked.path / ".git/gitkb").glob("history-*.sqlite")
+    other = sqlite3.connect(file, isolation_level=None)
+    other.execute("BEGIN IMMEDIATE")
+    done = stocked.run("git", "commit", "-q", "--allow-empty", "-m", "s", "-m", "[PATTERN] Rotate keys each quarter")
+    other.close()
+    assert done.output == "" and "Rotate" not in stocked.read(".gitkb/buffer.md")
+    assert len(stocked.pending()) == 2
+
+
+def test_a_worktree_that_starts_from_the_main_cache_has_its_own_answers(stocked):
+    other = stocked.worktree("other")
+    other.git("reset", "-q", "--hard", "HEAD~2")
+    assert (other.pending(), stocked.pending()) == ([A], [B])
