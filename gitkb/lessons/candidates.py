@@ -14,6 +14,7 @@ from gitkb.lessons.model import Occurrences, occurrences_by_id, stated_category
 from gitkb.lessons.pending import added_by_hand, settled
 from gitkb.store.cache import get_state, set_state, uses_cache, writing
 from gitkb.store.project import Project
+from gitkb.text.clusters import SCHEMA, cluster
 
 _NAME_WORDS = 5
 # Looking for a conflict compares every pair, so only this many of the oldest and of the newest wordings take part.
@@ -84,7 +85,7 @@ def known_patterns(project: Project) -> dict[str, Occurrences]:
 
 @uses_cache
 def _themes(project: Project, texts: list[str], stated: dict[str, str], repeated: list[str]) -> list[_Theme]:
-    db = project.cache.database("clusters", "")
+    db = project.cache.database("clusters", SCHEMA)
     basis = sha256(json.dumps([texts, stated, repeated]).encode()).hexdigest()
     stored_basis, *rows = json.loads(get_state(db, "themes") or '[""]')
     themes = [_Theme(*row) for row in rows]
@@ -100,8 +101,6 @@ def _themes(project: Project, texts: list[str], stated: dict[str, str], repeated
 
 def _groups(db: sqlite3.Connection, texts: list[str], stated: dict[str, str], repeated: list[str]) -> list[list[str]]:
     """Each group's texts, oldest first. A text that was repeated word for word needs no company."""
-    from gitkb.text.clusters import cluster
-
     age = {text: position for position, text in enumerate(texts)}
     groups = [sorted(group, key=age.__getitem__) for group in cluster(texts, stated, db)]
     grouped = {text for group in groups for text in group}

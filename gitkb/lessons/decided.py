@@ -1,4 +1,4 @@
-"""Which patterns somebody has approved as a skill or rejected. The files name lessons, since a candidate's name drifts."""
+"""Which patterns were approved as a skill or rejected. The files name lessons, since a candidate's name drifts."""
 
 import re
 

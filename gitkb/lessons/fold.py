@@ -14,10 +14,10 @@ from gitkb.lessons.refresh import refresh_buffer
 from gitkb.store import frontmatter
 from gitkb.store.files import size_label
 from gitkb.store.mirror import MAX_PAGE_BYTES
-from gitkb.store.pages import TABLE_ROWS, Page, listed, stem_of
+from gitkb.store.pages import PHASES, SEVERITIES, TABLE_ROWS, Page, listed, stem_of
 from gitkb.store.project import Project
 from gitkb.store.transaction import transaction
-from gitkb.text.markdown import fenced_blocks, inline
+from gitkb.text.markdown import cell, fenced_blocks, inline
 from gitkb.text.plain import counted, decode
 
 _HEADING = r"#{1,6} "
@@ -79,12 +79,23 @@ def _joined(first: Page, data: bytes, other: Page, other_data: bytes) -> bytes:
     entries = source_entries(data)
     if other.type == first.type and (new := [entry for entry in source_entries(other_data) if entry not in entries]):
         changes["sources"] = [*entries, *new]
-    if changes and document.meta is None:
-        changes = {"type": first.type, "category": first.category, "title": first.title, **changes}
     body = document.body
-    if additions := [*_new_metadata(first, other, body), *_new_blocks(other.body, body)]:
+    additions = [*_new_metadata(first, other, body), *_new_blocks(other, body)]
+    if additions or inline(other.title) not in body:
         body = "\n\n".join([body.rstrip("\n"), f"## Folded from: {inline(other.title)}", *additions]) + "\n"
-    return frontmatter.edit(data, changes, body) if changes or document.meta is not None else _like(data, body)
+    if document.meta is not None:
+        return frontmatter.edit(data, changes, body)
+    if changes.keys() - {"keywords"}:
+        return frontmatter.edit(data, _as_front_matter(first) | changes, body)
+    return _like(data, body)
+
+
+def _as_front_matter(page: Page) -> dict[str, Any]:
+    """An SDD page keeps its metadata in a table, which nobody reads once the page has front matter."""
+    details = {key: value for key, value in page.details.items() if value in (*PHASES, *SEVERITIES)}
+    phases = [phase for phase in listed(page.details.get("phases")) if phase in PHASES]
+    meta = {"type": page.type, "category": page.category, "title": page.title, "keywords": page.keywords or None}
+    return meta | details | {"phases": phases or None}
 
 
 def _like(original: bytes, text: str) -> bytes:
@@ -101,8 +112,6 @@ def _new_metadata(first: Page, other: Page, body: str) -> Iterator[str]:
         if value and value != ours.get(key)
     ]
     lines += [f"- {inline(text)}" for text in other.wordings if inline(text) not in body + other.body + other.title]
-    if other.title != first.title and not lines and inline(other.title) not in body and not other.body.strip():
-        lines.append(f"- {inline(other.title)}")
     if lines:
         yield "\n".join(lines)
 
@@ -113,24 +122,32 @@ def _as_text(value: Any) -> str:
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
 
-def _new_blocks(theirs: str, ours: str) -> Iterator[str]:
-    """Their paragraphs and code blocks that we lack, each under its own headings, one level down."""
-    known = set(_blocks(ours))
+def _new_blocks(other: Page, ours: str) -> Iterator[str]:
+    """Its headings, paragraphs and code blocks that we lack, each under its own headings, one level down."""
+    known = {*_blocks(ours), f"# {inline(other.title)}"}
     headings: list[str] = []
-    for block in _blocks(theirs):
-        if re.match(_HEADING, block):
-            level = block.index(" ")
-            headings = [heading for heading in headings if heading.index(" ") < level] + [block] * (level > 1)
-        elif block not in known and not _is_metadata_table(block):
-            yield from (heading if heading.startswith("######") else f"#{heading}" for heading in headings)
-            yield block
+    for block in _blocks(other.body):
+        is_heading = re.match(_HEADING, block)
+        if is_heading:
+            headings = [heading for heading in headings if heading.index(" ") < block.index(" ")]
+        if block not in known and not _repeats_front_matter(block, other):
+            yield from map(_demoted, headings)
+            yield _demoted(block) if is_heading else block
             headings = []
+        elif is_heading and not block.startswith("# "):
+            headings.append(block)
 
 
-def _is_metadata_table(block: str) -> bool:
-    """What it says is in the front matter too, and is folded from there."""
-    rows = [line.split("|") for line in block.split("\n")]
-    return len(rows) > 2 and all(len(row) == 4 and row[1].strip().lower() in TABLE_ROWS for row in rows[2:])
+def _demoted(heading: str) -> str:
+    return heading if heading.startswith("######") else f"#{heading}"
+
+
+def _repeats_front_matter(block: str, page: Page) -> bool:
+    """Whether this is the metadata table as flush wrote it. What that says is folded from the front matter."""
+    meta = {"category": page.category, "keywords": page.keywords, **page.details}
+    written = {f"| {row} | {cell(_as_text(meta.get(key)))} |".lower() for row, key in TABLE_ROWS.items()}
+    lines = block.lower().split("\n")
+    return bool(page.lessons) and lines[0] == "| field | value |" and written.issuperset(lines[2:])
 
 
 def _blocks(body: str) -> Iterator[str]:

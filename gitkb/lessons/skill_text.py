@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from itertools import chain
 from typing import NamedTuple, TypeVar
 
 from gitkb.lessons.candidates import Candidate, first_conflict, known_patterns
@@ -48,7 +49,8 @@ def draft_skill(project: Project, candidate: Candidate) -> SkillText:
     pages = [page for page in all_pages if page.stem in ids or not ids.isdisjoint(page.lessons)]
     # Only commits that history still holds can be quoted; for the rest, a page kept the paths.
     drafts = draft_pages(project, occurrences_by_id(history_mentions(project, ids)).values())
-    paths = _commonest([path for holder in (*drafts, *pages) for path in holder.paths], _PATHS)
+    anchors = [*(draft.paths for draft in drafts), *(page.paths for page in pages)]
+    paths = _commonest(chain.from_iterable(anchors), _PATHS)
     topics = _topics(texts)
     explanations = (shorten(m.explanation, _EXPLANATION_LENGTH) for draft in drafts for m in draft.mentions)
     values = {

@@ -1,8 +1,9 @@
-"""Groups texts that are about the same thing. Scores are kept in SQLite, so a later call works only on what changed."""
+"""Groups texts that are about the same thing. The state is kept in SQLite, so a later call redoes only what changed."""
 
+import json
 import sqlite3
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import count
 
 from gitkb.text.linkage import link_by_average
@@ -11,10 +12,15 @@ from gitkb.text.similarity import Profile, SimilarityIndex, frequency_bucket, pr
 THRESHOLD = 370
 """The least average score, out of 1,000, at which two groups join."""
 
-_SCHEMA = (
-    "CREATE TABLE IF NOT EXISTS cluster_texts (number INTEGER PRIMARY KEY, text TEXT, features TEXT, spelling TEXT)",
-    "CREATE TABLE IF NOT EXISTS cluster_pairs (one INTEGER, other INTEGER, score INTEGER)",
-)
+# A text's leader is the member that stands for its group.
+SCHEMA = """
+CREATE TABLE IF NOT EXISTS texts (
+    number INTEGER PRIMARY KEY, text TEXT, features TEXT, spelling TEXT, label TEXT, leader INTEGER
+);
+CREATE TABLE IF NOT EXISTS pairs (one INTEGER, other INTEGER, score INTEGER, PRIMARY KEY (one, other)) WITHOUT ROWID;
+CREATE INDEX IF NOT EXISTS pairs_by_other ON pairs (other, score);
+"""
+_IN_LIST = "IN (SELECT value FROM json_each(?1))"
 
 
 def cluster(
@@ -22,43 +28,101 @@ def cluster(
 ) -> list[list[str]]:
     """The groups of two or more distinct texts. Texts with different `labels` stay apart.
 
-    The result depends on neither the order of the texts nor what `db` held. The caller commits `db`.
+    The result depends on neither the order of the texts nor what `db` held. `db` has `SCHEMA`; the caller commits it.
     """
-    ordered = sorted(set(texts))
-    numbers, pairs = _update(db or sqlite3.connect(":memory:"), ordered)
-    # Stored numbers tell the order of arrival, which must not break ties.
-    rank = {numbers[text]: position for position, text in enumerate(ordered)}
-    groups = link_by_average(
-        ((rank[one], rank[other], score) for one, other, score in pairs),
-        THRESHOLD,
-        {rank[numbers[text]]: label for text, label in (labels or {}).items()},
-    )
-    return [[ordered[position] for position in group] for group in groups]
+    clustering = _Clustering(db or memory_database(), labels or {})
+    clustering.regroup(clustering.rescore(texts))
+    return clustering.groups()
 
 
-def _update(db: sqlite3.Connection, texts: list[str]) -> tuple[dict[str, int], sqlite3.Cursor]:
-    """Makes the tables hold exactly these texts and their similar pairs."""
-    for statement in _SCHEMA:
-        db.execute(statement)
-    numbers, profiles = {}, {}
-    for number, text, features, spelling in db.execute("SELECT * FROM cluster_texts"):
-        numbers[text], profiles[number] = number, Profile(features, spelling)
-    added = dict(zip(count(max(profiles, default=0) + 1), (text for text in texts if text not in numbers)))
-    removed = {numbers[text]: profiles.pop(numbers[text]) for text in numbers.keys() - texts}
-    if added or removed:
+def memory_database() -> sqlite3.Connection:
+    db = sqlite3.connect(":memory:")
+    db.executescript(SCHEMA)
+    return db
+
+
+class _Clustering:
+    def __init__(self, db: sqlite3.Connection, labels: Mapping[str, str]) -> None:
+        self._db = db
+        self._labels = labels
+        self._texts: dict[int, str] = {}
+        self._profiles: dict[int, Profile] = {}
+        self._leaders: dict[int, int] = {}
+        self._relabelled: set[int] = set()
+        for number, text, features, spelling, label, leader in db.execute("SELECT * FROM texts"):
+            self._texts[number], self._leaders[number] = text, leader
+            self._profiles[number] = Profile(features, spelling)
+            if label != labels.get(text):
+                self._relabelled.add(number)
+
+    def rescore(self, texts: Sequence[str]) -> set[int]:
+        """Makes the tables hold these texts and their similar pairs. Gives the texts whose group is now in doubt."""
+        wanted, known = set(texts), set(self._texts.values())
+        added = dict(zip(count(max(self._texts, default=0) + 1), sorted(wanted - known)))
+        removed = {number for number, text in self._texts.items() if text not in wanted}
+        doubtful = self._with_their_groups(removed | self._relabelled) - removed
+        if not added and not removed:
+            return doubtful
         growth: Counter[str] = Counter()
+        for number in removed:
+            growth.subtract(self._profiles.pop(number).features.split())
+            del self._texts[number], self._leaders[number]
         for number, text in added.items():
-            numbers[text], profiles[number] = number, profile(text)
-            growth.update(profiles[number].features.split())
-        for gone in removed.values():
-            growth.subtract(gone.features.split())
-        index = SimilarityIndex(profiles)
+            self._texts[number], self._profiles[number], self._leaders[number] = text, profile(text), number
+            growth.update(self._profiles[number].features.split())
+        index = SimilarityIndex(self._profiles)
         stale = added.keys() | index.holding(_reweighted(index.frequencies, growth))
-        _forget(db, set(removed), stale - added.keys())
-        rows = ((number, text, *profiles[number]) for number, text in added.items())
-        db.executemany("INSERT INTO cluster_texts VALUES (?, ?, ?, ?)", rows)
-        db.executemany("INSERT INTO cluster_pairs VALUES (?, ?, ?)", index.pairs(stale))
-    return numbers, db.execute("SELECT * FROM cluster_pairs")
+        self._db.execute(f"DELETE FROM texts WHERE number {_IN_LIST}", _listed(removed))
+        self._db.execute(f"DELETE FROM pairs WHERE one {_IN_LIST} OR other {_IN_LIST}", _listed(removed | stale))
+        rows = ((number, text, *self._profiles[number]) for number, text in added.items())
+        self._db.executemany("INSERT INTO texts VALUES (?, ?, ?, ?, NULL, NULL)", rows)
+        self._db.executemany("INSERT INTO pairs VALUES (?, ?, ?)", index.pairs(stale))
+        return doubtful | stale
+
+    def regroup(self, doubtful: set[int]) -> None:
+        """Links the doubtful texts again, together with the groups around them.
+
+        Whether two groups stay apart depends on those two alone. So once the surrounding groups come out as they
+        were, nothing beyond them can change, and the result is that of linking everything.
+        """
+        inner: set[int] = set()
+        leaders: dict[int, int] = {}
+        while doubtful:
+            inner |= self._with_their_groups(doubtful)
+            region = self._with_their_groups(inner | self._close_to(inner))
+            leaders = self._linked(region)
+            gaining = {leaders[number] for number in inner}
+            around = region - inner
+            doubtful = {n for n in around if leaders[n] != self._leaders[n] or leaders[n] in gaining}
+        self._leaders |= leaders
+        rows = ((self._labels.get(self._texts[number]), leaders[number], number) for number in inner)
+        self._db.executemany("UPDATE texts SET label = ?, leader = ? WHERE number = ?", rows)
+
+    def groups(self) -> list[list[str]]:
+        members: dict[int, list[str]] = {}
+        for number, leader in self._leaders.items():
+            members.setdefault(leader, []).append(self._texts[number])
+        return sorted(sorted(group) for group in members.values() if len(group) > 1)
+
+    def _with_their_groups(self, numbers: set[int]) -> set[int]:
+        leaders = {self._leaders[number] for number in numbers}
+        return {number for number, leader in self._leaders.items() if leader in leaders}
+
+    def _close_to(self, numbers: set[int]) -> set[int]:
+        """No two groups can average the threshold unless some pair between them reaches it."""
+        query = "SELECT {} FROM pairs WHERE {} " + f"{_IN_LIST} AND score >= {THRESHOLD}"
+        both_ways = f"{query.format('other', 'one')} UNION ALL {query.format('one', 'other')}"
+        return {number for (number,) in self._db.execute(both_ways, _listed(numbers))}
+
+    def _linked(self, region: set[int]) -> dict[int, int]:
+        """The leader of each text. Ties go by text, since the numbers only tell the order of arrival."""
+        ordered = sorted(region, key=self._texts.__getitem__)
+        rank = {number: position for position, number in enumerate(ordered)}
+        stored = self._db.execute(f"SELECT * FROM pairs WHERE one {_IN_LIST}", _listed(region))
+        pairs = ((rank[one], rank[other], score) for one, other, score in stored if other in rank)
+        labels = {rank[n]: label for n in region if (label := self._labels.get(self._texts[n]))}
+        groups = link_by_average(pairs, THRESHOLD, labels)
+        return {n: n for n in region} | {ordered[member]: ordered[group[0]] for group in groups for member in group}
 
 
 def _reweighted(frequencies: Counter[str], growth: Counter[str]) -> set[str]:
@@ -69,7 +133,5 @@ def _reweighted(frequencies: Counter[str], growth: Counter[str]) -> set[str]:
     }
 
 
-def _forget(db: sqlite3.Connection, removed: set[int], stale: set[int]) -> None:
-    db.executemany("DELETE FROM cluster_texts WHERE number = ?", ((number,) for number in removed))
-    if numbers := ",".join(map(str, removed | stale)):
-        db.execute(f"DELETE FROM cluster_pairs WHERE one IN ({numbers}) OR other IN ({numbers})")
+def _listed(numbers: Iterable[int]) -> list[str]:
+    return [json.dumps(list(numbers))]

@@ -1,9 +1,9 @@
 """Tells whether two similar texts disagree. No similarity score can: "use WAL" and "do not use WAL" score 100."""
 
 import re
-from functools import cache
+from functools import cache, lru_cache
 
-from gitkb.text.statements import LINKS, Statement, read_statement
+from gitkb.text.statements import Statement, read_statement
 from gitkb.text.tokens import normalize, stem
 
 # Each entry holds two sides; any word of one is the opposite of any word of the other.
@@ -84,6 +84,7 @@ def _has_opposite_compound(one: Statement, other: Statement) -> bool:
     )
 
 
+@lru_cache(maxsize=1 << 14)
 def _opposites_of(term: str) -> set[str]:
     found = set(_opposite_table().get(term, ()))
     for prefix in _OPPOSING_PREFIXES:
@@ -105,6 +106,8 @@ def _opposite_table() -> dict[str, set[str]]:
 def _is_reversed(one: Statement, other: Statement) -> bool:
     """Whether two terms trade places around a third. Moving a phrase to the front of a sentence never does that."""
     same_terms = one.terms == other.terms
+    if not same_terms and _PIVOTS.isdisjoint(one.sequence):
+        return False
     ours, theirs = _single_places(one), _single_places(other)
     shared = [term for term in ours if term in theirs]
     places = [theirs[term] for term in shared]
@@ -126,17 +129,18 @@ def _single_places(statement: Statement) -> dict[str, int]:
 
 
 def _values_differ(a: str, b: str) -> bool:
-    a, b = normalize(a).lower(), normalize(b).lower()
-    ours, theirs = _numbers(a), _numbers(b)
-    if ours - theirs and theirs - ours:
+    (our_numbers, ours), (their_numbers, theirs) = _values(a), _values(b)
+    if our_numbers - their_numbers and their_numbers - our_numbers:
         return True
-    settings = _settings(a)
-    return any(settings.get(name, value) != value for name, value in _settings(b).items())
+    return any(ours.get(name, value) != value for name, value in theirs.items())
 
 
-def _numbers(text: str) -> set[str]:
-    numbers = set(re.findall(r"\d+(?:\.\d+)*", " ".join(read_statement(text).terms - LINKS)))
-    return numbers | {"1"} if re.search(r"\b(?:one|once|single)\b", text) else numbers
+@lru_cache(maxsize=1 << 12)
+def _values(text: str) -> tuple[set[str], dict[str, str]]:
+    """The numbers in a text, and its settings."""
+    numbers = set(re.findall(r"\d+(?:\.\d+)*", " ".join(read_statement(text).terms)))
+    plain = normalize(text).lower()
+    return numbers | {"1"} if re.search(r"\b(?:one|once|single)\b", plain) else numbers, _settings(plain)
 
 
 def _settings(text: str) -> dict[str, str]:

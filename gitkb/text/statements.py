@@ -55,11 +55,8 @@ class Statement(NamedTuple):
     terms: frozenset[str]
     denials: tuple[frozenset[str], ...]
     """For each denied clause, the terms that it denies."""
+    denied: frozenset[str]
     passive: bool
-
-    @property
-    def denied(self) -> frozenset[str]:
-        return frozenset().union(*self.denials)
 
 
 @lru_cache(maxsize=1 << 12)
@@ -87,7 +84,7 @@ def read_statement(text: str) -> Statement:
         else:
             sequence += _meanings(word)
     passive = " by " in text and re.search(r"\b(?:is|are|was|were|be|been|being|gets?) \w+ by ", text) is not None
-    return Statement(tuple(sequence), frozenset(sequence) - LINKS, tuple(denials), passive)
+    return Statement(tuple(sequence), frozenset(sequence) - LINKS, tuple(denials), frozenset().union(*denials), passive)
 
 
 @lru_cache(maxsize=1 << 15)

@@ -1,12 +1,11 @@
 import random
-import sqlite3
 from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from gitkb.text.clusters import cluster
+from gitkb.text.clusters import cluster, memory_database
 from gitkb.text.linkage import link_by_average
 
 PARAGRAPHS = Path(__file__).with_name("lesson_groups.txt").read_text(encoding="utf-8").split("\n\n")[1:]
@@ -45,15 +44,16 @@ def test_words_that_everything_shares_group_nothing():
     assert cluster([f"Lesson learned in step {number}" for number in range(2000)]) == []
 
 
-@settings(derandomize=True, deadline=None, max_examples=20)
-@given(st.integers(0, 10_000), st.lists(st.integers(-6, 60), min_size=2, max_size=8))
+@settings(max_examples=40)
+@given(st.integers(0, 10_000), st.lists(st.integers(-3, 3), min_size=4, max_size=10))
 def test_any_run_of_updates_ends_where_a_fresh_start_does(seed, changes):
-    rng, words = random.Random(seed), " ".join(LESSONS[:12]).split()
-    kept, texts = sqlite3.connect(":memory:"), []
-    for change in changes:
+    rng, words = random.Random(seed), " ".join(LESSONS[:24]).split()
+    kept, texts, labels = memory_database(), [], {}
+    for change in [120, *changes]:
         rng.shuffle(texts)
         texts = texts[:change] if change < 0 else texts + [" ".join(rng.sample(words, 6)) for _ in range(change)]
-        fresh = sqlite3.connect(":memory:")
-        assert cluster(texts, db=kept) == cluster(texts, db=fresh)
-        total = "SELECT count(*), sum(score) FROM cluster_pairs"
+        labels |= {text: rng.choice(["api", "data"]) for text in texts[:2]}
+        fresh = memory_database()
+        assert cluster(texts, labels, kept) == cluster(texts, labels, fresh)
+        total = "SELECT count(*), sum(score) FROM pairs"
         assert kept.execute(total).fetchone() == fresh.execute(total).fetchone()
