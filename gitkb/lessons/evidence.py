@@ -42,7 +42,7 @@ def find_anchors(project: Project, mentions: Sequence[Mention]) -> dict[Mention,
         changed = changed_paths(project.repo, {mention.commit for mention in mentions if mention.commit})
     except GitError as error:
         project.reporter.warn(f"could not list the files of some commits: {error.message}")
-    named = {mention: path_like_words(mention.text) for mention in mentions}
+    named = {mention: path_like_words(f"{mention.text} {_listed_files(mention)}") for mention in mentions}
     objects = sorted({f"{mention.commit or 'HEAD'}:{word}" for mention, words in named.items() for word in words})
     existing: set[str] = set()
     with suppress(GitError):  # An offline partial clone; the changed paths still anchor the lesson.
@@ -56,6 +56,11 @@ def find_anchors(project: Project, mentions: Sequence[Mention]) -> dict[Mention,
         paths += [path for path in touched if any(path.endswith(f"/{word}") for word in words)]
         anchors[mention] = list(dict.fromkeys(paths + (touched if len(touched) <= MAX_ANCHORS else [])))[:MAX_ANCHORS]
     return anchors
+
+
+def _listed_files(mention: Mention) -> str:
+    """A captured report's commit is empty, and says on a `Files:` line what the work touched."""
+    return " ".join(line for line in mention.explanation.split("\n") if line.startswith("Files: "))
 
 
 def path_like_words(text: str) -> list[str]:
