@@ -9,7 +9,7 @@ from gitkb.lessons.flush import FlushResult, flush
 from gitkb.lessons.model import Lesson
 from gitkb.lessons.pending import pending_lessons, report_gaps
 from gitkb.recall.context import context
-from gitkb.recall.hits import Hit
+from gitkb.recall.hits import Hit, as_hit
 from gitkb.recall.search import search
 from gitkb.reporter import Reporter
 from gitkb.store.lint import Finding
@@ -66,7 +66,7 @@ class KnowledgeBase:
 
     def search(self, query: str, limit: int = 10, *, type: str | None = None, category: str | None = None) -> list[Hit]:
         """Pages, pending lessons, lessons of other worktrees and wiki pages, best first."""
-        return search(self._project(), query, kind=type, category=category, limit=limit)
+        return list(map(as_hit, search(self._project(), query, kind=type, category=category, limit=limit)))
 
     def context(
         self,

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 from mcp.server import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
@@ -19,7 +19,7 @@ from gitkb.lessons.pending import pending_lessons
 from gitkb.lessons.wording import checked_text
 from gitkb.recall import browse
 from gitkb.recall.context import context as find_context
-from gitkb.recall.hits import Hit
+from gitkb.recall.hits import Hit, as_hit
 from gitkb.recall.search import search as find_hits
 from gitkb.recall.selection import checked_category
 from gitkb.store.project import Project
@@ -73,7 +73,7 @@ def _add_recall_tools(server: MCPServer, root: Path) -> None:
         `type` is pattern, incident, reference or wiki.
         """
         with opened(root) as project:
-            return Hits(find_hits(project, query, kind=type, category=category, limit=limit))
+            return Hits(list(map(as_hit, find_hits(project, query, kind=type, category=category, limit=limit))))
 
     @server.tool(annotations=READS)
     def context(
@@ -96,10 +96,10 @@ def _add_recall_tools(server: MCPServer, root: Path) -> None:
             return Hits(chosen)
 
     @server.tool(annotations=READS)
-    def show(id: str) -> browse.Shown:
+    def show(id: str) -> dict[str, Any]:
         """One page or lesson in full, with its files and related lessons. `id` is a hit's id or path."""
         with opened(root) as project:
-            return browse.show(project, id)
+            return browse.show(project, id).record()
 
 
 def _add_lesson_tools(server: MCPServer, root: Path) -> None:

@@ -29,6 +29,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         out.note("interrupted")
         return _INTERRUPTED
+    finally:
+        gc.freeze()  # Or Python would search every module for cycles once more, only to exit.
 
 
 def _run_guarded(argv: Sequence[str] | None, out: Output) -> int:

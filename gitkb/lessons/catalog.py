@@ -5,7 +5,6 @@ import sqlite3
 from collections.abc import Collection
 from typing import TYPE_CHECKING
 
-from gitkb.lessons.model import Mention
 from gitkb.store.cache import get_state, uses_cache
 from gitkb.store.config import DISCARDS_DIR
 from gitkb.store.files import size_label
@@ -13,6 +12,7 @@ from gitkb.store.mirror import MAX_PAGE_BYTES, MIRROR_SCHEMA, mirror
 from gitkb.store.project import Project
 
 if TYPE_CHECKING:
+    from gitkb.lessons.model import Mention
     from gitkb.store.pages import Page
 
 _SCHEMA = f"""{MIRROR_SCHEMA}
@@ -72,8 +72,10 @@ def lessons_by_page(project: Project) -> list[tuple[str, str]]:
 
 
 @uses_cache
-def page_mentions(project: Project, kind: str) -> list[Mention]:
+def page_mentions(project: Project, kind: str) -> list["Mention"]:
     """The occurrences that pages of this type remember."""
+    from gitkb.lessons.model import Mention
+
     columns = "id, type, text, category, ifnull(spec, 'general'), ifnull(role, ''), task, hash, author, date"
     query = f"SELECT {columns} FROM sources WHERE type = ? ORDER BY name, position"
     return [Mention(*row) for row in _database(project).execute(query, (kind,))]

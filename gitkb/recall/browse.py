@@ -1,10 +1,9 @@
 """Lists everything, and shows one thing."""
 
-from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 from gitkb.lessons.pending import resolve_id
 from gitkb.recall.doubts import with_doubts
-from gitkb.recall.hits import Hit, as_hit
 from gitkb.recall.index import Index, open_index
 from gitkb.recall.model import WIKI, Entry, Found
 from gitkb.recall.selection import checked_category, checked_type, each_once
@@ -14,12 +13,19 @@ from gitkb.text.plain import decode, printable
 from gitkb.text.secrets import redact
 
 
-@dataclass(frozen=True)
-class Shown(Hit):
+class Shown(NamedTuple):
+    found: Found
     body: str  # A page's Markdown, or what the commits of a pending lesson said.
-    occurrences: int
     anchors: list[str]  # As the files are named now.
-    related: list[Hit]
+    related: list[Found]
+
+    def record(self) -> dict[str, Any]:
+        return self.found.record() | {
+            "body": self.body,
+            "occurrences": self.found.entry.occurrences,
+            "anchors": self.anchors,
+            "related": [other.record() for other in self.related],
+        }
 
 
 @uses_cache
@@ -31,10 +37,10 @@ def all_entries(project: Project, *, kind: str | None = None, category: str | No
     return with_doubts(index, map(Found, chosen))
 
 
-def list_entries(project: Project, *, kind: str | None = None, category: str | None = None) -> list[Hit]:
+def list_entries(project: Project, *, kind: str | None = None, category: str | None = None) -> list[Found]:
     """By type, category and title. Wiki pages are listed only when they are asked for."""
     found = (each for each in all_entries(project, kind=kind, category=category) if kind or each.entry.type != WIKI)
-    return sorted(map(as_hit, each_once(found)), key=lambda hit: (hit.type, hit.category, hit.title.lower()))
+    return sorted(each_once(found), key=lambda each: (each.entry.type, each.entry.category, each.entry.title.lower()))
 
 
 @uses_cache
@@ -48,13 +54,8 @@ def show(project: Project, name: str) -> Shown:
     (found,) = with_doubts(index, [Found(entry)])
     others = with_doubts(index, map(Found, related(entries, [entry.key])[entry.key]))
     moved = dict(index.db.execute("SELECT old, new FROM moves WHERE new IS NOT NULL"))
-    return Shown(
-        **vars(as_hit(found)),
-        body=_body(index, entry),
-        occurrences=entry.occurrences,
-        anchors=list(dict.fromkeys(moved.get(path, path) for path in entry.anchors)),
-        related=list(map(as_hit, each_once(others))),
-    )
+    anchors = list(dict.fromkeys(moved.get(path, path) for path in entry.anchors))
+    return Shown(found, _body(index, entry), anchors, list(each_once(others)))
 
 
 def _named(entries: list[Entry], name: str) -> Entry:

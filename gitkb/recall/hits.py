@@ -1,4 +1,7 @@
-"""The record that the command line, the Python API and MCP give for everything recalled."""
+"""The record that the Python API, MCP and --json give for everything recalled.
+
+Importing dataclasses costs nearly a Python start, so `search` and the agent hook get by with `Found.record`.
+"""
 
 from dataclasses import dataclass
 
@@ -21,25 +24,7 @@ class Hit:
     passage: str
     doubt_reasons: list[str]
     statement: str
-    words: list[str]
 
 
-def as_hit(found: Found, passage: str = "") -> Hit:
-    entry = found.entry
-    return Hit(
-        id=entry.id,
-        type=entry.type,
-        title=entry.title,
-        text=entry.text if entry.lessons else passage or entry.text or entry.title,
-        path=entry.path,
-        score=round(found.score, 4),
-        why=found.why,
-        branch=entry.branch,
-        doubts=list(found.doubts),
-        category=entry.category,
-        source=entry.source,
-        passage=passage,
-        doubt_reasons=list(found.doubts.values()),
-        statement=entry.statement,
-        words=list(found.words),
-    )
+def as_hit(found: Found) -> Hit:
+    return Hit(**found.record())

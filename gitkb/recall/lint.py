@@ -12,10 +12,11 @@ def doubted(scope: Scope) -> Iterator[Problem]:
         return
     from gitkb.recall.browse import all_entries
 
-    for entry, _, _, doubts, _ in all_entries(scope.project):
+    for found in all_entries(scope.project):
+        entry = found.entry
         path = entry.path or scope.config.buffer
         is_covered = path in scope.contents if entry.path else scope.is_whole
-        for reason in doubts.values() if is_covered and not entry.branch else ():
+        for reason in found.doubts.values() if is_covered and not entry.branch else ():
             message = reason if entry.path else f"pending lesson '{shorten(entry.title, 60)}' is {reason}"
             yield Problem(path, message, hint=f"if it no longer holds, run 'gitkb discard {entry.id}'")
 

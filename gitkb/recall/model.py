@@ -1,7 +1,7 @@
 """What recall deals in. The agent hook imports this, so it stays light."""
 
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 WIKI = "wiki"
 
@@ -58,3 +58,24 @@ class Found(NamedTuple):
     why: str = ""
     doubts: Mapping[str, str] = {}  # Each doubt with its reason.
     words: Sequence[str] = ()  # Those of the query that it holds.
+    passage: str = ""  # Where it holds them.
+
+    def record(self) -> dict[str, Any]:
+        """The fields of a `Hit`."""
+        entry = self.entry
+        return {
+            "id": entry.id,
+            "type": entry.type,
+            "title": entry.title,
+            "text": entry.text if entry.lessons else self.passage or entry.text or entry.title,
+            "path": entry.path,
+            "score": round(self.score, 4),
+            "why": self.why,
+            "branch": entry.branch,
+            "doubts": list(self.doubts),
+            "category": entry.category,
+            "source": entry.source,
+            "passage": self.passage,
+            "doubt_reasons": list(self.doubts.values()),
+            "statement": entry.statement,
+        }

@@ -2,8 +2,8 @@
 
 from gitkb.errors import GitkbError
 from gitkb.recall.doubts import with_doubts
-from gitkb.recall.hits import Hit, as_hit
 from gitkb.recall.index import filter_labels, open_index
+from gitkb.recall.model import Found
 from gitkb.recall.passages import best_passage
 from gitkb.recall.selection import checked_category, checked_type, each_once, matching
 from gitkb.store.cache import uses_cache
@@ -17,7 +17,7 @@ _RUNNERS_UP = 10
 @uses_cache
 def search(
     project: Project, query: str, *, kind: str | None = None, category: str | None = None, limit: int = 10
-) -> list[Hit]:
+) -> list[Found]:
     if len(query) > MAX_QUERY_CHARACTERS:
         raise GitkbError(f"the query is over the limit of {MAX_QUERY_CHARACTERS:,} characters", hint="shorten it")
     if limit < 1:
@@ -26,4 +26,4 @@ def search(
     index = open_index(project)
     matches = index.fulltext.search(query, limit + _RUNNERS_UP, labels=labels)
     best = list(each_once(with_doubts(index, (found for found, _ in matching(index, matches)))))[:limit]
-    return [as_hit(found, best_passage(index.body(found.entry.key), found.words)) for found in best]
+    return [found._replace(passage=best_passage(index.body(found.entry.key), found.words)) for found in best]

@@ -2,9 +2,9 @@
 
 import os
 import sqlite3
+import struct
 import time
 import zlib
-from array import array
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
@@ -75,7 +75,8 @@ class Folder:
     def fingerprint(self) -> str:
         stamps = self.stamps.values()
         names = zlib.crc32("/".join(self.stamps).encode(errors="replace"))
-        return f"{len(stamps)}-{names:x}-{zlib.crc32(array('q', stamps)):x}-{sum(stamps):x}"
+        packed = struct.pack(f"{len(stamps)}q", *stamps)
+        return f"{len(stamps)}-{names:x}-{zlib.crc32(packed):x}-{zlib.adler32(packed):x}"
 
     def read(self, names: list[str]) -> Iterator[tuple[str, bytes | None]]:
         """Each file's contents; None for one that is over the size limit or cannot be read."""

@@ -4,10 +4,10 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from gitkb.cli.hits import label
+from gitkb.cli.hits import label, state
 from gitkb.cli.output import Line, Output, styled
 from gitkb.recall.browse import list_entries
-from gitkb.recall.hits import Hit
+from gitkb.recall.model import Found
 from gitkb.store.project import Project
 
 
@@ -20,16 +20,14 @@ def configure(parser: ArgumentParser) -> None:
 def run(args: Namespace, out: Output) -> int:
     hits = list_entries(Project.open(reporter=out), kind=args.type, category=args.category)
     hits = [hit for hit in hits if hit.doubts or not args.doubted]
-    out.show({"hits": hits}, lambda _: render(hits))
+    out.show({"hits": [hit.record() for hit in hits]}, lambda _: render(hits) if hits else ["Nothing to list."])
     return 0
 
 
-def render(hits: Sequence[Hit]) -> Iterator[Line]:
-    if not hits:
-        yield "Nothing to list."
-    for heading, group in groupby(hits, key=label):
+def render(hits: Sequence[Found]) -> Iterator[Line]:
+    for heading, group in groupby(hits, key=lambda hit: label(hit.entry)):
         yield styled(heading, "cyan")
         for hit in group:
-            notes = [f"on branch {hit.branch}" if hit.branch else "" if hit.path else "pending", *hit.doubts]
-            note = f"  ({', '.join(filter(None, notes))})" if any(notes) else ""
-            yield [styled(f"  {hit.id}  ", "dim"), hit.title, styled(note, "yellow" if hit.doubts else "dim")]
+            notes = ", ".join(filter(None, [state(hit.entry), *hit.doubts]))
+            note = styled(notes and f"  ({notes})", "yellow" if hit.doubts else "dim")
+            yield [styled(f"  {hit.entry.id}  ", "dim"), hit.entry.title, note]

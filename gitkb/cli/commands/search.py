@@ -5,9 +5,9 @@ A query is plain words, in English or Japanese: a question, an error message or 
 
 from argparse import ArgumentParser, Namespace
 
-from gitkb.cli.output import Line, Output
+from gitkb.cli.hits import hit_lines
+from gitkb.cli.output import Output
 from gitkb.cli.parser import positive
-from gitkb.recall.hits import Hit
 from gitkb.recall.search import search
 from gitkb.store.project import Project
 
@@ -22,11 +22,5 @@ def configure(parser: ArgumentParser) -> None:
 def run(args: Namespace, out: Output) -> int:
     project = Project.open(reporter=out)
     hits = search(project, " ".join(args.query), kind=args.type, category=args.category, limit=args.limit)
-    out.show({"hits": hits}, lambda _: render(hits))
+    out.show({"hits": [hit.record() for hit in hits]}, lambda _: hit_lines(hits) if hits else ["Nothing matches."])
     return 0
-
-
-def render(hits: list[Hit]) -> list[Line]:
-    from gitkb.cli.hits import hit_lines
-
-    return list(hit_lines(hits)) or ["Nothing matches."]

@@ -14,19 +14,21 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace, out: Output) -> int:
-    out.show(show(Project.open(reporter=out), args.id), render)
+    shown = show(Project.open(reporter=out), args.id)
+    out.show(shown.record(), lambda _: render(shown))
     return 0
 
 
 def render(shown: Shown) -> Iterator[Line]:
-    yield [styled(f"{label(shown)} ", "cyan"), styled(shown.title, "bold")]
-    yield styled(f"  {whereabouts(shown)}", "dim")
-    if shown.occurrences > 1:
-        yield f"  learned {shown.occurrences} times"
+    entry = shown.found.entry
+    yield [styled(f"{label(entry)} ", "cyan"), styled(entry.title, "bold")]
+    yield styled(f"  {whereabouts(entry)}", "dim")
+    if entry.occurrences > 1:
+        yield f"  learned {entry.occurrences} times"
     if shown.anchors:
         yield f"  files: {', '.join(shown.anchors)}"
-    yield from doubt_lines(shown)
+    yield from doubt_lines(shown.found)
     yield from ("", shown.body)
     if shown.related:
         yield from ("", styled("Related:", "bold"))
-        yield from ([styled(f"  {hit.id}  ", "dim"), hit.title] for hit in shown.related)
+        yield from ([styled(f"  {other.entry.id}  ", "dim"), other.entry.title] for other in shown.related)
