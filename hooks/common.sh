@@ -42,7 +42,7 @@ rebasing() {
 # Only a finding fails. A missing or broken gitkb must never stop a commit.
 run_gitkb() {
     if [ -x "$python" ]; then
-        "$python" -P -m gitkb.cli.shim "$stage" "$@"
+        "$python" -X utf8 -P -m gitkb.cli.shim "$stage" "$@"
         case $? in
             0) return 0 ;;
             86) status=1; return 0 ;;

@@ -14,6 +14,9 @@ _INTERRUPTED, _CLOSED_PIPE = 130, 141
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    if argv is None and sys.getfilesystemencoding() == "ascii" and not sys.flags.utf8_mode:
+        # In the C locale, Python could not name a file or take an argument that is not ASCII.
+        os.execv(sys.executable, [sys.executable, "-X", "utf8", "-P", "-m", "gitkb", *sys.argv[1:]])
     gc.set_threshold(50_000)  # The default spends a tenth of a short run looking for cycles among imports.
     use_utf8()
     out = Output()
