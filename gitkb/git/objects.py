@@ -56,7 +56,7 @@ def renames(repo: Repository, commit: str) -> dict[str, str]:
         return {_text(delta.old_file.raw_path): _text(delta.new_file.raw_path) for delta in moved}
 
     def with_git() -> dict[str, str]:
-        options = ("-rz", "-M", f"-l{_RENAME_LIMIT}", "--name-status", "--diff-filter=R")
+        options = ("-r", "-z", "-M", f"-l{_RENAME_LIMIT}", "--name-status", "--diff-filter=R")
         fields = _text(repo.git.run("diff-tree", *options, f"{commit}^", commit)).split("\0")
         return dict(zip(fields[1::3], fields[2::3], strict=True))
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 
 from gitkb.errors import GitkbError
 from gitkb.recall.anchors import anchored_to
@@ -10,10 +11,11 @@ from gitkb.recall.doubts import with_doubts
 from gitkb.recall.hits import Hit, as_hit
 from gitkb.recall.index import Index, filter_labels, open_index
 from gitkb.recall.model import WIKI, Entry, Found
-from gitkb.recall.relevance import fitting
+from gitkb.recall.relevance import fitting, telling_words
 from gitkb.recall.selection import best_first, checked_category, distinct, matching, one_of
 from gitkb.recall.settings import recall_settings
 from gitkb.store.cache import uses_cache
+from gitkb.store.fulltext import MAX_QUERY_CHARACTERS
 from gitkb.store.pages import PHASES
 from gitkb.store.project import Project
 from gitkb.text.markdown import code, inline
@@ -83,7 +85,9 @@ def _gather(
             in_code.setdefault(found.entry.key, found._replace(score=found.score / 2, why=f"the change {found.why}"))
     yield from in_code.values()
     if text:
-        matches = index.fulltext.search(text, _TEXT_HITS, labels=labels)
+        matches = index.fulltext.search(
+            " ".join(telling_words(text[:MAX_QUERY_CHARACTERS])) or text, _TEXT_HITS, labels=labels
+        )
         for found, match in matching(index, matches):
             if (share := match.score / matches[0].score) >= _NEAR_THE_BEST:
                 yield found._replace(score=share)
@@ -111,25 +115,29 @@ def _why_any(entry: Entry, phase: str | None) -> str:
 
 
 def _within(budget: int, hits: Iterable[Hit]) -> Iterator[Hit]:
-    from dataclasses import replace
-
     left = budget - estimate_tokens(f"{_HEADING}\n\n")
-    for place, hit in enumerate(hits):
-        # The best hit is worth having in part.
-        while place == 0 and estimate_tokens(f"{_item(hit)}\n") > left and len(hit.statement) > _SHORTEST_STATEMENT:
-            statement = shorten(hit.statement, min(len(hit.statement), _MAX_STATEMENT) * 3 // 4)
-            hit = replace(hit, statement=statement, text=statement)
-        if (left := left - estimate_tokens(f"{_item(hit)}\n")) < 0:
+    for place, whole in enumerate(hits):
+        hit = _cut(whole, length := _MAX_STATEMENT)
+        while place == 0 and _cost(hit) > left and length > _SHORTEST_STATEMENT:  # The best is worth having in part.
+            hit = _cut(whole, length := length * 3 // 4)
+        if (left := left - _cost(hit)) < 0:
             return
         yield hit
+
+
+def _cut(hit: Hit, length: int) -> Hit:
+    return replace(hit, statement=shorten(hit.statement, length), text=shorten(hit.text, length))
+
+
+def _cost(hit: Hit) -> int:
+    return max(estimate_tokens(f"{_item(hit)}\n"), estimate_tokens(hit.text))
 
 
 def _item(hit: Hit) -> str:
     doubts = f" **Doubt:** {_quiet('; '.join(hit.doubt_reasons))}." if hit.doubts else ""
     place = code(hit.path) if hit.path else f"pending {code(hit.id)}"
     facts = [_quiet(hit.why), place, *([f"on branch {code(hit.branch)}"] if hit.branch else [])]
-    statement = _quiet(shorten(hit.statement, _MAX_STATEMENT))
-    return f"- **{hit.type.capitalize()}:** {statement}{doubts}\n  ({'; '.join(facts)})"
+    return f"- **{hit.type.capitalize()}:** {_quiet(hit.statement)}{doubts}\n  ({'; '.join(facts)})"
 
 
 def _quiet(text: str) -> str:

@@ -31,11 +31,7 @@ _INLINE_MARK = re.compile(
 def page_document(page: Page, mentions: Sequence[Mention], more_anchors: Iterable[str] = ()) -> Document:
     """`mentions` are those of its lessons in history, which may know of repeats and of rebased commits."""
     body, opening = _plain_text(page)
-    wordings = page.wordings if page.sources else []
-    if wordings and not any(wording in body for wording in wordings):
-        # Somebody has corrected the lesson on its page, where it stands in bold.
-        bold = re.search(r"(?m)^\*\*(.+)\*\*$", page.body)
-        wordings = [_plain_line(bold[1])] if bold else wordings
+    title, wordings = _as_corrected(page, body)
     in_history = occurrences_by_id(mentions)
     remembered = [Origin(source.commit, "", source.date or "", False) for source in page.sources if source.commit]
     text = redact("\n".join(wordings) or opening)
@@ -44,7 +40,7 @@ def page_document(page: Page, mentions: Sequence[Mention], more_anchors: Iterabl
         id=page.id,
         type=page.type,
         category=page.category,
-        title=redact(page.title),
+        title=redact(title),
         text=text,
         path=page.path,
         source=_source(page.sources[0]) if page.sources else "",
@@ -57,9 +53,18 @@ def page_document(page: Page, mentions: Sequence[Mention], more_anchors: Iterabl
         origins=_origins(mentions) or remembered,
     )
     named = _named_paths(text if page.lessons else f"{entry.title} {body}")
-    return Document(
-        entry, "\n".join([*(line for line in text.split("\n") if wordings and line not in body), body]), named
-    )
+    unprinted = [redact(wording) for wording in wordings if wording not in body]  # A project's template may do that.
+    return Document(entry, "\n".join([*unprinted, body]), named)
+
+
+def _as_corrected(page: Page, body: str) -> tuple[str, list[str]]:
+    """The title and the wordings. People correct a lesson where it stands in bold, and not in the front matter."""
+    wordings = page.wordings if page.sources else []
+    if wordings and wordings[0] not in body and (bold := re.search(r"(?m)^\*\*(.+)\*\*$", page.body)):
+        corrected = _plain_line(bold[1])
+        if corrected not in (page.title, _plain_line(wordings[0])):
+            return title_of(corrected) if page.title == title_of(wordings[0]) else page.title, [corrected]
+    return page.title, wordings
 
 
 def lesson_documents(project: Project, mentions: Sequence[Mention]) -> Iterator[Document]:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from gitkb.recall.index import IN_LIST, Index
 from gitkb.recall.model import WIKI, Entry, Found
-from gitkb.store.cache import writing
+from gitkb.store.cache import get_state, writing
 
 # What is left of a score for each doubt.
 DISCOUNTS = {"reverted": 0.4, "superseded": 0.4, "gone": 0.55, "changed": 0.75}
@@ -31,9 +31,10 @@ def find_doubts(index: Index, entries: Sequence[Entry]) -> dict[str, dict[str, s
     unknown = [entry for entry in entries if entry.key not in doubts and entry.type != WIKI]
     if unknown and index.current:
         with writing(index.db):
-            for key, own in _work_out(index, unknown):
-                index.db.execute("REPLACE INTO doubts VALUES (?, ?)", (key, json.dumps(own)))
-                doubts[key] = own
+            new = dict(_work_out(index, unknown))
+            if get_state(index.db, "tip") == (index.project.repo.head or ""):  # Or another process has moved on.
+                index.db.executemany("REPLACE INTO doubts VALUES (?, ?)", [(k, json.dumps(new[k])) for k in new])
+        doubts |= new
     return doubts
 
 

@@ -2,11 +2,12 @@
 
 import math
 import re
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cache
 
 from gitkb.recall.index import Index
 from gitkb.recall.model import Entry, Found
+from gitkb.recall.passages import best_passage
 from gitkb.recall.selection import matches_words, matching
 from gitkb.store.fulltext import MAX_QUERY_CHARACTERS, Match
 from gitkb.store.fulltext_terms import search_terms, terms_of
@@ -29,6 +30,7 @@ _COMMON_NAMES = """
 _CANDIDATES = 20
 _MAX_SENTENCES = 200
 _MIN_OVERLAP = 0.08  # The share of the sentence that matches, times the share of the lesson.
+_MIN_QUOTED = 0.65
 _RARE = 3  # Entries that hold a word.
 _SHORT = 8  # Words.
 
@@ -36,7 +38,7 @@ _SHORT = 8  # Words.
 def fitting(index: Index, text: str, labels: Sequence[str] = (), *, is_code: bool = False) -> list[Found]:
     """The entries that one of the text's sentences or lines is clearly about, with scores up to 1."""
     pieces = re.split(r"\n|(?<=[.!?])\s|[。！？]", text[:MAX_QUERY_CHARACTERS])
-    sentences = [words for piece in dict.fromkeys(pieces) if (words := _telling(piece))][:_MAX_SENTENCES]
+    sentences = [words for piece in dict.fromkeys(pieces) if (words := telling_words(piece))][:_MAX_SENTENCES]
     everything = list(dict.fromkeys(word for words in sentences for word in words))
     if len(sentences) > 1 and len(everything) <= 2 * _SHORT and not is_code:
         sentences.append(everything)
@@ -44,7 +46,7 @@ def fitting(index: Index, text: str, labels: Sequence[str] = (), *, is_code: boo
     (total,) = index.db.execute("SELECT count(*) FROM fulltext_documents").fetchone()
     fits = []
     for found, match in matching(index, matches):
-        subject = _Subject(found.entry, match, total, alone=len(everything), is_code=is_code)
+        subject = _Subject(index, found.entry, match, total, text_size=len(everything), is_code=is_code)
         if shared := max(map(subject.evidence, sentences), key=len):
             fits.append(found._replace(score=match.score / matches[0].score, why=matches_words(shared), words=shared))
     return fits
@@ -62,12 +64,13 @@ def error_lines(output: str) -> str:
 class _Subject:
     """What one entry is about, to hold sentences against."""
 
-    def __init__(self, entry: Entry, match: Match, total: int, *, alone: int, is_code: bool) -> None:
+    def __init__(self, index: Index, entry: Entry, match: Match, total: int, *, text_size: int, is_code: bool) -> None:
         said = entry.statement if entry.lessons else entry.title
-        self._size = max(len(_telling(said)), 1)
+        self._size = max(len(telling_words(said)), 1)
         self._terms = set(search_terms(" ".join([entry.title, entry.text if entry.lessons else "", *entry.keywords])))
+        self._index, self._key = index, entry.key
         self._holders = {term.stem: term.documents for term in match.terms}
-        self._total, self._text_size, self._is_code = total, alone, is_code
+        self._total, self._text_size, self._is_code = total, text_size, is_code
 
     def evidence(self, sentence: Sequence[str]) -> list[str]:
         """The sentence's words that show it to be about this entry; none if they could be chance."""
@@ -80,10 +83,15 @@ class _Subject:
         fewest, least = (3, 2 * _MIN_OVERLAP) if self._is_code else (2, _MIN_OVERLAP)
         if count >= fewest and overlap >= least and self._is_unlikely(shared, len(sentence)):
             return shared
-        # A commit's explanation or a page's body often quotes the error.
-        quoted = list(_held(sentence, self._holders))
-        is_quoted = len(quoted) >= max(3, 0.75 * len(sentence)) and self._is_unlikely(quoted, len(sentence))
-        return quoted if is_quoted and not self._is_code else []
+        return [] if self._is_code else self._quoted(sentence)
+
+    def _quoted(self, sentence: Sequence[str]) -> list[str]:
+        """A commit's explanation or a page's body often quotes the error, and then in one place."""
+        enough = max(3, _MIN_QUOTED * len(sentence))
+        if len(anywhere := list(_held(sentence, self._holders))) < enough:
+            return []
+        quoted = list(_held(anywhere, set(search_terms(best_passage(self._index.body(self._key), anywhere)))))
+        return quoted if len(quoted) >= enough and self._is_unlikely(quoted, len(sentence)) else []
 
     def _settles_it(self, word: str) -> bool:
         """One rare word is enough if it is an identifier, a name in a short text, or all that was said."""
@@ -103,7 +111,7 @@ class _Subject:
         return min((self._holders[term] for term in _keys(word) if term in self._holders), default=self._total)
 
 
-def _held(words: Iterable[str], terms: Collection[str] | Mapping[str, int]) -> Iterator[str]:
+def _held(words: Iterable[str], terms: Collection[str]) -> Iterator[str]:
     for word in words:
         keys = _keys(word)
         if 2 * sum(key in terms for key in keys) >= len(keys):
@@ -116,7 +124,7 @@ def _keys(word: str) -> Sequence[str]:
     return [term for term in terms if len(term) == min(len(word), 2)] if is_cjk(word) else terms[:1]
 
 
-def _telling(text: str) -> list[str]:
+def telling_words(text: str) -> list[str]:
     """The words that say what a text is about, each once."""
     words: dict[str, str] = {}
     for word in split_words(text):

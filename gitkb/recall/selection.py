@@ -10,7 +10,8 @@ from gitkb.store.fulltext import Match
 from gitkb.store.fulltext_terms import search_terms
 from gitkb.store.project import Project
 
-_NEAR_DUPLICATE = 0.7  # Of their terms, the share that two statements have in common.
+# The share of their terms that near-duplicates have in common. A word put for another may change the subject.
+_WITH_WORDS_ADDED, _WITH_WORDS_REPLACED = 0.65, 0.8
 _WORDS_NAMED = 6
 
 
@@ -61,10 +62,15 @@ def distinct(found: Iterable[Found]) -> Iterator[Found]:
     for each in each_once(found):
         statement = each.entry.statement
         terms = set(search_terms(statement))
-        alike = (other for other, held in shown if len(terms & held) >= _NEAR_DUPLICATE * len(terms | held) > 0)
+        alike = (other for other, held in shown if _are_alike(terms, held))
         if all(_contradicts(statement, other) for other in alike):
             shown.append((statement, terms))
             yield each
+
+
+def _are_alike(one: set[str], other: set[str]) -> bool:
+    least = _WITH_WORDS_ADDED if one <= other or other <= one else _WITH_WORDS_REPLACED
+    return len(one & other) >= least * len(one | other) > 0
 
 
 def _contradicts(one: str, other: str) -> bool:

@@ -10,7 +10,7 @@ from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from gitkb.store.fulltext_terms import search_terms, search_words, spellings_of, terms_of
+from gitkb.store.fulltext_terms import is_fragment, search_terms, search_words, spellings_of, terms_of
 from gitkb.text.tokens import is_cjk
 
 MAX_QUERY_CHARACTERS = 20_000
@@ -32,6 +32,7 @@ _LENGTH_PENALTY = 0.75
 # BM25's k1. Overlapping pairs of characters repeat by chance more often than words do, so repeats count for less.
 _SATURATION, _CJK_SATURATION = 3.0, 0.8
 _GUESS_WEIGHT = 0.8
+_MIN_COVERAGE_BY_FRAGMENTS = 0.25
 _MAX_RESPELLED = 6
 
 
@@ -94,7 +95,9 @@ class FullText:
                     saturation = _CJK_SATURATION if is_cjk(term.stem) else _SATURATION
                     score += term.weight * frequency * (saturation + 1) / (frequency + saturation)
                     held.append(term)
-            matches.append(Match(key, score, tuple(held), sum(term.weight for term in held) / whole))
+            coverage = sum(term.weight for term in held) / whole
+            if coverage >= _MIN_COVERAGE_BY_FRAGMENTS or not all(is_fragment(term.stem) for term in held):
+                matches.append(Match(key, score, tuple(held), coverage))
         return sorted(matches, key=lambda match: (-match.score, match.key))[:limit]
 
     def _read_query(self, query: str, total: int, typos: bool) -> list[Term]:

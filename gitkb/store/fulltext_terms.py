@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import cache, lru_cache
 from itertools import groupby
 
-from gitkb.text.tokens import STOP_WORDS, is_cjk, ngrams, split_identifier, split_words, unaccented
+from gitkb.text.tokens import STOP_WORDS, is_cjk, is_hiragana, ngrams, split_identifier, split_words, unaccented
 
 _MAX_WORD = 80  # Longer ones are hashes and encoded data.
 
@@ -27,6 +27,11 @@ def terms_of(word: str) -> tuple[str, ...]:
     if is_cjk(word):
         return (*(character for character in word if _is_kanji(character) and len(word) > 1), *ngrams(word))
     return _stems(word)
+
+
+def is_fragment(term: str) -> bool:
+    """One CJK character, or a pair with a particle or an ending in it. Any two Japanese texts share some."""
+    return is_cjk(term) and (len(term) == 1 or any(map(is_hiragana, term)))
 
 
 @lru_cache(maxsize=1 << 16)

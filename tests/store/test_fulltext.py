@@ -49,6 +49,10 @@ def test_a_query_finds_its_document_alone(query, key):
     assert keys(filled(DOCUMENTS), query) == [key]
 
 
+def test_a_stray_character_or_particle_is_no_match():
+    assert keys(filled(DOCUMENTS), "銀行の名前は") == []
+
+
 def test_typos_can_be_left_uncorrected():
     assert keys(filled(DOCUMENTS), "bakoff", typos=False) == []
 

@@ -1,0 +1,42 @@
+import asyncio
+import sys
+
+from mcp import Client, StdioServerParameters
+
+TOKEN = "ghp_" + "aB3dE5" * 6
+
+
+def test_a_real_client_recalls_and_records_over_stdio(plain):
+    plain.learn("Webhooks arrive twice; deduplicate on the event id", files={"pay.py": "a = 1\n"})
+    plain.learn(f"The deploy log printed {TOKEN}", tag="INCIDENT")
+    plain.write("staged.py", "mine\n")
+    plain.git("add", "staged.py")
+    server = StdioServerParameters(command=sys.executable, args=["-m", "gitkb", "mcp"], cwd=plain.path, env=plain.env)
+
+    async def story():
+        async with Client(server) as client:
+
+            async def call(tool, **arguments):
+                result = await client.call_tool(tool, arguments)
+                return result.content[0].text if result.is_error else result.structured_content
+
+            tools = {tool.name for tool in (await client.list_tools()).tools}
+            assert tools >= {"search", "context", "show", "pending", "record_lesson"}
+            assert not any("skill" in name or "approve" in name for name in tools)
+
+            assert await call("search", query="webhoks") == plain.json("search", "webhoks")
+            found = await call("context", paths=["pay.py"])
+            assert found == plain.json("context", "pay.py") and found["hits"]
+            assert await call("show", id=found["hits"][0]["id"]) == plain.json("show", found["hits"][0]["id"])
+
+            recorded = await call("record_lesson", type="pattern", text="Round\namounts once", category="data")
+            assert recorded["commit"] == plain.head() and plain.dirty() == "A  staged.py"
+            pending = [lesson["text"] for lesson in (await call("pending"))["lessons"]]
+            assert pending[1:] == ["The deploy log printed [redacted]", "Round amounts once"]
+            assert (await call("search", query="round"))["hits"][0]["category"] == "data"
+
+            assert "no page or lesson has the id" in await call("show", id="nothing")
+            assert "outside the repository" in await call("context", paths=["../elsewhere"])
+            assert "holds a secret" in await call("record_lesson", type="incident", text=f"It was {TOKEN}")
+
+    asyncio.run(story())

@@ -1,0 +1,145 @@
+import shutil
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from gitkb import KnowledgeBase
+from gitkb.git.objects import renames
+from gitkb.recall.verdicts import superseded_ids
+from support import Repo
+
+LESSON = "Use eventlet for the worker pool"
+CODE = "".join(f"setting_{n} = configure('value {n}')\n" for n in range(20))
+
+
+def hit(repo):
+    (found,) = KnowledgeBase.open(repo.path).search("eventlet")
+    return found
+
+
+def doubts(repo):
+    """The same from the cache that has followed every step as from none."""
+    warm = hit(repo).doubts
+    cache = repo.path / ".git/gitkb"
+    aside = cache.rename(cache.with_name("aside"))
+    assert hit(repo).doubts == warm
+    shutil.rmtree(cache)
+    aside.rename(cache)
+    return warm
+
+
+def why(repo, path):
+    return [found.why for found in KnowledgeBase.open(repo.path).context(path)]
+
+
+def move(repo, old, new):
+    repo.git("mv", old, new)
+    repo.git("commit", "-qm", "Move")
+
+
+@pytest.fixture(params=["pending", "flushed"])
+def taught(plain, request):
+    plain.learn(LESSON, files={"pool.py": CODE})
+    plain.git("tag", "taught")
+    if request.param == "flushed":
+        KnowledgeBase.open(plain.path).flush()
+    assert hit(plain).doubts == []
+    return plain
+
+
+def test_a_revert_casts_doubt_until_it_is_undone(taught):
+    taught.git("revert", "--no-edit", "taught")
+    assert doubts(taught) == ["reverted"]
+    taught.git("revert", "--no-edit", "HEAD")
+    assert doubts(taught) == []
+    taught.git("reset", "-q", "--hard", "HEAD~")
+    assert doubts(taught) == ["reverted"]
+    taught.git("cherry-pick", "taught")
+    assert doubts(taught) == []
+
+
+def test_a_revert_is_still_known_after_a_rebase(plain):
+    plain.git("switch", "-qc", "topic")
+    plain.learn("Keep the pool small")
+    plain.learn(LESSON)
+    plain.git("revert", "--no-edit", "HEAD")
+    plain.git("switch", "-q", "main")
+    plain.commit("Meanwhile")
+    plain.git("rebase", "-q", "main", "topic")
+    assert doubts(plain) == ["reverted"]
+    assert KnowledgeBase.open(plain.path).search("small")[0].doubts == []
+
+
+def test_reverting_a_merge_reverts_what_it_brought(plain):
+    plain.git("switch", "-qc", "topic")
+    plain.learn(LESSON)
+    plain.git("switch", "-q", "main")
+    plain.git("merge", "-q", "--no-ff", "--no-edit", "topic")
+    plain.git("revert", "--no-edit", "-m", "1", "HEAD")
+    assert doubts(plain) == ["reverted"]
+
+
+def test_a_superseded_lesson_ranks_below_its_successor(taught):
+    old = hit(taught).id
+    taught.commit(
+        f"Swap\n\nKnowledge: [PATTERN] Use threads for the pool of any worker at all\nSupersedes: {old[:8]}\n"
+    )
+    new, superseded = KnowledgeBase.open(taught.path).search("worker pool")
+    assert (new.doubts, superseded.id, superseded.doubts) == ([], old, ["superseded"])
+    taught.git("revert", "--no-edit", "HEAD")
+    assert doubts(taught) == []
+
+
+def test_an_anchor_follows_renames_until_its_file_is_gone(taught):
+    move(taught, "pool.py", "workers.py")
+    assert why(taught, "workers.py") == ["about workers.py (once pool.py)"]
+    taught.write("workers.py", CODE + "extra = 1\n")
+    taught.git("add", "workers.py")
+    move(taught, "workers.py", "ワーカー.py")
+    assert doubts(taught) == [] and why(taught, "ワーカー.py") and not why(taught, "workers.py")
+    taught.git("rm", "-q", "ワーカー.py")
+    taught.git("commit", "-qm", "Remove")
+    assert doubts(taught) == ["gone"]
+    taught.git("reset", "-q", "--hard", "HEAD~2")
+    assert doubts(taught) == [] and why(taught, "workers.py")
+    move(taught, "workers.py", "pool.py")
+    assert doubts(taught) == [] and why(taught, "pool.py") == ["about pool.py"]
+
+
+def test_rewritten_code_casts_doubt_and_reformatted_code_does_not(taught):
+    taught.commit("Format", files={"pool.py": CODE.replace("'", '"').replace("(", "(\n    ") + "more = 1\n" * 100})
+    assert doubts(taught) == []
+    taught.commit("Rewrite", files={"pool.py": CODE.replace("configure", "other", 15)})
+    assert doubts(taught) == ["changed"] and "75%" in hit(taught).doubt_reasons[0]
+
+
+def test_lint_reports_a_doubt_without_failing_and_not_before_a_commit(taught):
+    assert taught.json("lint")["findings"] == []
+    taught.git("revert", "--no-edit", "taught")
+    (finding,) = taught.json("lint")["findings"]
+    assert (finding["check"], finding["severity"]) == ("doubt", "warning") and "reverted by" in finding["message"]
+    assert KnowledgeBase.open(taught.path).lint(staged=True) == []
+
+
+@pytest.mark.parametrize("kind", ["plain", "sha256", "partial"])
+def test_renames_are_read_with_pygit2_and_where_it_cannot_with_git(tmp_path, kind):
+    repo = Repo.create(tmp_path / "repo", *(["--object-format=sha256"] if kind == "sha256" else []))
+    repo.learn(LESSON, files={"pool.py": CODE, "other.py": "unrelated\n"})
+    repo.git("rm", "-q", "pool.py", "other.py")
+    repo.commit("Move and edit", files={"lib/workers.py": CODE + "extra = 1\n"})
+    if kind == "partial":
+        repo.git("config", "uploadpack.allowFilter", "true")
+        repo = repo.clone("clone", "--filter=blob:none")
+    assert renames(repo.project().repo, repo.head()) == {"pool.py": "lib/workers.py"}
+    assert why(repo, "lib/workers.py") and hit(repo).doubts == []
+
+
+def test_supersedes_takes_several_ids_and_no_quotation():
+    message = "s\n\n```\nSupersedes: k000\n```\n    supersedes: K123, `k456` knowledge/pattern-api-x.md.\r\n"
+    assert superseded_ids(message) == ["k123", "k456", "pattern-api-x"]
+
+
+@given(st.text())
+def test_any_text_may_follow_supersedes(text):
+    assert all(id_ and " " not in id_ for id_ in superseded_ids(f"s\n\nSupersedes: {text}"))
