@@ -7,10 +7,10 @@ from dataclasses import dataclass, replace
 from hashlib import sha256
 from typing import NamedTuple
 
-from gitkb.lessons.catalog import discards, page_mentions
+from gitkb.lessons.catalog import discards, hand_written_titles, page_mentions
 from gitkb.lessons.decided import decided_members, member_key
 from gitkb.lessons.history import history_mentions
-from gitkb.lessons.model import Occurrences, occurrences_by_id, stated_category
+from gitkb.lessons.model import Mention, Occurrences, occurrences_by_id, stated_category
 from gitkb.lessons.pending import added_by_hand, settled
 from gitkb.store.cache import get_state, set_state, uses_cache, writing
 from gitkb.store.project import Project
@@ -48,7 +48,10 @@ class _Theme(NamedTuple):
 
 def find_candidates(project: Project) -> list[Candidate]:
     """Those that nobody has approved or rejected, the most frequent first."""
-    patterns = {mentions[0].text: mentions for mentions in known_patterns(project).values()}
+    patterns: dict[str, Occurrences] = {}
+    for mentions in known_patterns(project).values():
+        # A hand-written page has an id of its own, and may have a lesson's very words for its title.
+        patterns.setdefault(mentions[0].text, []).extend(mentions)
     categories = project.config.categories
     if sum(map(len, patterns.values())) < 2:
         return []
@@ -72,13 +75,16 @@ def find_candidates(project: Project) -> list[Candidate]:
 
 
 def known_patterns(project: Project) -> dict[str, Occurrences]:
-    """The occurrences of each pattern that is not discarded. History and the pages each hold a list: the longer counts."""
+    """The occurrences of each pattern not discarded. History and the pages each hold a list: the longer counts."""
     done = settled(project)
     by_hand = [mention for mention in added_by_hand(project) if mention.type == "pattern" and mention.id not in done]
     patterns = occurrences_by_id([*history_mentions(project, kind="pattern"), *by_hand])
     for id_, mentions in occurrences_by_id(page_mentions(project, "pattern")).items():
         if len(mentions) > len(patterns.get(id_, ())):
             patterns[id_] = mentions
+    for name, category, title in hand_written_titles(project, "pattern"):
+        stem = name.rpartition("/")[2][:-3]
+        patterns[stem] = [Mention(stem, "pattern", title, category)]
     discarded = discards(project)
     return {id_: mentions for id_, mentions in patterns.items() if id_.lower() not in discarded and mentions[0].text}
 

@@ -82,6 +82,16 @@ def page_mentions(project: Project, kind: str) -> list["Mention"]:
 
 
 @uses_cache
+def hand_written_titles(project: Project, kind: str) -> list[tuple[str, str, str]]:
+    """The name, category and title of each page of this type that holds no lesson id."""
+    query = (
+        "SELECT name, json_extract(page, '$[1]'), json_extract(page, '$[2]') FROM pages"
+        " WHERE name IN (SELECT name FROM pages EXCEPT SELECT name FROM settled) AND json_extract(page, '$[0]') = ?"
+    )
+    return sorted(_database(project).execute(query, (kind,)))
+
+
+@uses_cache
 def discards(project: Project) -> dict[str, str]:
     """The text of each discard file, by its stem. A discarded lesson's stem is its id."""
     return {name[:-3].lower(): text for name, text in _database(project).execute("SELECT name, text FROM discards")}

@@ -68,7 +68,7 @@ def refuse_discarded(project: Project, id_: str) -> None:
 
 
 def _ids_of(page: Page) -> list[str]:
-    return page.lessons or [page.stem.rpartition("/")[2].lower()]
+    return page.lessons or [page.stem.lower()]
 
 
 def _ids_named(name: str, pages: Sequence[Page], ids: Collection[str]) -> list[str]:

@@ -1,6 +1,6 @@
 """Settles pending lessons one by one: accepted as they are, accepted in other words, or discarded."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
@@ -8,8 +8,8 @@ from gitkb.errors import GitkbError
 from gitkb.lessons.catalog import load_pages
 from gitkb.lessons.discard import refuse_discarded, write_discard
 from gitkb.lessons.flush import make_pages
-from gitkb.lessons.model import Lesson, Occurrences
-from gitkb.lessons.pending import pending, pending_lessons, report_gaps, resolve_id, settled
+from gitkb.lessons.model import Lesson, Mention, Occurrences
+from gitkb.lessons.pending import pending, pending_lessons, report_gaps, resolve_id, settled, unsettled
 from gitkb.lessons.refresh import refresh_buffer
 from gitkb.lessons.similar import Lookalikes
 from gitkb.lessons.tags import read_source, read_tag
@@ -62,10 +62,19 @@ def read_rewording(text: str, project: Project) -> Rewording:
     return Rewording(tag.type, tag.category, wording) if tag else Rewording(None, None, wording)
 
 
-def review(project: Project, decisions: Sequence[Decision], *, skip_settled: bool = False) -> Reviewed:
-    """Makes one commit of all the decisions. `skip_settled` is for decisions that took long enough to be overtaken."""
+def review(
+    project: Project,
+    decisions: Sequence[Decision],
+    *,
+    skip_settled: bool = False,
+    proposals: Iterable[Mention] | None = None,
+) -> Reviewed:
+    """Makes one commit of all the decisions, which are on the pending lessons or else on `proposals`.
+
+    `skip_settled` is for decisions that took long enough to be overtaken.
+    """
     with transaction(project.repo, "review") as changes:
-        waiting = pending(project)
+        waiting = pending(project) if proposals is None else unsettled(project, proposals)
         decisions = _resolved(project, decisions, waiting, skip_settled=skip_settled)
         accepted: dict[str, Occurrences] = {}
         for id_, action, text in decisions:

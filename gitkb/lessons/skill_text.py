@@ -52,7 +52,7 @@ def draft_skill(project: Project, candidate: Candidate) -> SkillText:
     anchors = [*(draft.paths for draft in drafts), *(page.paths for page in pages)]
     paths = _commonest(chain.from_iterable(anchors), _PATHS)
     topics = _topics(texts)
-    explanations = (shorten(m.explanation, _EXPLANATION_LENGTH) for draft in drafts for m in draft.mentions)
+    explanations = (_reason(mention) for draft in drafts for mention in draft.mentions)
     values = {
         "title": title_of(texts[0]),
         "category": candidate.category,
@@ -80,6 +80,11 @@ def skill_file(name: str, candidate: Candidate, text: SkillText) -> str:
     metadata = {"category": candidate.category, MEMBERS_KEY: members}
     meta = {"name": name, "description": description, "metadata": metadata}
     return frontmatter.render(meta, text.body.strip("\n") + "\n")
+
+
+def _reason(mention: Mention) -> str:
+    """The commit's explanation, without a captured report's list of files."""
+    return shorten(re.sub("(?m)^Files: .*", "", mention.explanation).strip(), _EXPLANATION_LENGTH)
 
 
 def _description(text: str, topics: Sequence[str], paths: Sequence[str]) -> str:
@@ -110,7 +115,15 @@ def _topics(texts: Sequence[str]) -> list[str]:
     uses = {word: min((shared[term] for term in terms(word)), default=0) for word in words.values()}
     common = [word for word in uses if uses[word] > 1] or list(uses)
     best = sorted(common, key=lambda word: -uses[word])[:_TOPICS]
-    return [word for word in common if word in best]
+    topics: list[str] = []
+    for word in (word for word in common if word in best):
+        # Words that always stand together are one topic, as "exponential backoff" is.
+        phrase = f"{topics[-1]} {word}" if topics else None
+        if phrase and sum(phrase.lower() in text.lower() for text in texts) >= min(2, len(texts)):
+            topics[-1] = phrase
+        else:
+            topics.append(word)
+    return topics
 
 
 def _related_incidents(project: Project, pages: Sequence[Page], mentions: Sequence[Mention]) -> list[_Incident]:

@@ -68,5 +68,5 @@ def _likenesses(scope: Scope) -> list[_Likeness]:
 
 def _already_related(page: Page, other: Page) -> bool:
     """Twins have a rule of their own, and a link shows that somebody has seen both."""
-    linked = any(f"{b.stem.rpartition('/')[2]}.md" in a.body for a, b in ((page, other), (other, page)))
+    linked = any(f"{b.stem}.md" in a.body for a, b in ((page, other), (other, page)))
     return linked or not set(page.lessons).isdisjoint(other.lessons)

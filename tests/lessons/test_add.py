@@ -1,0 +1,114 @@
+import pexpect
+import pytest
+
+from gitkb.store.pages import read_page
+
+DOWN, ENTER = "\x1b[B", "\r"
+
+
+@pytest.fixture
+def repo(plain):
+    """No hooks: these commands are right without them."""
+    return plain
+
+
+def page_at(repo, path):
+    return read_page(path, (repo.path / path).read_bytes())
+
+
+def test_flags_answer_every_question(repo):
+    answers = [
+        "--happened",
+        "Totals doubled",
+        "--cause",
+        "No key was sent",
+        "--detect-at",
+        "Design",
+        "--severity",
+        "low",
+    ]
+    (path,) = repo.json("add", "Incident", "Retries billed twice", "--category", "API", *answers)["pages"]
+
+    page = page_at(repo, path)
+    assert path == "knowledge/incident-api-retries-billed-twice.md"
+    assert "### What Happened\n\nTotals doubled" in page.body and "Overlooked\n\nNo key was sent" in page.body
+    assert (page.details["should_detect_at"], page.details["severity"]) == ("design", "low")
+    assert repo.dirty() == "" and repo.gitkb("lint").output == ""
+
+
+def test_a_taken_name_gets_a_number(repo):
+    mine = repo.write("knowledge/pattern-data-Dates.md", "mine\n")
+    added = [repo.json("add", "pattern", text, "--category", "data", "--name", "dates") for text in ("One", "Two")]
+    assert [result["pages"] for result in added] == [[f"knowledge/pattern-data-dates-{n}.md"] for n in (2, 3)]
+    assert mine.read_text() == "mine\n"
+
+
+def test_a_japanese_lesson_gets_a_valid_name_and_a_guessed_category(repo):
+    (path,) = repo.json("add", "pattern", "パスワードは平文で保存しない")["pages"]
+    assert path.startswith("knowledge/pattern-security-k") and repo.gitkb("lint").output == ""
+
+
+def test_adding_a_pending_lesson_settles_it_and_keeps_its_evidence(repo):
+    commit = repo.learn("Render PDFs in a worker")
+    repo.gitkb("add", "pattern", "Render PDFs in a worker", "--section", "principle=Requests stay short")
+    assert repo.pending() == [] and commit in repo.page_text() and "Requests stay short" in repo.page_text()
+
+
+def test_an_answer_that_the_template_has_no_place_for_is_kept(repo):
+    repo.write(".gitkb/templates/pattern.md", "# {{ title | inline }}\n")
+    repo.gitkb("add", "pattern", "Render in a worker", "--when", "A job takes seconds")
+    assert "## When to apply\n\nA job takes seconds" in repo.page_text()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["tip", "Text"], "pattern, incident, reference"),
+        (["pattern"], "needs a type and a text"),
+        (["pattern", " . "], "has no text"),
+        (["pattern", "word " * 900], "over the limit"),
+        (["pattern", "Text", "--when", "x" * 20_001], "over the limit"),
+        (["pattern", "Text", "--category", "ui"], "state, api, async"),
+        (["pattern", "Text", "--phases", "design,later"], "'later' is not a value"),
+        (["pattern", "Text", "--severity", "high"], "have no 'severity'"),
+        (["pattern", "Text", "--name", "../"], "cannot name a page"),
+        (["reference", "Text", "--source", "https://me:s3cr3tPw@host/"], "holds a secret"),
+    ],
+)
+def test_bad_answers_are_refused_and_nothing_is_written(plain, arguments, cause):
+    assert cause in plain.gitkb("add", *arguments, status=1).stderr
+    assert plain.pages() == []
+
+
+def answer(terminal, *steps):
+    for question, keys in steps:
+        terminal.expect_exact(question)
+        terminal.send(keys)
+    terminal.expect_exact("Created 1 page")
+    terminal.expect(pexpect.EOF)
+
+
+def test_a_terminal_is_asked_the_type_again_and_then_an_incidents_questions(repo):
+    terminal = repo.terminal("add", "tip")
+    terminal.expect_exact("pattern, incident, reference")
+    answer(
+        terminal,
+        ("Type?", DOWN + ENTER),
+        ("What went wrong?", "The cache went stale" + ENTER),
+        ("Category?", ENTER),
+        ("What happened?", "Old prices were shown" + ENTER),
+        ("Root cause?", "Nothing expired them" + ENTER),
+        ("Discovered in", ENTER),
+        ("Detection phase", ENTER),
+        ("Severity?", DOWN + ENTER),
+    )
+    page = page_at(repo, "knowledge/incident-state-cache-went-stale.md")
+    assert "Old prices were shown" in page.body and "Nothing expired them" in page.body
+    assert page.details["severity"] == "low"
+
+
+def test_a_terminal_is_asked_only_what_the_arguments_leave_out(repo):
+    terminal = repo.terminal("add", "pattern", "Render in a worker", "--category", "async")
+    answer(terminal, ("When to apply?", "For slow jobs" + ENTER), ("Applicable phases?", DOWN + " " + ENTER))
+    page = page_at(repo, "knowledge/pattern-async-render-in-worker.md")
+    assert page.details["phases"] == ["tasks"] and "For slow jobs" in page.body
