@@ -1,8 +1,9 @@
 """Makes index documents of pages, pending lessons and wiki pages. Secrets are redacted here, once and for all."""
 
 import re
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cache
+from itertools import takewhile
 
 from gitkb.bundled import bundled
 from gitkb.lessons.details import guess_details
@@ -19,6 +20,7 @@ from gitkb.text.plain import one_line, printable, shorten
 from gitkb.text.secrets import redact
 
 _SUMMARY_LENGTH = 400
+_SUMMARY_LINES = 20
 _MAX_NAMED_PATHS = 100
 _MAX_ORIGINS = 40
 _BLOCK_MARK = re.compile(r"\s*(?:>\s?)*(?:[-*+] (?:\[[ xX]\] )?)?(?:When changing (?=`)|Added to (?=`))?")
@@ -47,7 +49,7 @@ def page_document(page: Page, mentions: Sequence[Mention], more_anchors: Iterabl
         date=max((source.date or "" for source in page.sources), default=""),
         occurrences=max(len(page.sources), sum(map(len, in_history.values())), 1),
         lessons=page.lessons,
-        keywords=list(map(redact, page.keywords)),
+        keywords=_redacted(page.keywords),
         phases=_phases(page.details.get("should_detect_at" if page.type == "incident" else "phases")),
         anchors=list(dict.fromkeys(filter(None, [*map(_tidy_path, page.paths), *more_anchors]))),
         origins=_origins(mentions) or remembered,
@@ -116,7 +118,7 @@ def wiki_document(folder: str, name: str, data: bytes) -> Document | None:
         title=redact(page.title),
         text=opening,
         path=page.path,
-        keywords=list(map(redact, [*page.keywords, *other_names])),
+        keywords=_redacted([*page.keywords, *other_names]),
     )
     return Document(entry, body)
 
@@ -125,11 +127,16 @@ def _plain_text(page: Page) -> tuple[str, str]:
     """The body without markup or what every page says, and its opening prose."""
     lines = redact(printable(page.body)).split("\n")
     kept = list(_plain_lines(lines, page))
-    # An SDD page may open with a note about its template, above the metadata.
-    start = next((number for number, line in enumerate(lines) if line.strip().lower() == "## metadata"), 0)
-    prose = [(number, text) for number, text, is_prose in kept if is_prose]
-    opening = [text for number, text in prose if number > start or not start] or [text for _, text in prose]
-    return "\n".join(text for _, text, _ in kept), shorten(one_line(" ".join(opening[:12])), _SUMMARY_LENGTH)
+    prose = {number: text for number, text, is_prose in kept if is_prose}
+    return "\n".join(text for _, text, _ in kept), shorten(one_line(_opening(lines, prose)), _SUMMARY_LENGTH)
+
+
+def _opening(lines: Sequence[str], prose: Mapping[int, str]) -> str:
+    """The first prose, up to the next heading. An SDD page may have a note about its template above the metadata."""
+    metadata = next((number for number, line in enumerate(lines) if line.strip().lower() == "## metadata"), 0)
+    start = next((number for number in prose if number >= metadata), min(prose, default=0))
+    section = takewhile(lambda number: not lines[number].startswith("##"), range(start, len(lines))[:_SUMMARY_LINES])
+    return " ".join(prose[number] for number in section if number in prose)
 
 
 def _plain_lines(lines: Sequence[str], page: Page) -> Iterator[tuple[int, str, bool]]:
@@ -150,7 +157,7 @@ def _plain_lines(lines: Sequence[str], page: Page) -> Iterator[tuple[int, str, b
                 yield number, " | ".join([label, *cells]), False
         elif line.startswith("#"):
             heading = _plain_line(line.lstrip("#"))
-            if heading != page.title and heading not in _template_headings():
+            if not heading.endswith(page.title) and heading not in _template_headings():
                 yield number, heading, False
         elif line != "Also written as:":
             yield number, _plain_line(_BLOCK_MARK.sub("", line, count=1)), True
@@ -166,6 +173,10 @@ def _template_headings() -> frozenset[str]:
     return frozenset(
         re.findall(r"(?m)^##+ (.+)", "\n".join(path.read_text("utf-8") for path in paths if path.exists()))
     )
+
+
+def _redacted(lines: Sequence[str]) -> list[str]:
+    return redact("\n".join(lines)).splitlines()
 
 
 def _source(told: Mention | PageSource) -> str:

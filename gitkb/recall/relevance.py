@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cache
 
 from gitkb.recall.index import Index
-from gitkb.recall.model import Entry, Found
+from gitkb.recall.model import WIKI, Entry, Found
 from gitkb.recall.passages import best_passage
 from gitkb.recall.selection import matches_words, matching
 from gitkb.store.fulltext import MAX_QUERY_CHARACTERS, Match
@@ -19,7 +19,7 @@ _EVERYDAY = """
     exception exit expect explain fail failure feature file find fine first fix found function give go good got handle
     hello help implement invalid issue last like line little look main mean method name next ok okay problem project
     recent refactor remove rename result return right run see show something start sure tell test thank time try
-    traceback update value want warning write wrong yes
+    traceback update user value want warning write wrong yes
     修正 追加 変更 実装 作成 削除 説明 エラー ファイル テスト コード 失敗 方法 内容 今日
 """
 # Spelled as names, and too common to settle anything alone.
@@ -30,6 +30,8 @@ _COMMON_NAMES = """
 _CANDIDATES = 20
 _MAX_SENTENCES = 200
 _MIN_OVERLAP = 0.08  # The share of the sentence that matches, times the share of the lesson.
+_PLAIN_OVERLAP = 0.25  # From here on it does not matter how common the words are.
+_MAX_BY_CHANCE = 3  # Entries.
 _MIN_QUOTED = 0.65
 _RARE = 3  # Entries that hold a word.
 _SHORT = 8  # Words.
@@ -68,7 +70,7 @@ class _Subject:
         said = entry.statement if entry.lessons else entry.title
         self._size = max(len(telling_words(said)), 1)
         self._terms = set(search_terms(" ".join([entry.title, entry.text if entry.lessons else "", *entry.keywords])))
-        self._index, self._key = index, entry.key
+        self._index, self._entry = index, entry
         self._holders = {term.stem: term.documents for term in match.terms}
         self._total, self._text_size, self._is_code = total, text_size, is_code
 
@@ -81,16 +83,17 @@ class _Subject:
         overlap = count / len(sentence) * min(count / self._size, 1)
         # Code shares words with everything.
         fewest, least = (3, 2 * _MIN_OVERLAP) if self._is_code else (2, _MIN_OVERLAP)
-        if count >= fewest and overlap >= least and self._is_unlikely(shared, len(sentence)):
+        is_enough = count >= fewest and overlap >= least
+        if is_enough and (overlap >= _PLAIN_OVERLAP or self._is_unlikely(shared, len(sentence))):
             return shared
-        return [] if self._is_code else self._quoted(sentence)
+        return [] if self._is_code or self._entry.type == WIKI else self._quoted(sentence)
 
     def _quoted(self, sentence: Sequence[str]) -> list[str]:
         """A commit's explanation or a page's body often quotes the error, and then in one place."""
         enough = max(3, _MIN_QUOTED * len(sentence))
         if len(anywhere := list(_held(sentence, self._holders))) < enough:
             return []
-        quoted = list(_held(anywhere, set(search_terms(best_passage(self._index.body(self._key), anywhere)))))
+        quoted = list(_held(anywhere, set(search_terms(best_passage(self._index.body(self._entry.key), anywhere)))))
         return quoted if len(quoted) >= enough and self._is_unlikely(quoted, len(sentence)) else []
 
     def _settles_it(self, word: str) -> bool:
@@ -103,9 +106,9 @@ class _Subject:
         return not self._is_code and (self._text_size == 1 or (is_name and self._text_size <= _SHORT))
 
     def _is_unlikely(self, words: Sequence[str], among: int) -> bool:
-        """Whether hardly any other entry would share so much with the sentence by chance."""
+        """Whether few other entries would share so much with the sentence by chance."""
         chance = math.prod(max(self._frequency(word) - 1, 0) / self._total for word in words)
-        return self._total * chance * math.comb(among, len(words)) < 1
+        return self._total * chance * math.comb(among, len(words)) < _MAX_BY_CHANCE
 
     def _frequency(self, word: str) -> int:
         return min((self._holders[term] for term in _keys(word) if term in self._holders), default=self._total)
