@@ -5,13 +5,11 @@ import sqlite3
 from collections import Counter
 from dataclasses import dataclass, replace
 from hashlib import sha256
+from operator import attrgetter
 from typing import NamedTuple
 
-from gitkb.lessons.catalog import discards, hand_written_titles, page_mentions
 from gitkb.lessons.decided import decided_members, member_key
-from gitkb.lessons.history import history_mentions
-from gitkb.lessons.model import Mention, Occurrences, occurrences_by_id, stated_category
-from gitkb.lessons.pending import added_by_hand, settled
+from gitkb.lessons.tallies import Tally, pattern_tallies
 from gitkb.store.cache import get_state, set_state, uses_cache, writing
 from gitkb.store.project import Project
 from gitkb.text.clusters import SCHEMA, cluster
@@ -48,45 +46,36 @@ class _Theme(NamedTuple):
 
 def find_candidates(project: Project) -> list[Candidate]:
     """Those that nobody has approved or rejected, the most frequent first."""
-    patterns: dict[str, Occurrences] = {}
-    for mentions in known_patterns(project).values():
-        # A hand-written page has an id of its own, and may have a lesson's very words for its title.
-        patterns.setdefault(mentions[0].text, []).extend(mentions)
-    categories = project.config.categories
-    if sum(map(len, patterns.values())) < 2:
+    # A hand-written page has an id of its own, and may have a lesson's very words for its title.
+    by_text: dict[str, list[Tally]] = {}
+    stated: dict[str, str] = {}
+    repeated = []
+    for tally in sorted(pattern_tallies(project), key=attrgetter("since", "id")):
+        if tally.occurrences > 1 or tally.text in by_text:
+            repeated.append(tally.text)
+        if tally.category:
+            stated.setdefault(tally.text, tally.category)
+        by_text.setdefault(tally.text, []).append(tally)
+    if len(by_text) < 2 and not repeated:
         return []
-    stated = {text: found for text, mentions in patterns.items() if (found := stated_category(mentions, categories))}
-    repeated = [text for text, mentions in patterns.items() if len(mentions) > 1]
-    themes = _themes(project, list(patterns), stated, repeated)
+    themes = _themes(project, list(by_text), stated, list(dict.fromkeys(repeated)))
     decided = decided_members(project) if themes else set()
     candidates = []
     for theme in themes:
-        members = [patterns[text] for text in theme.texts]
-        lessons = [Wording(mentions[0].id, mentions[0].text) for mentions in members]
-        occurrences = sum(map(len, members))
-        if occurrences < 2 or (decided and any(member_key(lesson.id) in decided for lesson in lessons)):
-            continue
-        category = next((stated[text] for text in theme.texts if text in stated), theme.category)
-        specs = sorted({mention.spec for mentions in members for mention in mentions})
-        name = theme.name or f"{category}-pattern-{_suffix(lessons[0])}"
-        name = f"apply-{name}" if project.config.reserved_prefix_of(name) else name
-        candidates.append(Candidate(name, category, occurrences, specs, lessons, theme.conflict))
+        members = [tally for text in theme.texts for tally in by_text[text]]
+        is_decided = decided and any(member_key(tally.id) in decided for tally in members)
+        if sum(tally.occurrences for tally in members) > 1 and not is_decided:
+            candidates.append(_candidate(project, theme, members))
     return sorted(_with_unique_names(candidates), key=lambda candidate: (-candidate.occurrences, candidate.name))
 
 
-def known_patterns(project: Project) -> dict[str, Occurrences]:
-    """The occurrences of each pattern not discarded. History and the pages each hold a list: the longer counts."""
-    done = settled(project)
-    by_hand = [mention for mention in added_by_hand(project) if mention.type == "pattern" and mention.id not in done]
-    patterns = occurrences_by_id([*history_mentions(project, kind="pattern"), *by_hand])
-    for id_, mentions in occurrences_by_id(page_mentions(project, "pattern")).items():
-        if len(mentions) > len(patterns.get(id_, ())):
-            patterns[id_] = mentions
-    for name, category, title in hand_written_titles(project, "pattern"):
-        stem = name.rpartition("/")[2][:-3]
-        patterns[stem] = [Mention(stem, "pattern", title, category)]
-    discarded = discards(project)
-    return {id_: mentions for id_, mentions in patterns.items() if id_.lower() not in discarded and mentions[0].text}
+def _candidate(project: Project, theme: _Theme, members: list[Tally]) -> Candidate:
+    lessons = [Wording(tally.id, tally.text) for tally in members]
+    category = next((tally.category for tally in members if tally.category), theme.category)
+    specs = sorted(set("\n".join([tally.specs for tally in members]).split("\n")))
+    name = theme.name or f"{category}-pattern-{_suffix(lessons[0])}"
+    name = f"apply-{name}" if project.config.reserved_prefix_of(name) else name
+    return Candidate(name, category, sum(tally.occurrences for tally in members), specs, lessons, theme.conflict)
 
 
 @uses_cache

@@ -37,6 +37,13 @@ def commits_by_lesson(project: Project) -> dict[str, str]:
 
 
 @uses_cache
+def mention_keys(project: Project, kind: str) -> str:
+    """A word `id:commit` for each mention of this type: the quickest way to see which lessons have changed."""
+    query = "SELECT group_concat(id || ':' || substr(hash, 1, 12), ' ') FROM mentions WHERE type = ?"
+    return _database(project).execute(query, (kind,)).fetchone()[0] or ""
+
+
+@uses_cache
 def history_mentions(project: Project, ids: Collection[str] | None = None, kind: str | None = None) -> list[Mention]:
     """The mentions reachable from HEAD, oldest first: all of them, or those with these ids or of this type."""
     import json

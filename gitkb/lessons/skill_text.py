@@ -6,8 +6,8 @@ from collections.abc import Iterable, Sequence
 from itertools import chain
 from typing import NamedTuple, TypeVar
 
-from gitkb.lessons.candidates import Candidate, first_conflict, known_patterns
-from gitkb.lessons.catalog import discards, load_pages
+from gitkb.lessons.candidates import Candidate, first_conflict
+from gitkb.lessons.catalog import discards, load_pages, page_mentions
 from gitkb.lessons.decided import MEMBERS_KEY, member_key
 from gitkb.lessons.drafts import draft_pages, title_of
 from gitkb.lessons.history import history_mentions
@@ -43,12 +43,14 @@ class _Incident(NamedTuple):
 
 
 def draft_skill(project: Project, candidate: Candidate) -> SkillText:
-    ids, texts = {lesson.id for lesson in candidate.lessons}, [lesson.text for lesson in candidate.lessons]
-    patterns, all_pages = known_patterns(project), load_pages(project)
-    mentions = [mention for lesson in candidate.lessons for mention in patterns[lesson.id]]
+    ids = {lesson.id for lesson in candidate.lessons}
+    texts = list(dict.fromkeys(lesson.text for lesson in candidate.lessons))
+    committed, all_pages = occurrences_by_id(history_mentions(project, ids)), load_pages(project)
+    known = occurrences_by_id(page_mentions(project, "pattern")) | committed | pending(project)
+    mentions = [mention for lesson in candidate.lessons for mention in known.get(lesson.id, ())]
     pages = [page for page in all_pages if page.stem in ids or not ids.isdisjoint(page.lessons)]
     # Only commits that history still holds can be quoted; for the rest, a page kept the paths.
-    drafts = draft_pages(project, occurrences_by_id(history_mentions(project, ids)).values())
+    drafts = draft_pages(project, committed.values())
     anchors = [*(draft.paths for draft in drafts), *(page.paths for page in pages)]
     paths = _commonest(chain.from_iterable(anchors), _PATHS)
     topics = _topics(texts)
@@ -64,7 +66,7 @@ def draft_skill(project: Project, candidate: Candidate) -> SkillText:
         "paths": paths,
         "explanations": _commonest(filter(None, explanations), _EXPLANATIONS),
         "excerpts": _commonest([draft.excerpt for draft in drafts if draft.excerpt], _EXCERPTS),
-        "incidents": _related_incidents(project, all_pages, mentions),
+        "incidents": _related_incidents(project, all_pages, texts, mentions),
         "origins": _commonest(filter(None, map(origin_line, mentions)), _ORIGINS),
         "pages": [page.path for page in pages[:_PATHS]],
     }
@@ -126,7 +128,9 @@ def _topics(texts: Sequence[str]) -> list[str]:
     return topics
 
 
-def _related_incidents(project: Project, pages: Sequence[Page], mentions: Sequence[Mention]) -> list[_Incident]:
+def _related_incidents(
+    project: Project, pages: Sequence[Page], texts: Sequence[str], mentions: Sequence[Mention]
+) -> list[_Incident]:
     """Those recorded in the same commit as the pattern, then those in similar words."""
     gone = discards(project)
     incidents = {
@@ -138,7 +142,6 @@ def _related_incidents(project: Project, pages: Sequence[Page], mentions: Sequen
         if found[0].type == "incident":
             incidents[_Incident(title_of(found[0].text), id_)] = {mention.commit for mention in found}
     commits = {mention.commit for mention in mentions} - {None}
-    texts = list(dict.fromkeys(mention.text for mention in mentions))
     together = [incident for incident, theirs in incidents.items() if theirs & commits]
     alike = Lookalikes(((incident.text, incident) for incident in incidents), texts).closest(texts, _INCIDENTS)
     return list(dict.fromkeys(together + alike))[:_INCIDENTS]

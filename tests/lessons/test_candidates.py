@@ -68,6 +68,12 @@ def test_a_lesson_that_holds_a_secret_is_never_offered(plain):
     assert teach(plain, *["Deploy with ghp_" + "a1B2" * 9] * 2) == []
 
 
+def test_a_category_that_the_config_adds_later_counts_as_stated(plain):
+    assert len(teach(plain, f"[PATTERN:api] {UPLOADS[0]}", f"[PATTERN:media] {UPLOADS[1]}")) == 1
+    plain.configure('categories = ["media"]')
+    assert find_candidates(plain.project()) == []
+
+
 def test_the_cache_changes_no_answer(plain):
     for step in (UPLOADS[:1], ["Keep jobs small", UPLOADS[1]], ["Keep all jobs small", "Upload in parts"]):
         warm = teach(plain, *step)
