@@ -2,15 +2,14 @@
 
 import codecs
 import re
-from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 from gitkb.git.history import MAX_MESSAGE_BYTES
 from gitkb.lessons.message import Parsed, parse_message
 from gitkb.lessons.model import Mention
-from gitkb.lessons.tags import BULLET, MAX_LESSON_LENGTH, TRAILER, read_tag, trailer_line
-from gitkb.store.config import TYPES
+from gitkb.lessons.near_misses import near_misses
+from gitkb.lessons.tags import MAX_LESSON_LENGTH, TRAILER, trailer_line
 from gitkb.store.files import size_label
 from gitkb.store.lint import Finding, Severity
 from gitkb.store.project import Project
@@ -18,9 +17,6 @@ from gitkb.text.plain import counted, decode, shorten
 from gitkb.text.secrets import find_secret, redact
 
 _SCISSORS = " ------------------------ >8 ------------------------"
-_TAG_LIKE = (
-    rf"(?i){BULLET}?(?:\*\*)?(?P<key>knowledge: *)?(?:[\[【［] ?(?P<word>[a-z]{{4,12}})\b(?![^\]]{{0,80}}\][(\[]))?"
-)
 
 
 class _MessageFile(NamedTuple):
@@ -71,29 +67,12 @@ def check_message(project: Project, path: str) -> list[Finding]:
     if parsed.too_long:
         problem = f"a lesson will be skipped: it is over the limit of {MAX_LESSON_LENGTH:,} characters"
         findings.append(finding("too-long", "warning", "", problem, "a blank line ends a lesson"))
-    for line, hint in _near_misses(parsed):
+    for line, hint in near_misses(parsed.unread):
         findings.append(finding("near-miss", "warning", line, f"not a lesson: {shorten(redact(line), 70)}", hint))
     if dropped := _squashed_but_missing(project, parsed):
         problem = f"this message drops {counted(len(dropped), 'lesson')} of the squashed commits"
         findings.append(finding("dropped", "warning", "", problem, "'gitkb flush --from BRANCH' still finds them"))
     return findings
-
-
-def _near_misses(parsed: Parsed) -> Iterator[tuple[str, str]]:
-    for line in parsed.unread:
-        like = re.match(_TAG_LIKE, line)
-        if not like or not (like["key"] or like["word"]):
-            continue
-        from difflib import get_close_matches
-
-        close = get_close_matches((like["word"] or "").lower(), TYPES, 1, cutoff=0.8)
-        tag = read_tag(line)
-        if tag and not tag.text:
-            yield line, "write the lesson after its tag, on the same line"
-        elif close and (like["key"] or close[0] != like["word"].lower()):
-            yield line, f"did you mean [{close[0].upper()}]?"
-        elif like["key"]:
-            yield line, "start the lesson with [PATTERN], [INCIDENT] or [REFERENCE]"
 
 
 def carry_squashed_lessons(project: Project, path: str) -> None:

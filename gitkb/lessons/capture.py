@@ -4,11 +4,13 @@ import time
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import islice
 
 from gitkb.errors import GitkbError
 from gitkb.git.history import MAX_MESSAGE_BYTES
 from gitkb.lessons.history import history_mentions, scan
 from gitkb.lessons.model import Lesson, Mention, as_lessons, occurrences_by_id
+from gitkb.lessons.near_misses import near_misses
 from gitkb.lessons.refresh import refresh_buffer
 from gitkb.lessons.reports import Report, parse_reports, with_source
 from gitkb.lessons.tags import source_suffix, trailer_line
@@ -21,6 +23,7 @@ from gitkb.text.secrets import redact
 
 MAX_REPORT_BYTES = 8 << 20
 _MAX_NOTE_LENGTH = 1500
+_MAX_WARNINGS = 10
 
 
 @dataclass(frozen=True)
@@ -34,7 +37,10 @@ def capture(
     project: Project, text: str, *, spec: str | None = None, role: str | None = None, task: str | None = None
 ) -> Captured:
     """`spec`, `role` and `task` fill in what the text leaves unsaid. Capturing a report again adds nothing."""
-    reports = [report for report in parse_reports(text, dict(project.config.trailers)) if report.mentions]
+    reports = parse_reports(text, project.config.trailers)
+    for line, hint in islice(near_misses(line for report in reports for line in report.unread), _MAX_WARNINGS):
+        project.reporter.warn(f"not a lesson: {shorten(redact(line), 70)}; {hint}")
+    reports = [report for report in reports if report.mentions]
     defaults = [one_line(value or "") for value in (spec, role, task)]
     mentions = [with_source(mention, *defaults) for report in reports for mention in report.mentions]
     if not mentions:

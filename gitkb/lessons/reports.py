@@ -1,7 +1,7 @@
 """Reads the lessons out of agents' reports, and out of any other text with tag lines."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -23,11 +23,12 @@ _MAX_SOURCE_LENGTH = 200
 
 class Report(NamedTuple):
     mentions: list[Mention]
-    files: str = ""
-    attempted: str = ""
+    files: str
+    attempted: str
+    unread: list[str]
 
 
-def parse_reports(text: str, trailers: dict[str, str] | None = None) -> list[Report]:
+def parse_reports(text: str, trailers: Mapping[str, str] | None = None) -> list[Report]:
     """One for each report in the text. What stands before the first is read as a report with no fields."""
     lines = _unfenced(unix_lines(text).lstrip("\ufeff").split("\n"))
     fenced = {number for block in fenced_blocks(lines) for number in block}
@@ -50,7 +51,7 @@ def _unfenced(lines: list[str]) -> list[str]:
     return opened
 
 
-def _report(lines: list[str], trailers: dict[str, str] | None) -> Report:
+def _report(lines: list[str], trailers: Mapping[str, str] | None) -> Report:
     opening = _OPENING.match(lines[0].strip())
     fields, rest = _split_fields(lines)
     parsed = parse_message("\n".join(rest), trailers=trailers, has_subject=False)
@@ -63,7 +64,7 @@ def _report(lines: list[str], trailers: dict[str, str] | None) -> Report:
     role = (opening["role"] or "inspector").capitalize() if opening else ""
     task = (fields.get("tasks completed") or fields.get("tasks affected", "")).strip("[]")[:_MAX_SOURCE_LENGTH]
     sourced = [with_source(mention, spec, role, task) for mention in mentions]
-    return Report(sourced, fields.get("files", ""), fields.get("attempted", ""))
+    return Report(sourced, fields.get("files", ""), fields.get("attempted", ""), parsed.unread)
 
 
 def with_source(mention: Mention, spec: str | None, role: str | None, task: str | None) -> Mention:
@@ -87,19 +88,23 @@ def _split_fields(lines: list[str]) -> tuple[dict[str, str], list[str]]:
         if field := number not in fenced and _FIELD.match(line):
             key = re.sub("^task ", "tasks ", field[1].lower())
             value = one_line(field[2])
-            if read_tag(value):
-                rest += ["", value]
+            is_lesson = key != "blocker" and read_tag(value)
+            rest += ["", value] if is_lesson else [""]
+            if is_lesson or key in fields:  # A second "Feature: ..." is prose.
+                key = None
             else:
-                rest.append("")
-            # A later "Feature: ..." is prose, not the header.
-            key = None if key in fields or read_tag(value) else key
-            fields |= {key: value} if key else {}
-        elif key and line and number not in fenced and not read_tag(line) and not re.match(r"[A-Z][\w ]{0,30}:", raw):
+                fields[key] = tag.text if (tag := read_tag(value)) else value
+        elif key and line and number not in fenced and _goes_on(raw):
             fields[key] = _continued(fields[key], line)
         else:
             rest.append(raw)
             key = None
     return fields, rest
+
+
+def _goes_on(line: str) -> bool:
+    """Neither a tag, however it is spelled, nor a field that we do not know."""
+    return not read_tag(line.strip()) and not re.match(r"\s*\[\w+\] |[A-Z][\w ]{0,30}:", line)
 
 
 def _continued(value: str, line: str) -> str:

@@ -43,6 +43,10 @@ def test_flags_give_plain_text_its_source(repo):
     assert (source["spec"], source["role"], source["task"]) == ("docs", "Dev", "4")
 
 
+def test_a_mistyped_tag_is_pointed_out(plain):
+    assert "did you mean [PATTERN]?" in plain.gitkb("capture", stdin=report("pdf", "", "[PATERN] Embed fonts")).stderr
+
+
 def test_a_report_with_no_lesson_says_so_and_commits_nothing(repo):
     before = repo.head()
     assert "No lesson in the report" in repo.gitkb("capture", stdin=report("invoices")).stdout
