@@ -11,6 +11,8 @@ from gitkb.recall.model import Found
 from gitkb.store.cache import uses_cache
 from gitkb.store.project import Project
 
+_ENTRIES_AT_ONCE = 500
+
 
 def recall_in_time(project: Project, recall: Callable[[Index], list[Found]]) -> list[Found]:
     """Only for a process that is about to exit: work that runs late is abandoned, and SQLite rolls it back."""
@@ -51,7 +53,10 @@ def _refreshed(project: Project) -> int:
     from gitkb.recall.doubts import find_doubts
 
     index = open_index(project)
-    return len(find_doubts(index, list(index.entries().values())))
+    keys = [key for (key,) in index.db.execute("SELECT key FROM entries")]
+    for start in range(0, len(keys), _ENTRIES_AT_ONCE):  # A hook can get at the index between batches.
+        find_doubts(index, list(index.entries(keys[start : start + _ENTRIES_AT_ONCE]).values()))
+    return len(keys)
 
 
 def _refresh_in_background(project: Project) -> None:

@@ -10,6 +10,7 @@ from gitkb.store.cache import get_state, writing
 # What is left of a score for each doubt.
 DISCOUNTS = {"reverted": 0.4, "superseded": 0.4, "gone": 0.55, "changed": 0.75}
 _LARGELY_CHANGED_BELOW = 0.4
+_ENTRIES_AT_ONCE = 1000  # Their added lines are held in memory.
 
 
 def with_doubts(index: Index, found: Iterable[Found]) -> list[Found]:
@@ -49,7 +50,10 @@ def _work_out(index: Index, entries: Sequence[Entry]) -> Iterator[tuple[str, dic
         verdicts[tip] = Verdicts(repo, tip, [*ours, *read_verdicts(repo, [tip, f"^{head}"] if head else [tip])])
     moved = index.db.execute("SELECT old, new, removal FROM moves").fetchall()
     removals = {old: removal for old, new, removal in moved if new is None}
-    shares = surviving_shares(repo, [entry for entry in entries if not entry.tip], {old: new for old, new, _ in moved})
+    moves, here = {old: new for old, new, _ in moved}, [entry for entry in entries if not entry.tip]
+    shares: dict[str, float] = {}
+    for start in range(0, len(here), _ENTRIES_AT_ONCE):
+        shares |= surviving_shares(repo, here[start : start + _ENTRIES_AT_ONCE], moves)
     for entry in entries:
         doubts = {}
         if revert := verdicts[entry.tip].reverting(entry):
@@ -60,7 +64,9 @@ def _work_out(index: Index, entries: Sequence[Entry]) -> Iterator[tuple[str, dic
             if reason := _gone(entry, removals):
                 doubts["gone"] = reason
             elif shares.get(entry.key, 1) < _LARGELY_CHANGED_BELOW:
-                doubts["changed"] = f"changed: {1 - shares[entry.key]:.0%} of the code that came with it is different"
+                doubts["changed"] = (
+                    f"changed, as {1 - shares[entry.key]:.0%} of the code that came with it is different"
+                )
         yield entry.key, doubts
 
 
@@ -71,4 +77,4 @@ def _gone(entry: Entry, removals: Mapping[str, str | None]) -> str | None:
     if not entry.origins and not any(removals[path] for path in entry.anchors):
         return None
     first, *others = entry.anchors
-    return f"gone: {first} and its other files no longer exist" if others else f"gone: {first} no longer exists"
+    return f"gone, as {first} and its other files no longer exist" if others else f"gone, as {first} no longer exists"

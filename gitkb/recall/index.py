@@ -62,6 +62,10 @@ class Index:
         row = self.db.execute("SELECT body FROM entries WHERE key = ?", (key,)).fetchone()
         return row[0] if row else ""
 
+    def renames(self) -> dict[str, str]:
+        """What each file that has moved is called now."""
+        return dict(self.db.execute("SELECT old, new FROM moves WHERE new IS NOT NULL"))
+
     def add(self, document: Document) -> None:
         entry, body, named_paths = document
         self.db.execute("INSERT INTO entries VALUES (?, ?, ?)", (entry.key, json.dumps(entry), body))

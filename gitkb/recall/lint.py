@@ -17,7 +17,7 @@ def doubted(scope: Scope) -> Iterator[Problem]:
         path = entry.path or scope.config.buffer
         is_covered = path in scope.contents if entry.path else scope.is_whole
         for reason in found.doubts.values() if is_covered and not entry.branch else ():
-            message = reason if entry.path else f"pending lesson '{shorten(entry.title, 60)}' is {reason}"
+            message = reason if entry.path else f"pending lesson '{shorten(entry.title, 60)}': {reason}"
             yield Problem(path, message, hint=f"if it no longer holds, run 'gitkb discard {entry.id}'")
 
 

@@ -13,7 +13,7 @@ from gitkb.recall.verdicts import follow_verdicts
 from gitkb.store.cache import get_state, set_state
 from gitkb.store.project import Project
 
-_BATCH = 1000  # Pages held in memory at once.
+_BATCH = 400  # Pages held in memory at once.
 _MAX_DEPARTED = 100
 
 

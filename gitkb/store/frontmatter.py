@@ -99,6 +99,8 @@ def _load(source: str, first_line: int) -> tuple[dict[str, Any], dict[str, int]]
         line = first_line + min(mark.line if mark else 0, source.count("\n") - 1)
         hint = "put a value that holds ': ' in quotes, and remove any conflict markers"
         raise FrontMatterError(f"the front matter is not valid YAML: {problem}", line, hint) from error
+    finally:
+        parser = None  # `build` refers to itself, and would keep libyaml's buffers until the next collection.
     return meta, key_lines
 
 
