@@ -11,6 +11,7 @@ _MARKUP = (
     r"\\(?=[!-/:-@\[-`{-~]|$)|`|<(?=[A-Za-z/!?])|&(?=#?\w{1,32};)|\](?=[(\[:])|(?<=\[)\[|(?<=\{)\{"
     r"|(?<! )\*|\*(?! )|(?<![^\W_])_|_(?![^\W_])|~(?=~)"
 )
+_ESCAPE_OR_CODE = r"\\([!-/:-@\[-`{-~])|(?<!`)(`++).{1,1000}?(?<!`)\2(?!`)"
 _BLOCK_START = r"^(?=#{1,6}(?: |$)|>|[-=+ ]+$|[-+] )"
 
 
@@ -59,6 +60,16 @@ def prose(text: str) -> str:
             written.append(bullet[0] + inline(line[bullet.end() :]) if bullet else inline(line))
         number = end
     return "\n".join(written).strip("\n")
+
+
+def unescaped(text: str) -> str:
+    """Undoes the backslashes of `inline` and `prose`. Code is left as it is."""
+    if "\\" not in text:
+        return text
+    lines = text.split("\n")
+    for number, line in unfenced_lines(text):
+        lines[number] = re.sub(_ESCAPE_OR_CODE, lambda found: found[1] or found[0], line)
+    return "\n".join(lines)
 
 
 def fenced_blocks(lines: Sequence[str]) -> Iterator[range]:

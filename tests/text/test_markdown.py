@@ -2,7 +2,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from gitkb.text.markdown import cell, code_block, inline, prose
+from gitkb.text.markdown import cell, code_block, inline, prose, unescaped
 
 renderer = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 markup = st.lists(st.sampled_from([*"ab *_[]()<>!#&;\\|~-=:\n", "<b>", "&amp;", "---", "[a](b)"]), max_size=20).map(
@@ -21,6 +21,11 @@ def test_inline_text_renders_as_itself(text):
     tokens = renderer.parse(inline(text))
     assert kinds(inline(text)) <= {"paragraph_open", "inline", "text", "paragraph_close"}
     assert "".join(child.content for token in tokens for child in token.children or ()) == " ".join(text.split())
+
+
+@given(st.text("a`\\*_<b ", max_size=20))
+def test_escaping_can_be_undone(text):
+    assert unescaped(inline(text)) == " ".join(text.split())
 
 
 @settings(max_examples=300)
