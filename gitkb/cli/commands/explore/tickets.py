@@ -1,0 +1,125 @@
+"""ticket new, rate, edit, move, list and clusters."""
+
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator
+
+from gitkb.cli.commands.explore.arguments import (
+    Commands,
+    ExploreParser,
+    add_category,
+    add_command,
+    cited,
+    exploration_of,
+    long_text,
+    shown,
+    ticket_number,
+)
+from gitkb.cli.output import Line, Output, styled
+
+_SEVERITIES = ("P0", "P1", "P2", "P3")
+_STATES = ("active", "resolved", "methodology", "non-pr")
+
+
+def configure(commands: Commands) -> None:
+    group = commands.add_parser("ticket", help="file, rate, edit, move, list and cluster tickets")
+    actions = group.add_subparsers(required=True, metavar="COMMAND", title="commands")
+
+    parser = add_command(actions, "new", new)
+    parser.add_argument("title", metavar="TITLE")
+    parser.add_argument("--severity", required=True, type=str.upper, choices=_SEVERITIES)
+    add_category(parser)
+    parser.add_argument("--location", action="append", default=[], metavar="PATH:LINE", help="may be repeated")
+    _add_sections(parser)
+
+    _numbered(add_command(actions, "rate", rate)).add_argument("severity", type=str.upper, choices=_SEVERITIES)
+    parser = _numbered(add_command(actions, "edit", edit))
+    _add_sections(parser)
+    parser.add_argument("--evidence", type=long_text, metavar="TEXT", help="a log's excerpt to add; - reads stdin")
+    _numbered(add_command(actions, "move", move)).add_argument("state", type=str.lower, choices=_STATES)
+
+    parser = add_command(actions, "list", list_)
+    parser.add_argument("--state", type=str.lower, choices=_STATES)
+    parser.add_argument("--severity", type=str.upper, choices=_SEVERITIES)
+    add_command(actions, "clusters", clusters)
+
+
+def _numbered(parser: ExploreParser) -> ExploreParser:
+    parser.add_argument("number", type=ticket_number, metavar="N")
+    return parser
+
+
+def _add_sections(parser: ArgumentParser) -> None:
+    parser.add_argument("--detail", type=long_text, metavar="TEXT", help="how to reproduce it; - reads stdin")
+    parser.add_argument("--fix", type=long_text, metavar="TEXT", help="a fix proposal; it needs a passing 'poc'")
+    parser.add_argument("--family", metavar="C-N", help="its family, such as C-3")
+
+
+def new(args: Namespace, out: Output) -> None:
+    """File a ticket under a number that nobody else gets."""
+    from gitkb.explore.tickets import new_ticket
+
+    exploration = exploration_of(args, out)
+    sections = {"locations": args.location, "detail": args.detail or "", "fix": args.fix or "", "family": args.family}
+    filed = new_ticket(exploration, args.title, args.severity, args.cat, **sections)
+    out.show(filed, lambda _: [f"Filed {cited([filed.number])}: {shown(exploration, filed.path)}"])
+
+
+def rate(args: Namespace, out: Output) -> None:
+    """Change a ticket's severity."""
+    from gitkb.explore.tickets import rate_ticket
+
+    ticket = rate_ticket(exploration_of(args, out), args.number, args.severity)
+    out.show(ticket, lambda _: [f"{ticket.id} is now {ticket.severity}."])
+
+
+def edit(args: Namespace, out: Output) -> None:
+    """Replace a ticket's detail, fix or family, or add evidence."""
+    from gitkb.explore.tickets import edit_ticket
+
+    exploration = exploration_of(args, out)
+    sections = {key: getattr(args, key) for key in ("detail", "fix", "family", "evidence")}
+    ticket = edit_ticket(exploration, args.number, **sections)
+    out.show(ticket, lambda _: [f"Edited {ticket.id}: {shown(exploration, ticket.path)}"])
+
+
+def move(args: Namespace, out: Output) -> None:
+    """Move a ticket to another state.
+
+    Moving it to active also turns down a commit's claim to have fixed it.
+    """
+    from gitkb.explore.tickets import move_ticket
+
+    exploration = exploration_of(args, out)
+    ticket = move_ticket(exploration, args.number, args.state)
+    out.show(ticket, lambda _: [f"{ticket.id} is now {ticket.state}: {shown(exploration, ticket.path)}"])
+
+
+def list_(args: Namespace, out: Output) -> None:
+    """List the tickets."""
+    from gitkb.explore.bookkeeping import read_ledger
+
+    ledger = read_ledger(exploration_of(args, out))
+    tickets = [
+        t for t in ledger.tickets.values() if args.state in (None, t.state) and args.severity in (None, t.severity)
+    ]
+
+    def lines(_: object) -> Iterator[Line]:
+        for ticket in tickets:
+            severity = styled(ticket.severity, "red") if ticket.is_serious else ticket.severity
+            yield [f"{ticket.id}  ", severity, f"  {ticket.state:<12}{ticket.family or '':<6}{ticket.title}"]
+        if not tickets:
+            yield "No tickets."
+
+    out.show({"tickets": tickets, "malformed": ledger.malformed}, lines)
+
+
+def clusters(args: Namespace, out: Output) -> None:
+    """Group the active tickets by family, and by what their titles say."""
+    from gitkb.explore.bookkeeping import read_ledger
+    from gitkb.explore.families import alike_groups, family_clusters
+
+    ledger = read_ledger(exploration_of(args, out))
+    families, alike = family_clusters(ledger), alike_groups(ledger)
+    lines = [f"{f'{c.family} {c.name}'.strip() if c.family else c.name}: {cited(c.tickets)}" for c in families]
+    lines += [f"Alike: {cited(group)}" for group in alike]
+    out.show({"families": families, "alike": alike}, lambda _: lines or ["No active tickets."])

@@ -1,0 +1,111 @@
+"""A worker's brief: all that it must know, so that it has nothing to remember."""
+
+from datetime import timedelta
+from functools import cached_property
+
+from gitkb.errors import GitkbError
+from gitkb.explore import clock
+from gitkb.explore.learning import kept_entries, lag_table
+from gitkb.explore.ledger import Ledger
+from gitkb.explore.sandboxes import sandbox_name
+from gitkb.explore.settings import CATEGORIES
+from gitkb.explore.state import Worker
+from gitkb.explore.summary import SUMMARY
+from gitkb.explore.ticket_format import cite
+from gitkb.store.templates import override_of, render_source, render_template
+from gitkb.text.markdown import inline
+from gitkb.text.plain import shorten
+
+MOST_TICKETS = 300
+_MOST_PAST = 20
+_MOST_COMMITS = 10
+_WORK_SHARE = 5 / 6  # Of 60 minutes, the last 10 are for tidying up.
+
+
+class Briefs:
+    """Works out once what the briefs of one iteration share."""
+
+    def __init__(self, ledger: Ledger) -> None:
+        self._ledger = ledger
+        self._exploration = ledger.exploration
+        self._entries = kept_entries(ledger.exploration)
+        self.themes = lag_table(ledger.exploration, self._entries)
+
+    def render(self, worker: Worker) -> str:
+        exploration, project = self._exploration, self._exploration.project
+        category, settings = worker.category, exploration.settings
+        logs = exploration.path("log").glob(f"iter*-cat{category}-*.log")
+        own_logs = [log for log in logs if not log.name.endswith("-status.log")]
+        values = self._shared | {
+            "category": category,
+            "area": settings.area(category),
+            "numbers": [cite(number) for number in worker.numbers],
+            "sandbox": str(exploration.path(f"tmp/{sandbox_name(self._ledger.state.iteration, category)}")),
+            "cache": str(exploration.path(f"cache/cat{category}")),
+            "time_box": clock.span(worker.seconds),
+            "tidy_after": clock.span(worker.seconds * _WORK_SHARE),
+            "ends": clock.stamp(clock.now() + timedelta(seconds=worker.seconds)),
+            "last_log": str(max(own_logs, key=lambda log: log.stat().st_mtime, default="")),
+        }
+        return render_template(project, "explore/brief.md", values | {"angles": self._angles(category, values)})
+
+    def _angles(self, category: int, values: dict[str, object]) -> str:
+        """A category that the project added has no shipped template to fall back on, so it gets the general one."""
+        project, template = self._exploration.project, f"explore/cat{category}.md"
+        if str(category) in CATEGORIES:
+            return render_template(project, template, values)
+        if source := override_of(project, template):
+            try:
+                return render_source(source, values)
+            except Exception as error:  # A template is a program, and can fail in any way that one can.
+                project.reporter.warn(f"{project.config.templates_dir}/{template}: {error}; using the general one")
+        return render_template(project, "explore/category.md", values)
+
+    @cached_property
+    def _shared(self) -> dict[str, object]:
+        ledger, state, settings = self._ledger, self._ledger.state, self._ledger.settings
+        active = sorted(ledger.active, key=lambda ticket: (ticket.severity, -ticket.number))
+        settled = [ticket for ticket in ledger.tickets.values() if ticket.state != "active"]
+        incidents = [entry.lesson.text for entry in self._entries if entry.lesson.type == "incident"]
+        return {
+            "name": self._exploration.name,
+            "iteration": state.iteration,
+            "sequential": state.iterations[-1].mode == "sequential",
+            "pr": state.pr,
+            "branch": state.branch,
+            "head": state.head[:10],
+            "diff": f"{state.fork_point[:10]}..{state.head[:10]}" if state.fork_point else "",
+            "commits": self._newest_commits(),
+            "summary": str(self._exploration.path(SUMMARY)),
+            "problems": str(self._exploration.path("problems")),
+            "command_limit": clock.span(settings.command_minutes * 60),
+            "families": settings.families,
+            "peers": settings.peers,
+            "tickets": [inline(f"{t.id} {t.severity} {shorten(t.title, 200)}") for t in active[:MOST_TICKETS]],
+            "more_tickets": max(len(active) - MOST_TICKETS, 0),
+            "settled": [inline(f"{t.id} ({t.state}) {shorten(t.title, 200)}") for t in settled[-_MOST_PAST:]],
+            "proposals": [(cite(each.ticket), each.commit[:10]) for each in ledger.proposals()],
+            "sweeps": [vars(sweep) for sweep in state.sweeps],
+            "feedback": [vars(theme) for theme in self.themes],
+            "incidents": list(dict.fromkeys(incidents))[-_MOST_PAST:],
+            "context": self._context(),
+        }
+
+    def _newest_commits(self) -> list[str]:
+        state = self._ledger.state
+        revisions = [state.head, *([f"^{state.fork_point}"] if state.fork_point else [])]
+        options = ("--no-commit-header", "--encoding=UTF-8", "--format=%h %s", f"--max-count={_MOST_COMMITS}")
+        lines = self._exploration.repo.git.text("rev-list", *options, *revisions, "--").splitlines()
+        return [shorten(line, 160) for line in lines]
+
+    def _context(self) -> str:
+        from gitkb.recall.context import context, render_context
+
+        state, project = self._ledger.state, self._exploration.project
+        if not (base := state.fork_point or project.repo.resolve(f"{state.head}~")):
+            return ""
+        try:
+            return render_context(context(project, diff=f"{base}..{state.head}"))
+        except GitkbError as error:
+            self._exploration.reporter.warn(f"the briefs hold no context: {error.message}")
+            return ""

@@ -1,0 +1,103 @@
+"""Where an exploration stands, and its end."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+
+from gitkb.explore import clock
+from gitkb.explore.bookkeeping import open_ledger, read_ledger
+from gitkb.explore.endcheck import dry_iterations, reason_to_stop
+from gitkb.explore.exploration import Exploration
+from gitkb.explore.latency import Latency, current_latency
+from gitkb.explore.learning import check_feedback, give_feedback, record_incidents
+from gitkb.explore.loop import DRIVE_LOCK, busy_driving, end_iteration
+from gitkb.explore.posting import watch_reactions
+from gitkb.explore.sandboxes import remove_folder, retire_sandboxes, stray_changes
+from gitkb.explore.state import Citation
+from gitkb.explore.summary import SUMMARY
+from gitkb.explore.ticket_format import STATES
+from gitkb.store.lint import Finding
+from gitkb.text.plain import one_line
+
+
+@dataclass(frozen=True)
+class Status:
+    name: str
+    branch: str
+    pr: int | None
+    head: str
+    closed: bool
+    action: str
+    reason: str | None
+    iteration: int
+    dry_iterations: int
+    deadline: datetime | None
+    tickets: dict[str, int]  # By state.
+    open_serious: list[int]
+    proposals: list[Citation]
+    malformed: list[Finding]
+    comments: list[str]
+    latency: Latency
+    stray_changes: list[str]
+    summary: str
+
+
+@dataclass(frozen=True)
+class Closed(Status):
+    incidents: list[int]  # The tickets that this call committed as lessons.
+
+
+def status(exploration: Exploration) -> Status:
+    ledger = read_ledger(exploration)
+    state, reason = ledger.state, reason_to_stop(ledger)
+    counts = Counter(ticket.state for ticket in ledger.tickets.values())
+    return Status(
+        name=exploration.name,
+        branch=state.branch,
+        pr=state.pr,
+        head=state.head,
+        closed=state.closed is not None,
+        action="stop" if reason else "continue",
+        reason=reason,
+        iteration=state.iteration,
+        dry_iterations=dry_iterations(ledger),
+        deadline=state.deadline,
+        tickets={name: counts[name] for name in STATES},
+        open_serious=[ticket.number for ticket in ledger.active if ticket.is_serious],
+        proposals=ledger.proposals(),
+        malformed=ledger.malformed,
+        comments=[str(post.url) for post in state.delivered],
+        latency=current_latency(state),
+        stray_changes=stray_changes(exploration, state),
+        summary=exploration.relative(SUMMARY),
+    )
+
+
+def close(exploration: Exploration, review: Mapping[str, Sequence[str]] | None = None) -> Closed:
+    """Safe to repeat. `review` holds items under `keep`, `problem` and `try`; what is to be tried becomes feedback."""
+    with exploration.lock(DRIVE_LOCK, refusal=busy_driving(exploration)):
+        state = exploration.read_state()
+        new = {
+            key: [item for item in dict.fromkeys(map(one_line, items)) if item not in state.review.get(key, [])]
+            for key, items in (review or {}).items()
+        }
+        for item in (item for items in new.values() for item in items):
+            check_feedback(item)
+        for item in new.get("try", []):
+            give_feedback(exploration, item)
+        give_feedback(exploration, None)
+        watch_reactions(exploration)
+        strays = stray_changes(exploration, state)
+        with open_ledger(exploration) as ledger:
+            state = ledger.state
+            end_iteration(state)
+            state.closed_because = state.closed_because or reason_to_stop(ledger) or "you closed it"
+            state.closed, state.dirty_at_close = state.closed or clock.now(), strays
+            for key, items in new.items():
+                state.review.setdefault(key, []).extend(items)
+        incidents = record_incidents(ledger)
+        closed = Closed(**vars(status(exploration)), incidents=incidents)
+        retire_sandboxes(exploration, state)
+        remove_folder(exploration.folder / "cache")
+        return closed

@@ -1,0 +1,92 @@
+"""Drafts a comment, and on request posts it exactly once.
+
+A post is recorded before it is sent, and carries a token in a hidden marker. Every later call first reads the PR and
+looks for that token, so a comment that arrived although the call failed is found instead of sent again.
+"""
+
+import os
+from collections.abc import Sequence
+from dataclasses import replace
+
+from gitkb.errors import GitkbError
+from gitkb.explore import clock
+from gitkb.explore.bookkeeping import open_ledger
+from gitkb.explore.exploration import Exploration
+from gitkb.explore.github import Comment, GitHub, GitHubError
+from gitkb.explore.latency import note_reactions
+from gitkb.explore.ledger import Ledger
+from gitkb.explore.policy import MARKER, Decision, claim_about, decide, decide_correction
+from gitkb.explore.state import Post, State
+from gitkb.text.plain import one_line
+
+
+def comment(
+    exploration: Exploration, *, post: bool = False, anyway: bool = False, correct: int | None = None, text: str = ""
+) -> Decision:
+    with exploration.lock("comment"):
+        state = exploration.read_state()
+        pr = pr_to_post_on(state) if post else 0
+        existing = _read_comments(exploration, state, required=post)
+        with open_ledger(exploration) as ledger:
+            _reconcile(ledger.state, existing)
+        if correct is None:
+            decision = decide(ledger, existing, anyway=anyway)
+        else:
+            decision = decide_correction(ledger, existing, correct, text)
+        if post and decision.decision == "post":
+            return replace(decision, url=_send(ledger, pr, decision, one_line(text)))
+        return decision
+
+
+def pr_to_post_on(state: State) -> int:
+    if state.pr is None:
+        hint = "post the draft of 'gitkb explore comment' by hand, or give --pr N to 'gitkb explore start'"
+        raise GitkbError("this exploration has no PR number to post to", hint)
+    return state.pr
+
+
+def watch_reactions(exploration: Exploration) -> None:
+    """Records the latency of the comments that still wait for a reaction."""
+    state = exploration.read_state()
+    if any(post.latency is None for post in state.posts):
+        existing = _read_comments(exploration, state, required=False)
+        with open_ledger(exploration) as ledger:
+            _reconcile(ledger.state, existing)
+
+
+def _read_comments(exploration: Exploration, state: State, *, required: bool) -> list[Comment]:
+    try:
+        return GitHub(exploration.repo).comments(state.pr) if state.pr else []
+    except GitHubError as error:
+        if required:
+            raise
+        exploration.reporter.warn(f"the PR's comments were not read: {error.message}")
+        return []
+
+
+def _reconcile(state: State, existing: Sequence[Comment]) -> None:
+    by_token = {token: each for each in reversed(existing) for token in MARKER.findall(each.body)}
+    for post in state.posts:
+        if own := by_token.get(post.token):
+            _confirm(post, own)
+            others = (each for each in existing if each.author != own.author and not each.is_bot)
+            note_reactions(post, (each.created for each in others if each.created))
+
+
+def _confirm(post: Post, arrived: Comment) -> None:
+    post.url, post.posted = arrived.url, arrived.created or post.posted
+
+
+def _send(drafted_from: Ledger, pr: int, decision: Decision, note: str) -> str:
+    exploration, token = drafted_from.exploration, os.urandom(8).hex()
+    claims = [claim_about(drafted_from, drafted_from.tickets[number]) for number in decision.tickets]
+    with open_ledger(exploration) as ledger:
+        ledger.state.posts.append(Post(token, str(decision.kind), ledger.state.iteration, claims, clock.now(), note))
+    try:
+        arrived = GitHub(exploration.repo).post_comment(pr, f"{decision.body}\n<!-- gitkb-explore {token} -->\n")
+    except GitHubError as error:
+        hint = f"{error.hint or 'try again'}; a retry looks for this comment first, and never posts it twice"
+        raise GitHubError(error.message, hint) from error
+    with open_ledger(exploration) as ledger:
+        _confirm(next(post for post in ledger.state.posts if post.token == token), arrived)
+    return arrived.url

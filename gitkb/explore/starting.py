@@ -1,0 +1,85 @@
+"""Starts an exploration."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from gitkb.errors import GitkbError
+from gitkb.explore import clock
+from gitkb.explore.bookkeeping import open_ledger
+from gitkb.explore.exploration import Exploration
+from gitkb.explore.learning import kept_entries, lag_table
+from gitkb.explore.remote import THIS_REPOSITORY, NoSuchBranch, default_base, default_remote, fetch_pr
+from gitkb.explore.sandboxes import status_of
+from gitkb.explore.state import State
+from gitkb.explore.ticket_format import STATES
+from gitkb.store.project import Project
+
+
+@dataclass(frozen=True)
+class Started:
+    name: str
+    path: str
+    branch: str
+    remote: str
+    base: str | None
+    head: str
+    pr: int | None
+    deadline: datetime | None
+    feedback: int  # How many themes earlier explorations left.
+
+
+def start(
+    project: Project,
+    name: str,
+    branch: str,
+    *,
+    pr: int | None = None,
+    remote: str | None = None,
+    base: str | None = None,
+    deadline: str = "none",
+    max_tickets: int | None = None,
+) -> Started:
+    exploration = Exploration(project, name)
+    state = State(clock.now(), branch, remote or "", "", pr=pr, max_tickets=max_tickets)
+    state.deadline = clock.parse_deadline(deadline)
+    state.themes = lag_table(exploration, kept_entries(exploration))
+    exploration.refuse_if_tracked()
+    _refuse_if_started(exploration)
+    if any(exploration.folder.glob("*")) and not exploration.path("problems").is_dir():
+        raise GitkbError(f"{exploration.relative('')} is in use for something else", hint="choose another name")
+    _find_head(exploration, state, base)
+    project.repo.exclude(exploration.relative("") + "/")
+    for folder in (*(f"problems/{each}" for each in STATES if each != "active"), "log", "tmp"):
+        exploration.path(folder).mkdir(parents=True, exist_ok=True)
+    state.seen_heads, state.dirty_at_start = [state.head], status_of(project.repo.git)
+    with exploration.lock("ledger"):
+        _refuse_if_started(exploration)
+        exploration.write_state(state)
+    with open_ledger(exploration):
+        path, feedback = exploration.relative(""), len(state.themes)
+    if state.fork_point is None:
+        project.reporter.warn("the PR's base is unknown, so briefs describe its last commit; --base names the base")
+    return Started(name, path, state.branch, state.remote, state.base, state.head, pr, state.deadline, feedback)
+
+
+def _refuse_if_started(exploration: Exploration) -> None:
+    if exploration.exists():
+        hint = f"go on with 'gitkb explore next --name {exploration.name}', or choose another name"
+        raise GitkbError(f"{exploration.relative('')} holds an exploration already", hint)
+
+
+def _find_head(exploration: Exploration, state: State, base: str | None) -> None:
+    """Unless a remote was named, a branch that was never pushed is followed in this repository."""
+    repo, named = exploration.repo, bool(state.remote)
+
+    def follow(remote: str) -> None:
+        state.remote, state.base = remote, base or default_base(repo, remote, state.branch)
+        state.head, state.fork_point = fetch_pr(exploration, state)
+
+    try:
+        follow(state.remote or default_remote(repo, state.branch))
+    except NoSuchBranch as missing:
+        if named or not repo.resolve(f"refs/heads/{state.branch}"):
+            raise
+        exploration.reporter.warn(f"{missing.message}, so the local one is followed")
+        follow(THIS_REPOSITORY)

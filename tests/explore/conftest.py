@@ -1,0 +1,107 @@
+import json
+import os
+import shutil
+from datetime import timedelta
+
+import pytest
+from explore.github_stand_in import StandIn
+
+from gitkb.cli.main import main
+from gitkb.explore import clock
+
+
+class Reviewer:
+    """Gives `gitkb explore` commands in the test's own process, which is far quicker than starting one for each."""
+
+    def __init__(self, repo, capsys, monkeypatch):
+        self.repo, self._capsys, self._monkeypatch = repo, capsys, monkeypatch
+        self.folder = repo.path / ".local/pr-7"
+        self.said = ""
+
+    def text(self, *words, status=0, cwd=""):
+        """Gives stdout, and keeps stderr in `said`."""
+        self._monkeypatch.chdir(self.repo.path / cwd)
+        try:
+            ended = main(["explore", *map(str, words)])
+        except SystemExit as usage:
+            ended = usage.code
+        shown, self.said = self._capsys.readouterr()
+        assert ended == status and "this is a bug" not in self.said, shown + self.said
+        return shown
+
+    def __call__(self, *words, **options):
+        split = words.index("--") if "--" in words else len(words)
+        return json.loads(self.text(*words[:split], "--json", *words[split:], **options))
+
+    def refused(self, *words, **options):
+        self.text(*words, status=1, **options)
+        return self.said
+
+    def file(self, title, severity="P2", *flags, cat=1):
+        return self("ticket", "new", title, "--severity", severity, "--cat", cat, *flags)["number"]
+
+    def tickets(self):
+        return {ticket["number"]: ticket for ticket in self("ticket", "list")["tickets"]}
+
+    def ticket_text(self, number):
+        return self.repo.read(self.tickets()[number]["path"])
+
+    def write_ticket(self, name, contents):
+        return self.repo.write(f".local/pr-7/problems/{name}", contents)
+
+    def configure(self, settings):
+        self.repo.configure(f"[explore]\n{settings}")
+
+    @property
+    def summary(self):
+        return self.repo.read(".local/pr-7/FINAL-SUMMARY.md")
+
+
+@pytest.fixture
+def author(plain):
+    """The remote, with the PR's branch checked out."""
+    plain.git("switch", "-qc", "feature")
+    plain.commit("feat: first", files={"a.py": "a = 1\n"})
+    plain.commit("feat: second", files={"b.py": "b = 2\n"})
+    return plain
+
+
+@pytest.fixture
+def newcomer(author, capsys, monkeypatch):
+    """A clone in which nothing is started."""
+    return Reviewer(author.clone("reviewer"), capsys, monkeypatch)
+
+
+@pytest.fixture
+def me(newcomer):
+    newcomer("start", "pr-7", "--branch", "feature", "--deadline", "8h")
+    return newcomer
+
+
+@pytest.fixture
+def github(newcomer, monkeypatch):
+    if not shutil.which("gh"):
+        pytest.skip("the gh CLI is not on PATH")
+    with StandIn() as stand_in:
+        for key, value in stand_in.environment.items():
+            monkeypatch.setitem(os.environ, key, value)
+        newcomer.repo.env = newcomer.repo.env | stand_in.environment
+        yield stand_in
+
+
+@pytest.fixture
+def on_pr(newcomer, github):
+    """A reviewer in the first iteration on PR 7 of the stand-in."""
+    newcomer.configure('categories = { 2 = "", 3 = "", 4 = "", 5 = "" }')
+    newcomer("start", "pr-7", "--branch", "feature", "--pr", 7)
+    newcomer("next")
+    return newcomer
+
+
+@pytest.fixture
+def pass_time(monkeypatch):
+    def advance(**duration):
+        earlier = clock.now
+        monkeypatch.setattr(clock, "now", lambda: earlier() + timedelta(**duration))
+
+    return advance
