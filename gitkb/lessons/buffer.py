@@ -7,6 +7,7 @@ from typing import NamedTuple
 from gitkb.lessons.model import Mention
 from gitkb.lessons.tags import BULLET, buffer_line, read_tag
 from gitkb.text.markdown import fenced_blocks
+from gitkb.text.plain import one_line
 
 MAX_BUFFER_BYTES = 64 << 20
 
@@ -60,7 +61,7 @@ def own_entries(text: str) -> list[OwnEntry]:
 
 def read_lines(lines: Sequence[str]) -> Mention | None:
     """The lesson that these lines hold, if they start with a tag."""
-    if not read_tag(lines[0].strip()):
+    if not read_tag(one_line(lines[0])):
         return None
     from gitkb.lessons.message import parse_message
 

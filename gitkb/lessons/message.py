@@ -52,7 +52,7 @@ def parse_message(
     """`trailers` maps a team's own lower-case keys to types. A report or a note has no subject."""
     keys = {**{kind: kind for kind in TYPES}, **(trailers or {})}
     parsed = Parsed([], 0, [])
-    for lines in _split_squash(unix_lines(message).lstrip("\ufeff").strip("\n").split("\n")):
+    for lines in split_squash(unix_lines(message).lstrip("\ufeff").strip("\n").split("\n")):
         part = _Message(lines, keys, has_subject=has_subject)
         mentions = list(part.mentions(author))
         fitting = [mention for mention in mentions if len(mention.text) <= MAX_LESSON_LENGTH]
@@ -62,7 +62,7 @@ def parse_message(
     return parsed
 
 
-def _split_squash(lines: list[str]) -> list[list[str]]:
+def split_squash(lines: list[str]) -> list[list[str]]:
     """The messages that a squash joined, so that each lesson keeps its own subject, explanation and source."""
     starts = [
         n
@@ -89,7 +89,7 @@ class _Message:
         self._keys = keys
         self._body_start = int(has_subject)
         self._fenced = {number for block in fenced_blocks(raw) for number in block}
-        self._lines = ["" if n in self._fenced else line.strip().replace("\t", " ") for n, line in enumerate(raw)]
+        self._lines = ["" if n in self._fenced else one_line(line) for n, line in enumerate(raw)]
         self._found: list[_Found] = []
         self._trailer_lines: set[int] = set()
         self._sources: dict[str, list[int]] = {key: [] for key in _SOURCE_KEYS}
@@ -155,7 +155,7 @@ class _Message:
         if not self._found:
             return
         subject = one_line(self._lines[0].removeprefix("* "))[:1000] if self._body_start else ""
-        defaults = {"spec": _spec_of(subject), "role": one_line(author)}
+        defaults = {"spec": spec_of(subject), "role": one_line(author)}
         explanation = self._explanation()
         self._found.sort(key=lambda found: found.lines.start)
         for found in self._found:
@@ -174,7 +174,8 @@ class _Message:
         for number in found.lines[1:]:
             if len(text) <= 2 * MAX_LESSON_LENGTH:
                 text = join_wrapped(text, one_line(self._lines[number])).strip()
-        return text.replace("**", "", 1).strip() if found.tag.in_bold else text
+        text = text.replace("**", "", 1).strip() if found.tag.in_bold else text
+        return re.sub("^(?:[-–—] )+", "", text)  # `[PATTERN] - text`
 
     def _nearest_sources(self, line: int) -> dict[str, str]:
         """In the lesson's paragraph, the trailer on the side where that paragraph keeps them; else the closest."""
@@ -214,7 +215,7 @@ class _Message:
         return [line for number, line in enumerate(self._lines) if line and number not in taken and line[0] != ">"]
 
 
-def _spec_of(subject: str) -> str:
+def spec_of(subject: str) -> str:
     """The scope in `fix(orders): ...`, or the feature in `checkout: ...`."""
     prefix = re.match(SUBJECT_PREFIX, subject)
     if prefix and (scope := (prefix["scope"] or "").strip()):

@@ -9,9 +9,11 @@ from gitkb.text.plain import one_line
 
 MAX_LESSON_LENGTH = 4000
 
-BULLET = r"(?:[-*+•] +|・ *|\d{1,3}[.)] +)"
-TRAILER = re.compile(r"(?i)([a-z][a-z0-9-]{0,63}|breaking change)(?::(?: +|$)|：|(?<=spec|role|task):) *(.*)")
-SUBJECT_PREFIX = r"(?P<feature>[\w./-]{1,64}(?: \d{1,4})?)(?:\((?P<scope>[^()]{1,100})\))?!?: +"
+BULLET = r"(?:[-*+•] +|[・●○■◦] *|\d{1,3}[.)] +)"
+TRAILER = re.compile(r"(?i)([a-z][a-z0-9-]{0,63}|breaking change)(?::(?![!-~])|：|(?<=spec|role|task):) *(.*)")
+SUBJECT_PREFIX = (
+    r"(?P<feature>[\w./-]{1,64}(?: \d{1,4})?)(?:[(（](?P<scope>[^()（）]{1,100})[)）])?!?(?:: +|： *|:(?=[\[【［]))"
+)
 CONVENTIONAL_TYPES = frozenset("build chore ci docs feat fix perf refactor revert style test wip".split())
 
 _TAG = re.compile(
@@ -32,7 +34,7 @@ class Tag(NamedTuple):
 
 
 def read_tag(line: str, *, is_subject: bool = False) -> Tag | None:
-    """The tag that starts this stripped line, if one does."""
+    """The tag that starts this line, if one does. The line has been through `one_line`."""
     found = _TAG.match(line)
     if not found:
         return None

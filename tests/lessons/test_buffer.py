@@ -96,3 +96,7 @@ def test_rewriting_loses_no_line_of_anyones(written):
     assert text.count(A) == text.count("**pin**") == 1
     for line in filter(str.strip, set(written) - {"## Skill Candidates"}):
         assert text.split("\n").count(line) == written.count(line)
+
+
+def test_a_pasted_line_is_read_like_a_typed_one():
+    assert read_lines([f"-\xa0[PATTERN]\xa0{A}"]) == read_lines([f"- [PATTERN] {A}"])

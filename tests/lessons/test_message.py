@@ -30,6 +30,12 @@ def texts(message, **options):
         f"- [PATTERN] {A}",
         f"12. [PATTERN] {A}",
         f"・[PATTERN] {A}",
+        f"●[PATTERN] {A}",
+        f"-\u3000[PATTERN]\u3000{A}",
+        f"Knowledge:\xa0[PATTERN] {A}",
+        f"Pattern:\u3000{A}",
+        f"\x1b[1m[PATTERN]\x1b[0m {A}",
+        f"[PATTERN] - {A}",
         f"**[PATTERN]** {A}",
         f"**[PATTERN]:** {A}",
         f"- **[PATTERN] {A}**",
@@ -82,6 +88,8 @@ def test_what_is_not_a_lesson(body):
         (f"[PATTERN] {A}", [A]),
         (f"fix(build)!: [PATTERN] {A}", [A]),
         (f"checkout: [PATTERN] {A}", [A]),
+        (f"fix(build):[PATTERN] {A}", [A]),
+        (f"修正（注文）：【PATTERN】{A}", [A]),
         (f"[Pattern] {A}", []),
         (f"Pattern: {A}", []),
         (f'Revert "[PATTERN] {A}"', []),
@@ -204,3 +212,8 @@ def test_any_lesson_keeps_its_id_in_the_buffer_and_as_a_trailer(text):
         assert mention.text and "\n" not in mention.text and "\x1b" not in mention.text
         assert read_lines([buffer_line(mention)]).id == mention.id
         assert [again.id for again in mentions(f"s\n\n{trailer_line(mention)}\n")] == [mention.id]
+
+
+def test_japanese_needs_no_space_after_a_colon():
+    (mention,) = mentions("fix（注文）：再試行\n\nPattern:再試行には揺らぎを入れる\nTask:\u30001.2\n")
+    assert (mention.text, mention.spec, mention.task) == ("再試行には揺らぎを入れる", "注文", "1.2")
