@@ -29,6 +29,7 @@ from gitkb.text.plain import one_line, shorten, unix_lines
 MAX_EXPLANATION_LENGTH = 4000
 _MAX_SOURCE_LENGTH = 200
 _SOURCE_KEYS = ("spec", "role", "task")
+_LOG_HEADERS = ("Author: ", "Merge: ", "Date: ", "AuthorDate: ", "Commit: ", "CommitDate: ")
 _NOT_PROSE = ("---", "#", "(cherry picked from")
 _ENDS_A_LESSON = re.compile(rf"{BULLET}|```|~~~")
 _MERGE_LOG_HEADING = r"\* (?:\S+|(?:[a-z -]+ )?'.{1,200}'(?: of \S+)?):(?: \(\d+ commits\))?"
@@ -64,21 +65,37 @@ def parse_message(
 
 def split_squash(lines: list[str]) -> list[list[str]]:
     """The messages that a squash joined, so that each lesson keeps its own subject, explanation and source."""
-    starts = [
-        n
-        for n in range(len(lines) - 1)
-        if lines[n + 1].startswith(("Author: ", "Merge: ")) and lines[n][:7] == "commit "
-    ]
-    if starts:
-        parts = [lines[start:end] for start, end in pairwise([*starts, len(lines)])]
-        bodies = [part[part.index("") + 1 :] for part in parts if "" in part]
-        return [lines[: starts[0]], *([line.removeprefix("    ") for line in body] for body in bodies)]
+    if any(_opens_a_log_entry(lines, number) for number in range(len(lines))):
+        return _split_log(lines)
+    starts: list[int] = []
     # A forge writes `Title (#12)`, then each subject as a bullet in a paragraph of its own.
     if len(lines) > 2 and lines[2].startswith("* ") and re.search(r"\(#\d+\) *$", lines[0]):
         padded, fenced = [*lines, ""], {n for block in fenced_blocks(lines) for n in block}
         alone = (n for n in range(2, len(lines)) if not padded[n - 1] and not padded[n + 1] and n not in fenced)
         starts = [n for n in alone if lines[n].startswith("* ") and not re.match(r"\* \W{1,3}\w+[a-z]\b", lines[n])]
     return [lines[start:end] for start, end in pairwise([0, *starts, len(lines)])]
+
+
+def _opens_a_log_entry(lines: list[str], number: int) -> bool:
+    return lines[number][:7] == "commit " and "".join(lines[number + 1 : number + 2]).startswith(_LOG_HEADERS)
+
+
+def _split_log(lines: list[str]) -> list[list[str]]:
+    """The outer message, then each one that it holds as `git log` prints them: under headers, and indented."""
+    parts: list[list[str]] = [[]]
+    inside = False
+    for number, line in enumerate(lines):
+        if _opens_a_log_entry(lines, number):
+            parts[0].append("")
+            parts.append([])
+            inside = True
+        elif inside and not parts[-1] and (not line.strip() or line.startswith(_LOG_HEADERS)):
+            continue
+        elif inside := inside and not line[:4].strip():
+            parts[-1].append(line.removeprefix("    "))
+        else:
+            parts[0].append(line)
+    return parts
 
 
 class _Message:
@@ -102,11 +119,13 @@ class _Message:
 
     def _read_paragraph(self, start: int, stop: int) -> None:
         is_merge_log = self._lines[start][0] == "*" and bool(re.fullmatch(_MERGE_LOG_HEADING, self._lines[start]))
+        # A rebase's squash leaves a subject such as `checkout: [PATTERN] ...` as a paragraph of its own.
+        was_subject = stop - start == 1 and bool(re.match(r"[^A-Z]|Wave \d", self._lines[start]))
         trailers: list[range] = []
         all_trailers, number = True, start
         while number < stop:
             line, end = self._lines[number], number + 1
-            if tag := read_tag(line, is_subject=is_merge_log):
+            if tag := read_tag(line, is_subject=is_merge_log) or (was_subject and read_tag(line, is_subject=True)):
                 end = end if tag.is_subject else self._end_of(number, stop, folded_only=False)
                 self._found.append(_Found(tag, range(number, end), listed=is_merge_log))
             elif trailer := TRAILER.match(line):

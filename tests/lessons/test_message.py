@@ -217,3 +217,15 @@ def test_any_lesson_keeps_its_id_in_the_buffer_and_as_a_trailer(text):
 def test_japanese_needs_no_space_after_a_colon():
     (mention,) = mentions("fix（注文）：再試行\n\nPattern:再試行には揺らぎを入れる\nTask:\u30001.2\n")
     assert (mention.text, mention.spec, mention.task) == ("再試行には揺らぎを入れる", "注文", "1.2")
+
+
+@pytest.mark.parametrize("quoted", ["", "\n", "\n    An old subject\n\n"])
+def test_quoting_a_commit_does_not_make_a_squash(quoted):
+    log = f"commit 1234567\nAuthor: Dev <dev@example.com>\n{quoted}"
+    (mention,) = mentions(f"fix(images): s\n\nBroken by\n\n{log}Pattern: Pin the base\n image by digest\n")
+    assert (mention.text, mention.spec) == (A, "images")
+
+
+@pytest.mark.parametrize("prefix", ["checkout", "Wave 3", "注文"])
+def test_a_rebases_squash_keeps_a_subjects_lesson(prefix):
+    assert texts(f"First\n\nWhy.\n\n{prefix}: [PATTERN] {A}\n\nWhy again.\n") == [A]
