@@ -68,11 +68,9 @@ class Change:
     def commit(self, operation: str, subject: str, *, for_log: bool = False, **fields: object) -> str | None:
         """None when no file changed, unless the commit is wanted `for_log` alone."""
         vault = self.vault
-        files = self.changed_files()
+        files = self.files(for_log=for_log)
         if not files and not self._included and not for_log:
             return None
-        if not vault.has_views:
-            files |= self._ledgers(files)
         subject = vault.project.config.subject(f"wiki-{operation}", subject, date=date.today(), **fields)
         with transaction(vault.repo, "write the wiki") as writer:
             for name, contents in files.items():
@@ -85,6 +83,11 @@ class Change:
         vault.project.repo.forget()
         return commit
 
+    def files(self, *, for_log: bool = False) -> dict[str, bytes]:
+        """The new contents of every file that changes."""
+        files = self._changed_files()
+        return files | self._ledgers(files) if (files or for_log) and not self.vault.has_views else files
+
     def changed_pages(self) -> list[str]:
         return [
             name for name, draft in self.drafts.items() if draft.contents(self._original(name)) != self._found[name]
@@ -95,7 +98,7 @@ class Change:
             self._found[name] = self.vault.data(name)
         return self._found[name]
 
-    def changed_files(self) -> dict[str, bytes]:
+    def _changed_files(self) -> dict[str, bytes]:
         pages = {name: draft.contents(self._original(name)) for name, draft in self.drafts.items()}
         for name, contents in pages.items():
             if len(contents) > MAX_PAGE_BYTES:
@@ -160,9 +163,9 @@ def writing(vault: Vault, mode: str, *, wait: bool = True) -> Iterator[None]:
             refresh_views(vault)
 
 
-def commit_log(vault: Vault, mode: str, subject: str, *lines: str) -> None:
-    """Records a run that changed nothing. Where the log is a view, that is not worth a commit to the user's code."""
-    if not vault.has_views:
+def commit_log(vault: Vault, mode: str, subject: str, *lines: str, eventful: bool = False) -> None:
+    """Commits lines for the log alone. Where that is a view, an idle run is not worth an empty commit."""
+    if eventful or not vault.has_views:
         change = Change(vault)
         change.log(*lines)
         change.commit("log", subject, for_log=True, mode=mode)

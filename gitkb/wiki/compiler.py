@@ -1,5 +1,6 @@
 """Turns a snapshot into a raw and into pages. Ingest, refresh and discovery all come through here."""
 
+import re
 from dataclasses import dataclass
 from datetime import date
 from itertools import count, islice
@@ -23,6 +24,7 @@ from gitkb.wiki.reading.passages import passages
 from gitkb.wiki.reading.versions import UNKNOWN, is_newer, parse_version, stated_version
 from gitkb.wiki.sources import Snapshot
 from gitkb.wiki.topics import feature_of, open_topic, practice_of, short_hash, write_topic
+from gitkb.wiki.web.urls import host_of
 
 
 @dataclass(frozen=True)
@@ -34,7 +36,8 @@ class Compiled:
 
 def source_slug(change: Change, title: str, url: str, text: str) -> str:
     """It ends in a hash, so that two branches never give two sources one name."""
-    words = slug(title) or slug(urlsplit(url).path) or "source"
+    choices = (slug(title), slug(urlsplit(url).path), slug(host_of(url)))
+    words = next((choice for choice in choices if re.search("[a-z]{2}", choice)), "source")
     return f"{words}-{short_hash(change.vault.settings.normalise(url) if url else body_hash(text))}"
 
 

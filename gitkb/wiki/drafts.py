@@ -105,9 +105,10 @@ class Draft:
     def contents(self, original: bytes | None) -> bytes:
         if self.is_new or original is None:
             return frontmatter.render(self.fields, sections.without_empty_sections(self.body)).encode()
-        compiled = {"updated": date.today()} if self.is_compiled and self.body != self.page.body else {}
+        is_edited = self.body != self.page.body
+        compiled = {"updated": date.today()} if is_edited and self.is_compiled else {}
         changes = {**compiled, **self.fields}
-        return frontmatter.edit(original, changes, self.body) if changes else original
+        return frontmatter.edit(original, changes, self.body) if changes or is_edited else original
 
 
 def skeleton(vault: Vault, kind: str, title: str) -> str:

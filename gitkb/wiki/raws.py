@@ -32,7 +32,8 @@ class Raw:
         # Lint reads every raw. The plain lines that gitkb writes need no YAML parser, which is several times slower.
         if flat := _FLAT_HEAD.match(text):
             fields = (line.partition(": ") for line in flat[1].split("\n")[:-1])
-            return cls(name, {key: value.strip().strip('"') for key, _, value in fields}, text[flat.end() :])
+            meta = {key: value[1:-1] if value[0] == '"' else value.rstrip() for key, _, value in fields}
+            return cls(name, meta, text[flat.end() :])
         try:
             document = frontmatter.parse(text)
         except frontmatter.FrontMatterError:

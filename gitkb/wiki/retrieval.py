@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cache
 
-from gitkb.text.tokens import is_cjk, terms
+from gitkb.text.tokens import is_cjk, split_words, terms
 from gitkb.wiki.catalog import Catalog
 from gitkb.wiki.markup.claims import plain
 from gitkb.wiki.markup.contradictions import conflicts
@@ -16,9 +16,9 @@ from gitkb.wiki.reading.quotes import squeeze
 from gitkb.wiki.vault import Vault
 
 # Words that say what kind of answer is wanted, and need not be in it.
-_ASKING = "anything explain happen kind know long many mean need often tell thing way work 何 誰 方法 場合 意味 教"
+_ASKING = "anything ever explain happen kind know long many mean need often tell thing way work 何 誰 方法 場合 意味 教"
 _NEARBY = 0.7  # the worth of a word that is only in the title, the heading or the passage before
-_UNKNOWN, _UNKNOWN_CJK = 3.0, 1.0
+_UNKNOWN, _UNKNOWN_CJK = 3.0, 2.0
 _STEM = 6  # letters that decide, so that "acknowledges" meets "acknowledgement"
 
 
@@ -32,8 +32,9 @@ class Found:
     is_claim: bool = False  # the page states it; otherwise only its raw does
     is_outdated: bool = False  # the source no longer says it
     is_disputed: bool = False
-    coverage: float = 0
-    own_coverage: float = 0
+    header: str = ""  # of a row's table
+    coverage: float = 0  # the share of the request that it, with its surroundings, holds
+    focus: float = 0  # the share of its own words that were asked for
 
 
 def find_passages(vault: Vault, request: str, pages: int) -> tuple[list[Found], list[str]]:
@@ -42,22 +43,32 @@ def find_passages(vault: Vault, request: str, pages: int) -> tuple[list[Found], 
     matches = Catalog(vault).search(request, pages * 2, typos=False)
     read = [page for match in matches if (page := vault.page(match.key)) and page.type != "synthesis"][:pages]
     every = [found for page in read for found in _passages_of(vault, page)]
-    own = [wanted & _stems(f"{found.text} {found.quote}") for found in every]
-    nearby = [wanted & _stems(found.context) for found in every]
-    frequency = Counter(stem for held in own for stem in held)
+    spoken = [_stems(f"{found.text} {found.quote}") for found in every]
+    nearby = [wanted & _stems(f"{found.context} {found.header}") for found in every]
+    frequency = Counter(stem for stems in spoken for stem in stems & wanted)
     known = set(frequency).union(*nearby)
     weights = {stem: 2 - (frequency[stem] / len(every)) ** 0.5 if stem in known else _unknown(stem) for stem in wanted}
-    total, best = sum(weights.values()), dict[str, Found]()
-    for index, found in enumerate(every):
-        before = own[index - 1] if index and not found.is_claim and every[index - 1].context == found.context else set()
-        inside = sum(weights[stem] for stem in own[index]) / total
-        around = sum(weights[stem] for stem in (nearby[index] | before) - own[index]) * _NEARBY / total
-        found = replace(found, coverage=inside + around, own_coverage=inside)
-        twin = best.setdefault(key := squeeze(found.quote or found.text), found)
-        best[key] = replace(twin, coverage=max(twin.coverage, found.coverage))
-    ranked = sorted(best.values(), key=lambda found: (found.is_outdated, -round(found.coverage, 2), not found.is_claim))
-    missing = [word for word in request.split() if (stems := _stems(word) & wanted) and not stems & known]
-    return [found for found in ranked if found.coverage], missing
+
+    def share(stems: set[str]) -> float:
+        return sum(weights[stem] for stem in stems & wanted) / sum(weights.values())
+
+    best: dict[str, Found] = {}
+    for index, (found, own) in enumerate(zip(every, spoken, strict=True)):
+        goes_on = index and not every[index - 1].is_claim and every[index - 1].context == found.context
+        # The passage before lends its words only to one that brings a word of its own.
+        before = spoken[index - 1] if goes_on and not found.header else set()
+        around = nearby[index] | (before if own & wanted - before else set())
+        if own & wanted or around & wanted:
+            coverage = share(own) + _NEARBY * share(around - own)
+            found = replace(found, coverage=coverage, focus=len(own & wanted) / (len(own) or 1))
+            twin = best.setdefault(key := squeeze(found.quote or found.text), found)
+            best[key] = replace(twin, coverage=max(twin.coverage, coverage))
+    missing = [word for word in split_words(request) if (stems := _stems(word) & wanted) and not stems & known]
+    return sorted(best.values(), key=_rank), list(dict.fromkeys(missing))
+
+
+def _rank(found: Found) -> tuple[bool, float]:
+    return found.is_outdated, -(found.coverage + 0.15 * found.focus + 0.02 * found.is_claim)
 
 
 def _passages_of(vault: Vault, page: Page) -> Iterator[Found]:
@@ -71,10 +82,12 @@ def _passages_of(vault: Vault, page: Page) -> Iterator[Found]:
             is_outdated = current is not None and not current.evidence.holds(quote)
             text = plain(claim.text) or quote
             yield Found(text, quote, page, raw, page.title, True, is_outdated, squeeze(quote) in disputed)
-    for passage in passages(current.evidence.text) if current else ():
-        assert current
+    if current is None:
+        return
+    for passage in passages(current.evidence.text):
         text = passage.text if passage.kind == "code" else plain(passage.text)
-        yield Found(text, text, page, current, f"{page.title} {passage.context}", is_disputed=squeeze(text) in disputed)
+        context, is_disputed = f"{page.title} {passage.context}", squeeze(text) in disputed
+        yield Found(text, text, page, current, context, is_disputed=is_disputed, header=plain(passage.header))
 
 
 def _stems(text: str) -> set[str]:

@@ -36,6 +36,11 @@ RULES: tuple[Rule[Survey], ...] = (
 )
 
 
-def lint_staged(project: Project, only: Collection[str] | None = None) -> list[Finding]:
-    survey: Survey = StagedSurvey(Vault.open(project))
-    return run_rules(STAGED_RULES, survey, only)
+def lint_staged(project: Project, only: Collection[str] | None = None, paths: Collection[str] = ()) -> list[Finding]:
+    """A separate vault's files are no part of this repository's commit."""
+    vault = Vault.open(project)
+    if vault.repo is not project.repo:
+        return []
+    survey: Survey = StagedSurvey(vault)
+    folders = tuple("" if path == "." else f"{path}/" for path in paths) or ("",)
+    return [found for found in run_rules(STAGED_RULES, survey, only) if f"{found.path}/".startswith(folders)]

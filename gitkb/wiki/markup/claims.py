@@ -15,6 +15,9 @@ _CITATION = re.compile(r"[(（](?:[Ss]ource|出典)[:：]([^()（）\n]{1,1000})
 _RAW_CELL = re.compile(rf"\| ?({_RAW}) ?(?=\|)")
 _RAW_PATH = re.compile(_RAW)
 _LINK = re.compile(r"\[\[([^\[\]\n]{1,300})\]\]")
+_ESCAPE_OR_EMPHASIS = re.compile(r"\\([!-/:-@\[-`{-~])|\*\*(?=\S)|(?<=\S)\*\*|(?<!\w)\*(\w[^*\\]{0,200})(?<! )\*")
+_HARMLESS = re.compile(r"[^\W\d_](?:[^\W_]|[ .,;'\"?!/%…、。-])*+(?<! )")
+_BARE_QUOTE = re.compile(r"(?:- )?“(.*)” \(source: (raw/[\w/.-]+\.md)\)")
 _LEAD = re.compile(r"[-*+] +(?:\*\*[^*]{1,400}\*\*: )?")
 
 
@@ -27,19 +30,25 @@ class Citation(NamedTuple):
 
 
 def plain(markdown: str) -> str:
-    """A line as it reads: without escapes and bold marks. Code spans stay."""
+    """A line as it reads: without escapes and marks of emphasis. Code spans stay."""
+    if "\\" not in markdown and "*" not in markdown:
+        return markdown
     pieces = markdown.split("`")
-    pieces[::2] = [re.sub(r"\\([!-/:-@\[-`{-~])|\*\*(?=\S)|(?<=\S)\*\*", r"\1", piece) for piece in pieces[::2]]
+    pieces[::2] = [_ESCAPE_OR_EMPHASIS.sub(r"\1\2", piece) for piece in pieces[::2]]
     return "`".join(pieces)
 
 
 def as_text(text: str) -> str:
     """Somebody's words, which must not turn into markup, a link or a citation."""
+    if _HARMLESS.fullmatch(text) and "  " not in text:  # most text, and an index holds thousands of lines
+        return text
     return re.sub(r"(?<=[(（])([Ss]ource|出典)(?=[:：])", r"\1\\", inline(text))
 
 
 def statement(text: str, quote: str) -> str:
     quoted = f"“{as_text(plain(quote))}”"
+    if "\\`" in as_text(text):  # a lone backtick would pair with one in the quote
+        text = text.replace("`", "'")
     said = as_text(text.replace("“", '"').replace("”", '"'))
     return f"{said} — {quoted}" if said and text.strip(". 。") != plain(quote).strip(". 。") else quoted
 
@@ -62,6 +71,10 @@ def citations(body: str) -> list[Citation]:
     found = []
     for number, section, line in lines_by_section(body):
         if "raw/" not in line:
+            continue
+        # The usual claim is read the short way.
+        if (bare := _BARE_QUOTE.fullmatch(line)) and "raw/" not in bare[1]:
+            found.append(Citation(number, section, bare[2], "", bare[1]))
             continue
         is_row, start = line.startswith("|"), 0
         marks = [*_CITATION.finditer(line), *(_RAW_CELL.finditer(line) if is_row else ())]

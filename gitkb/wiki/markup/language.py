@@ -1,6 +1,7 @@
 """The fixed words of a page. One language is written; both are always read."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import NamedTuple
 
 FOLDERS = {
@@ -121,6 +122,7 @@ class Language:
         return self.pick(HEADINGS[section]).format(product=self.product or self.say("subject"))
 
 
+@lru_cache(maxsize=256)
 def section_key(heading: str) -> str:
     """What a heading stands for; one that is nobody's stands for itself."""
     title = heading.strip("# \t").casefold()

@@ -35,7 +35,7 @@ def discover(
             search = _Search(run, mode, queue, result)
             totals = search.tier_a() if mode == TIER_A else search.watchlist()
         if not dry_run:
-            finish_job(vault, mode, [*queue.log, *totals])
+            finish_job(vault, mode, [*queue.log, *totals], eventful=bool(result.ingested or result.declined))
 
     result.skipped = run_job(vault, mode, work, dry_run=dry_run)
     return result
@@ -135,7 +135,8 @@ class _Search:
         live = [entry for entry in live if not is_sitemap(self._settings, str(entry.get("feed_source_slug")))]
         kept: Counter[str] = Counter()
         evicted: Counter[str] = Counter()
-        for entry in sorted(reversed(live), key=lambda entry: str(entry.get("detected_on")), reverse=True):
+        live.sort(key=lambda entry: str(entry.get("detected_on")))
+        for entry in reversed(live):
             feed = str(entry.get("feed_source_slug"))
             if kept[feed] < self._settings.feed_cap and kept.total() < self._settings.queue_cap:
                 kept[feed] += 1

@@ -59,7 +59,8 @@ def ingest(
     if options.feed and not is_web_url(options.feed):
         raise GitkbError(f"the feed '{options.feed}' is not an http or https URL")
     with writing(vault, "ingest"), ingester(vault, approvals, model) as run:
-        if (dirty := _others_changes(vault, target)) and not approvals.proceed("Go on all the same?", dirty):
+        dirty = _others_changes(vault, target) if approvals.can_answer else []
+        if dirty and not approvals.proceed("Go on all the same?", dirty):
             raise Declined
         if not typed:
             return run.from_agent(target, options)

@@ -29,13 +29,13 @@ def run_job(vault: Vault, mode: str, work: Callable[[], None], *, dry_run: bool)
     return None
 
 
-def finish_job(vault: Vault, mode: str, lines: Sequence[str]) -> None:
+def finish_job(vault: Vault, mode: str, lines: Sequence[str], *, eventful: bool = False) -> None:
     """Records that the job ran today, with its lines for the log."""
     change, today = Change(vault), date.today()
     field = HEARTBEATS.get(mode)
     if field is None or change.baseline.page.text(field) == str(today):
         unchanged = [f"{field} unchanged ({today})"] if field else []
-        commit_log(vault, mode, "chore: log {mode} summary", *unchanged, *lines)
+        commit_log(vault, mode, "chore: log {mode} summary", *unchanged, *lines, eventful=eventful)
         return
     change.baseline.changes[field] = today
     change.log(*lines)

@@ -22,6 +22,7 @@ class Passage:
     fresh: str
     outdated: bool = False
     disputed: bool = False
+    header: str = ""  # when the passage is a row of a table
 
 
 @dataclass(frozen=True)
@@ -36,7 +37,7 @@ def query(vault: Vault, question: str, *, limit: int = 5, model: str | None = No
     check_request(question, "question")
     reader = Reader(vault, model)
     found, missing = find_passages(vault, question, _PAGES)
-    found = [each for each in found if each.own_coverage]
+    found = [each for each in found if each.focus]
     shortlist = found[:20]
     if shortlist and (judged := reader.ask(lambda model: model.answer(question, [each.quote for each in shortlist]))):
         claims = reader.checked(judged, {each.raw.name: each.raw for each in shortlist}).claims
@@ -63,4 +64,4 @@ def check_request(text: str, noun: str) -> None:
 def _passage(vault: Vault, found: Found, text: str, quote: str) -> Passage:
     fresh = str(found.raw.dates.freshness or "unknown")
     page, raw = vault.shown(found.page.name), vault.shown(found.raw.name)
-    return Passage(text, page, raw, quote, fresh, found.is_outdated, found.is_disputed)
+    return Passage(text, page, raw, quote, fresh, found.is_outdated, found.is_disputed, found.header)

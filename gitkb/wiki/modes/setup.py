@@ -67,7 +67,7 @@ def init(
         change.commit("init", "chore: llm-wiki init (schema v{schema})", schema=SCHEMA_VERSION) if is_separate else None
     )
     if not is_separate:
-        for name, contents in change.changed_files().items():
+        for name, contents in change.files().items():
             write_atomically(inside(path, name), contents)
             created.append(vault.shown(name))
     project.repo.exclude(INBOX)
@@ -120,7 +120,7 @@ def _configure(project: Project, settings: dict[str, str]) -> list[str]:
 
 def _write_skeleton(change: Change, *, keeps_views: bool) -> None:
     vault = change.vault
-    keeps_views = keeps_views or vault.has_views
+    vault.has_views = keeps_views = keeps_views or vault.has_views
     ignored = [f"/{LOCK}", "/.obsidian/workspace*.json", *([f"/{INDEX}", f"/{LOG}"] if keeps_views else [])]
     change.write(".gitignore", _with_lines(vault.data(".gitignore") or b"", ignored))
     values = {**index.status([], None), "last-change": str(date.today())}

@@ -60,8 +60,8 @@ def _on_theme(found: list[Found]) -> list[Found]:
     floor = max(_ON_THEME, max((each.coverage for each in found), default=0) * _NEAR_THE_BEST)
     taken: Counter[str] = Counter()
     items = []
-    for each in sorted(found, key=lambda each: -each.coverage - 0.2 * each.is_claim):
-        if each.coverage >= floor and not each.is_outdated and (each.is_claim or each.own_coverage):
+    for each in sorted(found, key=lambda each: -each.coverage - 0.2 * each.is_claim + 0.2 * bool(each.header)):
+        if each.coverage >= floor and not each.is_outdated and (each.is_claim or each.focus):
             taken[each.page.name] += 1
             items += [each] if taken[each.page.name] <= _ITEMS_PER_PAGE else []
     return items

@@ -50,9 +50,15 @@ def likely_partners(ours: Sequence[str], theirs: Sequence[str]) -> Iterator[tupl
     for index, words in enumerate(our_words):
         rarest = sorted((len(holders[word]), word) for word in words if len(holders.get(word, ())) > (ours is theirs))
         near = {partner for _, word in rarest[:_RARE_WORDS] for partner in holders[word][:_MAX_PARTNERS]}
-        shared = {partner: len(words & their_words[partner]) for partner in near}
-        close = [p for p in near if shared[p] * 2 >= min(len(words), len(their_words[p])) and shared[p] >= 2]
-        yield index, sorted(close, key=lambda partner: (-shared[partner], partner))[:_RARE_WORDS]
+        close = [
+            (-shared, partner)
+            for partner in near
+            if (shared := len(words & their_words[partner])) >= 2
+            and shared * 2 >= min(len(words), len(their_words[partner]))
+            and (partner != index or ours is not theirs)
+        ]
+        if close:
+            yield index, [partner for _, partner in sorted(close)[:_RARE_WORDS]]
 
 
 def _differ_only_in_verdict(one: str, other: str, min_shared: int) -> bool:

@@ -12,13 +12,15 @@ from gitkb.text.secrets import find_secret
 from gitkb.text.tokens import STOP_WORDS, is_hiragana, split_words, stem, terms
 
 MAX_PASSAGES = 20_000
-_LONGEST = 600
+_COMFORTABLE, _LONGEST = 180, 600
 _KEY_WORDS = 25
 _FENCE = re.compile(r"\s{0,12}(`{3,}|~{3,})")
 _HEADING = re.compile(r"#{1,6} +(.*)")
 _ITEM = re.compile(r"(?:> ?){0,5}(?:[-*+]|\d{1,4}[.)]) +|(?:> ?){1,5}")
 _SENTENCE_END = re.compile(r"""[.!?]["')”*]{0,3} (?=[^a-z])|[。！？][」』）]?""")
-_ABBREVIATION = re.compile(r"(?:\b(?:e\.g|i\.e|vs|cf|Mr|Mrs|Ms|Dr|St|No|Fig|Inc|Sen|Gov|Jr|[A-Z])|^\d+)\. $")
+_ABBREVIATION = re.compile(
+    r"(?:\b(?:e\.g|i\.e|vs|cf|Mr|Mrs|Ms|Dr|St|No|Fig|Inc|Sen|Gov|Jr|Jan|Feb|Aug|Sept?|Oct|Nov|Dec|[A-Z])|^\d+)\. $"
+)
 _STATES_A_RULE = re.compile(
     r"\d|\b(?:must|should|never|always|default|cannot|only|requires?|because|deprecated|recommend\w*)\b"
     r"|必要|必須|推奨|既定|デフォルト|禁止|できない|ため"
@@ -34,8 +36,9 @@ _FURNITURE = re.compile(
 @dataclass(frozen=True)
 class Passage:
     text: str
-    context: str  # the heading above it and, for a table row, the header row
+    context: str  # the heading above it
     kind: Literal["sentence", "row", "code"] = "sentence"
+    header: str = ""  # of a row's table
 
 
 def passages(markdown: str) -> list[Passage]:
@@ -54,6 +57,7 @@ def key_passages(candidates: list[Passage], title: str, limit: int, known: Colle
         weight = sum(math.log1p(frequency[term]) + (term in topic) for term in words[passage])
         score = weight / math.sqrt(len(words[passage]) + 4) * (1 + 1 / (1 + place / 2))
         score *= 1.3 if _STATES_A_RULE.search(passage.text) else 1
+        score *= min(1, _COMFORTABLE / len(passage.text))
         scores[passage] = score * (0.5 if _LEANS_ON_CONTEXT.match(passage.text) else 1)
     chosen: set[Passage] = set()
     ranked = sorted(pool, key=lambda passage: -scores[passage])[: limit * 20]
@@ -87,7 +91,7 @@ def first_heading(markdown: str) -> str:
 def _can_stand_alone(passage: Passage) -> bool:
     text = passage.text
     is_long_enough = len(text) >= 30 if text.isascii() else len(text.encode()) >= 36
-    is_whole = not text.endswith((":", "：", "?", "？")) and (len(text) > 60 or not text[-1].isalnum())
+    is_whole = not text.endswith((":", "：", "?", "？")) and (len(text) > 80 or not text[-1].isalnum())
     return passage.kind == "sentence" and is_long_enough and is_whole and not _FURNITURE.search(text)
 
 
@@ -101,7 +105,7 @@ def _passages(markdown: str) -> Iterator[Passage]:
         elif kind == "row" and not header:
             header = text
         elif kind == "row" and text.strip("|-: "):
-            yield Passage(text[:_LONGEST], f"{heading} {header}", "row")
+            yield Passage(text[:_LONGEST], heading, "row", header)
         elif kind == "prose":
             yield from (Passage(sentence, heading) for sentence in _sentences(text))
         header = header if kind == "row" else ""

@@ -5,7 +5,10 @@ from collections.abc import Iterator
 
 from lxml.html import HtmlElement
 
-_MAX_SPAN = 100
+from gitkb.wiki.web.errors import SourceError
+
+MAX_TABLE_CELLS = 200_000
+_MAX_SPAN, _MAX_REPEATED = 100, 200
 _LANGUAGE = re.compile(r"\b(?:language|lang|highlight-source|highlight)-([\w+#]+)")
 _LINE_NUMBERS = re.compile(r"(?:^|[\s_-])(?:linenos?|linenodiv|gutter|lnt?|line-numbers-rows)(?:$|\s)")
 
@@ -39,7 +42,7 @@ def is_data_table(table: HtmlElement) -> bool:
 
 
 def table_block(table: HtmlElement) -> str:
-    """A cell that spans rows or columns is repeated in each, so every row can be read and quoted alone."""
+    """A short cell that spans rows or columns is repeated in each, so every row can be read and quoted alone."""
     rows = _rows(table)
     grid: list[dict[int, str]] = [{} for _ in rows]
     for top, row in enumerate(rows):
@@ -48,8 +51,12 @@ def table_block(table: HtmlElement) -> str:
             while column in grid[top]:
                 column += 1
             columns = range(column, column + _span(cell, "colspan"))
+            if columns.stop * len(rows) > MAX_TABLE_CELLS:
+                raise SourceError(f"a table is too large: the limit is {MAX_TABLE_CELLS:,} cells")
+            text = _cell_text(cell)
             for line in grid[top : top + _span(cell, "rowspan")]:
-                line.update(dict.fromkeys(columns, _cell_text(cell)))
+                line.update(dict.fromkeys(columns, text if len(text) <= _MAX_REPEATED else ""))
+            grid[top][column] = text
     width = max(max(line) for line in grid) + 1
     lines = ["| " + " | ".join(line.get(column, "") for column in range(width)) + " |" for line in grid]
     lines.insert(1, "|" + "---|" * width)

@@ -78,6 +78,8 @@ def test_an_empty_shell_is_refused(page):
 def test_a_page_of_too_many_elements_is_refused():
     with pytest.raises(SourceError, match="too large"):
         from_html("<b></b>" * (MAX_ELEMENTS + 1), "page")
+    with pytest.raises(SourceError, match="table is too large"):
+        text_of("<table><tr>" + "<th colspan=100>x" * 2001 + "</table>")
 
 
 TAGS = [

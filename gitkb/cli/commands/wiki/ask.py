@@ -50,6 +50,7 @@ def _answer_lines(answer: "Answer") -> Iterator[Line]:
         yield from (styled(f"  nearest: {page}", "dim") for page in answer.nearest)
     for number, passage in enumerate(answer.passages):
         yield from [""] if number else []
+        yield from [styled(passage.header, "dim")] if passage.header else []
         yield passage.text
         if passage.quote not in ("", passage.text):
             yield f"  “{passage.quote}”"

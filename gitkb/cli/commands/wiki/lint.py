@@ -1,5 +1,6 @@
 """`wiki lint`."""
 
+import gc
 from argparse import Namespace
 
 from gitkb.cli.commands.wiki import common
@@ -20,6 +21,7 @@ def run(args: Namespace, out: Output) -> int:
     from gitkb.cli.findings import show_findings
     from gitkb.wiki.modes.audit import Audit
 
+    gc.set_threshold(2_000_000)  # It keeps every page that it reads, so a collection finds nothing to free.
     audit, approvals = Audit(common.open_vault(out), args.check, args.model), common.approvals_for(args, out)
     audit.offer_migrations(approvals)
     findings = audit.findings()

@@ -1,0 +1,92 @@
+from wiki.story import CACHING, LEASES, days_ago, slug_of
+from wiki.website import published
+
+
+def test_a_query_cites_its_passage_and_writes_nothing(wiki):
+    wiki.ingest(path="/otter", text=CACHING, title="Otter")
+    done = wiki.ingest()
+    best = wiki.json("query", "How long does the default lease last?")["passages"][0]
+    assert (best["text"], best["page"], best["raw"]) == (LEASES[1], done["pages"][0], done["raw"])
+    assert wiki.repo.head() == done["commit"] and not wiki.repo.dirty()
+
+
+def test_a_query_reaches_what_only_the_raw_holds(wiki):
+    table = "<table><tr><th>Setting</th><th>Default</th></tr><tr><td>max_attempts</td><td>7</td></tr></table>"
+    wiki.ingest(text=[*LEASES, table])
+    assert "| Setting | Default |\n| max_attempts | 7 |" in wiki.run("query", "What is the default of max_attempts?")
+
+
+def test_a_known_subject_is_not_an_answer(wiki):
+    page = wiki.ingest()["pages"][0]
+    answer = wiki.json("query", "Which licence does Heron have?")
+    assert answer == {"covered": False, "passages": [], "missing": answer["missing"], "nearest": [page]}
+    for question in ("What is the default port of a Heron worker?", "the", 'a" OR * NEAR('):
+        assert "gitkb wiki ingest" in wiki.run("query", question)
+    assert "2,000 characters" in wiki.run("query", "x" * 2001, status=1)
+
+
+def test_a_query_prefers_what_the_source_says_now_and_shows_the_dispute(wiki):
+    wiki.ingest()
+    wiki.ingest(text=[LEASES[0], LEASES[1].replace("45", "90"), LEASES[2]])
+    new, old = wiki.json("query", "default lease seconds")["passages"][:2]
+    assert "90" in new["text"] and new["disputed"] and not new["outdated"]
+    assert "45" in old["text"] and old["outdated"]
+
+
+def test_a_claim_whose_quote_was_tampered_with_is_no_answer(wiki):
+    wiki.replace(wiki.ingest()["pages"][0], "45 seconds", "46 seconds")
+    assert "46" not in wiki.run("query", "default lease seconds")
+
+
+def test_a_synthesis_puts_the_newest_first_and_marks_the_old(wiki):
+    for name, head in (("undated", ""), ("winter", published(days_ago(181))), ("spring", published(days_ago(180)))):
+        wiki.ingest(
+            path=f"/{name}",
+            title=name,
+            text=[f"The {name} guide has its own word on the lease of a worker."],
+            head=head,
+        )
+    wiki.ingest(path="/otter", text=CACHING, title="Otter")
+    page = wiki.json("synthesize", "worker lease pricing")["pages"][0]
+    items = [line for line in wiki.section(page, "Findings").split("\n") if line.startswith("- ")]
+    assert [(item.split()[2], "⚠️" in item) for item in items] == [
+        ("spring", False),
+        ("winter", True),
+        ("undated", False),
+    ]
+    assert "pricing" in wiki.section(page, "Not covered") and "Contradictions" not in wiki.read(page)
+    wiki.assert_sound()
+
+
+def test_a_synthesis_is_generated_again_in_place(wiki):
+    wiki.ingest()
+    page = wiki.json("synthesize", "Heron lease")["pages"][0]
+    assert wiki.json("synthesize", "Heron lease")["commit"] is None
+    wiki.set(page, title="Our cheat sheet")
+    assert "--yes" in wiki.run("synthesize", "Heron lease", status=1)
+    wiki.repo.commit_all("Retitle")
+    source = wiki.ingest(path="/more", text=["A Heron lease can be handed back early by its worker."])["pages"][0]
+    assert wiki.json("synthesize", "Heron lease")["pages"] == [page]
+    assert wiki.meta(page)["title"] == "Our cheat sheet" and slug_of(source) in wiki.meta(page)["links"]
+    wiki.assert_sound()
+
+
+def test_an_agent_can_word_a_synthesis(wiki):
+    wiki.ingest()
+    claims = [
+        {"text": "Write idempotent jobs", "quote": "Jobs must be safe to repeat", "section": "Rules"},
+        {"text": "Use ten workers", "quote": "ten workers are best"},
+    ]
+    done = wiki.json("synthesize", "Heron jobs", *wiki.claims(summary="In short.", claims=claims, gaps=["Costs"]))
+    assert wiki.section(done["pages"][0], "Findings").startswith("### Rules\n\n- Write idempotent jobs — “Jobs must")
+    assert done["dropped"] == ["Use ten workers"] and wiki.section(done["pages"][0], "Not covered") == "- Costs"
+
+
+def test_there_is_no_synthesis_of_nothing(wiki):
+    wiki.ingest()
+    assert "has nothing on" in wiki.run("synthesize", "sourdough", status=1) and wiki.files("wiki/syntheses") == []
+
+
+def test_search_finds_wiki_pages(wiki):
+    page = wiki.ingest()["pages"][0]
+    assert wiki.repo.json("search", "worker lease")["hits"][0]["path"] == page

@@ -1,0 +1,112 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from gitkb.store import frontmatter
+from gitkb.wiki.index import parse_index
+from gitkb.wiki.markup.claims import citations, cited, wikilinks
+from gitkb.wiki.markup.contradictions import conflicts
+from gitkb.wiki.markup.language import Language
+from gitkb.wiki.raws import Raw, body_hash
+from gitkb.wiki.reading.conflicts import disagree, disagreements
+from gitkb.wiki.reading.passages import key_passages, passages
+from gitkb.wiki.reading.quotes import Evidence
+from gitkb.wiki.reading.versions import stated_version
+
+PIECES = [
+    *'“”"*`\\|#>-_ .\n。a1',
+    "[[x]]",
+    "(source: raw/x.md)",
+    "（出典: raw/y.md）",
+    "```",
+    "- **",
+    "## 矛盾\n",
+    "<b>",
+]
+tricky = st.lists(st.sampled_from(PIECES), max_size=16).map("".join)
+
+
+def test_sentences_keep_their_heading_and_survive_wrapping():
+    text = "# Use\n\nRun it, e.g. Monday,\nwith `a. B`. Then stop.\n\n- 一つ目。二つ目。\n\n```\nx. Y\n```\n"
+    expected = ["Run it, e.g. Monday, with `a. B`.", "Then stop.", "一つ目。", "二つ目。", "x. Y"]
+    assert [(passage.text, passage.context) for passage in passages(text)] == [(each, "Use") for each in expected]
+
+
+def test_key_passages_leave_out_furniture_and_secrets():
+    text = "Heron gives each job a lease of 45 seconds. Subscribe to our newsletter for more on Heron leases. "
+    text += f"Heron takes the token ghp_{'a1B2c3' * 6} for a lease."
+    assert [each.text for each in key_passages(passages(text), "Heron", 5)] == [text[:43]]
+
+
+def test_a_quote_is_given_back_in_the_sources_spelling():
+    evidence = Evidence("Set **max_age** to `300`\nseconds, or 2.5 hours.")
+    assert evidence.locate("max_age to 300 seconds") == "**max_age** to `300` seconds"
+    assert [evidence.locate(quote) for quote in ("max_age to 30", "seconds, or 2", "5 hours", "to", "MAX_AGE to")] == [
+        None
+    ] * 5
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "expected"),
+    [
+        ("The default pool size is 10 connections.", "The default pool size is 20 connections.", True),
+        ("Workers retry a failed job automatically.", "Workers do not retry a failed job automatically.", True),
+        ("The cache is enabled for remote builds.", "The cache is disabled for remote builds.", True),
+        ("Streaming output requires client version 2.1.0.", "Streaming output requires client version 2.3.0.", True),
+        (
+            "Idle pool connections close after 5 s, which saves memory.",
+            "Idle pool connections close after 9 s, says Dev.",
+            True,
+        ),
+        ("The default Heron pool size is 10 connections.", "The default Otter pool size is 20 connections.", False),
+        ("Step 1 copies the build files in 5 seconds.", "Step 2 copies the build files in 9 seconds.", False),
+        ("The default is 10.", "The default is 20.", False),
+        ("The default pool size is 10 connections.", "By default the pool size is 10 connections.", False),
+    ],
+)
+def test_what_counts_as_a_disagreement(one, other, expected):
+    assert disagree(one, other) == disagree(other, one) == expected
+
+
+def test_cases_that_both_sources_list_are_no_disagreement():
+    cases = [f"A shard with {number} replicas survives a zone failure." for number in (3, 5)]
+    assert list(disagreements(cases, cases)) == [] and list(disagreements(cases[:1], cases[1:])) == [(0, 0)]
+
+
+def test_only_the_products_own_version_counts():
+    text = "Heron 2.10.0 and Heron v2.9.1 need Python version 3.12.1 on 10.0.0.1."
+    assert stated_version(text, "Heron") == "2.10.0" and stated_version(text, "Otter") == "unknown"
+
+
+def test_the_hash_of_a_body_is_a_stored_format():
+    assert body_hash("\nhello  \n") == "2cf24dba5fb0a30e26e83b2ac5b9e29e1b161e5c1fa7425e73043362938b9824"
+
+
+@given(tricky, tricky, st.sampled_from(["en", "ja"]))
+def test_any_passage_is_read_back_as_one_claim_that_its_source_holds(source, text, language):
+    for passage in passages(source):
+        line = f"- {cited(' '.join(text.split()), passage.text, 'raw/docs/a.md', Language(language))}"
+        (claim,) = citations(line)
+        assert claim.raw == "raw/docs/a.md" and Evidence(source).holds(claim.quote)
+        assert list(wikilinks(line)) == []
+
+
+@given(tricky)
+def test_no_text_breaks_a_parser(text):
+    found, malformed = conflicts(text)
+    numbers = [*malformed, *(each.last_line for each in found), *(line.number for line in parse_index(text))]
+    assert all(number <= text.count("\n") for number in numbers)
+
+
+@given(st.text("a: #'\"\\[-é", min_size=1, max_size=8))
+def test_a_raws_quick_reading_agrees_with_yaml(title):
+    text = frontmatter.render({"title": title, "tier": "B"}, "body\n")
+    assert Raw.parse("raw/a.md", text).meta == frontmatter.parse(text).meta
+
+
+@pytest.mark.parametrize("piece", ["[[", "(source: ", "raw/", "“", "*a", "`", "A. ", "| raw/a", "- **", " "])
+def test_a_very_long_line_is_read(piece):
+    line = "raw/ " + piece * (300_000 // len(piece))
+    assert (
+        citations(line) == [] and list(wikilinks(line)) == [] and all(len(each.text) <= 600 for each in passages(line))
+    )
