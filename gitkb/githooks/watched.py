@@ -2,9 +2,11 @@
 
 from contextlib import suppress
 
+from gitkb.errors import GitkbError
 from gitkb.store.config import CONFIG_PATH, TYPES
 from gitkb.store.files import write_atomically
 from gitkb.store.project import Project
+from gitkb.wiki.location import POINTER, vault_folder
 
 # One slip of the finger leaves the start or the end of a tag whole, so near misses match too.
 _BRACKETED = r"(\[|【|［) ?(patt|pate|inci|refer|[a-z]*(tern|dent|rence))"
@@ -14,7 +16,9 @@ def update_watched(project: Project) -> None:
     config = project.config
     keys = "|".join(["knowledge", *TYPES, *config.trailers])
     tags = f"{_BRACKETED}|^[^a-z]*({keys}) ?(:|：)"
-    folders = [".gitkb", config.pages_dir, *config.skill_dirs]
+    folders = [".gitkb", config.pages_dir, *config.skill_dirs, POINTER]
+    with suppress(GitkbError):
+        folders.append(vault_folder(project))
     text = tags + "\n" + "\t".join(f":(literal){folder}" for folder in folders) + "\n"
     path = project.cache.folder / "watched"
     with suppress(OSError):
