@@ -12,6 +12,7 @@ from mcp.types import ToolAnnotations
 
 from gitkb import __version__
 from gitkb.agents.entries import MCP_KEY
+from gitkb.agents.wiki_tools import add_wiki_tools
 from gitkb.errors import GitkbError
 from gitkb.lessons.capture import Captured, capture
 from gitkb.lessons.model import Lesson
@@ -62,6 +63,7 @@ def build_server(root: Path) -> MCPServer:
     server = MCPServer(MCP_KEY, instructions=_INSTRUCTIONS, version=__version__, log_level="WARNING")
     _add_recall_tools(server, root)
     _add_lesson_tools(server, root)
+    add_wiki_tools(server, lambda: opened(root))
     return server
 
 

@@ -1,0 +1,35 @@
+import asyncio
+
+from mcp import Client
+from wiki.story import LEASES
+
+from gitkb.agents.server import build_server
+
+
+def call(wiki, tool, **arguments):
+    async def session():
+        async with Client(build_server(wiki.repo.path)) as client:
+            return await client.call_tool(tool, arguments)
+
+    result = asyncio.run(session())
+    return result.content[0].text if result.is_error else result.structured_content
+
+
+def test_an_agent_ingests_reads_claims_queries_and_synthesizes(wiki):
+    wiki.trust()
+    first = call(wiki, "wiki_ingest", url=wiki.publish())
+    assert LEASES[1] in first["text"] and first["commit"] == wiki.repo.head()
+    claims = [
+        {"text": "Make every job idempotent", "quote": "Jobs must be safe to repeat"},
+        {"text": "x", "quote": "made up"},
+    ]
+    assert call(wiki, "wiki_ingest", url=first["raw"], claims=claims)["dropped"] == ["x"]
+    assert call(wiki, "wiki_query", question="idempotent job")["passages"][0]["text"] == "Make every job idempotent"
+    assert call(wiki, "wiki_synthesize", theme="Heron jobs")["commit"] == wiki.repo.head()
+    wiki.assert_sound()
+
+
+def test_an_agent_reaches_no_private_origin_and_no_file(wiki):
+    assert "private address" in call(wiki, "wiki_ingest", url=wiki.publish()) and wiki.site.requests == []
+    for path in ("README.md", "raw/../../README.md"):
+        assert "nor a raw of this wiki" in call(wiki, "wiki_ingest", url=path)
