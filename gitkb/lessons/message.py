@@ -31,7 +31,12 @@ _MAX_SOURCE_LENGTH = 200
 _SOURCE_KEYS = ("spec", "role", "task")
 _LOG_HEADERS = ("Author: ", "Merge: ", "Date: ", "AuthorDate: ", "Commit: ", "CommitDate: ")
 _NOT_PROSE = ("---", "#", "(cherry picked from")
-_ENDS_A_LESSON = re.compile(rf"{BULLET}|```|~~~")
+# Trailers in all but the colon: a forge's `Fixes #12`, and the line that a coding agent signs with.
+_ISSUE_FOOTER = r"(?:Fix(?:es|ed)?|Close[sd]?|Resolve[sd]?|Refs?)(?:,? [\w./-]{0,100}#\d+)+\.?$"
+_AGENT_FOOTER = r"(?:🤖 Generated with |Generated with \[)"
+_FOOTER = f"{_ISSUE_FOOTER}|{_AGENT_FOOTER}"
+_ENDS_A_LESSON = re.compile(rf"{BULLET}|```|~~~|{_FOOTER}")
+_BOILERPLATE = rf"---|\(cherry picked from|[A-Z][\w-]{{1,30}}-(?:[Bb]y|Id): |{_AGENT_FOOTER}"
 _MERGE_LOG_HEADING = r"\* (?:\S+|(?:[a-z -]+ )?'.{1,200}'(?: of \S+)?):(?: \(\d+ commits\))?"
 
 
@@ -108,6 +113,7 @@ class _Message:
         self._fenced = {number for block in fenced_blocks(raw) for number in block}
         self._lines = ["" if n in self._fenced else one_line(line) for n, line in enumerate(raw)]
         self._found: list[_Found] = []
+        self._source_values: dict[int, str] = {}
         self._trailer_lines: set[int] = set()
         self._sources: dict[str, list[int]] = {key: [] for key in _SOURCE_KEYS}
         if has_subject and raw and (tag := read_tag(self._lines[0], is_subject=True)):
@@ -133,8 +139,9 @@ class _Message:
                 trailers.append(range(number, end))
                 if trailer[2] and trailer[1].lower() in self._sources:
                     self._sources[trailer[1].lower()].append(number)
+                    self._source_values[number] = trailer[2]
                     self._trailer_lines.add(number)
-            elif not line.startswith(_NOT_PROSE):
+            elif not line.startswith(_NOT_PROSE) and not re.match(_FOOTER, line):
                 all_trailers = False
             number = end
         if all_trailers:
@@ -206,10 +213,10 @@ class _Message:
             around = numbers[max(at - 1, 0) : at + 1]
             beside = [number for number in around if self._paragraph_of(number) == self._paragraph_of(line)]
             if len(beside) == 2:
-                opens_with_source = self._trailer_at(self._paragraph_of(line))[0] in _SOURCE_KEYS
+                opens_with_source = self._paragraph_of(line) in self._source_values
                 beside = beside[:1] if opens_with_source else beside[1:]
             chosen = min(beside or reversed(around), key=lambda number: abs(number - line))
-            nearest[key] = one_line(self._trailer_at(chosen)[1])
+            nearest[key] = self._source_values[chosen]
         return nearest
 
     def _paragraph_of(self, line: int) -> int:
@@ -222,10 +229,14 @@ class _Message:
 
     def _explanation(self) -> str:
         taken = self._lesson_lines() | self._trailer_lines
+        for found in self._found:
+            above = found.lines.start - 1
+            if self._lines[above].endswith((":", "：")):  # "What I learned:" would lead up to nothing.
+                taken.add(above)
         kept = (
             self._raw[number].rstrip()
             for number in range(self._body_start, len(self._raw))
-            if number not in taken and not self._lines[number].startswith(("---", "(cherry picked from"))
+            if number not in taken and not re.match(_BOILERPLATE, self._lines[number])
         )
         return shorten(re.sub(r"\n{3,}", "\n\n", "\n".join(kept)).strip("\n"), MAX_EXPLANATION_LENGTH)
 

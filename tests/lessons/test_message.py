@@ -229,3 +229,22 @@ def test_quoting_a_commit_does_not_make_a_squash(quoted):
 @pytest.mark.parametrize("prefix", ["checkout", "Wave 3", "注文"])
 def test_a_rebases_squash_keeps_a_subjects_lesson(prefix):
     assert texts(f"First\n\nWhy.\n\n{prefix}: [PATTERN] {A}\n\nWhy again.\n") == [A]
+
+
+@pytest.mark.parametrize(
+    "footer", ["Fixes #12", "Closes #1, org/repo#2.", "🤖 Generated with [Tool](https://a.example)"]
+)
+@pytest.mark.parametrize("lesson", [f"Knowledge: [PATTERN] {A}", f"Pattern: {A}"])
+def test_a_footer_without_a_colon_is_no_part_of_a_lesson(lesson, footer):
+    assert texts(f"s\n\n{lesson}\n{footer}\n") == [A]
+
+
+def test_the_explanation_holds_only_what_explains():
+    body = f"Tags move.\nSigned-off-by: Dev <d@example.com>\n\nWhat I learned:\n- [PATTERN] {A}\n"
+    (mention,) = mentions(f"s\n\n{body}\n🤖 Generated with [Tool](https://a.example)\n")
+    assert mention.explanation == "Tags move."
+
+
+def test_a_huge_source_is_read_once_for_all_its_lessons():
+    found = mentions("s\n\nSpec: " + "a " * 200_000 + "\n" + "[PATTERN] a\n" * 20_000)
+    assert len(found) == 20_000 and len(found[-1].spec) == 200
