@@ -17,6 +17,7 @@ CREATE TABLE IF NOT EXISTS mentions (
     subject TEXT, explanation TEXT, listed INTEGER, time INTEGER, position INTEGER, UNIQUE (hash, position)
 );
 CREATE INDEX IF NOT EXISTS mentions_by_id ON mentions (id);
+CREATE INDEX IF NOT EXISTS mentions_by_type ON mentions (type, id, hash);
 CREATE TABLE IF NOT EXISTS skipped (hash TEXT PRIMARY KEY, reason TEXT);
 """
 _COLUMNS = "id, type, text, category, spec, role, task, hash, author, date, subject, explanation, listed"
