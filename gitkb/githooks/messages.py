@@ -1,6 +1,7 @@
 """The two hooks that see a message before it is committed."""
 
 import codecs
+import os
 import re
 from pathlib import Path
 from typing import NamedTuple
@@ -21,7 +22,7 @@ _SCISSORS = " ------------------------ >8 ------------------------"
 
 class _MessageFile(NamedTuple):
     lines: list[str]
-    comment: str
+    comment: tuple[str, ...]  # What starts a line that git will drop.
     encoding: str
 
     @classmethod
@@ -34,7 +35,9 @@ class _MessageFile(NamedTuple):
         except LookupError:
             encoding = "utf-8"
         lines = path.read_bytes().decode(encoding, "surrogateescape").split("\n")
-        return cls(lines, "#" if comment == "auto" else comment, encoding)
+        # Git says so when it opens no editor, and then it keeps a line such as `#12 Fix the retry`.
+        is_unedited = os.environ.get("GIT_EDITOR") == ":"
+        return cls(lines, () if is_unedited else ("#" if comment == "auto" else comment,), encoding)
 
     @property
     def end(self) -> int:

@@ -71,6 +71,8 @@ def test_an_unknown_category_is_refused_until_config_adds_it(repo):
         (f"- [Incidnet:api] {A}", "[INCIDENT]?"),
         (f"Knowledge: [REFRENCE] {A}", "[REFERENCE]?"),
         (f"Knowledge: {A}", "start the lesson with"),
+        (f"Knowlege: [PATTERN] {A}", "start a line of the body with"),
+        (f"【パターン】{A}", "[PATTERN]?"),
     ],
 )
 def test_a_near_miss_warns_and_passes(repo, line, hint):
@@ -105,3 +107,11 @@ def test_a_file_edited_while_a_hook_runs_keeps_the_edit(plain):
     plain.adopt().write("README.md", "before\n")
     plain.learn(A)
     assert plain.read("README.md") == "before\nduring\n"
+
+
+def test_a_subject_that_starts_with_a_ticket_is_no_comment(branched):
+    branched.git("merge", "-q", "--squash", "topic")
+    branched.git("commit", "-qm", "#12 Pin it")
+    assert branched.pending() == [B, A]
+    lesson = f"[pattern] Log in with {MADE_UP_TOKEN}"
+    assert "secret" in branched.run("git", "commit", "--allow-empty", "-m", "#13 s", "-m", lesson, status=1).stderr
