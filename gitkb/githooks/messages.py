@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from gitkb.git.history import MAX_MESSAGE_BYTES
 from gitkb.lessons.message import Parsed, parse_message
-from gitkb.lessons.model import Mention
+from gitkb.lessons.model import Mention, stated_category
 from gitkb.lessons.near_misses import near_misses
 from gitkb.lessons.tags import MAX_LESSON_LENGTH, TRAILER, trailer_line
 from gitkb.store.files import size_label
@@ -103,7 +103,12 @@ def _squashed_but_missing(project: Project, parsed: Parsed) -> list[Mention]:
     commits = re.findall(r"(?m)^commit ([0-9a-f]{40,64})\b", decode(path.read_bytes()))
     squashed = {mention.id: mention for mention in scan(project, commits, ["--no-walk"])} if commits else {}
     present = {mention.id for mention in parsed.mentions}
-    return [mention for id_, mention in squashed.items() if id_ not in present]
+    # Nothing that commit-msg would refuse: the author did not write it here, and may be squashing to be rid of it.
+    return [
+        mention._replace(category=stated_category([mention], project.config.categories))
+        for id_, mention in squashed.items()
+        if id_ not in present and not find_secret(trailer_line(mention))
+    ]
 
 
 def _parse(project: Project, message: str) -> Parsed:

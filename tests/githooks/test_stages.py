@@ -115,3 +115,12 @@ def test_a_subject_that_starts_with_a_ticket_is_no_comment(branched):
     assert branched.pending() == [B, A]
     lesson = f"[pattern] Log in with {MADE_UP_TOKEN}"
     assert "secret" in branched.run("git", "commit", "--allow-empty", "-m", "#13 s", "-m", lesson, status=1).stderr
+
+
+def test_a_squash_carries_nothing_that_would_be_refused(repo):
+    repo.git("switch", "-qc", "topic")
+    repo.commit(f"s\n\n[PATTERN:web] {A}\n[INCIDENT] We logged {MADE_UP_TOKEN}\n", "--no-verify")
+    repo.git("switch", "-q", "main")
+    repo.git("merge", "-q", "--squash", "topic")
+    repo.git("commit", "-qm", "Title")
+    assert repo.pending() == [A] and MADE_UP_TOKEN not in repo.git("log", "-1")
