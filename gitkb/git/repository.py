@@ -22,7 +22,7 @@ _OPERATIONS = {
     "REVERT_HEAD": "revert",
     "sequencer": "cherry-pick or revert",
     "BISECT_LOG": "bisect",
-    "MERGE_MSG": "cherry-pick or revert",
+    "MERGE_MSG": "picked change",
 }
 
 

@@ -161,6 +161,9 @@ def refuse_unfinished_operation(repo: Repository, action: str, *, during_merge: 
             raise GitkbError(f"cannot {action} while the merge has conflicts", hint="resolve them first")
     elif operation in ("merge", "squash merge"):
         raise GitkbError(f"cannot {action} while a {operation} waits for its commit", hint="run 'git commit' first")
+    elif operation == "picked change":
+        hint = "run 'git commit', or 'git reset' if you have given it up"
+        raise GitkbError(f"cannot {action} while git holds a message for a {operation}", hint)
     elif operation:
         hint = "finish or abort it first; 'git status' says how"
         raise GitkbError(f"cannot {action} while a git {operation} is under way", hint)

@@ -167,3 +167,14 @@ def test_nothing_is_written_while_git_is_in_the_middle_of_something(repo, comman
     for flags in ((), ("--no-commit",)):
         assert "cannot flush while" in repo.gitkb("flush", *flags, status=1).stderr
     assert repo.pages() == []
+
+
+def test_a_leftover_message_is_refused_with_a_way_out(repo):
+    picked = repo.commit("Pick me")
+    repo.git("reset", "-q", "--hard", "HEAD~")
+    repo.learn(A)
+    repo.git("cherry-pick", "-n", picked)
+    repo.git("restore", "--staged", "--worktree", ".")
+    assert "'git reset'" in repo.gitkb("flush", status=1).stderr
+    repo.git("reset", "-q")
+    assert repo.json("flush")["commit"]
