@@ -16,6 +16,8 @@ OWN_COMMIT = "GITKB_OWN_COMMIT"
 _LOCK_SECONDS = 300
 # Git compares every pathspec with every index entry, so past this many paths their folders are named instead.
 _MAX_PATHSPECS = 200
+# Pages have LF everywhere, which git would refuse where it checks files out with CRLF and is told to be strict.
+_ANY_LINE_ENDS = ("-c", "core.safecrlf=false")
 
 
 class Transaction:
@@ -113,7 +115,7 @@ class Transaction:
             self._record.git("update-index", "--no-skip-worktree", "-z", "--stdin", stdin=nul_joined(known))
         # Many new objects go into one pack, which is far quicker than a file for each.
         packing = ("-c", "core.bigFileThreshold=1") if len(self._contents) > _MAX_PATHSPECS else ()
-        self._record.git(*packing, "update-index", "--add", "--remove", "-z", "--stdin", stdin=paths)
+        self._record.git(*packing, *_ANY_LINE_ENDS, "update-index", "--add", "--remove", "-z", "--stdin", stdin=paths)
 
     def _left_out_by_sparse_checkout(self) -> list[str]:
         entries = self._repo.git.fields("ls-files", "-tz")
@@ -125,7 +127,7 @@ class Transaction:
         options = ["--quiet", "--only", "--allow-empty", "--cleanup=whitespace", f"--file={file}"]
         if pathspecs:
             options += ["--pathspec-from-file=-", "--pathspec-file-nul"]
-        arguments = ("-c", "i18n.commitEncoding=UTF-8", "commit", *options)
+        arguments = (*_ANY_LINE_ENDS, "-c", "i18n.commitEncoding=UTF-8", "commit", *options)
         self._record.git(*arguments, stdin=nul_joined(pathspecs), env={OWN_COMMIT: "1"})
 
     def _was_reformatted(self) -> bool:

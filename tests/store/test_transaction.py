@@ -178,3 +178,10 @@ def test_a_leftover_message_is_refused_with_a_way_out(repo):
     assert "'git reset'" in repo.gitkb("flush", status=1).stderr
     repo.git("reset", "-q")
     assert repo.json("flush")["commit"]
+
+
+def test_strict_line_ends_do_not_stop_a_flush(repo):
+    repo.learn(A)
+    repo.git("config", "core.autocrlf", "true")
+    repo.git("config", "core.safecrlf", "true")
+    assert repo.json("flush")["commit"] and repo.pending() == []
