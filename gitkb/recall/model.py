@@ -3,7 +3,8 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-WIKI = "wiki"
+# A key is a page's path or a pending lesson's id, or starts with one of these and a space.
+WIKI, ELSEWHERE = "wiki", "elsewhere"
 
 
 class Origin(NamedTuple):

@@ -21,7 +21,10 @@ class Departure(NamedTuple):
     successor: str | None
 
 
-def follow_moves(repo: Repository, db: sqlite3.Connection, since: str | None) -> None:
+def follow_moves(repo: Repository, db: sqlite3.Connection, since: str | None, *, only_commits: bool) -> None:
+    """`only_commits` says that the anchors are as they were, and that HEAD has only gone forward from `since`."""
+    if only_commits and not _adds_or_removes(repo, f"{since}..{repo.head}"):
+        return
     db.execute("DELETE FROM moves")
     if not (head := repo.head):
         return
@@ -53,6 +56,12 @@ def _end_of(path: str, departures: Mapping[str, Departure], present: Collection[
             break
         visited.add(path := successor)
     return path
+
+
+def _adds_or_removes(repo: Repository, revision_range: str) -> bool:
+    commits = repo.git.run("rev-list", revision_range, "--")
+    options = ("--stdin", "--root", "-m", "-r", "--no-renames", "--no-commit-id", "--name-only", "--diff-filter=AD")
+    return bool(commits and repo.git.run("diff-tree", *options, stdin=commits))
 
 
 def _paths_at(repo: Repository, commit: str) -> set[str]:

@@ -4,9 +4,11 @@ from collections.abc import Iterator, Sequence, Set
 
 from gitkb.git.command import GitError, literal
 from gitkb.git.repository import Worktree
-from gitkb.lessons.history import scan
+from gitkb.lessons.history import history_ids, scan
+from gitkb.lessons.pending import added_by_hand, settled
 from gitkb.recall.documents import lesson_documents, page_document
 from gitkb.recall.index import Document
+from gitkb.recall.model import ELSEWHERE
 from gitkb.store.config import DISCARDS_DIR
 from gitkb.store.mirror import MAX_PAGE_BYTES
 from gitkb.store.pages import is_page, read_page, stem_of
@@ -16,23 +18,22 @@ from gitkb.store.project import Project
 MAX_PAGES_PER_WORKTREE = 200
 
 
-def sibling_documents(project: Project, siblings: Sequence[Worktree], known: Set[str]) -> dict[str, Document]:
-    """By key. `known` holds the lesson ids and page paths that this worktree already has."""
-    found: dict[str, Document] = {}
-    seen = set(known)
+def sibling_documents(project: Project, siblings: Sequence[Worktree]) -> Iterator[Document]:
+    """What two worktrees both hold is credited to the first."""
+    known = {*history_ids(project), *settled(project), *(mention.id for mention in added_by_hand(project))}
     for sibling in siblings:
         tip = sibling.head or ""
         try:
-            documents = list(_documents(project, tip, seen))
+            documents = list(_documents(project, tip, known))
         except GitError as error:
             project.reporter.warn(f"left out the worktree at {sibling.path}: {error.message}")
             continue
         branch = (sibling.branch or tip[:7]).encode(errors="replace").decode()
         for document in documents:
-            if seen.isdisjoint(document.entry.ids):
-                seen.update(document.entry.ids)
-                found[document.entry.key] = document._replace(entry=document.entry._replace(branch=branch, tip=tip))
-    return {key: document for key, document in found.items() if key not in known}
+            entry = document.entry
+            if known.isdisjoint([entry.key, *entry.lessons]):
+                known.update([entry.key, *entry.lessons])
+                yield document._replace(entry=entry._replace(key=f"{ELSEWHERE} {entry.key}", branch=branch, tip=tip))
 
 
 def _documents(project: Project, tip: str, known: Set[str]) -> Iterator[Document]:
@@ -41,7 +42,7 @@ def _documents(project: Project, tip: str, known: Set[str]) -> Iterator[Document
     discarded = {stem_of(path).lower() for path in added if path.startswith(f"{DISCARDS_DIR}/")}
     mentions = scan(project, [tip, f"^{head}"] if head else [tip])
     mentions = [mention for mention in mentions if mention.id not in known and mention.id not in discarded]
-    paths = [path for path in added if not path.startswith(f"{DISCARDS_DIR}/") and path not in known]
+    paths = [path for path in added if not path.startswith(f"{DISCARDS_DIR}/") and not (project.root / path).exists()]
     if len(paths) <= MAX_PAGES_PER_WORKTREE:
         blobs = project.repo.read_blobs([f"{tip}:{path}" for path in paths], MAX_PAGE_BYTES)
         for page in (read_page(path, data) for path, data in zip(paths, blobs, strict=True) if data):

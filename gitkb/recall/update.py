@@ -3,11 +3,12 @@
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from gitkb.git.repository import Worktree
-from gitkb.lessons.catalog import discards, lessons_by_page, load_pages, page_digests
-from gitkb.lessons.history import commits_by_lesson, history_mentions
+from gitkb.lessons.catalog import catalog_version, discards, lessons_by_page, load_pages, page_digests, pages_holding
+from gitkb.lessons.history import commits_by_lesson, history_mentions, scan
 from gitkb.lessons.model import Mention
-from gitkb.lessons.pending import added_by_hand, settled
+from gitkb.lessons.pending import added_by_hand
 from gitkb.recall.index import Document, Index
+from gitkb.recall.model import ELSEWHERE
 from gitkb.recall.moves import follow_moves
 from gitkb.recall.verdicts import follow_verdicts
 from gitkb.store.cache import get_state, set_state
@@ -20,45 +21,56 @@ _MAX_DEPARTED = 100
 def update(index: Index, siblings: Sequence[Worktree]) -> None:
     """Call it inside `writing`."""
     project, db = index.project, index.db
-    commits, discarded = commits_by_lesson(project), discards(project)
-    pages = _page_digests(project, commits, discarded)
-    pending = _pending_digests(project, commits)
-    foreign: dict[str, Document] = {}
-    if siblings:
-        from gitkb.recall.siblings import sibling_documents
-
-        foreign = sibling_documents(project, siblings, known={*commits, *pending, *settled(project), *pages})
-    digests = pages | pending | {key: repr(document.entry) for key, document in foreign.items()}
-
-    stored = dict(db.execute("SELECT key, digest FROM digests"))
-    changed = [key for key, digest in digests.items() if stored.get(key) != digest]
-    for key in (stored.keys() - digests.keys()) | stored.keys() & changed:
-        index.remove(key)
-    documents = _documents(project, changed, pages, foreign, discarded)
-    for document in project.reporter.track(documents, "Indexing", len(changed)):
-        index.add(document)
-    db.executemany("INSERT INTO digests VALUES (?, ?)", [(key, digests[key]) for key in changed])
-
-    since = _rewind(index)
+    since, is_forward = _rewind(index)
+    files = ascii((catalog_version(project), project.config.file.text, added_by_hand(project)))
+    if since and get_state(db, "files") == files:
+        has_news = _after_commits(index, since)
+    else:
+        has_news = _after_anything(index)
+        set_state(db, "files", files)
+    _follow_siblings(index, siblings)
     follow_verdicts(project.repo, db, since)
-    follow_moves(project.repo, db, since)
+    follow_moves(project.repo, db, since, only_commits=is_forward and not has_news)
     db.execute("DELETE FROM doubts")
 
 
-def _page_digests(project: Project, commits: Mapping[str, str], discarded: Collection[str]) -> dict[str, str]:
-    """For each page, a text that changes whenever its entry would."""
-    digests = page_digests(project)
+def _after_commits(index: Index, since: str) -> bool:
+    """When only HEAD has moved, only the lessons of the commits between can differ. Gives whether there were any."""
+    project = index.project
+    ids = {mention.id for mention in scan(project, [f"{since}...{project.repo.head}"])}
+    if ids:
+        holders = pages_holding(project, ids)
+        paths = {path for held in holders.values() for path in held}
+        # With no digest, they are read once more when the pages next change.
+        _replace(index, dict.fromkeys(paths, ""), dict.fromkeys(ids - holders.keys() - discards(project).keys(), ""))
+    return bool(ids)
+
+
+def _after_anything(index: Index) -> bool:
+    """Compares a digest of every page and pending lesson with the one that it was indexed by."""
+    commits = commits_by_lesson(index.project)
+    pages, pending = _page_digests(index.project, commits), _pending_digests(index.project, commits)
+    stored = dict(index.db.execute("SELECT key, digest FROM digests"))
+    for key in stored.keys() - pages.keys() - pending.keys():
+        index.remove(key)
+    changed = [{key: digest for key, digest in each.items() if stored.get(key) != digest} for each in (pages, pending)]
+    _replace(index, *changed)
+    return any(changed)
+
+
+def _page_digests(project: Project, commits: Mapping[str, str]) -> dict[str, str]:
+    digests, discarded = page_digests(project), discards(project)
     for path, id_ in lessons_by_page(project):
         digests[path] += " discarded" if id_ in discarded else f" {commits.get(id_, '')}"
-    if discarded:
-        return {
-            path: digest for path, digest in digests.items() if path.rpartition("/")[2][:-3].lower() not in discarded
-        }
+    for path in digests if discarded else ():
+        digests[path] += " discarded" * (path.rpartition("/")[2][:-3].lower() in discarded)
     return digests
 
 
 def _pending_digests(project: Project, commits: Mapping[str, str]) -> dict[str, str]:
-    done, categories = settled(project), " ".join(project.config.categories)
+    # A flush that is under way counts already, since its commit will change no file.
+    done = {*(id_ for _, id_ in lessons_by_page(project)), *discards(project)}
+    categories = " ".join(project.config.categories)
     digests = {id_: f"{categories} {commits[id_]}" for id_ in commits.keys() - done}
     for mention in added_by_hand(project):
         if mention.id not in done:
@@ -66,18 +78,21 @@ def _pending_digests(project: Project, commits: Mapping[str, str]) -> dict[str, 
     return digests
 
 
-def _documents(
-    project: Project,
-    keys: Sequence[str],
-    pages: Collection[str],
-    foreign: Mapping[str, Document],
-    discarded: Collection[str],
-) -> Iterator[Document]:
-    yield from (foreign[key] for key in keys if key in foreign)
-    paths = [key for key in keys if key in pages]
+def _replace(index: Index, pages: Mapping[str, str], pending: Mapping[str, str]) -> None:
+    """Takes digests by path and by id."""
+    digests = {**pages, **pending}
+    for key in digests:
+        index.remove(key)
+    documents = _documents(index.project, list(pages), pending)
+    for document in index.project.reporter.track(documents, "Indexing", len(digests)):
+        index.add(document)
+    index.db.executemany("INSERT INTO digests VALUES (?, ?)", digests.items())
+
+
+def _documents(project: Project, paths: Sequence[str], ids: Collection[str]) -> Iterator[Document]:
     for start in range(0, len(paths), _BATCH):
-        yield from _page_documents(project, paths[start : start + _BATCH], discarded)
-    if ids := {key for key in keys if key not in pages and key not in foreign}:
+        yield from _page_documents(project, paths[start : start + _BATCH], discards(project))
+    if ids:
         from gitkb.recall.documents import lesson_documents
 
         by_hand = [mention for mention in added_by_hand(project) if mention.id in ids]
@@ -98,21 +113,35 @@ def _page_documents(project: Project, paths: Collection[str], discarded: Collect
     anchors = find_anchors(project, repeats) if repeats else {}
     for page in pages:
         kept = [id_ for id_ in page.lessons if id_ not in discarded]
-        if kept or not page.lessons:
+        if (kept or not page.lessons) and page.stem.lower() not in discarded:
             mentions = [mention for id_ in kept for mention in told.get(id_, ())]
             page = page._replace(lessons=kept, sources=[source for source in page.sources if source.id in kept])
             yield page_document(page, mentions, (path for mention in mentions for path in anchors.get(mention, ())))
 
 
-def _rewind(index: Index) -> str | None:
-    """Forgets what commits that HEAD no longer reaches had said. Gives the tip to go on from, if there is one."""
+def _follow_siblings(index: Index, siblings: Sequence[Worktree]) -> None:
+    """Their entries are few, and are read afresh."""
+    for (key,) in index.db.execute("SELECT key FROM entries WHERE key GLOB ?", (f"{ELSEWHERE} *",)).fetchall():
+        index.remove(key)
+    if siblings:
+        from gitkb.recall.siblings import sibling_documents
+
+        for document in sibling_documents(index.project, siblings):
+            index.add(document)
+
+
+def _rewind(index: Index) -> tuple[str | None, bool]:
+    """Forgets what commits that HEAD no longer reaches had said.
+
+    Gives the tip to go on from, if there is one, and whether HEAD still reaches it.
+    """
     repo, db = index.project.repo, index.db
     head = repo.head or ""
     tip = get_state(db, "tip") if get_state(db, "shape") == repo.history_shape else None
     set_state(db, "tip", head)
     set_state(db, "shape", repo.history_shape)
-    if tip == head:
-        return tip
+    if tip and tip == head:
+        return tip, True
     if tip and head and (left := repo.git.attempt("rev-list", tip, f"^{head}", "--")).returncode == 0:
         recorded = {hash_ for (hash_,) in db.execute("SELECT hash FROM verdicts UNION SELECT hash FROM departures")}
         departed = recorded.intersection(left.stdout.decode().split())
@@ -120,7 +149,7 @@ def _rewind(index: Index) -> str | None:
         if len(departed) <= _MAX_DEPARTED and not any(repo.is_ancestor(commit, head) for commit in departed):
             for table in ("verdicts", "departures"):
                 db.executemany(f"DELETE FROM {table} WHERE hash = ?", [(commit,) for commit in departed])
-            return tip
+            return tip, not left.stdout
     db.execute("DELETE FROM verdicts")
     db.execute("DELETE FROM departures")
-    return None
+    return None, False

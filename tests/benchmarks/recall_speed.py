@@ -32,6 +32,9 @@ def measure(repo, texts):
     def commit():
         repo.git("-c", "core.hooksPath=/dev/null", "commit", "-q", "--allow-empty", "-m", "A change")
 
+    def learn():
+        repo.plant(f"A change\n\nKnowledge: [PATTERN] Lesson number {next(sessions)}\n")
+
     def drop_the_cache():
         shutil.rmtree(repo.path / ".git/gitkb")
 
@@ -45,6 +48,7 @@ def measure(repo, texts):
     report("agent hook on a file", read, floor, runs=15)
     report("agent hook on a prompt", prompt, floor, runs=15)
     report("agent hook just after a commit", lambda: (commit(), read()), floor, minus=commit)
+    report("  one that holds a lesson", lambda: (learn(), read()), floor, minus=learn)
     drop_the_cache()
     report("agent hook, no cache", lambda: hook("UserPromptSubmit", prompt=question), floor, runs=1)
     while repo.json("agent", "refresh")["entries"] is None:  # The one that the hook started must end first.

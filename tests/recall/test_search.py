@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gitkb import GitkbError, KnowledgeBase
+from gitkb.recall.browse import all_entries
 from gitkb.recall.documents import wiki_document
 from gitkb.recall.passages import best_passage, marked
 from gitkb.store.fulltext import MAX_QUERY_CHARACTERS
@@ -108,7 +109,8 @@ def test_a_secret_in_a_pending_lesson_is_never_shown(plain):
 
 
 def test_wiki_pages_are_searched_whatever_their_schema(plain):
-    page = "---\naliases: [Warm start]\n---\n# Hot cache\n\nSee [[Index|the index]] for **recent** work.\n"
+    body = "# Hot cache\n\nSee [[Index|the index]] for **recent** work. (source: raw/a.md)\n"
+    page = f"---\naliases: [Warm start]\n---\n{body}"
     plain.write("wiki-vault/wiki/concepts/Hot Cache.md", page)
     plain.write("wiki-vault/wiki/notes/broken.md", "---\ntitle: a: b\n---\nEviction is lazy.\n")
     plain.write("wiki-vault/wiki/log.md", "Ingested the hot cache.\n")
@@ -169,3 +171,21 @@ def test_the_passage_of_a_long_line_is_the_part_that_matches():
 @given(st.text("#|`*[]()^!<->\\ \nab", max_size=200))
 def test_any_markdown_can_be_indexed(text):
     assert "\n" not in wiki_document("wiki", "notes/a.md", text.encode()).entry.text
+
+
+def test_lessons_come_and_go_with_the_commits_that_hold_them(plain):
+    plain.learn("Vacuum the queue weekly")
+    flush(plain)
+    assert len(search(plain, "queue")) == 1
+    plain.learn("Drain the queue before a deploy")
+    plain.learn("Vacuum the queue weekly")
+    assert [plain.json("show", hit.id)["occurrences"] for hit in search(plain, "vacuum queue")] == [2, 1]
+    plain.git("reset", "-q", "--hard", "HEAD~2")
+    assert [plain.json("show", hit.id)["occurrences"] for hit in search(plain, "vacuum queue")] == [1]
+
+
+def test_a_search_in_the_middle_of_a_flush_leaves_no_pending_twin(plain):
+    plain.learn("Vacuum the queue weekly")
+    plain.hook("pre-commit", "gitkb search queue")
+    flush(plain)
+    assert [found.entry.path is None for found in all_entries(plain.project())] == [False]
