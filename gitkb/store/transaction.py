@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
 from gitkb.errors import GitkbError
 from gitkb.git.command import GitError, literal, nul_joined
@@ -95,6 +96,11 @@ class Transaction:
         for path in [*folders, *(path for path in paths if os.path.islink(repo.root / path))]:
             if os.path.realpath(inside(repo.root, path)) != str(repo.root / path):
                 raise GitkbError(f"{path} is behind a symbolic link", hint="use the real folder in the config")
+        for folder in {parent for path in folders for parent in (Path(path), *Path(path).parents[:-1])}:
+            place = repo.root / folder
+            if (place / ".git").exists() or (place.is_file() and folder.as_posix() not in paths):
+                what = "a file" if place.is_file() else "another repository"
+                raise GitkbError(f"cannot write under {folder}: it is {what}", "name another folder in the config")
         ignored = repo.git.attempt("check-ignore", "-z", "--stdin", stdin=nul_joined(paths)).stdout
         if ignored:
             path = os.fsdecode(ignored.split(b"\0")[0])

@@ -185,3 +185,10 @@ def test_strict_line_ends_do_not_stop_a_flush(repo):
     repo.git("config", "core.autocrlf", "true")
     repo.git("config", "core.safecrlf", "true")
     assert repo.json("flush")["commit"] and repo.pending() == []
+
+
+@pytest.mark.parametrize("what", ["a file", "another repository"])
+def test_a_pages_folder_that_is_something_else_is_named(repo, what):
+    repo.learn(A)
+    repo.write("knowledge", "notes\n") if what == "a file" else repo.git("init", "-q", "knowledge")
+    assert f"under knowledge: it is {what}" in repo.gitkb("flush", status=1).stderr
