@@ -1,0 +1,1 @@
+"""Writes the knowledge base as a static web site, which needs neither a server nor a network."""

@@ -1,0 +1,55 @@
+"""The figures behind the two charts. They are drawn in HTML and CSS, so they reflow and follow the colour scheme."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from datetime import date, timedelta
+from typing import NamedTuple
+
+from gitkb.site.model import Article
+from gitkb.store.config import TYPES
+from gitkb.wiki.pages import iso_day
+
+_MAX_BARS = 36
+_MAX_FILES = 15
+_CREDIBLE_YEARS = range(1980, 2100)  # One commit with a wrong clock must not flatten the chart.
+_PERIODS: dict[str, Callable[[date], str]] = {
+    "day": date.isoformat,
+    "week": lambda day: (day - timedelta(day.weekday())).isoformat(),
+    "month": lambda day: f"{day:%Y-%m}",
+    "quarter": lambda day: f"{day.year} Q{(day.month + 2) // 3}",
+    "year": lambda day: str(day.year),
+}
+
+
+class Bar(NamedTuple):
+    label: str
+    counts: dict[str, int]  # By type.
+
+    @property
+    def total(self) -> int:
+        return sum(self.counts.values())
+
+
+class Timeline(NamedTuple):
+    period: str
+    bars: list[Bar]
+    undated: int
+
+
+def lessons_over_time(lessons: Sequence[Article]) -> Timeline:
+    """Each lesson counts once, in the shortest period that needs no more bars than fit."""
+    dated = [(day, each.type) for each in lessons if (day := iso_day(each.day)) and day.year in _CREDIBLE_YEARS]
+    if not dated:
+        return Timeline("day", [], len(lessons))
+    first, last = min(dated)[0], max(dated)[0]
+    days = [first + timedelta(offset) for offset in range((last - first).days + 1)]
+    period = next((name for name, label in _PERIODS.items() if len(set(map(label, days))) <= _MAX_BARS), "year")
+    label_of = _PERIODS[period]
+    counts = Counter((label_of(day), kind) for day, kind in dated)
+    bars = [Bar(label, {kind: counts[label, kind] for kind in TYPES}) for label in dict.fromkeys(map(label_of, days))]
+    return Timeline(period, bars, len(lessons) - len(dated))
+
+
+def files_with_most_incidents(lessons: Sequence[Article]) -> list[tuple[str, int]]:
+    counts = Counter(path for lesson in lessons if lesson.type == "incident" for path in lesson.files)
+    return sorted(counts.items(), key=lambda item: (-item[1], item[0]))[:_MAX_FILES]

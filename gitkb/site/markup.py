@@ -1,0 +1,152 @@
+"""Renders Markdown as HTML that runs nothing, loads nothing, and links only to the web or to the site's own pages."""
+
+import posixpath
+import re
+from collections.abc import Iterator, Sequence
+from functools import cache
+from html import escape
+from urllib.parse import unquote
+
+from markdown_it import MarkdownIt
+from markdown_it.rules_core import StateCore
+from markdown_it.token import Token
+from pygments import highlight
+from pygments.formatters import HtmlFormatter
+from pygments.lexer import Lexer
+from pygments.lexers import get_lexer_by_name
+from pygments.util import ClassNotFound
+
+from gitkb.recall.model import WIKI
+from gitkb.site.folder import fingerprint
+from gitkb.site.model import Article
+from gitkb.wiki.markup.claims import citations, link_slug
+from gitkb.wiki.pages import slug_of
+
+_MAX_URL_LENGTH = 2000
+# Some lexers slow down badly on long input, so longer code is shown without colour.
+_MAX_COLOURED, _MAX_COLOURED_LINE = 5000, 300
+_WIKI_MARK = re.compile(
+    r"(\[\[[^\[\]\n]{1,300}\]\]|[(（](?:[Ss]ource|出典)[:：][^()（）\n]{1,1000}[)）]|^raw/\S{1,300}$)"
+)
+_BARE_URL = re.compile(r"(https?://[!#-&*-;=?-Z^_a-~]{1,2000}(?<![.,;:!?]))")
+_CHECKBOX = re.compile(r"\[([ xX])\] ")
+
+
+class Renderer:
+    def __init__(self, articles: Sequence[Article]) -> None:
+        self._by_path = {article.path: article.link for article in articles if article.path}
+        self._by_slug = {slug_of(path): link for path, link in self._by_path.items() if link.type == WIKI}
+        self._parser = MarkdownIt("commonmark", {"html": False, "highlight": _coloured})
+        self._parser.enable(["table", "strikethrough"])
+        # Until then an escaped character is a token of its own, so what was escaped cannot pass for a mark.
+        self._parser.core.ruler.before("text_join", "site", self._rewrite)
+        self._slugs_version, self._paths_version = fingerprint(self._by_slug), fingerprint(self._by_path)
+
+    def links_version(self, article: Article) -> str:
+        """Changes whenever a link in the article's text may lead somewhere else."""
+        if "](" in article.markdown or "]:" in article.markdown:
+            return self._paths_version
+        return self._slugs_version if "[[" in article.markdown else ""
+
+    def html(self, article: Article) -> str:
+        html: str = self._parser.render(article.markdown, {"article": article})
+        return html
+
+    def _rewrite(self, state: StateCore) -> None:
+        article: Article = state.env["article"]
+        for number, block in enumerate(state.tokens):
+            if block.tag == "h1":  # The title is the page's one first-level heading.
+                block.tag = "h2"
+            elif block.children:
+                children = list(self._inline(block.children, article))
+                is_item = number > 1 and state.tokens[number - 2].type == "list_item_open"
+                block.children = _with_checkbox(children) if is_item else children
+
+    def _inline(self, tokens: Sequence[Token], article: Article) -> Iterator[Token]:
+        closing = ""  # Of the link that is open.
+        for token in tokens:
+            if token.type == "link_open":
+                href = self._target(str(token.attrs["href"]), article)
+                yield _html(_opening(href) if href else '<span class="dead" title="This link leads to no page here">')
+                closing = "</a>" if href else "</span>"
+            elif token.type == "link_close":
+                yield _html(closing)
+                closing = ""
+            elif token.type == "image":
+                href = "" if closing else self._target(str(token.attrs["src"]), article)
+                yield _html(_link(href, f"Image: {token.content}" if token.content else "Image"))
+            elif token.type == "text" and not closing:
+                yield from self._text(token.content, article)
+            else:
+                yield token
+
+    def _text(self, text: str, article: Article) -> Iterator[Token]:
+        for position, piece in enumerate(_WIKI_MARK.split(text)):
+            if position % 2 and (html := self._wiki_link(piece) if piece[0] == "[" else _citation(piece, article)):
+                yield _html(html)
+                continue
+            for place, part in enumerate(_BARE_URL.split(piece)):
+                yield _html(_link(part, part)) if place % 2 else Token("text", "", 0, content=part)
+
+    def _wiki_link(self, mark: str) -> str:
+        link = self._by_slug.get(link_slug(mark))
+        return _link(f"../{link.address}", mark[2:-2].partition("|")[2] or link.title) if link else ""
+
+    def _target(self, url: str, article: Article) -> str:
+        """Where a link may lead, or nothing."""
+        if re.match("(?i)https?://|mailto:", url):
+            return url if len(url) <= _MAX_URL_LENGTH else ""
+        path = posixpath.join(posixpath.dirname(article.path or ""), unquote(url.partition("#")[0]))
+        link = self._by_path.get(posixpath.normpath(path).lstrip("/"))
+        return f"../{link.address}" if link else ""
+
+
+def _citation(mark: str, article: Article) -> str:
+    """A numbered link to each cited raw. A table's cell may name one with no brackets."""
+    numbers = {cited.raw: number for number, cited in enumerate(article.cited, 1)}
+    raws = [citation.raw for citation in citations(f"| {mark} |" if mark.startswith("raw/") else mark)]
+    if not raws or not all(raw in numbers for raw in raws):
+        return ""
+    template = '<a class="cite" href="#cited-{0}" aria-label="Source {0}">{0}</a>'
+    return "".join(template.format(numbers[raw]) for raw in raws)
+
+
+def _with_checkbox(tokens: list[Token]) -> list[Token]:
+    if not tokens or tokens[0].type != "text" or not (box := _CHECKBOX.match(tokens[0].content)):
+        return tokens
+    tokens[0].content = tokens[0].content[box.end() :]
+    state = " checked" if box[1] != " " else ""
+    return [_html(f'<label class="task"><input type="checkbox" disabled{state}> '), *tokens, _html("</label>")]
+
+
+def _opening(href: str) -> str:
+    return f'<a href="{escape(href)}">'
+
+
+def _link(href: str, text: str) -> str:
+    return f"{_opening(href)}{escape(text)}</a>" if href else f'<span class="dead">{escape(text)}</span>'
+
+
+def _html(html: str) -> Token:
+    return Token("html_inline", "", 0, content=html)
+
+
+def _coloured(code: str, language: str, _attributes: str) -> str:
+    """Empty where the code is to be escaped and shown as it is."""
+    if len(code) > _MAX_COLOURED or max(map(len, code.split("\n"))) > _MAX_COLOURED_LINE:
+        return ""
+    lexer = _lexer(language.lower()) if language else None
+    return highlight(code, lexer, _formatter()) if lexer else ""
+
+
+@cache
+def _lexer(language: str) -> Lexer | None:
+    try:
+        return get_lexer_by_name(language, stripnl=False)
+    except ClassNotFound:
+        return None
+
+
+@cache
+def _formatter() -> "HtmlFormatter[str]":
+    return HtmlFormatter(nowrap=True)
