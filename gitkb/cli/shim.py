@@ -42,4 +42,6 @@ def _read_stdin() -> str:
 if __name__ == "__main__":
     gc.disable()
     use_utf8()
-    sys.exit(0 if run_hook(sys.argv[1], sys.argv[2:], Output()) else _FINDING)
+    passed = run_hook(sys.argv[1], sys.argv[2:], Output())
+    gc.freeze()  # Python looks for cycles as it exits, even when the collector is off.
+    sys.exit(0 if passed else _FINDING)

@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Collection, Iterable, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from gitkb.lessons.model import Mention
-from gitkb.lessons.tags import BULLET, buffer_line, read_tag
+from gitkb.lessons.tags import BULLET, MAX_LESSON_LENGTH, buffer_line, read_tag
+from gitkb.text.keys import lesson_id
 from gitkb.text.markdown import fenced_blocks
 from gitkb.text.plain import one_line
 
@@ -15,7 +17,6 @@ _TITLE, _LESSONS, _CANDIDATES = "# Handover Buffer", "## Knowledge Buffer", "## 
 _OTHER = "other"
 _UPDATED = "**Updated**:"
 _CLOSING = "<!-- From git:"
-_CANDIDATE_LINE = r"- \*\*(.+?)\*\*: Detected in "
 
 
 class OwnEntry(NamedTuple):
@@ -26,6 +27,7 @@ class OwnEntry(NamedTuple):
     mention: Mention | None = None
 
 
+@lru_cache(maxsize=1)  # A refresh reads the same text for its lessons, and again to rewrite it.
 def own_entries(text: str) -> list[OwnEntry]:
     """Everything in the buffer that gitkb did not write."""
     lines = text.split("\n")
@@ -43,12 +45,11 @@ def own_entries(text: str) -> list[OwnEntry]:
             section = headings[plain]
         elif number in closings or (section == _TITLE and plain.startswith(_UPDATED.lower())):
             continue
-        elif (candidate := re.match(_CANDIDATE_LINE, line.strip())) and f"skill:{candidate[1]}" in ours:
-            ours.remove(f"skill:{candidate[1]}")
+        elif (listed := _as_listed(line.strip())) in ours:
+            ours.remove(listed)
         elif mention := read_lines([line]):
             if mention.id in ours:
                 ours.remove(mention.id)
-                entries.append(OwnEntry(_LESSONS, []))  # So that a note under it is not read as the lesson above.
             else:
                 entries.append(OwnEntry(section if section == _OTHER else _LESSONS, [line], mention))
         elif entries and (longer := _continued(entries[-1], lines[number - 1], line)):
@@ -56,7 +57,15 @@ def own_entries(text: str) -> list[OwnEntry]:
         else:
             section = _OTHER if plain.startswith(("# ", "## ")) else section
             entries.append(OwnEntry(section, [line]))
-    return [entry for entry in entries if entry.lines]
+    return entries
+
+
+def _as_listed(line: str) -> str:
+    """What the closing comment would call this line if gitkb wrote it. Far quicker than parsing it."""
+    if line.startswith("- **"):
+        return "skill:" + line[4:].partition("**: Detected in ")[0]
+    tag, _, text = line.partition("] ")
+    return lesson_id(tag[3:].lower(), text) if tag.startswith("- [") and len(text) < 2 * MAX_LESSON_LENGTH else ""
 
 
 def read_lines(lines: Sequence[str]) -> Mention | None:

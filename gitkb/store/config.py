@@ -104,6 +104,8 @@ class Config(NamedTuple):
 
 
 def parse_config(text: str) -> Config:
+    if [line for line in text.split("\n") if line and line[0] != "#"] == [f"format = {FORMAT}"]:
+        return Config()  # As `init` wrote it, and importing the parser costs most of a Python start.
     import tomllib
 
     try:

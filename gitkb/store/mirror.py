@@ -23,6 +23,7 @@ CREATE TABLE IF NOT EXISTS mirrored (
 
 _SUFFIXES = (".md", ".MD", ".Md")
 _SECOND = 10**9
+_WORTH_A_GLANCE = 1000  # Files. With fewer, looking at each takes no time.
 
 
 class Folder:
@@ -33,6 +34,7 @@ class Folder:
         self._repo = project.repo
         self._blobs = self._left_out_by_sparse_checkout()
         self.stamps = {name: int(blob[:15], 16) for name, blob in self._blobs.items()}
+        self.is_flat = not self._blobs
         self._scan(path, "")
 
     def _left_out_by_sparse_checkout(self) -> dict[str, str]:
@@ -68,6 +70,7 @@ class Folder:
                     unsure = changed > recently and changed % _SECOND == 0
                     stamps[prefix + name] = recently if unsure else changed + status.st_size
                 elif entry.is_dir(follow_symlinks=False):
+                    self.is_flat = False
                     self._scan(path / name, f"{prefix}{name}/")
         finally:
             os.close(descriptor)
@@ -106,11 +109,17 @@ def mirror(
 
     Both run inside the transaction that records the change. `label` names the folder in `db`.
     """
+    listing = f"{path} {path.stat().st_ctime_ns}" if path.is_dir() else ""
+    if project.glance and listing and get_state(db, f"listing:{label}") == listing:
+        return
     folder = Folder(project, path)
     fingerprint = folder.fingerprint()
-    if get_state(db, f"fingerprint:{label}") == fingerprint:
+    if len(folder.stamps) < _WORTH_A_GLANCE or not folder.is_flat:
+        listing = ""
+    if (get_state(db, f"fingerprint:{label}"), get_state(db, f"listing:{label}")) == (fingerprint, listing):
         return
     with writing(db):
+        set_state(db, f"listing:{label}", listing)
         stamps = dict(db.execute("SELECT name, stamp FROM mirrored WHERE folder = ?", (label,)))
         for name in stamps.keys() - folder.stamps.keys():
             db.execute("DELETE FROM mirrored WHERE folder = ? AND name = ?", (label, name))

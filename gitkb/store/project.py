@@ -21,6 +21,9 @@ class Project:
         self.root = repo.root
         self.reporter = reporter or Reporter()
         self.cache = Cache(repo, wait=wait)
+        # When set, a large folder counts as unchanged until a file in it is added, removed or replaced, as git does
+        # it. An edit in place is missed, which only the buffer can afford: every command looks again.
+        self.glance = False
 
     @classmethod
     def open(

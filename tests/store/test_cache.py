@@ -52,3 +52,15 @@ def test_a_worktree_that_starts_from_the_main_cache_has_its_own_answers(stocked)
     other = stocked.worktree("other")
     other.git("reset", "-q", "--hard", "HEAD~2")
     assert (other.pending(), stocked.pending()) == ([A], [B])
+
+
+def test_a_hook_glances_at_a_large_folder_and_a_command_looks_at_every_file(stocked):
+    for number in range(1000):
+        stocked.write(f"knowledge/reference-data-{number}.md", "Text\n")
+    stocked.gitkb("buffer")
+    (page,) = (stocked.path / "knowledge").glob("pattern-*")
+    page.unlink()
+    stocked.learn("Rotate keys each quarter")
+    assert A in stocked.read(".gitkb/buffer.md")
+    stocked.write("knowledge/reference-data-7.md", f"---\nlessons: [{stocked.lessons()[0]['id']}]\n---\n")
+    assert A not in stocked.pending()
