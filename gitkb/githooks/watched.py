@@ -9,7 +9,7 @@ from gitkb.store.project import Project
 from gitkb.wiki.location import POINTER, vault_folder
 
 # One slip of the finger leaves the start or the end of a tag whole, so near misses match too.
-_BRACKETED = r"(\[|【|［) ?(patt|pate|inci|refer|[a-z]*(tern|dent|rence))"
+_BRACKETED = r"(\[|【|［) ?(patt|pate|inci|refer|[a-z]*(tern|dent|rence)|ＰＡＴ|ＩＮＣ|ＲＥＦ|パター|インシ|リファ)"
 
 
 def update_watched(project: Project) -> None:

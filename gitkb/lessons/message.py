@@ -116,7 +116,7 @@ class _Message:
         self._source_values: dict[int, str] = {}
         self._trailer_lines: set[int] = set()
         self._sources: dict[str, list[int]] = {key: [] for key in _SOURCE_KEYS}
-        if has_subject and raw and (tag := read_tag(self._lines[0], is_subject=True)):
+        if has_subject and raw and (tag := read_tag(self._lines[0], is_subject=True)) and tag.text:
             self._found.append(_Found(tag, range(1)))
         body = range(self._body_start, len(raw))
         self._paragraphs = [list(run) for filled, run in groupby(body, lambda n: bool(self._lines[n])) if filled]
@@ -241,7 +241,7 @@ class _Message:
         return shorten(re.sub(r"\n{3,}", "\n\n", "\n".join(kept)).strip("\n"), MAX_EXPLANATION_LENGTH)
 
     def unread(self) -> list[str]:
-        taken = self._lesson_lines()
+        taken = self._lesson_lines() - {found.lines.start for found in self._found if not self._text_of(found)}
         return [line for number, line in enumerate(self._lines) if line and number not in taken and line[0] != ">"]
 
 
