@@ -50,6 +50,7 @@ def run_stage(project: Project, stage: str, arguments: Sequence[str], stdin: Cal
 def _refresh(project: Project) -> None:
     from gitkb.lessons.refresh import refresh_buffer
 
+    project.glance = True
     if not project.repo.is_tracked(project.config.buffer):
         refresh_buffer(project)
 
@@ -66,5 +67,7 @@ def _name_dropped_lessons(project: Project, rewrite: str, pairs: str) -> None:
         from gitkb.text.secrets import redact
 
         lines = [f"  {first.id} [{first.type.upper()}] {redact(first.text)}" for first, *_ in dropped[:_NAMED_AT_MOST]]
-        advice = "If that was not meant, run 'gitkb recover --apply'."
+        # By id, or it would also bring back what earlier rewrites dropped on purpose.
+        ids = "".join(f" {first.id}" for first, *_ in dropped) if len(dropped) <= _NAMED_AT_MOST else ""
+        advice = f"If that was not meant, run 'gitkb recover --apply{ids}'."
         project.reporter.warn("\n".join([f"this {rewrite} dropped {counted(len(dropped), 'lesson')}:", *lines, advice]))

@@ -26,9 +26,9 @@ class Recovered:
 
 def recover(project: Project, ids: Sequence[str] = (), *, apply: bool = False) -> Recovered:
     if not apply:
-        return Recovered(as_lessons(_chosen(_lost(project), ids), project.config.categories))
+        return Recovered(as_lessons(_chosen(project, ids), project.config.categories))
     with transaction(project.repo, "recover lessons") as changes:
-        lost, commit = _chosen(_lost(project), ids), None
+        lost, commit = _chosen(project, ids), None
         for id_ in [id_ for id_, mentions in lost.items() if find_secret(trailer_line(mentions[0]))]:
             project.reporter.warn(f"left out lesson {id_}: it holds a secret")
             del lost[id_]
@@ -53,22 +53,28 @@ def _not_in_history(project: Project, mentions: Iterable[Mention]) -> dict[str, 
     return unsettled(project, (mention for mention in mentions if mention.id not in reachable))
 
 
-def _lost(project: Project) -> dict[str, Occurrences]:
+def _chosen(project: Project, prefixes: Sequence[str]) -> dict[str, Occurrences]:
+    """A lesson that is asked for by id comes back even if another branch still has it."""
+    gone = _gone(project)
+    if prefixes:
+        return {id_: gone[id_] for id_ in (resolve_id(prefix, gone, "lost lesson", "recover") for prefix in prefixes)}
+    for mention in _elsewhere(project) if gone else ():
+        gone.pop(mention.id, None)
+    return gone
+
+
+def _gone(project: Project) -> dict[str, Occurrences]:
     repo = project.repo
-    head = [f"^{repo.head}"] if repo.head else []
-    visited = (
-        repo.git.text("rev-list", "--walk-reflogs", "--branches", *(["HEAD"] if head else []), "--") if head else ""
-    )
-    lost = _not_in_history(project, [*scan(project, [*set(visited.split()), *head]), *journal_mentions(project)])
-    if lost:
-        # This branch's copy on the remote does not keep a lesson safe: the next push replaces it.
-        elsewhere = scan(project, head, [f"--exclude=refs/remotes/*/{repo.branch}", "--all"])
-        elsewhere += [m for tree in repo.worktrees() for m in lessons_added_to(tree.path / project.config.buffer)]
-        for mention in elsewhere:
-            lost.pop(mention.id, None)
-    return lost
+    visited = repo.git.text("rev-list", "--walk-reflogs", "--branches", "HEAD", "--").split() if repo.head else []
+    in_reflog = scan(project, [*set(visited), f"^{repo.head}"]) if visited else []
+    return _not_in_history(project, [*in_reflog, *journal_mentions(project)])
 
 
-def _chosen(lost: dict[str, Occurrences], prefixes: Sequence[str]) -> dict[str, Occurrences]:
-    ids = [resolve_id(prefix, lost, "lost lesson") for prefix in prefixes]
-    return {id_: lost[id_] for id_ in ids or lost}
+def _elsewhere(project: Project) -> list[Mention]:
+    """What may yet be merged. That leaves out stashes and tags, and this branch's copy that the next push replaces."""
+    repo = project.repo
+    trees = repo.worktrees()
+    tips = [*(tree.head for tree in trees if tree.head), *([f"^{repo.head}"] if repo.head else [])]
+    own_copies = (f"--exclude=*/{name}" for name in (repo.branch, "HEAD"))
+    on_branches = scan(project, tips, ["--branches", *own_copies, "--remotes"])
+    return on_branches + [m for tree in trees for m in lessons_added_to(tree.path / project.config.buffer)]

@@ -38,3 +38,23 @@ def test_the_journal_outlives_the_buffer(repo):
     assert lost(repo) == [B, A]
     repo.gitkb("recover", "--apply", first["id"][:6])
     assert repo.pending() == [A]
+
+
+def test_a_stash_a_tag_or_the_pushed_copy_does_not_keep_a_lesson_safe(repo):
+    repo.learn(A, files={"a.txt": "1\n"})
+    clone = repo.clone("clone")
+    clone.git("tag", "before")
+    clone.write("a.txt", "2\n")
+    clone.git("stash", "-q")
+    clone.git("commit", "-q", "--amend", "-m", "Tidier")
+    assert lost(clone) == [A]
+
+
+def test_the_hooks_advice_brings_back_what_it_named_and_no_more(repo):
+    repo.learn(B)
+    repo.git("commit", "-q", "--amend", "-m", "Dropped on purpose")
+    repo.learn(A)
+    repo.git("branch", "backup")
+    advice = repo.run("git", "commit", "--amend", "-m", "Tidier").stderr.split("'")[1]
+    repo.run(*advice.split())
+    assert repo.pending() == [A]
