@@ -30,7 +30,8 @@ class OwnEntry(NamedTuple):
 @lru_cache(maxsize=1)  # A refresh reads the same text for its lessons, and again to rewrite it.
 def own_entries(text: str) -> list[OwnEntry]:
     """Everything in the buffer that gitkb did not write."""
-    lines = text.split("\n")
+    # `echo >>` adds to the closing comment's line when an editor saved the file with no final newline.
+    lines = re.sub(rf"(?m)^({_CLOSING}[^>\n]*>)(?=.)", r"\1\n", text).split("\n")
     fenced = {number for block in fenced_blocks(lines) for number in block}
     closings = {number for number, line in enumerate(lines) if line.strip().lower().startswith(_CLOSING.lower())}
     ours = {word.lower() for number in closings for word in lines[number].split()}

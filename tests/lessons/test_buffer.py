@@ -100,3 +100,8 @@ def test_rewriting_loses_no_line_of_anyones(written):
 
 def test_a_pasted_line_is_read_like_a_typed_one():
     assert read_lines([f"-\xa0[PATTERN]\xa0{A}"]) == read_lines([f"- [PATTERN] {A}"])
+
+
+def test_a_line_appended_to_a_file_with_no_final_newline_is_kept(repo):
+    repo.write(BUFFER, repo.read(BUFFER).rstrip() + f"- [PATTERN] {A}\n")
+    assert repo.pending() == [A] and A in repo.read(BUFFER)
