@@ -95,6 +95,10 @@ class Repository:
     def is_shallow(self) -> bool:
         return (self.common_dir / "shallow").exists()
 
+    def shallow_cut(self) -> set[str]:
+        """The commits whose parents a shallow clone lacks. Each looks as if it added every file."""
+        return set((self.common_dir / "shallow").read_text().split()) if self.is_shallow else set()
+
     @property
     def is_partial(self) -> bool:
         """Whether git fetches old contents from a remote when it needs them."""

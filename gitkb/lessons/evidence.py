@@ -38,8 +38,9 @@ class Excerpt(NamedTuple):
 def find_anchors(project: Project, mentions: Sequence[Mention]) -> dict[Mention, list[str]]:
     """The paths that each mention's text names, then those that its commit changed."""
     changed: dict[str, list[str]] = {}
+    commits = {mention.commit for mention in mentions if mention.commit} - project.repo.shallow_cut()
     try:
-        changed = changed_paths(project.repo, {mention.commit for mention in mentions if mention.commit})
+        changed = changed_paths(project.repo, commits)
     except GitError as error:
         project.reporter.warn(f"could not list the files of some commits: {error.message}")
     named = {mention: path_like_words(f"{mention.text} {_listed_files(mention)}") for mention in mentions}
@@ -71,8 +72,9 @@ def path_like_words(text: str) -> list[str]:
 def find_excerpts(project: Project, anchors: dict[Mention, list[str]]) -> dict[Mention, Excerpt]:
     """For each mention, the added lines that share most words with it. Nothing that holds a secret."""
     by_commit: dict[str, list[Mention]] = {}
+    cut = project.repo.shallow_cut()
     for mention, paths in anchors.items():
-        if project.config.excerpts and mention.commit and paths:
+        if project.config.excerpts and mention.commit and mention.commit not in cut and paths:
             by_commit.setdefault(mention.commit, []).append(mention)
     excerpts = {}
     diffs = added_lines(project.repo, by_commit, _HUNK_LINES) if by_commit else iter(())

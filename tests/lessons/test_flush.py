@@ -143,3 +143,11 @@ def test_a_placeholder_template_leaves_out_what_it_cannot_fill(repo):
     repo.gitkb("flush")
     body = only_page(repo).body.partition("## Origin")[0]
     assert body == f"\n# {A}\n\n## Summary\n**{A}**\n\n## Code\n### Good\n```\npinned = True\n```\n\n"
+
+
+def test_a_commit_at_a_shallow_cut_anchors_only_what_its_lesson_names(repo):
+    repo.learn(f"{A} in ci/build.sh", files={"ci/build.sh": "pin\n"})
+    clone = repo.clone("clone", "--depth=1")
+    clone.gitkb("flush")
+    page = only_page(clone)
+    assert page.meta["paths"] == ["ci/build.sh"] and "```" not in page.body
