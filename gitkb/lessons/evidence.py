@@ -22,6 +22,8 @@ _PATH_LIKE = r"(?<![A-Za-z0-9_./-])[A-Za-z0-9_./-]{3,200}|(?<=`)[^`\s]{3,200}(?=
 _NOT_WORTH_QUOTING = (
     r"(?i)(?:^|/)(?:\.env[^/]*|go\.sum|[^/]*(?:[.-]lock(?:\.json|\.yaml)?|\.min\.\w+|\.(?:pem|key|svg|map)))$"
 )
+_IMPORT = r"\s*(?:import\b|from \S+ import\b|#include\b|use [\w:]+.*;|using [\w.]+;|require\b|$)"
+_GAP = "..."
 _SUPPORTING = r"(?i)(?:^|[/_.])(?:tests?|specs?|docs?|changelog)(?:[/_.]|$)"
 
 
@@ -96,6 +98,7 @@ def _best_hunk(text: str, hunks: list[Hunk]) -> Hunk | None:
         (path, lines)
         for path, lines in hunks
         if any(map(str.strip, lines)) and not re.search(_NOT_WORTH_QUOTING, path)
+        if not lines[0].startswith("Subproject commit ")
         if sum(map(len, lines)) <= _MAX_LINE_LENGTH * len(lines)
     ]
     if len(quotable) < 2:
@@ -105,13 +108,27 @@ def _best_hunk(text: str, hunks: list[Hunk]) -> Hunk | None:
     def merit(hunk: Hunk) -> tuple[float, int]:
         path, lines = hunk
         shared = len(wanted.intersection(terms("\n".join(lines))))
-        return (shared + 1) * (0.3 if re.search(_SUPPORTING, path) else 1), min(len(lines), _EXCERPT_LINES)
+        weight = (0.3 if re.search(_SUPPORTING, path) else 1) * (0.3 if _only_imports(lines) else 1)
+        return (shared + 1) * weight, min(len(lines), _EXCERPT_LINES)
 
-    return max(quotable, key=merit)
+    best = max(quotable, key=merit)
+    return _with_neighbours(best, [hunk for hunk in quotable if hunk[0] == best[0]])
+
+
+def _only_imports(lines: list[str]) -> bool:
+    return all(re.match(_IMPORT, line) for line in lines)
+
+
+def _with_neighbours(best: Hunk, same_file: list[Hunk]) -> Hunk:
+    """A fix is often a few lines in a few places, and one of them alone says little."""
+    runs = [hunk[1] for hunk in same_file if hunk is best or not _only_imports(hunk[1])]
+    indent = min((line[: len(line) - len(line.lstrip())] for run in runs for line in run if line.strip()), key=len)
+    joined = [line for run in runs for line in (indent + _GAP, *run)][1:]
+    return (best[0], joined) if len(joined) <= _EXCERPT_LINES else best
 
 
 def _best_lines(text: str, lines: list[str]) -> str:
-    start = 0
+    start, stop = 0, _EXCERPT_LINES
     if len(lines) > _EXCERPT_LINES:
         wanted = set(terms(text))
         shared = [wanted.intersection(terms(line)) for line in lines]
@@ -119,6 +136,22 @@ def _best_lines(text: str, lines: list[str]) -> str:
         starts = [
             n for n, line in enumerate(lines) if line.strip() and (n == 0 or not lines[n - 1].strip() or shared[n])
         ]
-        start = max(starts, key=lambda n: len(set().union(*shared[n : n + _EXCERPT_LINES])))
-    window = (line[:_MAX_LINE_LENGTH] for line in lines[start : start + _EXCERPT_LINES])
+
+        def covered(start: int, stop: int) -> int:
+            return len(set().union(*shared[start:stop]))
+
+        start = max(starts, key=lambda n: covered(n, n + _EXCERPT_LINES))
+        stop = start + _EXCERPT_LINES
+        # The window takes in ends of the blocks around the one that matters. Those that add no word of the lesson go.
+        if most := covered(start, stop):
+            start = max([start, *(n + 1 for n in _breaks(lines, start) if covered(n + 1, stop) == most)])
+            stop = next((n for n in _breaks(lines, start) if covered(start, n) >= most), start + _EXCERPT_LINES)
+    window = (line[:_MAX_LINE_LENGTH] for line in lines[start:stop])
     return dedent("\n".join(window)).strip("\n")
+
+
+def _breaks(lines: list[str], start: int) -> list[int]:
+    """The blank lines in the window at `start` that lie between the end of a block and something at the margin."""
+    window = range(start + 1, min(start + _EXCERPT_LINES, len(lines) - 1))
+    blank = (n for n in window if not lines[n].strip() and lines[n + 1][:1].strip())
+    return [n for n in blank if re.match(r"\s|\W*$", lines[n - 1])]

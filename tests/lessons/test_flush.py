@@ -151,3 +151,26 @@ def test_a_commit_at_a_shallow_cut_anchors_only_what_its_lesson_names(repo):
     clone.gitkb("flush")
     page = only_page(clone)
     assert page.meta["paths"] == ["ci/build.sh"] and "```" not in page.body
+
+
+def test_an_excerpt_shows_the_whole_of_a_small_fix_and_not_its_import(repo):
+    before = "import os\n\ndef refund(order):\n    cents = 0\n    log(order)\n    send(cents)\n"
+    after = "import os\nimport decimal\n\ndef refund(order):\n    cents = exact()\n    log(order)\n    post(cents)\n"
+    repo.commit("Add it", files={"pay.py": before})
+    repo.learn("Count money with Decimal", files={"pay.py": after})
+    repo.gitkb("flush")
+    assert "```py\ncents = exact()\n...\npost(cents)\n```" in only_page(repo).body
+
+
+def test_an_excerpt_of_a_new_file_is_the_block_that_the_lesson_is_about(repo):
+    names = ("setup", "image", "pin_image_digest", "push", "tidy", "report")
+    repo.learn(A, files={"build.py": "\n\n".join(f"def {name}():\n    run()\n" for name in names)})
+    repo.gitkb("flush")
+    assert "```py\ndef pin_image_digest():\n    run()\n```" in only_page(repo).body
+
+
+def test_a_submodules_hash_is_no_excerpt(repo):
+    repo.git("update-index", "--add", "--cacheinfo", f"160000,{repo.head()},lib")
+    repo.git("commit", "-qm", f"[PATTERN] {A}")
+    repo.gitkb("flush")
+    assert only_page(repo).meta["paths"] == ["lib"] and "Subproject" not in repo.page_text()
