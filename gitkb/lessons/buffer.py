@@ -1,17 +1,19 @@
 """The format of `buffer.md`. gitkb rewrites its own lines, and keeps every other until it is settled."""
 
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import lru_cache
+from itertools import islice
 from typing import NamedTuple
 
 from gitkb.lessons.model import Mention
 from gitkb.lessons.tags import BULLET, MAX_LESSON_LENGTH, buffer_line, read_tag
 from gitkb.text.keys import lesson_id
 from gitkb.text.markdown import fenced_blocks
-from gitkb.text.plain import one_line
+from gitkb.text.plain import one_line, shorten
 
 MAX_BUFFER_BYTES = 64 << 20
+_MAX_NEAR_MISSES = 10
 
 _TITLE, _LESSONS, _CANDIDATES = "# Handover Buffer", "## Knowledge Buffer", "## Skill Candidates"
 _OTHER = "other"
@@ -66,16 +68,39 @@ def _as_listed(line: str) -> str:
     if line.startswith("- **"):
         return "skill:" + line[4:].partition("**: Detected in ")[0]
     tag, _, text = line.partition("] ")
-    return lesson_id(tag[3:].lower(), text) if tag.startswith("- [") and len(text) < 2 * MAX_LESSON_LENGTH else ""
+    may_be_ours = tag.startswith("- [") and len(text) < 2 * MAX_LESSON_LENGTH and not _is_garbled(line)
+    return lesson_id(tag[3:].lower(), text) if may_be_ours else ""
 
 
 def read_lines(lines: Sequence[str]) -> Mention | None:
-    """The lesson that these lines hold, if they start with a tag."""
-    if not read_tag(one_line(lines[0])):
+    """The lesson that these lines hold, if they start with a tag. Garbled text must not reach a page."""
+    if not read_tag(one_line(lines[0])) or any(map(_is_garbled, lines)):
         return None
     from gitkb.lessons.message import parse_message
 
     return next(iter(parse_message("\n".join(lines), has_subject=False).mentions), None)
+
+
+def _is_garbled(line: str) -> bool:
+    return not line.isascii() and bool(re.search("[\udc80-\udcff]", line))
+
+
+def unread_lessons(entries: Iterable[OwnEntry]) -> Iterator[str]:
+    """Why a line that may be meant as a lesson is not pending, a sentence for each."""
+    lines = [line for entry in entries if not entry.mention for line in entry.lines]
+    if not any(map(str.strip, lines)):
+        return
+    from gitkb.lessons.message import parse_message
+    from gitkb.lessons.near_misses import near_misses
+    from gitkb.text.secrets import redact
+
+    if any(map(_is_garbled, lines)):
+        yield "some lines are not UTF-8, so they are not read; save the file as UTF-8"
+    parsed = parse_message("\n".join(lines), has_subject=False)
+    if parsed.too_long:
+        yield f"skipped a lesson that is over the limit of {MAX_LESSON_LENGTH:,} characters"
+    for line, hint in islice(near_misses(parsed.unread), _MAX_NEAR_MISSES):
+        yield f"not a lesson: {shorten(redact(line), 70)}; {hint}"
 
 
 def _continued(entry: OwnEntry, above: str, line: str) -> OwnEntry | None:

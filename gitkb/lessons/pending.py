@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable
 from pathlib import Path
 
 from gitkb.errors import GitkbError
-from gitkb.lessons.buffer import MAX_BUFFER_BYTES, own_entries
+from gitkb.lessons.buffer import MAX_BUFFER_BYTES, OwnEntry, own_entries, unread_lessons
 from gitkb.lessons.catalog import page_problems, settled_ids
 from gitkb.lessons.history import history_ids, history_mentions, scan, skipped_commits
 from gitkb.lessons.model import Lesson, Mention, Occurrences, as_lessons, occurrences_by_id
@@ -41,10 +41,11 @@ def unsettled(project: Project, mentions: Iterable[Mention]) -> dict[str, Occurr
 
 
 def added_by_hand(project: Project) -> list[Mention]:
-    def look() -> list[Mention]:
-        return lessons_added_to(project.path(project.config.buffer))
+    return [entry.mention for entry in _own_entries(project) if entry.mention]
 
-    return project.repo.remember("added by hand", look)
+
+def _own_entries(project: Project) -> list[OwnEntry]:
+    return project.repo.remember("own entries", lambda: own_entries(read_buffer(project.path(project.config.buffer))))
 
 
 def lessons_added_to(buffer: Path) -> list[Mention]:
@@ -80,6 +81,8 @@ def report_gaps(project: Project) -> None:
     """Warns of whatever keeps the answer from being whole."""
     for gap in (*skipped_commits(project), *page_problems(project)):
         project.reporter.warn(gap)
+    for reason in unread_lessons(_own_entries(project)):
+        project.reporter.warn(f"{project.config.buffer}: {reason}")
     report_shallow(project)
 
 

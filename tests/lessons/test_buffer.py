@@ -105,3 +105,18 @@ def test_a_pasted_line_is_read_like_a_typed_one():
 def test_a_line_appended_to_a_file_with_no_final_newline_is_kept(repo):
     repo.write(BUFFER, repo.read(BUFFER).rstrip() + f"- [PATTERN] {A}\n")
     assert repo.pending() == [A] and A in repo.read(BUFFER)
+
+
+@pytest.mark.parametrize(
+    "line, reason",
+    [
+        (f"- [PATERN] {A}".encode(), "[PATTERN]?"),
+        (b"- [PATTERN] " + b"word " * 1000, "over the limit"),
+        ("- [PATTERN] 表示を更新する".encode("shift_jis"), "save the file as UTF-8"),
+    ],
+    ids=["misspelt", "too long", "not UTF-8"],
+)
+def test_a_lesson_that_cannot_be_read_is_named_and_kept(plain, line, reason):
+    buffer = plain.write(BUFFER, line + b"\n")
+    assert reason in plain.gitkb("flush").stderr
+    assert plain.pages() == [] and line in buffer.read_bytes()
