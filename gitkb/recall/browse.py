@@ -53,7 +53,7 @@ def show(project: Project, name: str) -> Shown:
     entry = _named(entries, name)
     (found,) = with_doubts(index, [Found(entry)])
     others = with_doubts(index, map(Found, related(entries, [entry.key])[entry.key]))
-    moved = dict(index.db.execute("SELECT old, new FROM moves WHERE new IS NOT NULL"))
+    moved = index.renames()
     anchors = list(dict.fromkeys(moved.get(path, path) for path in entry.anchors))
     return Shown(found, _body(index, entry), anchors, list(each_once(others)))
 
