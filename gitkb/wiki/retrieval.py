@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cache
+from typing import NamedTuple
 
 from gitkb.text.tokens import is_cjk, split_words, terms
 from gitkb.wiki.catalog import Catalog
@@ -37,8 +38,13 @@ class Found:
     focus: float = 0  # the share of its own words that were asked for
 
 
-def find_passages(vault: Vault, request: str, pages: int) -> tuple[list[Found], list[str]]:
-    """The passages that hold any word of the request, best first, and the request's words that none holds."""
+class Retrieved(NamedTuple):
+    passages: list[Found]  # those that hold any word of the request, best first
+    missing: list[str]  # the request's words that none holds
+    pages: list[Page]  # all that were read, with or without a cited passage
+
+
+def find_passages(vault: Vault, request: str, pages: int) -> Retrieved:
     wanted = _stems(request) - _stems(_ASKING) or _stems(request)
     matches = Catalog(vault).search(request, pages * 2, typos=False)
     read = [page for match in matches if (page := vault.page(match.key)) and page.type != "synthesis"][:pages]
@@ -64,7 +70,7 @@ def find_passages(vault: Vault, request: str, pages: int) -> tuple[list[Found], 
             twin = best.setdefault(key := squeeze(found.quote or found.text), found)
             best[key] = replace(twin, coverage=max(twin.coverage, coverage))
     missing = [word for word in split_words(request) if (stems := _stems(word) & wanted) and not stems & known]
-    return sorted(best.values(), key=_rank), list(dict.fromkeys(missing))
+    return Retrieved(sorted(best.values(), key=_rank), list(dict.fromkeys(missing)), read)
 
 
 def _rank(found: Found) -> tuple[bool, float]:

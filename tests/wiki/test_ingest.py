@@ -170,11 +170,12 @@ def test_an_agents_claims_pass_only_with_a_real_quote(wiki):
         ("{", "not valid JSON"),
         ('{"claims": ["x"]}', "claims[0]: expected an object"),
         ('{"pages": [{"type": "poem", "title": "x"}]}', "'type' must be one of"),
+        ('{"claim": []}', "'claim' is not one of"),
         ('{"version": "new"}', "'version' must look like"),
         (json.dumps({"claims": [{}] * 501}), "at most 500"),
         (" " * 1_100_000, "over the limit"),
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_malformed_claims_are_refused_before_anything_is_fetched(wiki, text, cause):
     assert cause in wiki.run("ingest", wiki.publish(), "--claims", wiki.repo.write("../c.json", text), status=1)

@@ -60,6 +60,7 @@ def test_a_quote_is_given_back_in_the_sources_spelling():
         ),
         ("The default Heron pool size is 10 connections.", "The default Otter pool size is 20 connections.", False),
         ("Step 1 copies the build files in 5 seconds.", "Step 2 copies the build files in 9 seconds.", False),
+        ("| v1.0 | The pool option is added | client |", "| v2.0 | The pool option is added | client |", False),
         ("The default is 10.", "The default is 20.", False),
         ("The default pool size is 10 connections.", "By default the pool size is 10 connections.", False),
     ],

@@ -11,10 +11,10 @@ from gitkb.text.markdown import inline, unfenced_lines, without_code_spans
 from gitkb.wiki.markup.language import Language, section_key
 
 _RAW = r"raw/[^\n()（）|`\[\]]{1,300}?\.(?:md|txt|html?)"
-_CITATION = re.compile(r"[(（](?:[Ss]ource|出典)[:：]([^()（）\n]{1,1000})[)）]")
+CITATION = re.compile(r"[(（](?:[Ss]ource|出典)[:：]([^()（）\n]{1,1000})[)）]")
 _RAW_CELL = re.compile(rf"\| ?({_RAW}) ?(?=\|)")
 _RAW_PATH = re.compile(_RAW)
-_LINK = re.compile(r"\[\[([^\[\]\n]{1,300})\]\]")
+WIKILINK = re.compile(r"\[\[([^\[\]\n]{1,300})\]\]")
 _ESCAPE_OR_EMPHASIS = re.compile(r"\\([!-/:-@\[-`{-~])|\*\*(?=\S)|(?<=\S)\*\*|(?<!\w)\*(\w[^*\\]{0,200})(?<! )\*")
 _HARMLESS = re.compile(r"[^\W\d_](?:[^\W_]|[ .,;'\"?!/%…、。-])*+(?<! )")
 _BARE_QUOTE = re.compile(r"(?:- )?“(.*)” \(source: (raw/[\w/.-]+\.md)\)")
@@ -77,7 +77,7 @@ def citations(body: str) -> list[Citation]:
             found.append(Citation(number, section, bare[2], "", bare[1]))
             continue
         is_row, start = line.startswith("|"), 0
-        marks = [*_CITATION.finditer(line), *(_RAW_CELL.finditer(line) if is_row else ())]
+        marks = [*CITATION.finditer(line), *(_RAW_CELL.finditer(line) if is_row else ())]
         for mark in sorted(marks, key=re.Match.start):
             before = line[start : mark.start()]
             text, quote = _split(re.split(r"(?<!\\)\|", before)[-1] if is_row else before)
@@ -102,7 +102,7 @@ def wikilinks(body: str) -> Iterator[tuple[int, str, str]]:
     """The line, section and slug of each link to a page."""
     for number, section, line in lines_by_section(body) if "[[" in body else ():
         if "[[" in line:
-            for target in _LINK.findall(without_code_spans(line) if "`" in line else line):
+            for target in WIKILINK.findall(without_code_spans(line) if "`" in line else line):
                 is_file = target.startswith("raw/") or re.search(r"\.(?:png|jpe?g|gif|svg|pdf|canvas|base)\b", target)
                 if not is_file and (slug := link_slug(target)):
                     yield number, section, slug
@@ -118,6 +118,6 @@ def main_claim(body: str) -> str:
     """The first thing that the page says, as plain text."""
     for _, section, line in lines_by_section(body):
         if not line.startswith(("#", ">", "|", "---", "<!--")) and section != "contradictions" and line.strip():
-            text, quote = _split(line[: mark.start()] if (mark := _CITATION.search(line)) else line)
+            text, quote = _split(line[: mark.start()] if (mark := CITATION.search(line)) else line)
             return plain(text or quote).replace("[[", "").replace("]]", "")
     return ""

@@ -36,7 +36,7 @@ class Answer:
 def query(vault: Vault, question: str, *, limit: int = 5, model: str | None = None) -> Answer:
     check_request(question, "question")
     reader = Reader(vault, model)
-    found, missing = find_passages(vault, question, _PAGES)
+    found, missing, pages = find_passages(vault, question, _PAGES)
     found = [each for each in found if each.focus]
     shortlist = found[:20]
     if shortlist and (judged := reader.ask(lambda model: model.answer(question, [each.quote for each in shortlist]))):
@@ -51,7 +51,7 @@ def query(vault: Vault, question: str, *, limit: int = 5, model: str | None = No
             return Answer(True, worded, missing)
     best = max((each.coverage for each in found), default=0)
     if best < _COVERED:
-        return Answer(False, [], missing, list(dict.fromkeys(vault.shown(each.page.name) for each in found))[:3])
+        return Answer(False, [], missing, [vault.shown(page.name) for page in pages[:3]])
     chosen = [each for each in found if each.coverage >= max(best * _NEAR_THE_BEST, _COVERED * 0.9)][:limit]
     return Answer(True, [_passage(vault, each, each.text, each.quote) for each in chosen], missing)
 

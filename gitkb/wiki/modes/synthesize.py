@@ -41,7 +41,7 @@ def synthesize(
         dirty = [vault.shown(name) for name in vault.uncommitted()]
         if dirty and not approvals.approve("The vault has uncommitted changes. Go on all the same?", dirty[:10]):
             raise GitkbError(f"the vault has uncommitted changes, such as {dirty[0]}", hint="commit them, or add --yes")
-        found, missing = find_passages(vault, theme, _PAGES)
+        found, missing, _ = find_passages(vault, theme, _PAGES)
         items = _on_theme(found)
         quotes = [item.quote for item in items]
         judged = claims or (reader.ask(lambda model: model.answer(theme, quotes)) if items else None)

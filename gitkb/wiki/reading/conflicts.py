@@ -16,6 +16,8 @@ _WORD = re.compile(r"[^\W\d_ぁ-鿿]{3,5}|[ァ-ー]{2,}|[㐀-鿿]{2}")
 
 def disagree(one: str, other: str) -> bool:
     """Whether two sentences say the same thing but for a negation, an opposite, a number or a version."""
+    if one.startswith("|") and one.split("|")[:2] != other.split("|")[:2]:
+        return False  # a table's first column says what each row is about
     if _differ_only_in_verdict(one, other, _MIN_SHARED):
         return True
     ours, theirs = (re.split(r"[,;] |[、；]", text)[:_MAX_CLAUSES] for text in (one, other))
@@ -78,7 +80,7 @@ def _subject(text: str) -> set[str]:
 
 
 def _are_numbered_cases(one: str, other: str) -> bool:
-    """ "Step 1 takes 5 s" and "Step 2 takes 9 s" are both true."""
+    """Step 1 may take 5 s while step 2 takes 9 s."""
     label = r"(?i)\b(?:step|figure|table|chapter|part|section|example|error|code|number|no\.) (\d+)"
     return re.findall(label, one) != re.findall(label, other)
 

@@ -6,11 +6,13 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from gitkb.errors import GitkbError
+from gitkb.text.plain import one_line
 from gitkb.wiki.reading.versions import parse_version
 
 MAX_DIGEST_SIZE = 1024 * 1024
 MAX_ITEMS = 500
 MAX_TEXT = 2000
+_KEYS = frozenset(["summary", "claims", "pages", "contradictions", "links", "version", "gaps"])
 TOPIC_TYPES = ("concept", "entity", "comparison", "feature", "practice")
 
 
@@ -83,6 +85,8 @@ def parse_digest(text: str, name: str) -> Digest:
 
 def digest_from(data: object, name: str) -> Digest:
     top = _Fields(data, name)
+    if unknown := top.keys - _KEYS:
+        raise top.error(f"'{min(unknown)[:40]}' is not one of {', '.join(sorted(_KEYS))}")
     version = top.text("version").removeprefix("v")
     if version not in ("", "unknown") and not parse_version(version):
         raise top.error("'version' must look like 2.1.0")
@@ -107,7 +111,8 @@ class _Fields:
         self._place = place
         if not isinstance(data, dict):
             raise self.error("expected an object")
-        self._data: dict[str, Any] = data
+        self._data: dict[str, Any] = {str(key).lower(): value for key, value in data.items()}
+        self.keys = set(self._data)
 
     def error(self, problem: str) -> GitkbError:
         shape = '{"summary": "...", "claims": [{"text": "...", "quote": "..."}]}'
@@ -125,7 +130,7 @@ class _Fields:
     def _line(self, value: object, key: str) -> str:
         if not isinstance(value, str) or len(value) > MAX_TEXT:
             raise self.error(f"'{key}' must be text of at most {MAX_TEXT:,} characters")
-        return "".join(filter(str.isprintable, " ".join(value.split())))
+        return one_line(value)
 
     def _list(self, key: str) -> list[object]:
         items = self._data.get(key) or []

@@ -3,13 +3,13 @@
 import codecs
 import re
 
+from gitkb.text.plain import printable, unix_lines
 from gitkb.wiki.web.errors import SourceError
 
 _MARKS = ((codecs.BOM_UTF8, "utf-8-sig"), (codecs.BOM_UTF16_LE, "utf-16"), (codecs.BOM_UTF16_BE, "utf-16"))
 _BINARY = (b"%PDF-", b"PK\x03\x04", b"\x89PNG", b"GIF8", b"\xff\xd8\xff", b"\x1f\x8b")
 _LABEL = re.compile(rb"""(?:charset|encoding)\s{0,9}=\s{0,9}["']?([\w-]{1,40})""", re.IGNORECASE)
 _DECLARATION = re.compile(rb"<(?:meta|\?xml)[^<>]{0,300}", re.IGNORECASE)
-_CONTROL = re.compile(r"[\x00-\x08\x0b\x0e-\x1f\x7f-\x9f]")
 # Browsers read these labels as their supersets, and so pages rely on that.
 _SUPERSETS = {
     **dict.fromkeys(("ascii", "iso8859-1"), "cp1252"),
@@ -32,7 +32,7 @@ def decode(data: bytes, content_type: str, name: str) -> str:
     if text is None:
         cause = f"is not valid in its declared charset, {declared[0]}" if declared else "has an unknown charset"
         raise SourceError(f"{name} {cause}", hint="save it as UTF-8 and ingest that file")
-    return _CONTROL.sub("", text.replace("\r\n", "\n").replace("\r", "\n"))
+    return printable(unix_lines(text))
 
 
 def _declared(data: bytes, content_type: str) -> list[str]:

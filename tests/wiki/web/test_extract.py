@@ -39,6 +39,12 @@ def test_code_arrives_intact_and_in_place(markup):
     assert text.count("```") == 2
 
 
+def test_a_folded_table_is_kept_on_a_page_without_an_article_element():
+    folded = "<details class='sidebar'><summary>History</summary><table><tr><th>Version<tr><td>v2</table></details>"
+    text = from_html(f"<html><body><div><p>{INTRO}</p>{folded}<p>{OUTRO}</p></div></body></html>", "page").text
+    assert text.index(INTRO) < text.index("| v2 |") < text.index(OUTRO)
+
+
 def test_code_whose_lines_are_elements():
     assert "```\none\n  two\nthree\n```" in text_of("<pre><div>one</div><div>  two</div>three<br></pre>")
 
