@@ -18,6 +18,7 @@ from gitkb.store.cache import uses_cache
 from gitkb.store.project import Project
 from gitkb.text.plain import printable
 from gitkb.text.tokens import slug
+from gitkb.wiki.markup.claims import CITATION
 
 LESSONS_FOLDER, WIKI_FOLDER = "lessons", "wiki"
 
@@ -53,6 +54,7 @@ def gather(project: Project) -> Contents:
     ]
     articles.sort(key=lambda article: article.day, reverse=True)
     texts = {address: "\n".join([*each.entry.keywords, index.body(each.entry.key)]) for address, each in found.items()}
+    texts |= {address: CITATION.sub("", texts[address]) for address in wiki}
     return Contents(_name(project), articles, texts, candidates, homes)
 
 

@@ -58,6 +58,8 @@ def synchronise(top: Path, files: Sequence[File], folders: Collection[str], repo
     stale = [name for name, version in present.items() if version and name not in wanted]
     for name in stale:
         (top / name).unlink(missing_ok=True)
+    for name in sorted(name for name, version in present.items() if version == ""):
+        reporter.warn(f"{top / name} is no longer part of the site, but it was edited or copied, so it stays")
     return Changes(len(outdated), len(stale))
 
 
@@ -82,7 +84,7 @@ def _sealed(file: File) -> bytes:
 
 
 def _version_of(top: Path, name: str) -> str | None:
-    """None unless the file is as a build left it."""
+    """None for a file that no build wrote, and empty for one that has been edited or renamed since."""
     path = os.path.join(top, name)
     try:
         status = os.lstat(path)
@@ -96,7 +98,7 @@ def _version_of(top: Path, name: str) -> str | None:
             body = file.read(start + seal.start())
     except OSError:
         return None
-    return seal[1].decode() if seal[2].decode() == _hash(name, body) else None
+    return seal[1].decode() if seal[2].decode() == _hash(name, body) else ""
 
 
 def _hash(name: str, body: bytes) -> str:

@@ -81,8 +81,9 @@ def _page_text(page: Page, mentions: Sequence[Mention]) -> tuple[str, dict[str, 
     body, table = lift_metadata(redact(printable(page.body)))
     meta = {**table, **page.details, "keywords": page.keywords or table.get("keywords")}
     facts = {label.capitalize(): _shown(", ".join(listed(meta.get(key)))) for label, key in TABLE_ROWS.items()}
+    title = inline(page.title)
     origins = (f"- {origin_line(mention)}" for mention in mentions)
-    body = trimmed(body, {f"**{inline(page.title)}**", f"**{inline(page.title)}.**", *origins})
+    body = trimmed(body, {f"**{title}**", f"**{title}.**", f"**{title}。**", *origins})
     return body, {label: value for label, value in facts.items() if value and label != "Category"}
 
 

@@ -19,16 +19,17 @@ from pygments.util import ClassNotFound
 from gitkb.recall.model import WIKI
 from gitkb.site.folder import fingerprint
 from gitkb.site.model import Article
-from gitkb.wiki.markup.claims import citations, link_slug
+from gitkb.wiki.markup.claims import CITATION, WIKILINK, citations, link_slug
 from gitkb.wiki.pages import slug_of
 
+MAX_RENDERED = 200_000  # Characters. A longer page is shown as plain text.
 _MAX_URL_LENGTH = 2000
 # Some lexers slow down badly on long input, so longer code is shown without colour.
 _MAX_COLOURED, _MAX_COLOURED_LINE = 5000, 300
-_WIKI_MARK = re.compile(
-    r"(\[\[[^\[\]\n]{1,300}\]\]|[(（](?:[Ss]ource|出典)[:：][^()（）\n]{1,1000}[)）]|^raw/\S{1,300}$)"
+_MARK = re.compile(
+    rf"(?P<page>{WIKILINK.pattern})| ?(?P<citation>{CITATION.pattern}|^raw/\S{{1,300}}$)"
+    r"|(?P<url>https?://[!#-&*-;=?-Z^_a-~]{1,2000}(?<![.,;:!?]))"
 )
-_BARE_URL = re.compile(r"(https?://[!#-&*-;=?-Z^_a-~]{1,2000}(?<![.,;:!?]))")
 _CHECKBOX = re.compile(r"\[([ xX])\] ")
 
 
@@ -49,6 +50,8 @@ class Renderer:
         return self._slugs_version if "[[" in article.markdown else ""
 
     def html(self, article: Article) -> str:
+        if len(article.markdown) > MAX_RENDERED:
+            return f'<pre class="plain">{escape(article.markdown)}</pre>'
         html: str = self._parser.render(article.markdown, {"article": article})
         return html
 
@@ -81,12 +84,17 @@ class Renderer:
                 yield token
 
     def _text(self, text: str, article: Article) -> Iterator[Token]:
-        for position, piece in enumerate(_WIKI_MARK.split(text)):
-            if position % 2 and (html := self._wiki_link(piece) if piece[0] == "[" else _citation(piece, article)):
-                yield _html(html)
-                continue
-            for place, part in enumerate(_BARE_URL.split(piece)):
-                yield _html(_link(part, part)) if place % 2 else Token("text", "", 0, content=part)
+        """Makes links of wiki links, citations and bare URLs. One that leads nowhere stays as it was written."""
+        start = 0
+        for mark in _MARK.finditer(text):
+            if mark["citation"]:
+                html = _citation(mark["citation"], article)
+            else:
+                html = self._wiki_link(mark["page"]) if mark["page"] else _link(mark["url"], mark["url"])
+            if html:
+                yield from (Token("text", "", 0, content=text[start : mark.start()]), _html(html))
+                start = mark.end()
+        yield Token("text", "", 0, content=text[start:])
 
     def _wiki_link(self, mark: str) -> str:
         link = self._by_slug.get(link_slug(mark))
@@ -97,8 +105,10 @@ class Renderer:
         if re.match("(?i)https?://|mailto:", url):
             return url if len(url) <= _MAX_URL_LENGTH else ""
         path = posixpath.join(posixpath.dirname(article.path or ""), unquote(url.partition("#")[0]))
-        link = self._by_path.get(posixpath.normpath(path).lstrip("/"))
-        return f"../{link.address}" if link else ""
+        path = posixpath.normpath(path).lstrip("/")
+        if link := self._by_path.get(path):
+            return f"../{link.address}"
+        return next((f"#cited-{n}" for n, cited in enumerate(article.cited, 1) if path.endswith(f"/{cited.raw}")), "")
 
 
 def _citation(mark: str, article: Article) -> str:
@@ -107,7 +117,7 @@ def _citation(mark: str, article: Article) -> str:
     raws = [citation.raw for citation in citations(f"| {mark} |" if mark.startswith("raw/") else mark)]
     if not raws or not all(raw in numbers for raw in raws):
         return ""
-    template = '<a class="cite" href="#cited-{0}" aria-label="Source {0}">{0}</a>'
+    template = '&nbsp;<a class="cite" href="#cited-{0}" aria-label="Source {0}">{0}</a>'
     return "".join(template.format(numbers[raw]) for raw in raws)
 
 

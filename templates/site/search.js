@@ -9,7 +9,7 @@ const HIRAGANA = "\\p{sc=Hiragana}";
 const LETTER = `(?:(?![${KANJI}${KATAKANA}${HIRAGANA}])[\\p{L}\\p{N}\\p{M}_])`;
 // A phrase in quotes, a run of one Japanese script, or a word. A path or a dotted name is one word.
 const WORD = new RegExp(
-  `"([^"]+)"|[${KANJI}]+|[${KATAKANA}]+|[${HIRAGANA}]+|${LETTER}+(?:[./]${LETTER}+)*(?:\\+\\+|#)?`,
+  `"([^"]+)"|[${KANJI}]+|[${KATAKANA}]+|[${HIRAGANA}]+|${LETTER}+(?:[./]${LETTER}+)*(?:\\+\\+|#|['’]\\w+)?`,
   "gu",
 );
 const IS_HIRAGANA = new RegExp(`^[${HIRAGANA}]+$`, "u");
@@ -31,7 +31,9 @@ function literal(text) {
 /** A pattern for the word in any inflection, so that `retries` finds `retry`, and `stop` finds `stopped`. */
 function inflected(word) {
   const [, base] = /^(.{3,}?)(?:ies|ied|ying|y|ing|ed|es|e|(?<![su])s)?$/.exec(word);
-  if (/^(?:ie[sd]|ying|y)$/.test(word.slice(base.length))) return `${base}(?:y|ys|yed|ying|ies|ied)`;
+  const ending = word.slice(base.length);
+  if (/^(?:ie[sd]|ying|y)$/.test(ending)) return `${base}(?:y|ys|yed|ying|ies|ied)`;
+  if (/^es?$/.test(ending) && !/[sxzho]$/.test(base)) return `${base}(?:e|es|ed|ing)`; // `note` is not `not`.
   const root = base.length > 3 ? base.replace(/(.)\1$/, "$1") : base;
   return `${root}${root.at(-1)}?(?:e|es|s|ed|ing)?`;
 }
@@ -61,7 +63,7 @@ class Search {
   }
 
   terms(query) {
-    const found = [...fold(query).replace(/(?<=\w)['’]\w+/g, "").matchAll(WORD)];
+    const found = [...fold(query).matchAll(WORD)].map(([word, phrase]) => [word.replace(/['’]s$/, ""), phrase]);
     const telling = found.filter(([word, phrase]) => phrase || !(this.stopWords.has(word) || IS_HIRAGANA.test(word)));
     if (!found.length) return [term(fold(query.trim()), true)];
     return (telling.length ? telling : found)
