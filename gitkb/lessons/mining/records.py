@@ -1,0 +1,64 @@
+"""The records of other conventions: Lore, CommitLore and contextual commits."""
+
+import re
+from collections.abc import Collection, Iterator
+from typing import NamedTuple
+
+from gitkb.lessons.mining.messages import TRAILER_LIKE, Clue, Message, as_explanation, count_words, prose_of, unwrapped
+from gitkb.lessons.tags import BULLET
+
+
+class _Kind(NamedTuple):
+    type: str
+    weight: int
+    prefix: str = ""  # Without it, a rejected alternative would read as advice.
+
+
+_ADVICE = _Kind("pattern", 5)
+_BOUND = _Kind("reference", 3)
+_ALTERNATIVE = _Kind("reference", 3, "Rejected: ")
+KINDS = {
+    "directive": _ADVICE,
+    "warn": _ADVICE,
+    "learned": _Kind("reference", 5),
+    "constraint": _BOUND,
+    "limit": _BOUND,
+    "rejected": _ALTERNATIVE,
+    "ruled-out": _ALTERNATIVE,
+}
+
+# `WARN:` and `warn(...)` are pasted logs and code.
+_RECORD = re.compile(
+    rf"(?i){BULLET}?(?!(?-i:WARN))(?P<key>{'|'.join(KINDS)})"
+    r"(?:(?<!warn)(?<!limit)\((?P<scope>[^()]{1,100})\))?(?:: |:$|：)(?P<text>.*)"
+)
+_ENDS_A_RECORD = re.compile(rf"{BULLET}|---|#(?!\d)|\(cherry picked from")
+_NOTHING_TO_SAY = re.compile(r"(?i)(?:none|nothing|n/a)\b[\w .]{0,16}$|<.*>$")
+
+
+def record_clues(message: Message, captured_keys: Collection[str]) -> Iterator[Clue]:
+    """A trailer with one of `captured_keys` is a lesson already."""
+    explanation = None
+    for record, text in (found for paragraph in message.paragraphs for found in _records(paragraph)):
+        key, scope = record["key"].lower(), record["scope"]
+        if (scope or key not in captured_keys) and count_words(text) > 1 and not _NOTHING_TO_SAY.match(text):
+            explanation = as_explanation(prose_of(message)) if explanation is None else explanation
+            kind = KINDS[key]
+            yield Clue(kind.type, kind.prefix + text, kind.weight, explanation, scope)
+
+
+def _records(paragraph: list[str]) -> Iterator[tuple[re.Match[str], str]]:
+    in_prose = False
+    for number, line in enumerate(paragraph):
+        record = _RECORD.match(line)
+        # Wrapping can put `constraint: ...` at the start of a line in mid-sentence.
+        if record and (not in_prose or record["scope"] or record["key"].istitle()):
+            end = number + 1
+            while end < len(paragraph) and _runs_on(paragraph[end]):
+                end += 1
+            yield record, unwrapped([record["text"], *paragraph[number + 1 : end]])
+        in_prose = not (record or TRAILER_LIKE.match(line))
+
+
+def _runs_on(line: str) -> bool:
+    return not (TRAILER_LIKE.match(line) or _RECORD.match(line) or _ENDS_A_RECORD.match(line))

@@ -1,0 +1,32 @@
+"""Reads where mining starts. Git's own `--since` takes any nonsense for now, and stops at one skewed date."""
+
+import re
+import time
+from contextlib import suppress
+from datetime import datetime
+from typing import NamedTuple
+
+from gitkb.errors import GitkbError
+from gitkb.git.repository import Repository
+
+_SECONDS = {"hour": 3600, "day": 86_400, "week": 604_800, "month": 2_629_800, "year": 31_557_600}
+_AGO = rf"(?i)(\d{{1,6}})[ .]?({'|'.join(_SECONDS)})s?(?:[ .]ago)?"
+
+
+class Since(NamedTuple):
+    time: float = float("-inf")
+    commit: str | None = None
+
+
+def read_since(repo: Repository, text: str) -> Since:
+    text = text.strip()
+    if ago := re.fullmatch(_AGO, "1 day" if text.lower() == "yesterday" else text):
+        return Since(time.time() - int(ago[1]) * _SECONDS[ago[2].lower()])
+    if re.match(r"\d{4}-\d\d", text):
+        with suppress(ValueError, OverflowError):
+            return Since(datetime.fromisoformat(f"{text}-01" if len(text) == 7 else text).timestamp())
+    if commit := repo.resolve(text):
+        return Since(commit=commit)
+    raise GitkbError(
+        f"'{text}' is neither a date nor a revision", "give one such as 2025-01-31, '6 months ago' or v2.0"
+    )
