@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from gitkb.githooks.install import line_to_add
+from gitkb.githooks.managers import line_to_add
 from gitkb.githooks.stages import STAGES
 
 A = "Pin the base image by digest"

@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 
 from gitkb.cli.output import Line, Output, styled
-from gitkb.githooks.install import line_to_add
+from gitkb.githooks.managers import line_to_add
 from gitkb.githooks.setup import Setup, set_up
 from gitkb.store.project import Project
 from gitkb.text.plain import counted
@@ -29,9 +29,11 @@ def render(setup: Setup) -> Iterator[Line]:
         yield f"Your own hooks still run first: {', '.join(chained)}."
     for hook in setup.hooks:
         if hook.state == "manual":
-            yield f"{hook.path} is yours to edit. Add this line to it:"
-            yield styled(f"  {line_to_add(hook.stage)}", "bold")
+            what = f"a {hook.stage} job that runs" if hook.manager == "lefthook" else "this line to it"
+            yield f"{hook.path} is yours to edit. Add {what}:"
+            yield styled(f"  {line_to_add(hook.stage, hook.manager)}", "bold")
     if setup.pending:
         yield f"Found {counted(setup.pending, 'pending lesson')}; 'gitkb flush' writes the pages."
     else:
         yield "Next, end a commit message with:  Knowledge: [PATTERN] what you learned"
+        yield "'gitkb mine' proposes lessons from the history that is already here."

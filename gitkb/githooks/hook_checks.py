@@ -1,0 +1,173 @@
+"""The doctor's rules for hooks: whether each stage really reaches a working gitkb."""
+
+import os
+import shlex
+import shutil
+import subprocess
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from gitkb.githooks import managers
+from gitkb.githooks.install import Hook, hooks_folder, inspect_hooks, interpreter_of, is_current, is_shared, is_shim
+from gitkb.store.config import CONFIG_PATH
+from gitkb.store.lint import Problem, Rule, Severity
+from gitkb.store.project import Project
+
+# A team that wires the hooks by hand may leave the others out: they only refresh the buffer, or catch a mishap.
+_ESSENTIAL_STAGES = ("pre-commit", "commit-msg", "post-commit")
+_RUN_INIT = "run 'gitkb init'"
+_INSTALLS = {"husky": "npx husky", "lefthook": "lefthook install"}
+_IMPORT_SECONDS = 30
+
+
+def _missing(project: Project) -> Iterator[Problem]:
+    folder, hooks = hooks_folder(project.repo), _hooks(project)
+    if _is_switched_off(folder) or _left_behind(project, project.root):
+        return
+    absent = [hook for hook in hooks if hook.state == "missing" and not _is_shadowed(project, hook)]
+    if absent:
+        hint = _RUN_INIT
+        if all(managers.framework_config(project.root, hook.stage) for hook in absent):
+            hint = f"run 'pre-commit install {' '.join(f'-t {hook.stage}' for hook in absent)}'"
+        message = f"gitkb is not installed for {_stages(absent)}"
+        yield Problem(_shown(project, folder), message, hint=hint, severity=_severity(project, absent))
+    for hook in hooks:
+        if hook.state == "manual":
+            what = f"a {hook.stage} job that runs" if hook.manager == "lefthook" else "this line"
+            hint = f"add {what}: {managers.line_to_add(hook.stage, hook.manager)}"
+            message = f"the {hook.stage} hook does not call gitkb"
+            yield Problem(_shown(project, hook.path), message, hint=hint, severity=_severity(project, [hook]))
+
+
+def _shadowed(project: Project) -> Iterator[Problem]:
+    folder = hooks_folder(project.repo)
+    if _is_switched_off(folder):
+        hint = "unset core.hooksPath; 'git config --show-origin core.hooksPath' says where it is set"
+        yield Problem(_shown(project, folder), "git looks for hooks here, and this is not a folder", hint=hint)
+    elif shadowed := [hook for hook in _hooks(project) if hook.state == "missing" and _is_shadowed(project, hook)]:
+        replaced = all(os.path.lexists(hook.path) for hook in shadowed)
+        cause = "another hook runs" if replaced else "core.hooksPath has git look here"
+        hint = f"{_RUN_INIT}; the hooks that are here will still run"
+        yield Problem(_shown(project, folder), f"{cause} in place of gitkb's: {_stages(shadowed)}", hint=hint)
+
+
+def _manager_not_installed(project: Project) -> Iterator[Problem]:
+    folder = hooks_folder(project.repo)
+    for manager, command in _INSTALLS.items():
+        wired = (hook for hook in _hooks(project) if hook.state == "delegated" and hook.manager == manager)
+        is_there = managers.is_lefthook_hook if manager == "lefthook" else os.path.exists
+        if idle := [hook for hook in wired if not is_there(folder / hook.stage)]:
+            message = f"{manager} is set to call gitkb, but is not installed for {_stages(idle)}"
+            yield Problem(_shown(project, folder), message, hint=f"run '{command}' in this work tree")
+
+
+def _relative_hooks_path(project: Project) -> Iterator[Problem]:
+    """Git looks for a relative core.hooksPath in each work tree, and a checkout brings no untracked file."""
+    for worktree in project.repo.worktrees():
+        if setting := _left_behind(project, worktree.path):
+            is_here = worktree.path == project.root
+            where = "this work tree" if is_here else f"the work tree {worktree.path}"
+            command = "npx husky" if managers.husky_folder(project.root / setting) else "gitkb init"
+            hint = f"run '{command}' in {where}, or make core.hooksPath absolute"
+            message = f"core.hooksPath is relative, and {where} lacks the hooks"
+            yield Problem(setting, message, hint=hint, severity="error" if is_here else "warning")
+
+
+def _not_executable(project: Project) -> Iterator[Problem]:
+    folder = hooks_folder(project.repo)
+    for hook in _hooks(project):
+        files = {"installed": {hook.path, folder / hook.stage}, "delegated": {folder / hook.stage}}.get(hook.state, ())
+        for path in files:
+            if path.exists() and not os.access(path, os.X_OK):
+                name = _shown(project, path)
+                yield Problem(name, "it is not executable, so it never runs", hint=f"run: chmod +x {shlex.quote(name)}")
+
+
+def _outdated(project: Project) -> Iterator[Problem]:
+    if stale := [hook for hook in _shims(project) if not is_current(project.repo, hook)]:
+        message = f"the shim is from another version of gitkb, or was edited: {_stages(stale)}"
+        yield Problem(_shown(project, stale[0].path.parent), message, hint=_RUN_INIT)
+
+
+def _interpreter(project: Project) -> Iterator[Problem]:
+    for python in sorted(set(filter(None, map(interpreter_of, _shims(project))))):
+        if fault := _fault_of(python):
+            yield Problem(
+                _shown(project, hooks_folder(project.repo)), f"the hooks start {python}, {fault}", 1, _RUN_INIT
+            )
+    by_name = [hook for hook in _hooks(project) if hook.state == "delegated" and hook.manager != "pre-commit"]
+    guarded = [hook for hook in by_name if "command -v gitkb" in managers.start_of(hook.path)]
+    if guarded and not shutil.which("gitkb"):
+        message = "gitkb is not on PATH, so the hooks skip it"
+        yield Problem(_shown(project, guarded[0].path), message, hint="add the folder that holds gitkb to PATH")
+
+
+def _fault_of(python: str) -> str | None:
+    if not os.access(python, os.X_OK):
+        return "which is gone"
+    try:
+        command = [python, "-P", "-c", "import gitkb.cli.shim"]
+        subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, timeout=_IMPORT_SECONDS, check=True)
+    except (OSError, subprocess.SubprocessError):
+        return "which cannot import gitkb"
+    return None
+
+
+def _not_adopted(project: Project) -> Iterator[Problem]:
+    shared = any(is_shared(project.repo, hook.path.parent) for hook in _shims(project))
+    if shared and not (project.root / CONFIG_PATH).exists():
+        yield Problem(CONFIG_PATH, "it is missing, and hooks in a shared folder act only where it exists", 1, _RUN_INIT)
+
+
+def _hooks(project: Project) -> list[Hook]:
+    return project.repo.remember("hooks", lambda: inspect_hooks(project.repo))
+
+
+def _shims(project: Project) -> list[Hook]:
+    return [hook for hook in _hooks(project) if hook.state == "installed"]
+
+
+def _is_switched_off(folder: Path) -> bool:
+    return folder.exists() and not folder.is_dir()
+
+
+def _is_shadowed(project: Project, hook: Hook) -> bool:
+    """Whether gitkb was installed once, and something now runs in its place."""
+    was_replaced = os.path.lexists(hook.path) and bool(_shims(project))
+    return was_replaced or is_shim(project.repo.common_dir / "hooks" / hook.stage)
+
+
+def _left_behind(project: Project, worktree: Path) -> str | None:
+    """The relative core.hooksPath, if the main work tree has a hook there that this one lacks."""
+    repo = project.repo
+    setting = repo.remember("hooks path", lambda: repo.setting("core.hooksPath"))
+    if not setting or os.path.isabs(os.path.expanduser(setting)):
+        return None
+    main = repo.remember("worktrees", repo.worktrees)[0].path
+    paths = (f"{setting}/{hook.stage}" for hook in _hooks(project))
+    return setting if any((main / path).exists() and not (worktree / path).exists() for path in paths) else None
+
+
+def _severity(project: Project, absent: Sequence[Hook]) -> Severity:
+    is_wired_by_hand = any(hook.state == "delegated" for hook in _hooks(project))
+    return "warning" if is_wired_by_hand and all(hook.stage not in _ESSENTIAL_STAGES for hook in absent) else "error"
+
+
+def _stages(hooks: Sequence[Hook]) -> str:
+    return ", ".join(hook.stage for hook in hooks)
+
+
+def _shown(project: Project, path: Path) -> str:
+    return path.relative_to(project.root).as_posix() if path.is_relative_to(project.root) else str(path)
+
+
+HOOK_RULES: list[Rule[Project]] = [
+    Rule("hooks-missing", "error", _missing),
+    Rule("hooks-shadowed", "error", _shadowed),
+    Rule("hook-manager", "error", _manager_not_installed),
+    Rule("hooks-path", "error", _relative_hooks_path),
+    Rule("hook-not-executable", "error", _not_executable),
+    Rule("hook-outdated", "error", _outdated),
+    Rule("interpreter", "error", _interpreter),
+    Rule("config", "error", _not_adopted),
+]
