@@ -57,16 +57,17 @@ def _refresh(project: Project) -> None:
 
 def _name_dropped_lessons(project: Project, rewrite: str, pairs: str) -> None:
     from gitkb.lessons.recover import dropped_since
+    from gitkb.text.secrets import find_secret
 
     # The pairs leave out a commit that a rebase skipped, and the framework passes none at all.
     tip_before = project.repo.resolve("ORIG_HEAD" if rewrite == "rebase" else "HEAD@{1}")
     rewritten = [line.split()[0] for line in pairs.split("\n") if line.strip()]
-    dropped = list(dropped_since(project, filter(None, [*rewritten, tip_before])).values())
-    if dropped:
+    gone = dropped_since(project, filter(None, [*rewritten, tip_before])).values()
+    # Rewriting is the way to be rid of a secret, and `recover` would not bring one back.
+    if dropped := [mentions for mentions in gone if not find_secret(mentions[0].text)]:
         from gitkb.text.plain import counted
-        from gitkb.text.secrets import redact
 
-        lines = [f"  {first.id} [{first.type.upper()}] {redact(first.text)}" for first, *_ in dropped[:_NAMED_AT_MOST]]
+        lines = [f"  {first.id} [{first.type.upper()}] {first.text}" for first, *_ in dropped[:_NAMED_AT_MOST]]
         # By id, or it would also bring back what earlier rewrites dropped on purpose.
         ids = "".join(f" {first.id}" for first, *_ in dropped) if len(dropped) <= _NAMED_AT_MOST else ""
         advice = f"If that was not meant, run 'gitkb recover --apply{ids}'."

@@ -58,3 +58,9 @@ def test_the_hooks_advice_brings_back_what_it_named_and_no_more(repo):
     advice = repo.run("git", "commit", "--amend", "-m", "Tidier").stderr.split("'")[1]
     repo.run(*advice.split())
     assert repo.pending() == [A]
+
+
+def test_amending_a_secret_away_is_not_called_a_loss(repo):
+    token = "ghp_" + "Zq8Lm3Xv7Rt1Nb5Kd9Wc2Hy6Fg4Js0PaUe7T"
+    repo.commit(f"s\n\n[INCIDENT] We logged {token}\n", "--no-verify")
+    assert repo.run("git", "commit", "--amend", "-m", "Clean").stderr == ""
