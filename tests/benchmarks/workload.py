@@ -48,7 +48,8 @@ def tagged_messages(commits, texts):
     for number in range(commits):
         index, rest = divmod(number, step)
         lesson = f"Knowledge: [{TAGS[index % 3]}] {texts[index]}\n" if not rest and index < len(texts) else ""
-        yield f"fix(part{number % 29}): step {number}\n\nA line that says why.\n\n{lesson}Reviewed-by: Dev <dev@example.com>"
+        trailers = f"{lesson}Reviewed-by: Dev <dev@example.com>"
+        yield f"fix(part{number % 29}): step {number}\n\nA line that says why.\n\n{trailers}"
 
 
 def seconds(action):

@@ -124,7 +124,9 @@ def test_a_bad_setting_is_named(wiki, setting):
     assert f"config.toml:4: 'wiki.{setting.split()[0]}'" in wiki.run("lint", status=1)
 
 
-@pytest.mark.parametrize(("pid", "age"), [(os.getpid(), timedelta(hours=2)), (DEAD_PID, timedelta(minutes=5))])
+@pytest.mark.parametrize(
+    ("pid", "age"), [(os.getpid(), timedelta(hours=2)), (DEAD_PID, timedelta(minutes=5))], ids=["alive", "young"]
+)
 def test_a_lock_is_honoured_unless_it_is_both_old_and_dead(wiki, pid, age):
     lock(wiki, pid, age)
     assert "locked" in wiki.run("ingest", wiki.publish(), status=1)
