@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple, TypeVar
 
 from gitkb.errors import GitkbError
+from gitkb.store.stamps import DEFAULT_PAGES_DIR
 
 CONFIG_PATH = ".gitkb/config.toml"
 DISCARDS_DIR = ".gitkb/discarded"
@@ -74,7 +75,7 @@ class ConfigFile(NamedTuple):
 
 class Config(NamedTuple):
     format: int = FORMAT
-    pages_dir: str = "knowledge"
+    pages_dir: str = DEFAULT_PAGES_DIR
     buffer: str = ".gitkb/buffer.md"
     templates_dir: str = ".gitkb/templates"
     skill_dirs: tuple[str, ...] = (".claude/skills",)

@@ -29,13 +29,19 @@ def _ending_like(db: sqlite3.Connection, word: str) -> list[str]:
 
 
 def _nearest(word: str, commonest_first: Sequence[str]) -> list[str]:
-    if len(word) == _SHORTEST:
+    slips, letters = 2 if len(word) >= _LONG_ENOUGH_FOR_TWO_SLIPS else 1, set(word)
+    # Most unknown words are no typos, and these tests spare them the Python start that importing RapidFuzz costs.
+    likely = [
+        other
+        for other in commonest_first
+        if abs(len(other) - len(word)) <= slips
+        and len(letters.difference(other)) <= slips >= len(set(other) - letters)
         # Changing one letter of four gives another word, so only swapped and dropped letters count.
-        commonest_first = [other for other in commonest_first if len(other) > _SHORTEST or set(other) == set(word)]
-    if not commonest_first:
+        and (len(word) > _SHORTEST or letters <= set(other))
+    ]
+    if not likely:
         return []
     from rapidfuzz.distance import OSA
 
-    slips = 2 if len(word) >= _LONG_ENOUGH_FOR_TWO_SLIPS else 1
-    nearest = min(commonest_first, key=lambda other: OSA.distance(word, other, score_cutoff=slips))
+    nearest = min(likely, key=lambda other: OSA.distance(word, other, score_cutoff=slips))
     return [nearest] if OSA.distance(word, nearest) <= slips else []

@@ -2,15 +2,13 @@
 
 import os
 import sqlite3
-import struct
-import time
-import zlib
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from gitkb.git.command import literal
 from gitkb.store.cache import get_state, set_state, writing
 from gitkb.store.project import Project
+from gitkb.store.stamps import SUFFIXES, fingerprint_ahead, fingerprint_of, scan
 
 MAX_PAGE_BYTES = 1 << 20
 
@@ -21,8 +19,6 @@ CREATE TABLE IF NOT EXISTS mirrored (
 ) WITHOUT ROWID;
 """
 
-_SUFFIXES = (".md", ".MD", ".Md")
-_SECOND = 10**9
 _WORTH_A_GLANCE = 1000  # Files. With fewer, looking at each takes no time.
 
 
@@ -34,8 +30,7 @@ class Folder:
         self._repo = project.repo
         self._blobs = self._left_out_by_sparse_checkout()
         self.stamps = {name: int(blob[:15], 16) for name, blob in self._blobs.items()}
-        self.is_flat = not self._blobs
-        self._scan(path, "")
+        self.is_flat = scan(str(path), self.stamps) and not self._blobs
 
     def _left_out_by_sparse_checkout(self) -> dict[str, str]:
         if not self._repo.is_sparse or not self.path.is_relative_to(self._repo.root):
@@ -45,41 +40,8 @@ class Folder:
         return {
             path[len(folder) + 1 :]: facts.split()[2]
             for facts, path in entries
-            if facts.startswith("S 100") and path.endswith(_SUFFIXES) and not (self._repo.root / path).exists()
+            if facts.startswith("S 100") and path.endswith(SUFFIXES) and not (self._repo.root / path).exists()
         }
-
-    def _scan(self, path: Path, prefix: str) -> None:
-        try:
-            # Through a descriptor, the kernel does not walk the whole path again for each file.
-            descriptor = os.open(path, os.O_RDONLY | os.O_DIRECTORY)
-        except (FileNotFoundError, NotADirectoryError):
-            return
-        stamps, recently = self.stamps, time.time_ns() - 3 * _SECOND
-        try:
-            for entry in os.scandir(descriptor):
-                name = entry.name
-                if name[0] == "." or not (name.isascii() or _is_text(name)):
-                    continue
-                if name.endswith(_SUFFIXES) and entry.is_file(follow_symlinks=False):
-                    try:
-                        status = entry.stat()
-                    except FileNotFoundError:
-                        continue
-                    changed = status.st_ctime_ns
-                    # A file system that counts whole seconds would hide a second edit within the same one.
-                    unsure = changed > recently and changed % _SECOND == 0
-                    stamps[prefix + name] = recently if unsure else changed + status.st_size
-                elif entry.is_dir(follow_symlinks=False):
-                    self.is_flat = False
-                    self._scan(path / name, f"{prefix}{name}/")
-        finally:
-            os.close(descriptor)
-
-    def fingerprint(self) -> str:
-        stamps = self.stamps.values()
-        names = zlib.crc32("/".join(self.stamps).encode(errors="replace"))
-        packed = struct.pack(f"{len(stamps)}q", *stamps)
-        return f"{len(stamps)}-{names:x}-{zlib.crc32(packed):x}-{zlib.adler32(packed):x}"
 
     def read(self, names: list[str]) -> Iterator[tuple[str, bytes | None]]:
         """Each file's contents; None for one that is over the size limit or cannot be read."""
@@ -112,8 +74,11 @@ def mirror(
     listing = f"{path} {path.stat().st_ctime_ns}" if path.is_dir() else ""
     if project.glance and listing and get_state(db, f"listing:{label}") == listing:
         return
+    ahead = fingerprint_ahead(str(path))
+    if ahead and not project.repo.is_sparse and get_state(db, f"fingerprint:{label}") == ahead:
+        return
     folder = Folder(project, path)
-    fingerprint = folder.fingerprint()
+    fingerprint = fingerprint_of(folder.stamps)
     if len(folder.stamps) < _WORTH_A_GLANCE or not folder.is_flat:
         listing = ""
     if (get_state(db, f"fingerprint:{label}"), get_state(db, f"listing:{label}")) == (fingerprint, listing):
@@ -140,8 +105,3 @@ def _digest(data: bytes | None) -> str:
     import hashlib
 
     return "unread" if data is None else hashlib.sha256(data).hexdigest()[:20]
-
-
-def _is_text(name: str) -> bool:
-    """False for a name with bytes that are not UTF-8, which neither SQLite nor JSON can hold."""
-    return not any("\ud800" <= character <= "\udfff" for character in name)

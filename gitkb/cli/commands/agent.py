@@ -1,16 +1,14 @@
 """Connect coding agents, so that lessons come back to them unasked."""
 
-import json
 import os
 import sys
-import threading
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 from gitkb.cli.output import Line, Output
 from gitkb.cli.parser import CommandParser
-from gitkb.store.project import Project
+from gitkb.store.stamps import looking_ahead
 from gitkb.text.plain import counted
 
 if TYPE_CHECKING:
@@ -46,6 +44,7 @@ def run(args: Namespace, out: Output) -> int:
 
 def _install(args: Namespace, out: Output) -> None:
     from gitkb.agents.install import install
+    from gitkb.store.project import Project
 
     changes = install(Project.open(reporter=out), local=args.local)
     closing = "Restart Claude Code to load them, and commit them to share the set-up with your team."
@@ -54,6 +53,7 @@ def _install(args: Namespace, out: Output) -> None:
 
 def _uninstall(args: Namespace, out: Output) -> None:
     from gitkb.agents.install import uninstall
+    from gitkb.store.project import Project
 
     changes = uninstall(Project.open(reporter=out))
     out.show(changes, lambda _: _render(changes, "Undid", "Uninstalled." if changes.changed else "Not installed."))
@@ -65,7 +65,11 @@ def _render(changes: "Changes", verb: str, closing: str) -> Iterator[Line]:
     yield closing
 
 
+@looking_ahead()
 def _hook(args: Namespace, out: Output) -> None:
+    import json
+    import threading
+
     try:
         from gitkb.agents.hook import MAX_EVENT_BYTES, answer
 
@@ -84,6 +88,7 @@ def _hook(args: Namespace, out: Output) -> None:
 
 def _refresh(args: Namespace, out: Output) -> None:
     from gitkb.agents.patience import refresh
+    from gitkb.store.project import Project
 
     total = refresh(Project.open(reporter=out))
     said = "Another gitkb is at it." if total is None else f"Up to date: {counted(total, 'entry', 'entries')}."

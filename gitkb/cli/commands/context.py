@@ -8,8 +8,7 @@ from argparse import ArgumentParser, Namespace
 
 from gitkb.cli.output import Output
 from gitkb.cli.parser import positive
-from gitkb.recall.context import context, render_context
-from gitkb.store.project import Project
+from gitkb.store.stamps import looking_ahead
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -21,7 +20,11 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument("--budget", type=positive, metavar="TOKENS", help="the most to print (default 2000)")
 
 
+@looking_ahead()
 def run(args: Namespace, out: Output) -> int:
+    from gitkb.recall.context import context, render_context
+    from gitkb.store.project import Project
+
     project = Project.open(reporter=out)
     paths = map(project.relative, args.paths)
     hits = context(

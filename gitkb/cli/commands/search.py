@@ -5,11 +5,9 @@ A query is plain words, in English or Japanese: a question, an error message or 
 
 from argparse import ArgumentParser, Namespace
 
-from gitkb.cli.hits import hit_lines
 from gitkb.cli.output import Output
 from gitkb.cli.parser import positive
-from gitkb.recall.search import search
-from gitkb.store.project import Project
+from gitkb.store.stamps import looking_ahead
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -19,7 +17,12 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument("--limit", type=positive, default=10, metavar="N", help="at most N hits (default 10)")
 
 
+@looking_ahead()
 def run(args: Namespace, out: Output) -> int:
+    from gitkb.cli.hits import hit_lines
+    from gitkb.recall.search import search
+    from gitkb.store.project import Project
+
     project = Project.open(reporter=out)
     hits = search(project, " ".join(args.query), kind=args.type, category=args.category, limit=args.limit)
     out.show({"hits": [hit.record() for hit in hits]}, lambda _: hit_lines(hits) if hits else ["Nothing matches."])
