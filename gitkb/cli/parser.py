@@ -31,10 +31,14 @@ def top_parser() -> ArgumentParser:
         formatter_class=_formatter,
         allow_abbrev=False,
     )
-    parser.add_argument("-C", dest="folders", action="append", default=[], metavar="DIR", help="run as if in DIR")
-    parser.add_argument("--version", action="version", version=f"gitkb {__version__}")
+    add_global_options(parser)
     parser.add_argument("words", nargs=REMAINDER, help=SUPPRESS)
     return parser
+
+
+def add_global_options(parser: ArgumentParser) -> None:
+    parser.add_argument("-C", dest="folders", action="append", default=[], metavar="DIR", help="run as if in DIR")
+    parser.add_argument("--version", action="version", version=f"gitkb {__version__}")
 
 
 def load_command(name: str) -> tuple[ModuleType, ArgumentParser]:
