@@ -1,5 +1,7 @@
-"""Propose lessons from history that has no tags, best first: reverts that give a reason, commits with a
-'Fixes: <hash>' trailer, and the records of Lore, CommitLore and contextual commits. Only a decision writes anything."""
+"""Propose lessons from history that has no tags, best first. Only a decision writes anything.
+
+It reads reverts that give a reason, commits with a 'Fixes: <hash>' trailer, and lines
+such as 'Constraint:', 'Rejected:', 'Directive:', 'Warn:' and 'learned(scope):'."""
 
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator, Sequence

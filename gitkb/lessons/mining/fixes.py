@@ -20,7 +20,7 @@ def fix_clue(message: Message) -> Clue | None:
     cause = lead_of(next((text for text in map(unwrapped, prose) if count_words(text) > 1), ""))
     headline = _headline(message.subject)
     text = f"{headline.rstrip('.。')}. {cause}" if headline and cause else headline or cause
-    explanation = as_explanation([*prose, *([trailer.string.strip()] for trailer in trailers)])
+    explanation = as_explanation([*prose, *([trailer.string.strip()] for trailer in trailers)], beside=text)
     culprits = [trailer[1].lower() for trailer in trailers]
     return Clue("incident", text, _EXPLAINED if cause else _UNEXPLAINED, explanation, culprits=culprits)
 
@@ -28,4 +28,5 @@ def fix_clue(message: Message) -> Clue | None:
 def _headline(subject: str) -> str:
     """`fix(orders):` says nothing that the lesson's source does not; `net: tcp:` says where."""
     prefix = _PREFIX.match(subject)
-    return subject[prefix.end() :] if prefix and prefix["feature"].lower() in CONVENTIONAL_TYPES else subject
+    headline = subject[prefix.end() :] if prefix and prefix["feature"].lower() in CONVENTIONAL_TYPES else subject
+    return re.sub("^[a-z]+ ", lambda word: word[0].capitalize(), headline)

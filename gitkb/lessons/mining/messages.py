@@ -92,8 +92,9 @@ def _prose_lines(paragraph: list[str]) -> Iterator[str]:
             yield line
 
 
-def as_explanation(paragraphs: Sequence[Sequence[str]]) -> str:
-    return "\n\n".join(map("\n".join, paragraphs))
+def as_explanation(paragraphs: Sequence[Sequence[str]], beside: str = "") -> str:
+    """Without a paragraph that the lesson's own text, `beside`, holds in full."""
+    return "\n\n".join("\n".join(lines) for lines in paragraphs if not (beside and unwrapped(lines) in beside))
 
 
 def unwrapped(lines: Sequence[str]) -> str:

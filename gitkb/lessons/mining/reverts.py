@@ -61,7 +61,7 @@ def revert_clue(message: Message) -> Clue | None:
     if not reason:
         return None
     text = f'Reverted "{without_pull_number(what)}": {reason}' if what else f"Reverted a change: {reason}"
-    return Clue("incident", text, _WEIGHT, as_explanation(prose))
+    return Clue("incident", text, _WEIGHT, as_explanation(prose, beside=text))
 
 
 def _formulas(message: Message) -> list[str]:

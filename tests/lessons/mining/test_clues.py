@@ -105,9 +105,9 @@ def test_a_revert_with_no_reason_is_no_lesson(message):
     "trailer", [f"Fixes: {SHA}", f'fixes: {SHA[:12]} ("pager: count rows\n from one")', f"Fixes: commit {SHA[:7]}."]
 )
 def test_a_fix_gives_its_subject_and_its_cause(trailer):
-    (clue,) = clues(f"fix(pager): Keep the last row\n\nThe loop stopped\none early.\n\nMore.\n\n{trailer}\n{SIGNED}")
+    (clue,) = clues(f"fix(pager): keep the last row\n\nThe loop stopped\none early.\n\nMore.\n\n{trailer}\n{SIGNED}")
     assert clue.text == "Keep the last row. The loop stopped one early."
-    assert SHA.startswith(*clue.culprits) and "More." in clue.explanation and "Signed" not in clue.explanation
+    assert SHA.startswith(*clue.culprits) and clue.explanation == f"More.\n\n{trailer.splitlines()[0]}"
 
 
 @pytest.mark.parametrize(
