@@ -7,6 +7,7 @@ import unicodedata
 import zlib
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import NamedTuple
 
 from gitkb.explore.settings import family_key
@@ -94,7 +95,7 @@ def cite(number: int) -> str:
 
 def parse_ticket(text: str, number: int, state: str, path: str) -> Ticket:
     """`number` comes from the file's name, and the heading must agree with it."""
-    lines = text.split("\n")
+    lines = unicodedata.normalize("NFC", text).split("\n")
     first = next((index for index, line in enumerate(lines) if line.strip()), 0)
     heading = _TITLE.match(lines[first])
     if not heading or not heading[2].strip():
@@ -133,7 +134,7 @@ def _sections(lines: list[str]) -> dict[str, _Section]:
         starts = [index for index in starts if index not in fenced]
     found: dict[str, _Section] = {}
     for start, end in zip(starts, [*starts[1:], len(lines)], strict=False):
-        key = _SECTION_OF.get("".join(_heading_parts(lines[start])[0].split()).strip("#*").lower())
+        key, _ = _read_heading(lines[start])
         if key == "severity" and key in found:
             raise Malformed(start + 1, "the severity is given twice")
         if key:
@@ -141,14 +142,15 @@ def _sections(lines: list[str]) -> dict[str, _Section]:
     return found
 
 
-def _heading_parts(line: str) -> tuple[str, str]:
-    """`## Severity: P1` holds its own value."""
+@lru_cache(maxsize=256)
+def _read_heading(line: str) -> tuple[str | None, str]:
+    """The section's key, and the value that a heading such as `## Severity: P1` holds itself."""
     name, _, value = line.replace("：", ":", 1).partition(":")
-    return name, value
+    return _SECTION_OF.get("".join(name.split()).strip("#*").lower()), value
 
 
 def _body(lines: list[str], section: _Section) -> str:
-    return "\n".join([_heading_parts(lines[section.heading])[1], *lines[section.heading + 1 : section.end]]).strip()
+    return "\n".join([_read_heading(lines[section.heading])[1], *lines[section.heading + 1 : section.end]]).strip()
 
 
 def render_ticket(number: int, title: str, sections: Mapping[str, str], language: str) -> str:

@@ -2,6 +2,7 @@ import codecs
 import os
 import signal
 import sys
+import unicodedata
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -35,7 +36,7 @@ cat4 (iter 14) — autonomous
 
 ## 修正案
 
-案 (a) 早期 return
+案 (a) 早期 return でガード
 """
 
 
@@ -154,6 +155,7 @@ def test_a_malformed_ticket_is_reported_left_alone_and_keeps_its_number(me, name
         lambda text: text.encode(),
         lambda text: codecs.BOM_UTF8 + text.replace("\n", "\r\n").encode(),
         lambda text: text.encode("utf-16"),
+        lambda text: unicodedata.normalize("NFD", text).encode(),
         lambda text: ("\n\n" + text.replace("\n", "  \n").replace("cat4", "Cat4")).encode(),
     ],
 )
@@ -161,7 +163,7 @@ def test_a_hand_written_ticket_is_read_however_it_was_saved_and_edited_in_place(
     path = me.write_ticket("0003-crash.MD", save(BY_HAND))
     ticket = me.tickets()[3]
     assert (ticket["title"], ticket["severity"], ticket["category"]) == ("空の入力でクラッシュする", "P1", 4)
-    assert (ticket["locations"], ticket["fix"]) == (["src/parse.py:12"], "案 (a) 早期 return")
+    assert (ticket["locations"], ticket["fix"]) == (["src/parse.py:12"], "案 (a) 早期 return でガード")
     me("ticket", "rate", "#0003", "P0")
     assert path.read_bytes() == save(BY_HAND.replace("**P1**", "**P0**"))
 
