@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from functools import lru_cache
 
 from gitkb.git.command import literal
 from gitkb.git.repository import Repository
@@ -125,5 +126,6 @@ def _forge(repo: Repository) -> str:
     return f"https://{found[1]}/{found[2]}" if found else ""
 
 
+@lru_cache(maxsize=4096)  # Authors, files and phases recur on thousands of pages.
 def _shown(text: str) -> str:
     return one_line(redact(printable(text)))

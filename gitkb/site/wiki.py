@@ -9,12 +9,15 @@ from gitkb.site.model import Article, Cited
 from gitkb.site.trimming import trimmed
 from gitkb.store.frontmatter import Document
 from gitkb.store.project import Project
-from gitkb.text.plain import counted, one_line, printable
+from gitkb.text.plain import counted, one_line, printable, shorten
 from gitkb.text.secrets import redact
+from gitkb.wiki.markup.claims import main_claim
 from gitkb.wiki.markup.contradictions import conflicts
 from gitkb.wiki.pages import Page
 from gitkb.wiki.vault import Vault
 from gitkb.wiki.web.urls import without_password
+
+_SUMMARY_LENGTH = 200
 
 
 def wiki_articles(project: Project, found: Mapping[str, Found]) -> Iterator[Article]:
@@ -26,6 +29,7 @@ def wiki_articles(project: Project, found: Mapping[str, Found]) -> Iterator[Arti
     for address, each in found.items():
         entry = each.entry
         page = _read(vault, (entry.path or "").removeprefix(vault.shown("")))
+        body = redact(printable(page.body))
         raws = dict.fromkeys([*(citation.raw for citation in page.citations), *page.sources])
         facts = {"Kind": page.type, "Tier": page.text("tier") and page.tier, "Confidence": page.text("confidence")}
         yield Article(
@@ -34,8 +38,8 @@ def wiki_articles(project: Project, found: Mapping[str, Found]) -> Iterator[Arti
             type=WIKI,
             category="",
             title=entry.title,
-            summary=redact(printable(page.summary)),
-            markdown=trimmed(redact(printable(page.body))),
+            summary=shorten(main_claim(body), _SUMMARY_LENGTH),
+            markdown=trimmed(body),
             path=entry.path,
             day=str(page.updated or ""),
             doubts=dict(_doubts(vault, page)),

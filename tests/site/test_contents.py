@@ -88,6 +88,16 @@ def test_no_file_holds_a_secret(plain, published):
     assert [name for name, text in files.items() if TOKEN[4:24].lower() in text.lower()] == []
 
 
+def test_a_file_that_a_link_reaches_outside_the_repository_is_not_published(plain, published, tmp_path):
+    (tmp_path / "diary.md").write_text(page("Private thoughts"))
+    plain.write("wiki-vault/wiki/concepts/leases.md", WIKI_PAGE)
+    for link in ("knowledge/diary.md", "wiki-vault/wiki/concepts/diary.md", "wiki-vault/raw/docs/leases.md"):
+        (plain.path / link).parent.mkdir(parents=True, exist_ok=True)
+        (plain.path / link).symlink_to(tmp_path / "diary.md")
+    files = published()
+    assert "wiki/concepts-leases.html" in files and not any("Private thoughts" in text for text in files.values())
+
+
 def test_another_worktrees_lessons_are_not_published(plain):
     plain.learn("Back off with jitter")
     plain.worktree("draft").learn("An unmerged thought")
