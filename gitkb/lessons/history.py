@@ -82,8 +82,10 @@ def read_commit(project: Project, commit: Commit) -> tuple[list[Mention], str | 
     author = one_line(commit.author)[:200]
     parsed = parse_message(commit.message, author=author, trailers=project.config.trailers)
     mentions = [mention._replace(commit=commit.hash, author=author, date=commit.date) for mention in parsed.mentions]
-    reason = f"skipped a lesson in commit {commit.hash[:7]}: it is over the limit of {MAX_LESSON_LENGTH:,} characters"
-    return mentions, reason if parsed.too_long else None
+    if not parsed.too_long:
+        return mentions, None
+    limit = f"{MAX_LESSON_LENGTH:,} characters"
+    return mentions, f"skipped a lesson in commit {commit.hash[:7]}: it is over the limit of {limit}"
 
 
 def _tagged_commits(project: Project, revisions: Iterable[str], options: Sequence[str] = ()) -> Iterator[Commit]:
@@ -106,8 +108,7 @@ def _caught_up(project: Project) -> sqlite3.Connection:
         if not (tip and head and _moved(project, db, tip, head)):
             db.execute("DELETE FROM mentions")
             db.execute("DELETE FROM skipped")
-            for commit in _tagged_commits(project, [head]) if head else ():
-                _add(project, db, commit)
+            _add(project, db, _tagged_commits(project, [head]) if head else ())
         set_state(db, "tip", head)
         set_state(db, "basis", basis)
     return db
@@ -120,7 +121,7 @@ def _moved(project: Project, db: sqlite3.Connection, tip: str, head: str) -> boo
     departures = 0
     for commit in _tagged_commits(project, [f"{tip}...{head}"]):
         if not commit.left:
-            _add(project, db, commit)
+            _add(project, db, [commit])
         elif db.execute(
             "SELECT 1 FROM mentions WHERE hash = ?1 UNION SELECT 1 FROM skipped WHERE hash = ?1", (commit.hash,)
         ).fetchone():
@@ -133,9 +134,13 @@ def _moved(project: Project, db: sqlite3.Connection, tip: str, head: str) -> boo
     return True
 
 
-def _add(project: Project, db: sqlite3.Connection, commit: Commit) -> None:
-    mentions, reason = read_commit(project, commit)
-    rows = [(*mention, commit.time, position) for position, mention in enumerate(mentions)]
-    db.executemany(f"REPLACE INTO mentions VALUES ({', '.join('?' * 15)})", rows)
-    if reason:
-        db.execute("REPLACE INTO skipped VALUES (?, ?)", (commit.hash, reason))
+def _add(project: Project, db: sqlite3.Connection, commits: Iterable[Commit]) -> None:
+    def rows() -> Iterator[tuple[object, ...]]:
+        for commit in commits:
+            mentions, reason = read_commit(project, commit)
+            if reason:
+                db.execute("REPLACE INTO skipped VALUES (?, ?)", (commit.hash, reason))
+            for position, mention in enumerate(mentions):
+                yield (*mention, commit.time, position)
+
+    db.executemany(f"REPLACE INTO mentions VALUES ({', '.join('?' * 15)})", rows())

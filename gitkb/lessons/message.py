@@ -7,7 +7,7 @@ lesson starts and ends decides its id, which makes these rules a stored format.
 import re
 from bisect import bisect_left
 from collections.abc import Iterator, Mapping
-from itertools import groupby, pairwise
+from itertools import chain, groupby, pairwise
 from typing import NamedTuple
 
 from gitkb.lessons.model import Mention
@@ -22,7 +22,7 @@ from gitkb.lessons.tags import (
     read_tag,
 )
 from gitkb.store.config import TYPES
-from gitkb.text.keys import join_wrapped, lesson_id, lesson_key
+from gitkb.text.keys import id_of_key, join_wrapped, lesson_key
 from gitkb.text.markdown import fenced_blocks
 from gitkb.text.plain import one_line, shorten, unix_lines
 
@@ -36,14 +36,14 @@ _ISSUE_FOOTER = r"(?:Fix(?:es|ed)?|Close[sd]?|Resolve[sd]?|Refs?)(?:,? [\w./-]{0
 _AGENT_FOOTER = r"(?:🤖 Generated with |Generated with \[)"
 _FOOTER = f"{_ISSUE_FOOTER}|{_AGENT_FOOTER}"
 _ENDS_A_LESSON = re.compile(rf"{BULLET}|```|~~~|{_FOOTER}")
-_BOILERPLATE = rf"---|\(cherry picked from|[A-Z][\w-]{{1,30}}-(?:[Bb]y|Id): |{_AGENT_FOOTER}"
+_BOILERPLATE = re.compile(rf"---|\(cherry picked from|[A-Z][\w-]{{1,30}}-(?:[Bb]y|Id): |{_AGENT_FOOTER}")
 _MERGE_LOG_HEADING = r"\* (?:\S+|(?:[a-z -]+ )?'.{1,200}'(?: of \S+)?):(?: \(\d+ commits\))?"
 
 
 class Parsed(NamedTuple):
     mentions: list[Mention]
     too_long: int  # How many lessons were skipped for their length.
-    unread: list[str]  # Lines that are no part of a lesson, a quotation or a code block.
+    unread: Iterator[str]  # Lines that are no part of a lesson, a quotation or a code block.
 
 
 class _Found(NamedTuple):
@@ -57,20 +57,16 @@ def parse_message(
 ) -> Parsed:
     """`trailers` maps a team's own lower-case keys to types. A report or a note has no subject."""
     keys = {**{kind: kind for kind in TYPES}, **(trailers or {})}
-    parsed = Parsed([], 0, [])
-    for lines in split_squash(unix_lines(message).lstrip("\ufeff").strip("\n").split("\n")):
-        part = _Message(lines, keys, has_subject=has_subject)
-        mentions = list(part.mentions(author))
-        fitting = [mention for mention in mentions if len(mention.text) <= MAX_LESSON_LENGTH]
-        parsed.mentions.extend(fitting)
-        parsed.unread.extend(part.unread())
-        parsed = parsed._replace(too_long=parsed.too_long + len(mentions) - len(fitting))
-    return parsed
+    lines = unix_lines(message).lstrip("\ufeff").strip("\n").split("\n")
+    parts = [_Message(part, keys, has_subject=has_subject) for part in split_squash(lines)]
+    mentions = [mention for part in parts for mention in part.mentions(author)]
+    fitting = [mention for mention in mentions if len(mention.text) <= MAX_LESSON_LENGTH]
+    return Parsed(fitting, len(mentions) - len(fitting), chain.from_iterable(map(_Message.unread, parts)))
 
 
 def split_squash(lines: list[str]) -> list[list[str]]:
     """The messages that a squash joined, so that each lesson keeps its own subject, explanation and source."""
-    if any(_opens_a_log_entry(lines, number) for number in range(len(lines))):
+    if any(_opens_a_log_entry(lines, number) for number, line in enumerate(lines) if line[:7] == "commit "):
         return _split_log(lines)
     starts: list[int] = []
     # A forge writes `Title (#12)`, then each subject as a bullet in a paragraph of its own.
@@ -141,7 +137,7 @@ class _Message:
                     self._sources[trailer[1].lower()].append(number)
                     self._source_values[number] = trailer[2]
                     self._trailer_lines.add(number)
-            elif not line.startswith(_NOT_PROSE) and not re.match(_FOOTER, line):
+            elif all_trailers and not line.startswith(_NOT_PROSE) and not re.match(_FOOTER, line):
                 all_trailers = False
             number = end
         if all_trailers:
@@ -186,12 +182,13 @@ class _Message:
         self._found.sort(key=lambda found: found.lines.start)
         for found in self._found:
             text, stated = read_source(self._text_of(found))
-            if len(text) > MAX_LESSON_LENGTH or lesson_key(text):
+            if (key := lesson_key(text[: MAX_LESSON_LENGTH + 1])) or len(text) > MAX_LESSON_LENGTH:
                 source = defaults | (stated or self._nearest_sources(found.lines.start))
-                spec, role, task = (source.get(key, "")[:_MAX_SOURCE_LENGTH] for key in _SOURCE_KEYS)
-                id_ = lesson_id(found.tag.type, text[: MAX_LESSON_LENGTH + 1])
-                mention = Mention(id_, found.tag.type, text, found.tag.category, spec, role, task or None)
-                yield mention._replace(subject=subject, explanation=explanation, listed=found.listed)
+                spec, role, task = [source.get(name, "")[:_MAX_SOURCE_LENGTH] for name in _SOURCE_KEYS]
+                lesson = (id_of_key(found.tag.type, key), found.tag.type, text, found.tag.category)
+                yield Mention(
+                    *lesson, spec, role, task or None, subject=subject, explanation=explanation, listed=found.listed
+                )
 
     def _text_of(self, found: _Found) -> str:
         text = one_line(found.tag.text)
@@ -201,7 +198,7 @@ class _Message:
             if len(text) <= 2 * MAX_LESSON_LENGTH:
                 text = join_wrapped(text, one_line(self._lines[number])).strip()
         text = text.replace("**", "", 1).strip() if found.tag.in_bold else text
-        return re.sub("^(?:[-–—] )+", "", text)  # `[PATTERN] - text`
+        return re.sub("^(?:[-–—] )+", "", text) if text[1:2] == " " else text  # `[PATTERN] - text`
 
     def _nearest_sources(self, line: int) -> dict[str, str]:
         """In the lesson's paragraph, the trailer on the side where that paragraph keeps them; else the closest."""
@@ -236,9 +233,10 @@ class _Message:
         kept = (
             self._raw[number].rstrip()
             for number in range(self._body_start, len(self._raw))
-            if number not in taken and not re.match(_BOILERPLATE, self._lines[number])
+            if number not in taken and not _BOILERPLATE.match(self._lines[number])
         )
-        return shorten(re.sub(r"\n{3,}", "\n\n", "\n".join(kept)).strip("\n"), MAX_EXPLANATION_LENGTH)
+        text = "\n".join(kept).strip("\n")
+        return shorten(re.sub(r"\n{3,}", "\n\n", text) if "\n\n\n" in text else text, MAX_EXPLANATION_LENGTH)
 
     def unread(self) -> list[str]:
         taken = self._lesson_lines() - {found.lines.start for found in self._found if not self._text_of(found)}

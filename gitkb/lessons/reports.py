@@ -64,7 +64,7 @@ def _report(lines: list[str], trailers: Mapping[str, str] | None) -> Report:
     role = (opening["role"] or "inspector").capitalize() if opening else ""
     task = (fields.get("tasks completed") or fields.get("tasks affected", "")).strip("[]")[:_MAX_SOURCE_LENGTH]
     sourced = [with_source(mention, spec, role, task) for mention in mentions]
-    return Report(sourced, fields.get("files", ""), fields.get("attempted", ""), parsed.unread)
+    return Report(sourced, fields.get("files", ""), fields.get("attempted", ""), list(parsed.unread))
 
 
 def with_source(mention: Mention, spec: str | None, role: str | None, task: str | None) -> Mention:

@@ -35,7 +35,7 @@ class Tag(NamedTuple):
 
 def read_tag(line: str, *, is_subject: bool = False) -> Tag | None:
     """The tag that starts this line, if one does. The line has been through `one_line`."""
-    found = _TAG.match(line)
+    found = _TAG.match(line) if "[" in line or not line.isascii() else None
     if not found:
         return None
     text, after, feature = found["text"], found["after"], found["feature"]

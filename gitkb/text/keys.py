@@ -11,9 +11,13 @@ _PULL_NUMBER = r"\(#\d{1,9}\)$"
 
 
 def lesson_id(kind: str, text: str) -> str:
+    return id_of_key(kind, lesson_key(text))
+
+
+def id_of_key(kind: str, key: str) -> str:
     import hashlib
 
-    return "k" + hashlib.sha256(f"{kind}\n{lesson_key(text)}".encode()).hexdigest()[:12]
+    return "k" + hashlib.sha256(f"{kind}\n{key}".encode()).hexdigest()[:12]
 
 
 def lesson_key(text: str) -> str:
