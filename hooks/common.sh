@@ -8,15 +8,16 @@ chain() {
     [ ! -x "$chained" ] || "$chained" "$@" || status=$?
 }
 
-# Fails when gitkb has nothing to do here. Sets $tags, a pattern for lessons, and $watched, its paths.
+# Fails when gitkb has nothing to do here. Sets $watched, its paths, and patterns for what may be a lesson ($tags),
+# for a lesson that is plainly right ($taught) and for what may be a secret ($clues). An empty one matches anything.
 active() {
     [ -z "$GITKB_OWN_COMMIT" ] || return 1
     [ -z "$shared" ] || [ -f .gitkb/config.toml ] || return 1
     git_dir=${GIT_DIR:-.git}
     [ -d "$git_dir" ] || git_dir=$(git rev-parse --git-dir)
-    tags='' watched=''
+    tags='' watched='' taught='' clues=''
     if [ -r "$git_dir/gitkb/watched" ] && ! [ .gitkb/config.toml -nt "$git_dir/gitkb/watched" ]; then
-        { IFS= read -r tags; IFS= read -r watched; } <"$git_dir/gitkb/watched"
+        { IFS= read -r tags; IFS= read -r watched; IFS= read -r taught; IFS= read -r clues; } <"$git_dir/gitkb/watched"
     fi
 }
 

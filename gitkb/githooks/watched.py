@@ -6,6 +6,7 @@ from gitkb.errors import GitkbError
 from gitkb.store.config import CONFIG_PATH, TYPES
 from gitkb.store.files import write_atomically
 from gitkb.store.project import Project
+from gitkb.text.secrets import CLUE_WORDS
 from gitkb.wiki.location import POINTER, vault_folder
 
 # One slip of the finger leaves the start or the end of a tag whole, so near misses match too.
@@ -19,7 +20,10 @@ def update_watched(project: Project) -> None:
     folders = [".gitkb", config.pages_dir, *config.skill_dirs, POINTER]
     with suppress(GitkbError):
         folders.append(vault_folder(project))
-    text = tags + "\n" + "\t".join(f":(literal){folder}" for folder in folders) + "\n"
+    paths = "\t".join(f":(literal){folder}" for folder in folders)
+    taught = rf"^Knowledge: \[({'|'.join(TYPES).upper()})(:({'|'.join(config.categories)}))?\] `?[^[:space:][:punct:]]"
+    clues = "|".join(CLUE_WORDS).replace(".", "[.]")
+    text = f"{tags}\n{paths}\n{taught}\n{clues}\n"
     path = project.cache.folder / "watched"
     with suppress(OSError):
         # The shims distrust a file that is older than the config.

@@ -117,6 +117,8 @@ _RULES = (
     ),
 )
 _CLUES = tuple((clue, rule) for rule in _RULES for clue in rule.clues)
+CLUE_WORDS = tuple(dict.fromkeys(clue.split()[-1] for clue, _ in _CLUES))
+"""A text with none of these, in any letter case, holds no secret that gitkb would find."""
 
 
 def _spans(text: str) -> list[tuple[int, int, str]]:

@@ -124,3 +124,25 @@ def test_a_squash_carries_nothing_that_would_be_refused(repo):
     repo.git("merge", "-q", "--squash", "topic")
     repo.git("commit", "-qm", "Title")
     assert repo.pending() == [A] and MADE_UP_TOKEN not in repo.git("log", "-1")
+
+
+@pytest.mark.parametrize(
+    "body, finding",
+    [
+        (f"Knowledge: [REFERENCE] Deploy with\n  {MADE_UP_TOKEN}", "holds a secret"),
+        ("Knowledge: [REFERENCE] Send Bearer\n  Zq8Lm3Xv7Rt1Nb5Kd9Wc2Hy6", "holds a secret"),
+        (f"Knowledge: [PATTERN:api] {A}\nKnowledge: [PATTERN:apis] {B}", "not one of the categories"),
+        (f"Knowledge: [PATTERN] {A}\n\n[PATERN] {B}", "[PATTERN]?"),
+        ("Knowledge: [PATTERN] ", "not a lesson"),
+        (f"Knowledge: [PATTERN] {'long ' * 801}", "over the limit"),
+    ],
+    ids=["secret", "wrapped", "category", "near miss", "empty", "long"],
+)
+def test_the_shim_passes_on_every_fault_beside_a_well_formed_trailer(repo, body, finding):
+    assert finding in commit(repo, body, status=None)
+
+
+@pytest.mark.parametrize(("body", "starts"), [("Just a change", 0), (f"Knowledge: [PATTERN:api] {A}\nSpec: images", 1)])
+def test_python_starts_only_when_there_may_be_work(repo, body, starts):
+    said = repo.run("git", "commit", "--allow-empty", "-m", "s", "-m", body, env={"PYTHONPROFILEIMPORTTIME": "1"})
+    assert said.stderr.count("| gitkb.cli\n") == starts
