@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 from itertools import count
@@ -151,3 +152,14 @@ class Repo:
     def clone(self, name, *flags):
         self.git("clone", "-q", *flags, self.path.as_uri(), self.path.parent / name)
         return Repo(self.path.parent / name, self.env)
+
+
+def source_copy(path):
+    """A repository with what it takes to install gitkb, as the work tree has it now."""
+    source = Repo.create(path)
+    for name in ("gitkb", "hooks", "templates"):
+        shutil.copytree(CHECKOUT / name, path / name, ignore=shutil.ignore_patterns("__pycache__"))
+    for name in ("pyproject.toml", "README.md", ".pre-commit-hooks.yaml"):
+        shutil.copy(CHECKOUT / name, path)
+    source.commit_all("Release")
+    return source

@@ -1,8 +1,6 @@
 """The pre-commit framework installs gitkb from a copy of this repository, as a user's config would have it do."""
 
-import shutil
-
-from support import CHECKOUT, Repo
+from support import source_copy
 
 A = "Pin the base image by digest"
 CONFIG = """\
@@ -15,12 +13,8 @@ repos:
 
 
 def test_the_framework_runs_every_hook(plain, tmp_path, install_environment):
-    source = Repo.create(tmp_path / "source")
-    for name in ("gitkb", "hooks", "templates"):
-        shutil.copytree(CHECKOUT / name, source.path / name, ignore=shutil.ignore_patterns("__pycache__"))
-    for name in ("pyproject.toml", "README.md", ".pre-commit-hooks.yaml"):
-        shutil.copy(CHECKOUT / name, source.path)
-    plain.write(".pre-commit-config.yaml", CONFIG.format(url=source.path.as_uri(), rev=source.commit_all("Release")))
+    source = source_copy(tmp_path / "source")
+    plain.write(".pre-commit-config.yaml", CONFIG.format(url=source.path.as_uri(), rev=source.head()))
     plain.adopt("--no-hooks")
     plain.run("pre-commit", "install", "--install-hooks", env=install_environment)
 

@@ -1,0 +1,80 @@
+"""The README's commands run as written, and the docs keep up with the command line."""
+
+import dataclasses
+import re
+from argparse import ArgumentParser
+
+import pytest
+
+import gitkb
+from gitkb.cli.commands import SUMMARIES
+from gitkb.cli.parser import load_command
+from gitkb.text.markdown import unfenced_lines
+from support import CHECKOUT, source_copy
+
+README = (CHECKOUT / "README.md").read_text(encoding="utf-8")
+PAGES = {path: path.read_text(encoding="utf-8") for path in [CHECKOUT / "README.md", *CHECKOUT.glob("docs/*.md")]}
+CHARGE = 'def charge(client, order):\n    return client.post("/charge", retries=3{})\n'
+
+
+def readme_block(holding):
+    return next(block for block in re.findall(r"(?ms)^```\w+\n(.*?)^```", README) if holding in block)
+
+
+def without_hashes(text):
+    return re.sub(r"\b[0-9a-f]{7,8}\b", "HASH", text)
+
+
+def test_the_transcript_is_real(repo):
+    repo.commit("Charge orders", files={"charge.py": CHARGE.format("")})
+    repo.write("charge.py", CHARGE.format(', headers={"Idempotency-Key": order.id}'))
+    steps = re.findall(r"(?m)^\$ ((?:.*\\\n)*.*)\n((?:(?!\$ ).*\n)*)", readme_block("$ gitkb flush"))
+    assert len(steps) == 4
+    for command, shown in steps:
+        pieces = map(re.escape, without_hashes(shown).split("...\n"))
+        assert re.fullmatch("(?s:.*)".join(pieces), without_hashes(repo.run("sh", "-c", command).output)), command
+
+
+def test_one_command_installs_and_runs_the_demo(tmp_path, install_environment):
+    clone = source_copy(tmp_path / "gitkb")
+    assert "Flushed 3 lessons" in clone.run("sh", "-c", readme_block("gitkb demo"), env=install_environment).stdout
+
+
+def test_the_first_steps_work_in_a_repository_that_has_never_met_gitkb(plain):
+    plain.run("sh", "-ec", readme_block("gitkb init"))
+    assert (plain.path / ".gitkb/site/index.html").exists() and "gitkb" in plain.read(".claude/settings.json")
+
+
+def flags_of(parser):
+    for action in parser._actions:
+        yield from action.option_strings
+        for choice in action.choices.values() if isinstance(action.choices, dict) else ():
+            yield from flags_of(choice) if isinstance(choice, ArgumentParser) else ()
+
+
+@pytest.mark.parametrize("command", SUMMARIES)
+def test_every_command_and_flag_is_documented(command):
+    assert re.search(f"(?m)^\\| `{command}\\b", PAGES[CHECKOUT / "docs/commands.md"])
+    documented = {*re.findall(r"--[a-z][a-z-]*", "\n".join(PAGES.values())), "-h"}
+    assert set(flags_of(load_command(command)[1])) - documented == set()
+
+
+@pytest.mark.parametrize("record", ["Lesson", "Source", "Candidate", "Finding", "Hit"])
+def test_every_key_of_a_record_is_documented(record):
+    row = re.search(f"(?m)^\\| {record} \\|(.*)", PAGES[CHECKOUT / "docs/commands.md"])[1]
+    keys = re.findall(r"`(\w+)`", re.sub(r"\(.*?\)", "", row))
+    assert keys == [field.name for field in dataclasses.fields(getattr(gitkb, record))]
+
+
+def anchors_of(text):
+    headings = (line.lstrip("# ") for _, line in unfenced_lines(text) if line.startswith("#"))
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
+@pytest.mark.parametrize("page", sorted(PAGES), ids=lambda page: page.name)
+def test_every_link_leads_somewhere(page):
+    prose = re.sub(r"`[^`\n]*`", "", "\n".join(line for _, line in unfenced_lines(PAGES[page])))
+    for name, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose):
+        target = (page.parent / name).resolve() if name else page
+        assert target.exists() and (not anchor or anchor in anchors_of(PAGES[target])), f"{name}#{anchor}"
+    assert page.name == "README.md" or f"docs/{page.name}" in README
