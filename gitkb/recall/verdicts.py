@@ -5,14 +5,16 @@ import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from gitkb.git.history import Commit, read_commits
+from gitkb.git.history import read_commits
 from gitkb.git.repository import Repository
 from gitkb.recall.model import Entry, Origin
 
 _REVERTS = (
-    r'(?im)^[ \t*]*(?:(?:Revert|Reapply) "(?P<subject>.*)"[^"\n]*$'
-    r"|This reverts commit (?P<hash>[0-9a-f]{7,64})\b(?:, reversing\s+changes made to (?P<parent>[0-9a-f]{7,64}))?)"
+    r'(?im)^[ \t*]*(?P<verb>Revert|Reapply) "(?P<subject>.*)"[^"\n]*$'
+    r"|(?:^[ \t*]*|[.!] +)This\s+reverts\s+commit\s+(?P<hash>[0-9a-f]{7,64})\b"
+    r"(?:, reversing\s+changes made to (?P<parent>[0-9a-f]{7,64}))?"
 )
+_CONVENTIONAL_REVERT = r'(?i)revert(?:\([^()\n]*\))?!?: "?(?P<subject>.*?)"?(?:\n|$)'
 _SUPERSEDES = r"(?i)[ \t]*Supersedes:(.*)"
 _SHORTEST_PREFIX = 5
 _MAX_REVERTS_OF_REVERTS = 50
@@ -23,7 +25,7 @@ class Verdict(NamedTuple):
     subject: str
     date: str
     kind: str  # "reverts" or "supersedes"
-    target: str
+    target: str  # A hash or an id. A forge's revert has none, and names the commit by its subject alone.
     target_subject: str = ""
 
 
@@ -34,9 +36,10 @@ def follow_verdicts(repo: Repository, db: sqlite3.Connection, since: str | None)
 
 
 def read_verdicts(repo: Repository, revisions: Iterable[str]) -> Iterator[Verdict]:
-    for commit in read_commits(repo, revisions, mentioning=["This reverts commit", "Supersedes:"]):
+    for commit in read_commits(repo, revisions, mentioning=["revert", "Reapply", "Supersedes:"]):
         by = (commit.hash, commit.message.partition("\n")[0].strip(), commit.date)
-        yield from (Verdict(*by, "reverts", *target) for target in _reverted_by(repo, commit))
+        reverted = list(_reverted_by_hash(repo, commit.message)) or _reverted_by_subject(commit.message)
+        yield from (Verdict(*by, "reverts", *target) for target in reverted)
         yield from (Verdict(*by, "supersedes", target) for target in superseded_ids(commit.message))
 
 
@@ -48,19 +51,36 @@ def superseded_ids(message: str) -> list[str]:
     return [id_ for word in words if (id_ := word.rstrip(".").rpartition("/")[2].removesuffix(".md"))]
 
 
-def _reverted_by(repo: Repository, commit: Commit) -> Iterator[tuple[str, str]]:
+def _reverted_by_hash(repo: Repository, message: str) -> Iterator[tuple[str, str]]:
     """Each commit's hash, and its subject where the message quotes it."""
     subject = ""
-    for found in re.finditer(_REVERTS, commit.message):
+    for found in re.finditer(_REVERTS, message):
         if found["subject"] is not None:
-            is_reapplied = found[0].lstrip(" \t*").lower().startswith("reapply")
-            subject = f'Revert "{found["subject"]}"' if is_reapplied else found["subject"]
+            subject = _quoted_subject(found)
             continue
         yield found["hash"].lower(), subject
         subject = ""
         if found["parent"]:  # Reverting a merge undoes all that it brought in.
             merged = repo.git.attempt("rev-list", found["hash"], f"^{found['parent']}", "--").stdout.decode()
             yield from ((hash_, "") for hash_ in merged.split())
+
+
+def _reverted_by_subject(message: str) -> list[tuple[str, str]]:
+    """A squashed revert keeps only its title, and a Conventional Commit lists its hashes under `Refs:`."""
+    if found := re.match(_CONVENTIONAL_REVERT, message):
+        hashes = re.findall(r"(?<!#)\b[0-9a-f]{7,64}\b", " ".join(re.findall(r"(?im)^Refs:(.*)", message)))
+        return [(hash_, "") for hash_ in hashes] or [("", _bare(found["subject"]))]
+    found = re.match(_REVERTS, message)
+    return [("", _quoted_subject(found))] if found and found["verb"] else []
+
+
+def _quoted_subject(found: re.Match[str]) -> str:
+    return _bare(found["subject"]) if found["verb"].lower() == "revert" else f'Revert "{found["subject"]}"'
+
+
+def _bare(subject: str) -> str:
+    """Without the number of the pull request that it was squashed from."""
+    return re.sub(r" \(#\d+\)$", "", subject.strip())
 
 
 class Verdicts:
@@ -95,7 +115,7 @@ class Verdicts:
 
     def _undoing(self, origin: Origin, trail: Sequence[str] = ()) -> str | None:
         """The revert of this commit that has not itself been reverted."""
-        for verdict in self._reverts.get(origin.commit[:7], []) + self._reverts.get(origin.subject, []):
+        for verdict in self._reverts.get(origin.commit[:7], []) + self._reverts.get(_bare(origin.subject), []):
             if verdict.commit in trail or len(trail) > _MAX_REVERTS_OF_REVERTS or not self._names(verdict, origin):
                 continue
             if not self._undoing(_origin(verdict), [*trail, verdict.commit]):
@@ -103,16 +123,25 @@ class Verdicts:
         return None
 
     def _names(self, verdict: Verdict, origin: Origin) -> bool:
+        if not verdict.target:
+            return self._is_latest_with_its_subject(origin, before=verdict.commit)
         if origin.commit.startswith(verdict.target) or verdict.target.startswith(origin.commit):
             return True
         # A rebase or a squash gives the commit another hash, and leaves the old one in the revert's message.
-        if verdict.target_subject != origin.subject or self._repo.is_ancestor(verdict.target, self._tip):
+        if verdict.target_subject != _bare(origin.subject) or self._repo.is_ancestor(verdict.target, self._tip):
             return False
         if verdict.commit == origin.commit:
             return True
         if old := self._repo.resolve(verdict.target):
             return next(read_commits(self._repo, [old], options=["--no-walk"])).date == origin.date
         return origin.date <= verdict.date
+
+    def _is_latest_with_its_subject(self, origin: Origin, *, before: str) -> bool:
+        if not self._repo.is_ancestor(origin.commit, before):
+            return False
+        subject = _bare(origin.subject)
+        between = read_commits(self._repo, [before, f"^{origin.commit}"], mentioning=[subject])
+        return all(_bare(commit.message.partition("\n")[0]) != subject for commit in between)
 
 
 def _origin(verdict: Verdict) -> Origin:

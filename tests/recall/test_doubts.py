@@ -59,6 +59,35 @@ def test_a_revert_casts_doubt_until_it_is_undone(taught):
     assert doubts(taught) == []
 
 
+@pytest.mark.parametrize(
+    "message",
+    [
+        'Revert "Adopt a pool" (#12)\n\nReverts shop/shop#11',
+        'Revert "Adopt a pool (#11)"',
+        "revert: Adopt a pool",
+        "revert(pool): it broke the build\n\nRefs: {hash}",
+        "Back out\n\nIt broke the build. This reverts commit {hash}.",
+        "Back out\n\nThis reverts commit\n{hash}.",
+    ],
+)
+def test_a_revert_is_known_however_it_is_worded(plain, message):
+    plain.commit("Adopt a pool (#3)\n\n[PATTERN] Keep it small")
+    taught = plain.commit(f"Adopt a pool (#11)\n\n[PATTERN] {LESSON}")
+    revert = message.format(hash=taught[:9])
+    plain.commit(revert)
+    assert doubts(plain) == ["reverted"]
+    assert KnowledgeBase.open(plain.path).search("small")[0].doubts == []
+    plain.commit(f'Revert "{revert.splitlines()[0]}" (#13)')
+    assert doubts(plain) == []
+
+
+def test_talk_of_a_revert_and_an_earlier_revert_cast_no_doubt(plain):
+    plain.commit('Revert "Adopt a pool"')
+    taught = plain.commit(f"Adopt a pool\n\n[PATTERN] {LESSON}")
+    plain.commit(f'Explain\n\nRevert "Adopt a pool" if it leaks.\n\n> This reverts commit {taught}.')
+    assert doubts(plain) == []
+
+
 def test_a_revert_is_still_known_after_a_rebase(plain):
     plain.git("switch", "-qc", "topic")
     plain.learn("Keep the pool small")
