@@ -17,9 +17,12 @@ class Conversation:
         # In the common folder, since an agent may move to another worktree in mid-conversation.
         self._all = repo.common_dir / "gitkb" / "conversations"
         self._folder = self._all / _file_name(f"{session} {agent}")
+        self._is_named = bool(session)
 
     def claim(self, ids: Sequence[str]) -> bool:
         """Whether none of these was told before. From now on they have been."""
+        if not self._is_named:  # Or all conversations without a name would count as one.
+            return True
         paths = [self._folder / _file_name(id_) for id_ in ids]
         try:
             self._folder.mkdir(parents=True, exist_ok=True)

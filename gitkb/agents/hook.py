@@ -2,12 +2,15 @@
 
 import json
 import os
-from collections.abc import Callable, Mapping
+import re
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 from gitkb.agents.conversation import Conversation
 from gitkb.agents.patience import recall_in_time
-from gitkb.agents.reminders import reminder
+from gitkb.agents.reminders import MAX_LESSONS, reminder
 from gitkb.agents.settings import agent_settings
 from gitkb.errors import GitkbError
 from gitkb.recall.anchors import anchored_to
@@ -16,6 +19,7 @@ from gitkb.recall.index import Index
 from gitkb.recall.model import Found
 from gitkb.recall.selection import best_first, distinct
 from gitkb.store.files import size_label
+from gitkb.store.fulltext import MAX_QUERY_CHARACTERS
 from gitkb.store.project import Project
 
 MAX_EVENT_BYTES = 32 << 20
@@ -24,6 +28,8 @@ FILE_TOOLS = ("Read", "Edit", "MultiEdit", "Write", "NotebookEdit")
 # A file with many lessons gives its best ones over several visits, and then falls silent.
 _LESSONS_PER_FILE = 12
 _CONSIDERED_PER_FILE = 100
+_MAX_FILES_PER_PROMPT = 20
+_RUNNERS_UP = 6  # To take the place of what is doubted or said twice.
 _HOW_TO_TAG = (
     "This repository keeps lessons in its commit messages, and gitkb brings them back when they matter.\n"
     "A lesson is a closing line of the message: `Knowledge: [PATTERN] what to do and why` "
@@ -54,12 +60,21 @@ def answer(data: bytes) -> dict[str, Any] | None:
         raise GitkbError(f"the event is over the limit of {size_label(MAX_EVENT_BYTES)}")
     try:
         event = Event(json.loads(data.decode("utf-8-sig", "replace")))
-    except ValueError as error:
+    except (ValueError, RecursionError) as error:
         raise GitkbError(f"the event is not valid JSON: {error}") from error
     name = event["hook_event_name"]
-    # `cwd` follows the agent into a worktree; the hook's own working directory may not.
-    told = HANDLERS[name](Project.open(event["cwd"] or None), event) if name in HANDLERS else ""
+    told = HANDLERS[name](_project(event), event) if name in HANDLERS else ""
     return {"hookSpecificOutput": {"hookEventName": name, "additionalContext": told}} if told else None
+
+
+def _project(event: Event) -> Project:
+    """`cwd` follows the agent into a worktree, and also out of the repository, to which the session still belongs."""
+    try:
+        return Project.open(event["cwd"] or None)
+    except GitkbError:
+        if started_in := os.environ.get("CLAUDE_PROJECT_DIR"):
+            return Project.open(started_in)
+        raise
 
 
 def _on_start(project: Project, event: Event) -> str:
@@ -74,14 +89,31 @@ def _on_start(project: Project, event: Event) -> str:
 
 def _on_file(project: Project, event: Event) -> str:
     tool_input = event.part("tool_input")
-    given = tool_input["file_path"] or tool_input["notebook_path"]
-    try:
-        path = project.relative(os.path.join(event["cwd"], given)) if given else "."
-    except GitkbError:
-        return ""  # Outside the repository.
-    if (project.root / path).is_dir():
+    file = os.path.join(event["cwd"] or project.root, tool_input["file_path"] or tool_input["notebook_path"])
+    if "\0" in file or os.path.isdir(file):
         return ""
-    return _remind(project, event, lambda index: anchored_to(index, [path], _CONSIDERED_PER_FILE), _LESSONS_PER_FILE)
+    project = _worktree_holding(project, file)
+    if not (paths := _inside(project, [file, os.path.realpath(file)])):
+        return ""
+    return _remind(project, event, lambda index: anchored_to(index, paths, _CONSIDERED_PER_FILE), _LESSONS_PER_FILE)
+
+
+def _worktree_holding(project: Project, file: str) -> Project:
+    """An agent may edit another worktree's files by their full paths. Another repository has no say in its context."""
+    folders = Path(os.path.realpath(file)).parents
+    top = next((folder for folder in folders if os.path.exists(folder / ".git")), project.root)
+    with suppress(GitkbError):
+        if top != project.root and (other := Project.open(top)).repo.common_dir == project.repo.common_dir:
+            return other
+    return project
+
+
+def _inside(project: Project, files: Iterable[str]) -> list[str]:
+    paths = []
+    for file in files:
+        with suppress(GitkbError):
+            paths.append(project.relative(file))
+    return paths
 
 
 def _on_prompt(project: Project, event: Event) -> str:
@@ -93,10 +125,18 @@ def _on_prompt(project: Project, event: Event) -> str:
 
         note_urls(project, prompt)
     # A file given with @ is read with no tool, and so with no event of its own.
-    words = (word.strip("@`'\"(),;:?!").rstrip(".") for word in prompt.split(maxsplit=2000)[:2000])
-    paths = [word.removeprefix(f"{project.root}/") for word in words if "." in word and len(word) < 300][:20]
-    paths = [path for path in paths if os.path.isfile(os.path.join(project.root, path))]
-    return _remind(project, event, lambda index: [*fitting(index, prompt), *anchored_to(index, paths, 20)])
+    paths = _inside(project, _files_named(prompt[:MAX_QUERY_CHARACTERS], {event["cwd"], str(project.root)} - {""}))
+    return _remind(
+        project, event, lambda index: [*fitting(index, prompt), *anchored_to(index, paths, _CONSIDERED_PER_FILE)]
+    )
+
+
+def _files_named(prompt: str, folders: Iterable[str]) -> list[str]:
+    """A name may be followed by a line number, or by Japanese with no space between."""
+    words = [*re.findall(r"[\w./-]+", prompt, re.ASCII), *re.findall(r"""[^\s@`'"(),;:#?!]+""", prompt)]
+    names = dict.fromkeys(name for word in words if "." in (name := word.rstrip(".")) or f"@{name}" in prompt)
+    files = (os.path.join(folder, name) for name in names for folder in folders)
+    return list(filter(os.path.isfile, files))[:_MAX_FILES_PER_PROMPT]
 
 
 def _on_failure(project: Project, event: Event) -> str:
@@ -116,9 +156,9 @@ def _on_subagent_stop(project: Project, event: Event) -> str:
     return ""
 
 
-def _remind(project: Project, event: Event, find: Callable[[Index], list[Found]], most: int = 3) -> str:
+def _remind(project: Project, event: Event, find: Callable[[Index], list[Found]], most: int = MAX_LESSONS) -> str:
     def recall(index: Index) -> list[Found]:
-        return list(distinct(with_doubts(index, best_first(find(index))[: most + 6])))[:most]
+        return list(distinct(with_doubts(index, best_first(find(index))[: most + _RUNNERS_UP])))[:most]
 
     return reminder(recall_in_time(project, recall), _conversation(project, event))
 

@@ -11,6 +11,7 @@ from gitkb.recall.passages import best_passage
 from gitkb.recall.selection import matches_words, matching
 from gitkb.store.fulltext import MAX_QUERY_CHARACTERS, Match
 from gitkb.store.fulltext_terms import search_terms, terms_of
+from gitkb.text.plain import printable, unix_lines
 from gitkb.text.tokens import VAGUE_WORDS, is_cjk, is_hiragana, split_words
 
 # What prompts and error messages say whatever they are about.
@@ -56,7 +57,7 @@ def fitting(index: Index, text: str, labels: Sequence[str] = (), *, is_code: boo
 
 def error_lines(output: str) -> str:
     """The lines of a failed command's output that say what went wrong, without the paths in them."""
-    lines = [line[:400] for line in output[-200_000:].split("\n") if line.strip()]
+    lines = [line[:400] for line in printable(unix_lines(output[-200_000:])).split("\n") if line.strip()]
     trouble = r"(?i)err|exception|fail|fatal|panic|denied|refused|cannot|not |unable|invalid|time.?out|エラー|失敗"
     telling = [line for line in lines if re.search(trouble, line)]
     chosen = dict.fromkeys([*telling[:10], *telling[-10:], *lines[-3:]])

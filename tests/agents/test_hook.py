@@ -64,6 +64,28 @@ def test_a_prompt_a_mentioned_file_and_a_failure_each_recall(repo):
     assert not told(event(repo, "UserPromptSubmit", "e", prompt="Make the logo bigger"))
 
 
+@pytest.mark.parametrize(
+    "named", ["@./pay.py", "pay.py:12", "@pay.py#L3-4", "pay.pyを直して", "`../pay.py`", "{root}/pay.py"]
+)
+def test_a_prompt_names_a_file_in_many_ways(repo, named):
+    (folder := repo.path / "docs").mkdir()
+    assert told(event(repo, "UserPromptSubmit", prompt=f"See {named.format(root=repo.path)}", cwd=str(folder)))
+
+
+def test_a_file_is_known_through_a_link_in_another_worktree_and_from_outside(repo, monkeypatch):
+    (repo.path / "link.py").symlink_to("pay.py")
+    repo.git("worktree", "add", "-q", ".claude/worktrees/inner")
+    for path in ("link.py", ".claude/worktrees/inner/pay.py", repo.worktree("outer").path / "pay.py"):
+        assert "Webhooks" in told(reading(repo, path, session=str(path)))
+    assert not told(reading(repo, repo.clone("stranger").path / "pay.py"))
+    monkeypatch.setenv("CLAUDE_PROJECT_DIR", str(repo.path))
+    assert "Webhooks" in told(reading(repo, cwd=str(repo.path.parent)))
+
+
+def test_events_with_no_session_are_not_one_conversation(repo):
+    assert told(reading(repo, session=None)) and told(reading(repo, session=None))
+
+
 def test_three_lessons_and_800_tokens_are_the_most(repo):
     lessons = "".join(f"Knowledge: [PATTERN] {f'規則{n} rule{n} ' * 150}\n" for n in range(5))
     repo.commit(f"Many\n\n{lessons}", files={f"{'long/' * 40}a.py": "a = 1\n"})
@@ -99,6 +121,7 @@ def test_a_subagents_report_is_captured_only_if_the_config_asks(repo):
 
 def test_whatever_is_wrong_the_hook_prints_nothing_and_exits_0(repo):
     odd = [event(repo, "PreToolUse", tool_input=[1]), event(repo, "Later"), reading(repo, "../x"), reading(repo, ".")]
+    odd += [reading(repo, "a\0b"), reading(repo, "a" * 5000), "[" * 100_000]
     for stdin in ["", "{", "[]", b"\xff", " " * (MAX_EVENT_BYTES + 1), event(repo, "SessionStart", cwd="/"), *odd]:
         assert repo.gitkb("agent", "hook", "--later-flag", stdin=stdin).stdout == ""
     repo.write(".gitkb/config.toml", "[agent]\nwait_seconds = 60\n")

@@ -81,12 +81,13 @@ TRACEBACK = 'Traceback (most recent call last):\n  File "/srv/app/uploads/stream
     [
         (f"{'collecting items' * 50}\n" * 500 + f"{TRACEBACK}sqlite3.OperationalError: database is locked", ["lock"]),
         ("ssl.SSLError: certificate verify failed: unable to get local issuer certificate", ["explained"]),
+        ("\x1b[1m\x1b[31mdatabase\x1b[0m is \x1b[31mlocked\x1b[0m", ["lock"]),
         (f"{TRACEBACK}KeyError: 'name'", []),
         ("Exit code 1\nFAILED tests/test_a.py::test_total - AssertionError: assert 3 == 4\n1 failed in 0.2s", []),
         ("bash: pyest: command not found", []),
         ("cat: notes.txt: No such file or directory", []),
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_a_failure_recalls_by_what_went_wrong(recalled, output, lessons):
     assert recalled(error_lines(output)) == lessons
