@@ -10,6 +10,7 @@ from gitkb.agents.hook import FILE_TOOLS, HANDLERS
 HOOK_COMMAND = "gitkb agent hook"
 MCP_KEY = "gitkb-knowledge"
 
+_SERVER = {"command": "gitkb", "args": ["mcp"]}
 _MATCHERS = {"PreToolUse": "|".join(FILE_TOOLS), "PostToolUseFailure": "Bash"}
 # Capturing a report makes a commit, which runs the repository's own hooks.
 _TIMEOUTS = {"SubagentStop": 120}
@@ -49,12 +50,14 @@ def remove_hooks(text: str) -> str:
 
 def add_server(text: str) -> str:
     text = _with_member(text or "{}\n", [], "mcpServers", {})
-    return _with_member(text, ["mcpServers"], MCP_KEY, {"command": "gitkb", "args": ["mcp"]})
+    return _with_member(text, ["mcpServers"], MCP_KEY, _SERVER)
 
 
 def remove_server(text: str) -> str:
+    """An entry that somebody wrote or changed is theirs."""
     servers = _object(text).get("mcpServers") if text else None
-    return _pruned(text, ["mcpServers", MCP_KEY]) if isinstance(servers, dict) and MCP_KEY in servers else text
+    is_ours = isinstance(servers, dict) and servers.get(MCP_KEY) == _SERVER
+    return _pruned(text, ["mcpServers", MCP_KEY]) if is_ours else text
 
 
 def add_paragraph(text: str) -> str:
@@ -105,7 +108,10 @@ def _at(text: str, pointer: jsontext.Pointer) -> Any:
 
 
 def _object(text: str) -> dict[str, Any]:
-    value = json.loads(text)
+    try:
+        value = json.loads(text)
+    except json.JSONDecodeError as error:
+        raise ValueError(f"line {error.lineno} is not valid JSON: {error.msg}") from error
     if not isinstance(value, dict):
         raise ValueError("it is not a JSON object")
     return value

@@ -23,13 +23,14 @@ from gitkb.store.project import Project
 MAX_FILE_BYTES = 4 << 20
 SHARED_SETTINGS, LOCAL_SETTINGS = ".claude/settings.json", ".claude/settings.local.json"
 
+_SERVERS = ".mcp.json"
 _BOM = "\ufeff"
 
 
 @dataclass(frozen=True)
 class Changes:
     changed: list[str]
-    kept: list[str]  # Skills that somebody has edited, which are left as they are.
+    kept: list[str]  # Where somebody has edited a skill or the server's entry, which is left as it is.
 
 
 class _Merge(NamedTuple):
@@ -40,7 +41,7 @@ class _Merge(NamedTuple):
 _MERGES = {
     SHARED_SETTINGS: _Merge(entries.add_hooks, entries.remove_hooks),
     LOCAL_SETTINGS: _Merge(entries.add_hooks, entries.remove_hooks),
-    ".mcp.json": _Merge(entries.add_server, entries.remove_server),
+    _SERVERS: _Merge(entries.add_server, entries.remove_server),
     "AGENTS.md": _Merge(entries.add_paragraph, entries.remove_paragraph),
 }
 
@@ -69,10 +70,12 @@ def install(project: Project, *, local: bool = False) -> Changes:
 def uninstall(project: Project) -> Changes:
     record, planned, kept = _Record(project), dict[str, str | None](), []
     for path, merge in _MERGES.items():
-        if (old := _read(project, path)) is not None:
+        if (old := _read(project, path)) and "gitkb" in old:  # Other files need not even be well formed.
             original = record.original(path) if record.wrote(path, old) else None
             if (new := _edited(path, old, merge.remove) if original is None else original) != old:
                 planned[path] = new
+            if path == _SERVERS and f'"{entries.MCP_KEY}"' in (new or ""):
+                kept.append(path)
     for path, shipped in _skills(project):
         if (old := _read(project, path)) is not None and (old == shipped or record.wrote(path, old)):
             planned[path] = None
@@ -87,8 +90,8 @@ class _Record:
     def __init__(self, project: Project) -> None:
         self._path = project.repo.git_dir / "gitkb-agent.json"
         self._files: dict[str, dict[str, str | None]] = {}
-        with suppress(OSError, ValueError):
-            self._files = json.loads(self._path.read_bytes())
+        with suppress(OSError, ValueError, TypeError, AttributeError):  # A damaged record is as good as none.
+            self._files = {path: dict(notes) for path, notes in json.loads(self._path.read_bytes()).items()}
 
     def note(self, path: str, written: str | None, original: str | None = None) -> None:
         self._files[path] = {"written": _digest(written or ""), "original": original}
@@ -97,7 +100,7 @@ class _Record:
         return self._files.get(path, {}).get("written") == _digest(text)
 
     def original(self, path: str) -> str | None:
-        return self._files[path]["original"]
+        return self._files[path].get("original")
 
     def save(self) -> None:
         write_atomically(self._path, json.dumps(self._files).encode(), mode=0o600)

@@ -78,6 +78,15 @@ def test_the_users_lines_stay_and_so_do_later_edits_even_in_another_clone(plain)
     assert clone.read("AGENTS.md") == "# Rules\nLater.\n" and not (clone.path / ".mcp.json").exists()
 
 
+def test_uninstall_leaves_what_install_did_not_write(plain):
+    plain.write(".mcp.json", '{"mcpServers": {"gitkb-knowledge": {"command": "uvx", "args": ["gitkb", "mcp"]}}}')
+    plain.write(".claude/settings.local.json", "{ // not JSON\n}")
+    before = files(plain)
+    install(plain.project())
+    plain.write(".git/gitkb-agent.json", "[1]")
+    assert uninstall(plain.project()).kept == [".mcp.json"] and files(plain) == before
+
+
 def test_local_hooks_leave_the_shared_settings_alone(plain):
     plain.gitkb("agent", "install", "--local")
     assert "gitkb agent hook" in plain.read(".claude/settings.local.json") and not (plain.path / SETTINGS).exists()
@@ -85,7 +94,9 @@ def test_local_hooks_leave_the_shared_settings_alone(plain):
     assert not (plain.path / ".claude").exists()
 
 
-@pytest.mark.parametrize("contents", ["{broken", "[]", '{"mcpServers": []}', "{}" + " " * MAX_FILE_BYTES], ids=range(4))
+@pytest.mark.parametrize(
+    "contents", ["{ // why\n}", "[]", '{"mcpServers": []}', "{}" + " " * MAX_FILE_BYTES], ids=range(4)
+)
 def test_a_file_that_cannot_be_edited_stops_the_install_before_any_is_written(plain, contents):
     plain.write(".mcp.json", contents)
     before = files(plain)

@@ -47,7 +47,7 @@ def _install(args: Namespace, out: Output) -> None:
     from gitkb.store.project import Project
 
     changes = install(Project.open(reporter=out), local=args.local)
-    closing = "Restart Claude Code to load them, and commit them to share the set-up with your team."
+    closing = "Restart Claude Code to load them." + ("" if args.local else " Commit them to share the set-up.")
     out.show(changes, lambda _: _render(changes, "Wrote", closing if changes.changed else "Already installed."))
 
 
@@ -61,7 +61,7 @@ def _uninstall(args: Namespace, out: Output) -> None:
 
 def _render(changes: "Changes", verb: str, closing: str) -> Iterator[Line]:
     yield from (f"{verb} {path}" for path in changes.changed)
-    yield from (f"Kept {path}, which differs from the one that gitkb ships" for path in changes.kept)
+    yield from (f"Kept {path}, which is not as gitkb writes it" for path in changes.kept)
     yield closing
 
 
