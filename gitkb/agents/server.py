@@ -93,7 +93,7 @@ def _add_recall_tools(server: MCPServer, root: Path) -> None:
         with opened(root) as project:
             relative = [project.relative(root / path) for path in paths or []]
             chosen = find_context(
-                project, relative, diff=diff, text=text, phase=phase, category=category, budget=budget
+                project, relative, diff=diff or None, text=text or None, phase=phase, category=category, budget=budget
             )
             return Hits(chosen)
 

@@ -1,5 +1,7 @@
 """The files and added lines of a change that somebody is about to review."""
 
+import os
+from collections.abc import Collection
 from typing import NamedTuple
 
 from gitkb.errors import GitkbError
@@ -36,3 +38,12 @@ def read_change(project: Project, revision_range: str) -> Change:
             if len(added) == MAX_ADDED_LINES:
                 break
     return Change(paths, added)
+
+
+def names_before_staging(project: Project, paths: Collection[str]) -> list[str]:
+    """What these files were called, if `git mv` has renamed them and no commit says so yet."""
+    if not paths or not project.repo.head:
+        return []
+    options = ("--cached", "-M", "--diff-filter=R", "--name-status", "-z")
+    fields = os.fsdecode(project.repo.git.attempt("diff-index", *options, project.repo.head, "--").stdout).split("\0")
+    return [old for old, new in zip(fields[1::3], fields[2::3], strict=True) if new in paths]

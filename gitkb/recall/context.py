@@ -7,6 +7,7 @@ from dataclasses import replace
 from gitkb.errors import GitkbError
 from gitkb.recall.anchors import anchored_to
 from gitkb.recall.budget import estimate_tokens
+from gitkb.recall.changes import names_before_staging, read_change
 from gitkb.recall.doubts import with_doubts
 from gitkb.recall.hits import Hit, as_hit
 from gitkb.recall.index import Index, filter_labels, open_index
@@ -51,7 +52,7 @@ def context(
     if budget < 1:
         raise GitkbError(f"the budget must be above 0, not {budget}")
     index, paths = open_index(project), list(paths)
-    if paths or diff or text:
+    if paths or diff is not None or text is not None:  # An empty variable in a script must not ask for everything.
         found = _merged(_gather(index, paths, diff, text, filter_labels(None, category)))
     else:
         found = [Found(entry, 1, _why_any(entry, phase)) for entry in index.entries().values() if entry.type != WIKI]
@@ -73,9 +74,8 @@ def _gather(
     index: Index, paths: list[str], diff: str | None, text: str | None, labels: Sequence[str]
 ) -> Iterator[Found]:
     added: list[str] = []
+    paths = [*paths, *names_before_staging(index.project, paths)]
     if diff:
-        from gitkb.recall.changes import read_change
-
         changed, added = read_change(index.project, diff)
         paths = [*paths, *changed]
     yield from anchored_to(index, paths)

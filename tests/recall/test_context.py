@@ -96,3 +96,15 @@ def test_a_lesson_stays_text_in_the_markdown(plain):
     printed = plain.gitkb("context", "a.py").stdout
     assert "- **Pattern:** Mind \\<script> and [links\\](x) near `@property`\n  (about a.py; pending `k" in printed
     assert plain.gitkb("context", "README.md").stdout == ""
+
+
+def test_a_rename_counts_as_soon_as_it_is_staged(plain):
+    plain.learn("Round amounts once", files={"pay.py": "a = 1\n"})
+    plain.git("mv", "pay.py", "billing.py")
+    assert [hit.text for hit in KnowledgeBase.open(plain.path).context("billing.py")] == ["Round amounts once"]
+
+
+def test_an_empty_text_or_range_asks_for_nothing(plain):
+    plain.learn("Round amounts once")
+    base = KnowledgeBase.open(plain.path)
+    assert base.context() and not base.context(text="") and not base.context(diff="")
