@@ -7,6 +7,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from gitkb.lessons.message import split_squash
+from gitkb.lessons.tags import CONVENTIONAL_TYPES, SUBJECT_PREFIX
 from gitkb.text.keys import join_wrapped
 from gitkb.text.markdown import fenced_blocks
 from gitkb.text.plain import one_line, shorten, unix_lines
@@ -16,22 +17,29 @@ _MAX_SUBJECT_LENGTH = 300
 _LINES_OF_A_PARAGRAPH = 100
 _MAX_PARAGRAPH_LENGTH = 8000
 
-_FORGE_MERGE = re.compile(r"Merge (?:pull request #\d+ from |branch '.{1,200}' into ')")
-_PULL_NUMBERS = re.compile(r"(?: \([#!]\d{1,9}\))+$")
+_FORGE_MERGE = re.compile(r"Merge (?:pull request #\d+ from |branch '.{1,200}' into ')|Merged in \S+ \(pull request #")
+_LIST_PREFIX = re.compile(r"^(?:\* |Merged PR \d+: )")
+_PULL_NUMBERS = re.compile(r"(?: \((?:pull request )?[#!]\d{1,9}\))+$")
+_PREFIX = re.compile(SUBJECT_PREFIX)
 # Gerrit and the like repeat the reverted commit's whole message below such a line.
 _QUOTES_THE_ORIGINAL = re.compile(r"(?i)original (?:change's |issue's |commit )?(?:description|message):")
 TRAILER_LIKE = re.compile(r"(?i)(?:[a-z][a-z0-9-]{0,63}|[a-z]{1,20}\([^()]{1,100}\))(?:: |:$|：)")
 _BOOKKEEPING = re.compile(
-    r"(?i)(?:[a-z]{1,20}(?:-[a-z0-9]{1,20}){1,5}|cc|link|bugs?|fixes|closes|resolves|refs?|see|tested|tests?|confidence"
-    r"|constraint|rejected|directive|warn|limit|spec|role|task|differential revision|reviewed by|pull request resolved"
-    r"|(?:intent|decision|rejected|constraint|learned)\([^()]{1,100}\)):(?: |$)"
-    r"|(?!reason|why)[a-z]{1,20}: \S+$|(?-i:[A-Z_]{1,20})=|conflicts:$|-{3}|#(?!\d)|<!--|[-*] \[[ x]\]"
-    r"|\(cherry[ -]picked from|\[ ?upstream commit|see merge request "
-    r"|\W{0,3}generated with "
+    r"(?i)(?![\w-]{0,20}(?:reason|cause|why))(?:"
+    r"(?:[a-z]{1,20}(?:-[a-z0-9]{1,20}){1,5}|cc|link|fixes|closes|resolves|refs?|see|tested|tests?|test plan|confidence"
+    r"|constraint|rejected|directive|warn|limit|spec|role|task|differential revision|reviewed by|reviewers|subscribers"
+    r"|pull request resolved|release notes?|related work items"
+    r"|(?:intent|decision|rejected|constraint|learned)\([^()]{1,100}\)):(?:\s|$)"
+    r"|[a-z]{1,20}: \S+(?:, \S+){0,20}$)"
+    r"|(?-i:[A-Z_]{1,20})=|conflicts:$|-{3}|#(?!\d)|[-*] \[[ x]\]|(?:closes|fixes|resolves) \S*\d\.?$"
+    r"|\(cherry[ -]picked from|\[ ?upstream commit|see merge request |\W{0,3}generated with "
 )
 _BACKPORTED = re.compile(r"(?i)commit [0-9a-f]{7,64} upstream")
 _SENTENCE_END = re.compile(r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)[.!?](?= |$)|[。！？]")
-_POINTERS = re.compile(r"https?://\S+|\S*[#!]\d+|\b[0-9a-f]{7,64}\b|\b[A-Z]{2,10}-\d+\b")
+_POINTERS = re.compile(
+    r"https?://\S+|\S*[#!]\d+|\b[0-9a-f]{7,64}\b|\b[A-Z]{2,10}-\d+\b|(?<!\w)@[\w-]+|(?<=requested )by \S+"
+    r"|\[(?:skip ci|ci skip|no ci)\]"
+)
 _WORD = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]{2}|[^\W\d_]{2,}")
 
 
@@ -58,19 +66,37 @@ def read_messages(text: str) -> Iterator[Message]:
     for lines in split_squash(unix_lines(text).lstrip("\ufeff").strip("\n").split("\n")):
         body = _own_lines(lines[1:])
         paragraphs = [list(run) for filled, run in groupby(body, lambda line: bool(line.strip())) if filled]
-        subject = lines[0] if lines else ""
-        if paragraphs and _FORGE_MERGE.match(subject):  # The pull request's title comes next.
-            subject = paragraphs.pop(0)[0]
-        subject = one_line(subject[:_MAX_SUBJECT_LENGTH]).removeprefix("* ")
-        yield Message(without_pull_number(subject), paragraphs)
+        subject = _take_subject(lines[0] if lines else "", paragraphs)
+        yield Message(_tidied(subject), paragraphs)
+
+
+def _take_subject(first_line: str, paragraphs: list[list[str]]) -> str:
+    """Takes the first paragraph out of `paragraphs` where the real subject is there, or goes on there."""
+    if not paragraphs:
+        return first_line
+    if _FORGE_MERGE.match(first_line):
+        return paragraphs.pop(0)[0]
+    start, following = _tidied(first_line), paragraphs[0]
+    if following[0].startswith("…") and "…" in start[-2:]:  # GitHub cuts a long title in two.
+        return start.rpartition("…")[0] + unwrapped(paragraphs.pop(0))[1:]
+    if start.count('"') % 2 and len(following) == 1 and following[0].count('"') == 1 and following[0].endswith('"'):
+        return f"{start} {paragraphs.pop(0)[0]}"
+    return first_line
+
+
+def _tidied(subject: str) -> str:
+    return without_pull_number(_LIST_PREFIX.sub("", one_line(subject[:_MAX_SUBJECT_LENGTH])))
 
 
 def _own_lines(lines: list[str]) -> Iterator[str]:
     fenced = {number for block in fenced_blocks(lines) for number in block}
+    in_comment = False  # Pull request templates give their instructions in these.
     for number, line in enumerate(lines):
         if _QUOTES_THE_ORIGINAL.match(line):
             return
-        yield "" if number in fenced or line.lstrip().startswith(">") else line.rstrip()
+        in_comment = in_comment or (line.startswith("<!--") and number not in fenced)
+        yield "" if in_comment or number in fenced or line.lstrip().startswith(">") else line.rstrip()
+        in_comment = in_comment and "-->" not in line
 
 
 def without_pull_number(subject: str) -> str:
@@ -86,10 +112,14 @@ def prose_of(message: Message) -> list[list[str]]:
 def _prose_lines(paragraph: list[str]) -> Iterator[str]:
     dropped = ""
     for line in paragraph:
-        runs_on = dropped and (line[0].isspace() or line[0].islower() or dropped.count("(") > dropped.count(")"))
-        dropped = line if runs_on or _BOOKKEEPING.match(line.lstrip()) else ""
+        dropped = line if (dropped and _runs_on(dropped, line)) or _BOOKKEEPING.match(line.lstrip()) else ""
         if not dropped:
             yield line
+
+
+def _runs_on(trailer: str, line: str) -> bool:
+    in_mid_sentence = line[0].islower() and not trailer[-1].isdigit()
+    return line[0].isspace() or in_mid_sentence or trailer.count("(") > trailer.count(")")
 
 
 def as_explanation(paragraphs: Sequence[Sequence[str]], beside: str = "") -> str:
@@ -100,6 +130,7 @@ def as_explanation(paragraphs: Sequence[Sequence[str]], beside: str = "") -> str
 def unwrapped(lines: Sequence[str]) -> str:
     """The start of a paragraph, on one line."""
     start = "\n".join(lines[:_LINES_OF_A_PARAGRAPH])[:_MAX_PARAGRAPH_LENGTH]
+    start = re.sub(r"(?<=\w)\n[-*] ", "; ", start)  # Or the items of a list would run together.
     return reduce(join_wrapped, filter(None, map(one_line, start.split("\n"))), "").strip()
 
 
@@ -111,6 +142,14 @@ def lead_of(text: str) -> str:
     return text[: ends[-1]] if ends else shorten(text, _MAX_LEAD_LENGTH)
 
 
-def count_words(text: str) -> int:
+def headed(subject: str, lead: str) -> str:
+    """The subject, then the lead. `fix(orders):` says nothing that the lesson's source does not; `net: tcp:` does."""
+    prefix = _PREFIX.match(subject)
+    headline = subject[prefix.end() :] if prefix and prefix["feature"].lower() in CONVENTIONAL_TYPES else subject
+    headline = re.sub("^[a-z]+(?: |$)", lambda word: word[0].capitalize(), headline)
+    return f"{headline.rstrip('.。')}. {lead}" if headline and lead else headline or lead
+
+
+def words_of(text: str) -> list[str]:
     """In its start. A link, a ticket or a hash only points at something, and two CJK characters count as a word."""
-    return len(_WORD.findall(_POINTERS.sub(" ", text[:_MAX_LEAD_LENGTH])))
+    return _WORD.findall(_POINTERS.sub(" ", text[:_MAX_LEAD_LENGTH]).lower())

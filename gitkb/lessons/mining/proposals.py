@@ -1,6 +1,5 @@
 """Scans history once for clues, and ranks the lessons that they propose."""
 
-import re
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
@@ -10,6 +9,7 @@ from gitkb.lessons.history import read_commit
 from gitkb.lessons.message import MAX_EXPLANATION_LENGTH, spec_of
 from gitkb.lessons.mining.fixes import fix_clue
 from gitkb.lessons.mining.messages import Clue, Message, read_messages
+from gitkb.lessons.mining.reasons import SAYS_HARM, SAYS_WHY
 from gitkb.lessons.mining.records import KINDS, record_clues
 from gitkb.lessons.mining.reverts import is_revert, revert_clue, reverted_commits
 from gitkb.lessons.mining.since import Since, read_since
@@ -23,13 +23,6 @@ from gitkb.text.plain import one_line, shorten
 from gitkb.text.secrets import find_secret
 
 _SHORT_HASH = 7
-_SAYS_WHY = re.compile(
-    r"\b(?:because|since|caus(?:e[sd]?|ing)|due to|so that|otherwise|leads? to|when)\b|ため|ので|原因"
-)
-_SAYS_HARM = re.compile(
-    r"\b(?:data loss|corrupt|leak|outage|crash|deadlock|race\b|regress|vulnerab|secur|overflow|panic|hangs?\b"
-    r"|production)|障害|破損|漏洩|脆弱|クラッシュ"
-)
 _MOST_FOR_REPEATS = 3
 _FOR_A_REVERTED_COMMIT = -5
 
@@ -121,15 +114,15 @@ def _known_commits(project: Project, names: Collection[str]) -> set[str]:
 
 
 def _names_a_commit(clue: Clue, known: Collection[str]) -> bool:
-    """A rebase leaves a hash dangling, so one that looks right will do. A ticket's number will not."""
-    return not clue.culprits or any(name in known or not (name.isdigit() or name.isalpha()) for name in clue.culprits)
+    """A rebase leaves a hash dangling, so one that looks right will do. A ticket, 1234567 or DE12345, will not."""
+    return not clue.culprits or any(name in known or (name.islower() and not name.isalpha()) for name in clue.culprits)
 
 
 def _merit(found: _Found, known: Collection[str], reverted: Collection[str]) -> int:
     text = found.mention.text.lower()
     signs: Sequence[object] = (
-        _SAYS_WHY.search(text),
-        _SAYS_HARM.search(text),
+        SAYS_WHY.search(text),
+        SAYS_HARM.search(text),
         any(name in known for name in found.clue.culprits),
     )
     was_reverted = (found.mention.commit or "")[:_SHORT_HASH] in reverted

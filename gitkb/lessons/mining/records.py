@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
-from gitkb.lessons.mining.messages import TRAILER_LIKE, Clue, Message, as_explanation, count_words, prose_of, unwrapped
+from gitkb.lessons.mining.messages import TRAILER_LIKE, Clue, Message, as_explanation, prose_of, unwrapped, words_of
 from gitkb.lessons.tags import BULLET
 
 
@@ -27,21 +27,21 @@ KINDS = {
     "ruled-out": _ALTERNATIVE,
 }
 
-# `WARN:` and `warn(...)` are pasted logs and code.
+# `WARN:`, `warn(...)` and `limit:` are pasted logs, code and parameters.
 _RECORD = re.compile(
-    rf"(?i){BULLET}?(?!(?-i:WARN))(?P<key>{'|'.join(KINDS)})"
-    r"(?:(?<!warn)(?<!limit)\((?P<scope>[^()]{1,100})\))?(?:: |:$|：)(?P<text>.*)"
+    rf"(?i){BULLET}?(?!(?-i:WARN|limit))(?P<key>{'|'.join(KINDS)})"
+    r"(?:(?<!warn)(?<!limit)\((?P<scope>[^()]{1,100})\))?(?::\s|:$|(?<=\)):|：)(?P<text>.*)"
 )
 _ENDS_A_RECORD = re.compile(rf"{BULLET}|---|#(?!\d)|\(cherry picked from")
-_NOTHING_TO_SAY = re.compile(r"(?i)(?:none|nothing|n/a)\b[\w .]{0,16}$|<.*>$")
+_NOTHING_TO_SAY = re.compile(r"(?i)(?:none|n/a)\b(?! of)[\w .]{0,16}$|nothing \w+\.?$|<.*>$")
 
 
 def record_clues(message: Message, captured_keys: Collection[str]) -> Iterator[Clue]:
     """A trailer with one of `captured_keys` is a lesson already."""
     explanation = None
-    for record, text in (found for paragraph in message.paragraphs for found in _records(paragraph)):
+    for record, text in (found for lines in ([message.subject], *message.paragraphs) for found in _records(lines)):
         key, scope = record["key"].lower(), record["scope"]
-        if (scope or key not in captured_keys) and count_words(text) > 1 and not _NOTHING_TO_SAY.match(text):
+        if (scope or key not in captured_keys) and len(words_of(text)) > 1 and not _NOTHING_TO_SAY.match(text):
             explanation = as_explanation(prose_of(message)) if explanation is None else explanation
             kind = KINDS[key]
             yield Clue(kind.type, kind.prefix + text, kind.weight, explanation, scope)
@@ -57,7 +57,7 @@ def _records(paragraph: list[str]) -> Iterator[tuple[re.Match[str], str]]:
             while end < len(paragraph) and _runs_on(paragraph[end]):
                 end += 1
             yield record, unwrapped([record["text"], *paragraph[number + 1 : end]])
-        in_prose = not (record or TRAILER_LIKE.match(line))
+        in_prose = not (record or TRAILER_LIKE.match(line) or line.endswith((".", "。")))
 
 
 def _runs_on(line: str) -> bool:

@@ -1,50 +1,61 @@
-"""Reverts that say why: as git, GitHub, GitLab, Gerrit and Conventional Commits word them."""
+"""Reverts that say why: as git, the forges, Gerrit and Conventional Commits word them, or as people do by hand."""
 
 import re
+from typing import NamedTuple
 
 from gitkb.lessons.mining.messages import (
     Clue,
     Message,
     as_explanation,
-    count_words,
+    headed,
     lead_of,
     prose_of,
     unwrapped,
     without_pull_number,
 )
+from gitkb.lessons.mining.reasons import reason_among
 
 _WEIGHT = 5
 _HASH = r"[0-9a-f]{7,64}\b"
 # `abc1234`, `abc1234 ("subject")` as Linux cites a commit, or `abc1234 (subject, date)` as `--reference` does.
-_CITED = rf"{_HASH}(?: \((?:\".{{1,300}}?\"|.{{1,300}}?, \d{{4}}-\d\d-\d\d)\)| \".{{1,300}}?\")?"
+_CITED = rf"`?{_HASH}`?(?: \((?:\".{{1,300}}?\"|.{{1,300}}?, \d{{4}}-\d\d-\d\d)\)| \".{{1,300}}?\")?"
 _FORMULA = re.compile(
-    r"(?i)(?:^|(?<=[.:] )|(?<=。))(?:[-*] )?(?:"
-    r"(?:this (?:commit |patch |change )?(?:partially |partly )?reverts?|reverts?)(?: the following)? "
-    rf"(?:commits?:? (?:[-*] )?)?{_CITED}(?:(?:,? and|,|) (?:commit |[-*] )?{_CITED}){{0,50}}"
+    r"(?i)(?:^|(?<=[.:;] )|(?<=。))(?:[-*] )?(?:this (?:commit |patch |change |pr )?)?(?:partially |partly )?"
+    r"revert(?:s|ed)?(?: the following)? (?:"
+    rf"(?:commits?:? (?:[-*] )?)?{_CITED}(?:(?:,? and|[,;]|) (?:commit |[-*] )?{_CITED}){{0,50}}"
     rf"(?:, reversing changes made to {_CITED}|,? which (?:is|was) (?:upstream )?commit {_HASH}(?: upstream)?)?"
-    r"|(?:this )?reverts (?:merge request |pull request |pr )?[\w./-]{0,200}[#!]\d+"
-    r"|reverts https?://\S+"
+    r"|(?:merge request |pull request |pr )?[\w./-]{0,200}[#!]\d+"
+    r"|https?://\S+"
     r")[.,:;]? ?"
 )
-_QUOTED_SUBJECT = re.compile(r'(?i)(?:\[[^\]]{1,40}\] |[\w()/-]{1,40}: )?revert:? ["“](?P<what>.+)["”](?P<rest>.*)')
-_CONVENTIONAL_SUBJECT = re.compile(r"(?i)revert(?:\([^()]{1,100}\))?!?: (?P<what>.+)")
-_PLAIN_SUBJECT = re.compile(r"(?i)(?:partially )?(?:revert(?:s|ed|ing)?(?: of)?|back ?out|roll ?back|undo)\b:? *")
-_REAPPLIES = re.compile(r'(?i)(?:reapply|reland)\b|revert\^\d|revert:? ["“]?revert\b')
-_REFERENCE = re.compile(rf"{_HASH} \((.{{1,300}}?), \d{{4}}-\d\d-\d\d\)")
-_BECAUSE = re.compile(r"(?i),? (?=(?:because|since|due to|as it|which|it (?:breaks|broke|caused|causes)) )")
-_LABEL = re.compile(
-    r"(?i)\W{0,3}(?:reason(?: for (?:the )?revert(?:ing)?)?|revert reason|why|理由)\W{0,3}[:：]\W{0,2}(?= |$)"
+_WHY = r"(?:because|since|due to|as it|which|it (?:breaks|broke|caused|causes)) "
+_PREFIX = r"(?:\[[^\]]{1,40}\] |(?!revert)[\w()/-]{1,40}: )?"
+_QUOTED_SUBJECT = re.compile(
+    rf"(?i){_PREFIX}(?P<verb>revert(?:\^\d\d?)?|re-?apply|re-?land):? "
+    rf"""(?:["“](?P<double>.+?)["”](?=,? {_WHY}|[^"”]*$)|'(?P<single>.+)'(?!\w))(?P<rest>.*)"""
 )
-_CONNECTIVE = re.compile(r"(?i)^[\s,:;.—–-]*(?:(?:because|since|as)(?! of| a | an | per| req| disc) )?")
+_CONVENTIONAL_SUBJECT = re.compile(r"(?i)revert(?:\([^()]{1,100}\))?!?: ")
+_PLAIN_SUBJECT = re.compile(
+    rf"(?i){_PREFIX}(?:partially )?(?:revert(?:s|ed|ing)?(?: of)?|back ?out|roll ?back|undo)\b:? *"
+)
+# `Revert to polling when offline` and `Revert button is hidden` are about a feature.
+_SURE_SUBJECT = re.compile(r"(?i)revert(?:s|ed|ing)? (?!(?:to|back|on|if|when|button)\b)")
+_REAPPLIES = re.compile(r"(?i)re-?(?:apply|land)\b|revert:? (?:of |the )*revert\b")
+_REFERENCE = re.compile(rf"{_HASH} \((.{{1,300}}?), \d{{4}}-\d\d-\d\d\)")
 _UNFILLED = re.compile(
     r"(?i)<insert reasoning here>|^\W{0,8}say why we are reverting.*|^(?:\* )?revert \".*\"(?: \(#\d+\))?$"
 )
 
 
+class _Subject(NamedTuple):
+    what: str  # Empty where the subject does not say what was reverted.
+    why: str = ""
+    brings_back: bool = False
+
+
 def is_revert(message: Message) -> bool:
-    """`Revert to polling when offline` is a feature: without quotation marks, the body must name what it reverts."""
-    subject = message.subject
-    return bool(_QUOTED_SUBJECT.match(subject) or _CONVENTIONAL_SUBJECT.match(subject) or _formulas(message))
+    forms = (_QUOTED_SUBJECT, _CONVENTIONAL_SUBJECT, _SURE_SUBJECT)
+    return any(form.match(message.subject) for form in forms) or bool(_formulas(message))
 
 
 def reverted_commits(message: Message) -> list[str]:
@@ -53,14 +64,17 @@ def reverted_commits(message: Message) -> list[str]:
 
 def revert_clue(message: Message) -> Clue | None:
     """None for a revert that gives no reason, and for one that brings a change back."""
-    if _REAPPLIES.match(message.subject):
+    subject, prose = _read_subject(message), prose_of(message)
+    if subject.brings_back or (not subject.what and _holds_a_squashed_revert(message)):
         return None
-    prose = prose_of(message)
-    what, aside = _read_subject(message)
-    reason = lead_of(_reason([aside, *map(unwrapped, prose)]))
+    texts = (
+        _UNFILLED.sub("", _FORMULA.sub("", text).strip()).strip() for text in [subject.why, *map(unwrapped, prose)]
+    )
+    reason = lead_of(reason_among(texts, subject.what))
     if not reason:
         return None
-    text = f'Reverted "{without_pull_number(what)}": {reason}' if what else f"Reverted a change: {reason}"
+    what = without_pull_number(subject.what)
+    text = f'Reverted "{what}": {reason}' if what else headed(message.subject, reason)
     return Clue("incident", text, _WEIGHT, as_explanation(prose, beside=text))
 
 
@@ -69,32 +83,39 @@ def _formulas(message: Message) -> list[str]:
     return [formula for lines in likely for formula in _FORMULA.findall(unwrapped(lines))]
 
 
-def _read_subject(message: Message) -> tuple[str, str]:
-    """What was reverted, and any words of the subject that say why."""
+def _holds_a_squashed_revert(message: Message) -> bool:
+    """The prose around it is then about the branch's other work."""
+    return any(_QUOTED_SUBJECT.match(line.removeprefix("* ")) for lines in message.paragraphs for line in lines)
+
+
+def _read_subject(message: Message) -> _Subject:
     subject = message.subject
     if quoted := _QUOTED_SUBJECT.match(subject):
-        rest = quoted["rest"].strip()
-        rest = rest[1:-1] if rest.startswith("(") and rest.endswith(")") else rest
-        # `on the release branch` and `and "another"` say what, not why.
-        return quoted["what"], "" if re.match(r"(?i)(?:and|on|in|from|for|partially|temporarily)\b", rest) else rest
-    if conventional := _CONVENTIONAL_SUBJECT.match(subject):
-        subject = conventional["what"]
+        return _read_quoted(quoted)
+    if _REAPPLIES.match(subject):
+        return _Subject(subject, brings_back=True)
+    if conventional := _CONVENTIONAL_SUBJECT.match(subject):  # A colon after it belongs to the reverted subject.
+        what, *why = re.split(rf"(?i),? (?={_WHY})", subject[conventional.end() :], maxsplit=1)
     elif plain := _PLAIN_SUBJECT.match(subject):
-        subject = subject[plain.end() :]
+        what, *why = re.split(rf"(?i),? (?={_WHY})|(?:: | [-–—] )(?=it |this )", subject[plain.end() :], maxsplit=1)
     elif cited := _REFERENCE.search(" ".join(_formulas(message))):  # `git revert --reference` asks why in the title.
-        return cited[1], subject
-    what, *why = _BECAUSE.split(subject, maxsplit=1)
-    return what, "".join(why)
+        what, why = cited[1], [subject]
+    else:
+        return _Subject("")
+    return _Subject(what or subject, "".join(why))
 
 
-def _reason(paragraphs: list[str]) -> str:
-    """The paragraph that is labelled as the reason, or else the first that says anything."""
-    texts = [_UNFILLED.sub("", _FORMULA.sub("", text).strip()).strip() for text in paragraphs]
-    for text in texts:
-        if (label := _LABEL.match(text)) and count_words(text[label.end() :]):
-            return text[label.end() :].strip()
-    for text in texts:
-        reason = re.sub("^which ", "it ", _CONNECTIVE.sub("", text))
-        if not _LABEL.match(text) and count_words(reason) > 1:
-            return reason
-    return ""
+def _read_quoted(quoted: re.Match[str]) -> _Subject:
+    """`Revert "Revert "X""`, `Reapply "X"` and `Revert^2 "X"` all turn X over twice."""
+    rest = quoted["rest"].strip()
+    rest = rest[1:-1] if rest.startswith("(") and rest.endswith(")") else rest
+    # `on the release branch` and `and "another"` say what, not why.
+    why = "" if re.match(r"(?i)(?:and|on|in|from|for|partially|temporarily)\b", rest) else rest
+    turns = 0
+    inner: re.Match[str] | None = quoted
+    while inner:
+        verb, _, power = inner["verb"].lower().partition("^")
+        turns += int(power or 1) if verb == "revert" else 2
+        what = inner["double"] or inner["single"]
+        inner = _QUOTED_SUBJECT.match(what)
+    return _Subject(what, why, brings_back=(turns + bool(_CONVENTIONAL_SUBJECT.match(what))) % 2 == 0)

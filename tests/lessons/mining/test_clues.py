@@ -43,6 +43,18 @@ REASONED = [
     f"Merge branch 'revert-1a2b3c4d' into 'main'\n\n{TITLE}\n\n{WHY}\n\nSee merge request shop/web!12",
     f"{TITLE}\n\n{FORMULA}\n\nReason for revert: {WHY}\n\nOriginal change's description:\n> Cache prices\n\nBug: 7",
     f"{TITLE}\n\nSorry for the noise.\n\n{FORMULA}\n\n**Reason:**\n{WHY}",
+    f"Revert Cache prices\n\n{WHY}",
+    f"Revert 'Cache prices'\n\n{WHY}",
+    f"fix: revert Cache prices\n\n{FORMULA}\n\n{WHY}",
+    f"Merged PR 12: {TITLE}\n\n{TITLE}\n\n{WHY}\n\nReverted commit `{SHA[:8]}`.\n\nRelated work items: #4",
+    f'Revert "Cache pri… (#12)\n\n…ces"\n\n{FORMULA}\n\n{WHY}',
+    f'Revert "Revert "{TITLE}""\n\n{FORMULA}\n\n{WHY}',
+    f'Revert "Reapply "Cache prices""\n\n{FORMULA}\n\n{WHY}',
+    f'Revert^3 "Cache prices"\n\n{FORMULA}\n\n{WHY}',
+    f"{TITLE}\n\n{FORMULA}\n\nReverting for now.\n\n{WHY}\nCloses #1",
+    f"{TITLE}\n\n{FORMULA}\n\nRevert-Reason: {WHY}",
+    f"{TITLE}\n\n{FORMULA}\n\nRoot-cause: {WHY}",
+    f"{TITLE}\n\n<!--\nDescribe your change.\n\nBe brief.\n-->\n{WHY}",
     f"revert: Cache prices\n\n{FORMULA}\n\n{WHY}\n\nRefs: {SHA[:7]}",
 ]
 
@@ -60,6 +72,12 @@ def test_a_revert_gives_the_same_lesson_however_it_was_made(message, line_end):
         (f"{TITLE}\n\nThis reverts commit {SHA}, which broke checkout.", "it broke checkout."),
         (f"Revert Cache prices because it broke checkout\n\n{FORMULA}", "it broke checkout"),
         (f"{TITLE}\n\n{FORMULA}\n\nReason: flaky", "flaky"),
+        (f"{TITLE}\n\n{FORMULA}\n\nCrashes.", "Crashes."),
+        (f"{TITLE}\n\nCloses #1\nit broke checkout", "it broke checkout"),
+        (f'{TITLE} because "sale" prices were stale', '"sale" prices were stale'),
+        (f"Revert Cache prices - it broke checkout\n\n{FORMULA}", "it broke checkout"),
+        (f"{TITLE}\n\n{FORMULA}\n\nReason for revert:\n- breaks ARM\n- breaks MIPS", "breaks ARM; breaks MIPS"),
+        (f"{TITLE}\n\n{FORMULA}\n\n理由：価格が古い", "価格が古い"),
         (f"{TITLE}\n\n{FORMULA}\n\nセール後に古い価格を\n返したため。", "セール後に古い価格を返したため。"),
     ],
 )
@@ -94,6 +112,14 @@ def test_a_reason_may_be_part_of_a_sentence(message, reason):
         f"revert: feat(shop): cache prices\n\n{FORMULA}",
         f'Revert "{TITLE}"\n\n{FORMULA}\n\nThe fault is mended now.',
         f'Reapply "Cache prices"\n\n{FORMULA}\n\nThe fault is mended now.',
+        f'[1.2] Revert "{TITLE}"\n\n{FORMULA}\n\nThe fault is mended now.',
+        f"revert: {TITLE}\n\n{FORMULA}\n\nThe fault is mended now.",
+        f'Revert^2 "Cache prices"\n\n{FORMULA}\n\nThe fault is mended now.',
+        f"{TITLE} [skip ci]\n\n{FORMULA}",
+        f"{TITLE} (pull request #12)\n\n{FORMULA}",
+        f'Revert "Cache prices on the listing pa…" (#12)\n\n…ge and in the cart (#11)"\n\n{FORMULA}',
+        f'Revert "Cache prices\non the listing page"\n\n{FORMULA}',
+        f"Add sales (#12)\n\nThey start on Fridays.\n\n{TITLE}\n\n{FORMULA}",
         "Revert to polling when offline\n\nSockets drop on trains.",
     ],
 )
@@ -102,7 +128,38 @@ def test_a_revert_with_no_reason_is_no_lesson(message):
 
 
 @pytest.mark.parametrize(
-    "trailer", [f"Fixes: {SHA}", f'fixes: {SHA[:12]} ("pager: count rows\n from one")', f"Fixes: commit {SHA[:7]}."]
+    "words",
+    [
+        "Reverting this for now.",
+        "This reverts the previous commit.",
+        "This PR reverts #11.",
+        "Cache prices",
+        "See ticket SHOP-12 for details.",
+        "Fixes #12 and #13",
+        "As requested by Dev.",
+        "cc @dev @ops",
+        "Reason: TODO",
+        "Release note: None",
+        "Test Plan: ran the suite\nReviewers: dev, ops",
+        "<!--\nDescribe your change.\n\nBe brief.\n-->",
+    ],
+)
+def test_words_that_only_announce_or_point_are_no_reason(words):
+    assert texts(f"{TITLE}\n\n{FORMULA}\n\n{words}") == []
+
+
+def test_a_subject_of_the_authors_own_is_not_taken_for_what_was_reverted():
+    assert texts(f"fix: fetch prices anew\n\n{FORMULA}\n\n{WHY}") == [f"Fetch prices anew. {WHY}"]
+
+
+@pytest.mark.parametrize(
+    "trailer",
+    [
+        f"Fixes: {SHA}",
+        f'fixes: {SHA[:12]} ("pager: count rows\n from one")',
+        f"Fixes: commit {SHA[:7]}.",
+        f"Fixes:\t#12, {SHA[:12]}",
+    ],
 )
 def test_a_fix_gives_its_subject_and_its_cause(trailer):
     (clue,) = clues(f"fix(pager): keep the last row\n\nThe loop stopped\none early.\n\nMore.\n\n{trailer}\n{SIGNED}")
@@ -146,6 +203,7 @@ def test_records_keep_their_wording():
         "Constraint: <what bound the decision>",
         "The build said:\n\nWARN: the cache is cold",
         "    Warn: the cache is cold",
+        "It takes:\n- limit: the most rows to return",
         "The table now has one more\nconstraint: every name is unique.",
         "```\nDirective: an example of the format\n```",
     ],
@@ -154,7 +212,19 @@ def test_lookalikes_are_not_records(body):
     assert texts(f"Tidy up\n\n{body}") == []
 
 
-PIECES = [TITLE, FORMULA, WHY, f"Fixes: {SHA}", "Warn: ", "learned(a): ", "Reason:", "commit ", "Author: ", "(#1)"]
+@pytest.mark.parametrize(
+    "message",
+    [
+        "Tidy up\n\nThe loop is shared.\ndirective: Nothing may block",
+        "Tidy up\n\nlearned(loop):Nothing may block",
+        "learned(loop): Nothing may block",
+    ],
+)
+def test_a_record_may_be_typed_loosely(message):
+    assert texts(message) == ["Nothing may block"]
+
+
+PIECES = [TITLE, FORMULA, WHY, f"Fixes: {SHA}", "Warn: ", "learned(a): ", "Reason:", "commit ", "Author: ", "(#1)", "…"]
 
 
 @given(st.lists(st.sampled_from([*PIECES, "\n", "\n\n", "* ", "```", " ", '"']) | st.text(max_size=8)).map("".join))

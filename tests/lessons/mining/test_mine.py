@@ -85,7 +85,8 @@ def test_the_most_telling_come_first(plain):
 
 
 def test_fixes_must_look_like_a_commit(plain):
-    plain.plant("Mend the ticket\n\nFixes: 20250131", "Mend the rebased one\n\nFixes: 1a2b3c4d5e6f")
+    plain.plant(*(f"Mend the ticket\n\nFixes: {ticket}" for ticket in ("20250131", "DE123456", "defaced page")))
+    plain.plant("Mend the rebased one\n\nFixes: 1a2b3c4d5e6f")
     assert list(proposed(plain)) == ["Mend the rebased one"]
 
 
