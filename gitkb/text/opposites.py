@@ -24,12 +24,15 @@ _OPPOSITES = """
     mutable/immutable  sensitive/insensitive  active/inactive  activate/deactivate  correct/incorrect  trust/distrust
     compatible/incompatible  consistent/inconsistent  possible/impossible  direct,directly/indirect,indirectly
     serialize/deserialize  compress/decompress  normalize/denormalize  connect/disconnect  inclusive/exclusive
+    good,safe,fine,recommended/bad,dangerous,harmful,discouraged,deprecated  most/least  acquire/release
     <,<=/>,>=  ==/!=  &&/||
-    有効,許可/無効,拒否  前/後  最初/最後  先頭/末尾  最大/最小  上限/下限  以上/以下,未満  増/減  追加/削除
-    開始/停止,終了  成功/失敗  昇順/降順  含/除外,除  内部,内側/外部,外側  自動/手動
+    有効,許可/無効,拒否  前,先/後  最初/最後  先頭/末尾  最大/最小  上限/下限  以上/以下,未満  増/減  追加/削除
+    開始/停止,終了  成功/失敗  昇順/降順  含/除外,除  内部,内側/外部,外側  自動/手動  必須/任意  取得/解放
     並列/直列,逐次  静的/動的  明示/暗黙  暗号/復号  高/低  長/短  大/小  多/少  新/古  開/閉  読/書  オン/オフ
 """
 _OPPOSING_PREFIXES = ("un", "non", "非", "不", "無", "未")
+# One of these turns advice round when it is all that two texts differ in.
+_REFUSALS = frozenset(map(stem, "skip disable bypass omit ignore forbid ban drop remove stop non".split()))
 # Two terms that trade places around one of these reverse the advice.
 _PIVOTS = frozenset(stem(word) for word in "than over before after then to from から より まで".split())
 _SETTING = r"(?<![\w.-])([\w.-]{1,80}) ?= ?[\"'`]?([\w-]+(?:\.[\w-]+)*)"
@@ -37,6 +40,7 @@ _QUANTITY = (
     r"(?<![\d.])(\d{1,12}) ?"
     r"(?:(ms|[kmg]i?b|ミリ秒|秒|分|時間|日)|([smhd])(?:ec(?:ond)?|in(?:ute)?|our|ay)?s?)(?![a-z])"
 )
+_SHARE = r"\b(?:(all|every|each)|(some|one)) (?:of )?(?:the )?([a-z]+)"
 _SWITCH = r"\b(?:turn|turned|switch|switched|keep|leave|is|be|set)\b[^,;.]{0,60}?\b(on|off)\b"
 
 
@@ -46,7 +50,8 @@ def contradicts(a: str, b: str) -> bool:
     return (
         _denies(first, second)
         or _denies(second, first)
-        or _has_opposite(first, second)
+        or _refuses(first, second)
+        or (_has_opposite(first, second) and not _is_mirrored(first, second) and not _is_mirrored(second, first))
         or _is_reversed(first, second)
         or _values_differ(a, b)
     )
@@ -56,11 +61,30 @@ def _denies(one: Statement, other: Statement) -> bool:
     """Whether most of something that `one` denies is what `other` affirms."""
     affirmed = other.terms - other.denied
     for denial in one.denials:
-        if any(not _opposites_of(term).isdisjoint(affirmed - one.terms) for term in denial - other.terms):
+        extra = affirmed - one.terms
+        if extra & _REFUSALS or any(extra & _opposites_of(term) for term in denial - other.terms):
             continue  # "do not enable it" agrees with "disable it"
         if 2 * len(denial & affirmed) > len(denial) or (not other.denials and one.terms == other.terms):
             return True
+        # In "retry GET, do not retry POST", the denial is about POST.
+        if denial <= other.terms and (point := {t for t in denial if one.sequence.count(t) == 1}) and point <= affirmed:
+            return True
     return False
+
+
+def _refuses(one: Statement, other: Statement) -> bool:
+    """Whether one text is the other with a word such as "skip" put in."""
+    extra = one.terms ^ other.terms
+    return len(extra) == 1 and extra <= _REFUSALS and len(one.denials) == len(other.denials)
+
+
+def _is_mirrored(one: Statement, other: Statement) -> bool:
+    """Whether these are "A before B" and "B after A", which agree."""
+    before, after = stem("before"), stem("after")
+    if one.terms ^ other.terms != {before, after} or before not in one.terms:
+        return False
+    earlier, later = one.sequence[: one.sequence.index(before)], other.sequence[: other.sequence.index(after)]
+    return bool(earlier and later) and set(earlier).isdisjoint(later)
 
 
 def _has_opposite(one: Statement, other: Statement) -> bool:
@@ -106,6 +130,8 @@ def _opposite_table() -> dict[str, set[str]]:
 def _is_reversed(one: Statement, other: Statement) -> bool:
     """Whether two terms trade places around a third. Moving a phrase to the front of a sentence never does that."""
     same_terms = one.terms == other.terms
+    if one.terms ^ other.terms in ({"from"}, {"から"}) and _turns_round(one, other):
+        return True
     if not same_terms and _PIVOTS.isdisjoint(one.sequence):
         return False
     ours, theirs = _single_places(one), _single_places(other)
@@ -118,6 +144,12 @@ def _is_reversed(one: Statement, other: Statement) -> bool:
         latest = max(latest, places[index])
     # "A calls B" is "B is called by A".
     return swapped != (same_terms and one.passive != other.passive)
+
+
+def _turns_round(one: Statement, other: Statement) -> bool:
+    """Whether one says "to" in the very place where the other says "from"."""
+    differing = [{ours, theirs} for ours, theirs in zip(one.sequence, other.sequence, strict=False) if ours != theirs]
+    return differing in ([{"to", "from"}], [{"に", "から"}], [{"へ", "から"}])
 
 
 def _single_places(statement: Statement) -> dict[str, int]:
@@ -138,15 +170,16 @@ def _values_differ(a: str, b: str) -> bool:
 @lru_cache(maxsize=1 << 12)
 def _values(text: str) -> tuple[set[str], dict[str, str]]:
     """The numbers in a text, and its settings."""
-    numbers = set(re.findall(r"\d+(?:\.\d+)*", " ".join(read_statement(text).terms)))
+    numbers = set(re.findall(r"-?\d+(?:\.\d+)*", " ".join(read_statement(text).terms)))
     plain = normalize(text).lower()
     return numbers | {"1"} if re.search(r"\b(?:one|once|single)\b", plain) else numbers, _settings(plain)
 
 
 def _settings(text: str) -> dict[str, str]:
-    """What the text assigns: `lazy=joined`, the unit of a number, whether a thing is on or off."""
+    """What the text assigns: `lazy=joined`, the unit of a number, all or some of a thing, on or off."""
     settings = dict(re.findall(_SETTING, text, re.ASCII)) if "=" in text else {}
     settings |= {number: unit or initial for number, unit, initial in re.findall(_QUANTITY, text)}
+    settings |= {f"share of {stem(noun)}": part or "all" for _, part, noun in re.findall(_SHARE, text)}
     if switch := re.search(_SWITCH, text):
         settings["on or off"] = switch[1]
     return settings

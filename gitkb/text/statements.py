@@ -31,22 +31,33 @@ _SYNONYMS = {
     "into": "to",
 }
 _EXCEPTIONS = frozenset({"without", "unless", "except"})
-_DENIES_WHAT_FOLLOWS = NEGATIONS | _EXCEPTIONS | {"avoids", "avoiding", "avoided", "dont", "instead"}
+_DENIES_WHAT_FOLLOWS = (NEGATIONS | _EXCEPTIONS).union(
+    "avoids avoiding avoided instead rarely seldom dont doesnt didnt isnt arent cant shouldnt mustnt".split()
+)
 _DENIES_WHAT_PRECEDES = "¬"
 _ENDS_CLAUSE = frozenset(", ; : . ! ? ( ) 、 。 but because so otherwise".split())
 
-_JAPANESE_OBLIGATION = (
+# Phrases whose words mislead one by one, each after a piece of it that is quick to look for.
+_IDIOMS = (
+    ("rather than", "rather than", "instead"),
+    (" forget", r"(?i)\b(?:not|never|dont) forget\b(?: to\b)?", ""),
+    ("top using", r"(?i)\bstop using\b", "not"),
+    (" to avoid", r"(?i)(?<!try)(?<!best)(?<!better)(?<!\bis)(?<!need)(?<!have)(?<!sure) to avoid\b", " to prevent"),
+    (",", r"(?<=\d),(?=\d{3}\b)", ""),
+)
+_JAPANESE_FALSE_DENIAL = (
     "(?:なければ|なくては|ないと|ねば)(?:ならない|なりません|いけない|いけません)|かもしれない|しかない"
+    "|忘れ(?:ない|ず)|避ける(?=ため)"
 )
 _JAPANESE_DENIAL = (
     "ではなく|の代わりに|のかわりに|(?<![少危])な(?:い|かった|く)|ません|(?<![必まは])ず(?![つれら])|なし|無し|無い"
-    "|禁止|厳禁|不可(?![欠逆])|不要|避け|やめ|ダメ|だめ|(?<=る)な(?![ぁ-ゖ])"
+    "|禁止|厳禁|不可(?![欠逆])|不要|避け|やめ|控え|べからず|ダメ|だめ|(?<=は)NG|(?<=る)な(?![ぁ-ゖ])"
 )
 _JAPANESE_GRAMMAR = (
-    "から|より|まで|だけ|のみ|ください|ように|すべて|すべき|べき|します|される|する|して|こと|です|である|ます|ましょう"
+    "から|より|まで|だけ|のみ|ください|ように|すべて|すべき|べき|します|させ|される|する|して|こと|です|である|ます|ましょう"
     "|ては(?:いけ|なら)|[はがをにでのとへもしせさずてるうくわだ]"
 )
-_JAPANESE_MARKERS = frozenset("から より まで だけ のみ".split())
+_JAPANESE_MARKERS = frozenset("から より まで だけ のみ させ".split())
 
 
 class Statement(NamedTuple):
@@ -61,16 +72,17 @@ class Statement(NamedTuple):
 
 @lru_cache(maxsize=1 << 12)
 def read_statement(text: str) -> Statement:
-    text = normalize(text).replace("rather than", "instead")
-    if not text.isascii():
-        text = re.sub(_JAPANESE_DENIAL, _DENIES_WHAT_PRECEDES, re.sub(_JAPANESE_OBLIGATION, "", text))
+    text = _plainly(text)
+    names = _names_in(text)
     sequence: list[str] = []
     denials = []
     clause_start = 0
     denied_from: int | None = None
     for word in [*_word(text.isascii()).findall(text), "."]:
         lower = word.lower()
-        if lower in _EXCEPTIONS and denied_from is not None:
+        if word in names:
+            sequence.append(f"`{lower}`")
+        elif lower in _EXCEPTIONS and denied_from is not None:
             denied_from = None  # "never retry without a key" advises retrying with one
         elif lower in _DENIES_WHAT_FOLLOWS or lower in _ENDS_CLAUSE or word == _DENIES_WHAT_PRECEDES:
             if word == _DENIES_WHAT_PRECEDES:
@@ -85,6 +97,23 @@ def read_statement(text: str) -> Statement:
             sequence += _meanings(word)
     passive = " by " in text and re.search(r"\b(?:is|are|was|were|be|been|being|gets?) \w+ by ", text) is not None
     return Statement(tuple(sequence), frozenset(sequence) - LINKS, tuple(denials), frozenset().union(*denials), passive)
+
+
+def _plainly(text: str) -> str:
+    text = normalize(text)
+    for hint, idiom, meaning in _IDIOMS:
+        if hint in text:
+            text = re.sub(idiom, meaning, text)
+    if text.isascii():
+        return text
+    return re.sub(_JAPANESE_DENIAL, _DENIES_WHAT_PRECEDES, re.sub(_JAPANESE_FALSE_DENIAL, "", text))
+
+
+def _names_in(text: str) -> set[str]:
+    """The small words that name something here, as in `all`, any() or "service A and service B"."""
+    found = re.findall(r"`(\w+)`|\b(\w+)\(\)", text) if "`" in text or "()" in text else []
+    names = {word for pair in found for word in pair if word.lower() in _FILLER or word.lower() in LINKS}
+    return names | {"A"} if "B" in text and re.search(r"\bB\b", text) else names
 
 
 @lru_cache(maxsize=1 << 15)
@@ -108,7 +137,8 @@ def _meanings(word: str) -> tuple[str, ...]:
 def _word(ascii_only: bool) -> re.Pattern[str]:
     """Like `split_words`, but flags, versions, paths and operators survive, and so does a clause's punctuation."""
     letter = r"\w" if ascii_only else r"[^\W々-鿿]"
-    pattern = rf"(?:(?<!\S)--?)?{letter}+(?:[./]{letter}+)*(?:\+\+|#)?|[<>=!&|+*/%^~$@\\]+|[,;:.?()]"
+    word = rf"(?:(?<!\S)(?:--?|[.:]))?{letter}+(?:[./]{letter}+)*(?:\+\+|#|/(?!\S))?"
+    pattern = rf"""{word}|[<>=!&|+*/%^~$@\\]+|\[\]|\{{\}}|""|[,;:.?()]"""
     return re.compile(
         pattern if ascii_only else pattern + r"|[ぁ-ゖ]+|[ァ-ヺー]+|[々㐀-鿿]+|[、。¬]|[^\s\w!-~「」『』・“”‘—–]"
     )

@@ -1,9 +1,16 @@
 """Finds the texts that say one thing in nearly the same words, so that flush can put them on one page."""
 
+import re
 from collections.abc import Hashable, Sequence
+from itertools import pairwise
 
 from gitkb.text.opposites import contradicts
-from gitkb.text.statements import read_statement
+from gitkb.text.statements import LINKS, Statement, read_statement
+from gitkb.text.tokens import stem
+
+# What one of these is tied to decides the meaning. The Japanese ones follow their term.
+_BEFORE_THEIR_TERM = frozenset(["when", "and", "to", "by", stem("only")])
+_AFTER_THEIR_TERM = frozenset("が に へ と".split())
 
 
 def group_wordings(texts: Sequence[str]) -> list[list[int]]:
@@ -28,9 +35,36 @@ def _split_disagreeing(indexes: list[int], texts: Sequence[str]) -> list[list[in
     groups: list[list[int]] = []
     for index in sorted(indexes, key=texts.__getitem__):
         for group in groups:
-            if not any(contradicts(texts[index], texts[member]) for member in group):
+            if not any(_may_differ(texts[index], texts[member]) for member in group):
                 group.append(index)
                 break
         else:
             groups.append([index])
     return groups
+
+
+def _may_differ(a: str, b: str) -> bool:
+    """For texts with the same terms. A doubt is enough, since keeping two wordings apart only costs a page."""
+    one, other = read_statement(a), read_statement(b)
+    denies_alike = one.denied <= other.denied or other.denied <= one.denied
+    return contradicts(a, b) or not denies_alike or _ties_differ(one, other) or _is_shuffled(a, b)
+
+
+def _ties_differ(one: Statement, other: Statement) -> bool:
+    """Whether a link is tied to another term ("when the build fails"), or a term to another link ("by the client")."""
+    ours, theirs = _ties(one), _ties(other)
+    lost, gained = ours - theirs, theirs - ours
+    return any(link == new_link or term == new_term for link, term in lost for new_link, new_term in gained)
+
+
+def _ties(statement: Statement) -> set[tuple[str, str]]:
+    pairs = list(pairwise(statement.sequence))
+    ties = {(link, term) for link, term in pairs if link in _BEFORE_THEIR_TERM and term not in LINKS}
+    return ties | {(link.replace("へ", "に"), term) for term, link in pairs if link in _AFTER_THEIR_TERM}
+
+
+def _is_shuffled(a: str, b: str) -> bool:
+    """Whether only the order changed, with no comma or particle to show that it was a phrase that moved."""
+    ours, theirs = (re.findall(r"\w+|,", re.sub("[ぁ-ゖ]+", " ", text).lower()) for text in (a, b))
+    has_particles = bool(re.search("[はがをにでのとへも]", a + b))
+    return not has_particles and ours != theirs and sorted(ours) == sorted(theirs)

@@ -8,6 +8,8 @@ SAME = [
     ("Drain the queue before a restart", "Before restarting, always drain all queues"),
     ("Migrations should be run in a transaction", "Run each migration in a transaction"),
     ("Don't log request bodies", "Never log the request body"),
+    ("Use `WAL` mode", "Always use WAL mode"),
+    ("日時をUTCで保存する", "UTCで日時を保存する"),
     ("入力は必ず検証する", "入力を検証すること"),
 ]
 DIFFERENT = [
@@ -18,6 +20,14 @@ DIFFERENT = [
     ("Copy rows from staging to production", "Copy rows from production to staging"),
     ("Require a review and a test", "Require a review or a test"),
     ("Cache the token", "Do not cache the token"),
+    ("Use any() on the results", "Use all() on the results"),
+    ("Use [] as the default", "Use {} as the default"),
+    ("Mount it at /api/", "Mount it at /api"),
+    ("Sort by name and date", "Sort by date and name"),
+    ("Only admins can delete", "Admins can only delete"),
+    ("When the build fails, the deploy stops", "When the deploy stops, the build fails"),
+    ("Reset the test database", "Reset the database test"),
+    ("保存して通知する", "通知して保存する"),
     ("入力を検証する", "出力を検証する"),
     ("the", "a"),
 ]
