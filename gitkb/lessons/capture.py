@@ -40,9 +40,13 @@ def capture(
     reports = parse_reports(text, project.config.trailers)
     for line, hint in islice(near_misses(line for report in reports for line in report.unread), _MAX_WARNINGS):
         project.reporter.warn(f"not a lesson: {shorten(redact(line), 70)}; {hint}")
+    for fault in dict.fromkeys(fault for report in reports for fault in report.faults):
+        project.reporter.warn(fault)
     reports = [report for report in reports if report.mentions]
     defaults = [one_line(value or "") for value in (spec, role, task)]
     mentions = [with_source(mention, *defaults) for report in reports for mention in report.mentions]
+    if "\ufffd" in ("".join(mention.text for mention in mentions) or text):
+        raise GitkbError("the report is not UTF-8 text", hint="convert it, for example with iconv")
     if not mentions:
         return Captured([])
     for mention in mentions:

@@ -43,8 +43,16 @@ def test_flags_give_plain_text_its_source(repo):
     assert (source["spec"], source["role"], source["task"]) == ("docs", "Dev", "4")
 
 
-def test_a_mistyped_tag_is_pointed_out(plain):
-    assert "did you mean [PATTERN]?" in plain.gitkb("capture", stdin=report("pdf", "", "[PATERN] Embed fonts")).stderr
+@pytest.mark.parametrize(
+    ("text", "warning"),
+    [
+        (report("pdf", "", "[PATERN] Embed fonts"), "did you mean [PATTERN]?"),
+        (report("pdf", "```", "[PATTERN] Embed fonts", "```"), "inside a code block"),
+        ("BUILDER_BLOCKED\nFeature: pdf\n", "has no 'Blocker:'"),
+    ],
+)
+def test_what_was_meant_as_a_lesson_is_pointed_out(plain, text, warning):
+    assert warning in plain.gitkb("capture", stdin=text).stderr
 
 
 def test_a_report_with_no_lesson_says_so_and_commits_nothing(repo):
@@ -76,10 +84,11 @@ def test_agents_that_capture_at_once_lose_nothing(repo):
     [
         ("[PATTERN] Fine\n[REFERENCE] Use ghp_" + "a1B2" * 9, "holds a secret"),
         ("[PATTERN:frontend] Fine", "'frontend' is not a category"),
+        ("[PATTERN] フォントを埋め込む".encode("cp932"), "not UTF-8"),
         ("x" * (MAX_REPORT_BYTES + 1), "over the limit of 8 MiB"),
         ("".join(f"[PATTERN] {n} {'word ' * 700}\n" for n in range(320)), "over the limit of 1 MiB"),
     ],
-    ids=["secret", "category", "report size", "message size"],
+    ids=["secret", "category", "encoding", "report size", "message size"],
 )
 def test_a_bad_report_is_refused_whole(repo, text, cause):
     before = repo.head()

@@ -51,11 +51,36 @@ def test_a_blocker_becomes_an_incident():
         COMPLETE.replace("\n\n", "\n").replace("BUILDER_COMPLETE", "builder_complete").replace("Feature", "FEATURE"),
         COMPLETE.replace("\n", "  \n\n"),
         f"All done. Here is my report:\n\n```\n{COMPLETE}```\n\nAnything else?",
+        f"```text\n\n{COMPLETE}```",
+        "".join(f"> {line}\n" for line in COMPLETE.split("\n")),
+        COMPLETE.replace("BUILDER_COMPLETE", "✅ Builder complete").replace("[PATTERN]", "- `[PATTERN]`"),
+        COMPLETE.replace("_", "\\_").replace("[", "\\[").replace("]", "\\]").replace("Tasks ", "Tasks\xa0"),
+        COMPLETE.replace("Files: src/pdf.py", "Files:\n- builder_config") + "[INCIDENT] None.\n[INCIDENT] 特になし",
         COMPLETE.replace("BUILDER_COMPLETE", "**BUILDER_COMPLETE**").replace("Feature:", "- **Feature:**"),
     ],
 )
 def test_a_report_reads_the_same_however_it_was_handed_over(saved):
     assert read(saved) == read(COMPLETE)
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        "Status: BUILDER_BLOCKED\nFeature: export\nBlocker: the bucket is full",
+        "BUILDER_BLOCKED: the bucket is full\nFeature: export",
+        "BUILDER_BLOCKED\n\nFeature:\n\nexport\n\nBlockers:\n\n- the bucket is full\n\nSorry.",
+        "## BUILDER_BLOCKED\n### Feature\nexport\n### Blocker\nthe bucket is full\n### Next steps\nWait",
+        "BUILDER_BLOCKED\n| Field | Value |\n|---|---|\n| Feature | export |\n| Blocker | the bucket is full |",
+        "BUILDER_BLOCKED\nFeature: other\nBlocker: the bucket is full (source: export Builder)",
+    ],
+)
+def test_a_blocker_is_found_in_any_layout(saved):
+    assert read(saved) == [("incident", "the bucket is full", "export", "Builder", None)]
+
+
+def test_a_blocker_keeps_the_error_that_it_quotes():
+    ((_, text, *_),) = read("BUILDER_BLOCKED\nBlocker: it stops with\nKeyError: 'id'\nOwner: ops")
+    assert text == "it stops with KeyError: 'id'"
 
 
 def test_each_of_several_reports_keeps_its_own_source():
