@@ -2,14 +2,18 @@
 
 from collections.abc import Collection, Iterable
 from typing import Any
+from urllib.parse import quote
 
 from gitkb.errors import GitkbError
+from gitkb.lessons.links import relinked
 from gitkb.store import frontmatter
 from gitkb.store.files import read_limited
 from gitkb.store.mirror import MAX_PAGE_BYTES
-from gitkb.store.pages import Page
+from gitkb.store.pages import Page, stem_of
 from gitkb.store.project import Project
 from gitkb.text.plain import decode
+
+FOLDED_HEADING = "## Folded from: "
 
 
 def page_bytes(project: Project, page: Page) -> bytes:
@@ -29,5 +33,7 @@ def source_entries(data: bytes) -> list[Any]:
 
 
 def pages_linking_to(pages: Iterable[Page], paths: Collection[str]) -> list[Page]:
-    names = [path.rpartition("/")[2] for path in paths]
-    return [page for page in pages if page.path not in paths and any(name in page.body for name in names)]
+    gone = dict.fromkeys(paths, "gone.md")
+    names = {name for path in paths for name in (stem_of(path), quote(stem_of(path)))}
+    naming = (page for page in pages if page.path not in paths and any(name in page.body for name in names))
+    return [page for page in naming if relinked(page.body, page.path, gone) != page.body]

@@ -1,15 +1,16 @@
 """Joins pages into the first. Whatever the others say that it does not is added at its end."""
 
+import codecs
 import json
-import posixpath
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from gitkb.errors import GitkbError
 from gitkb.lessons.catalog import load_pages
-from gitkb.lessons.editing import page_bytes, pages_linking_to, source_entries
+from gitkb.lessons.editing import FOLDED_HEADING, page_bytes, pages_linking_to, source_entries
+from gitkb.lessons.links import relinked
 from gitkb.lessons.refresh import refresh_buffer
 from gitkb.store import frontmatter
 from gitkb.store.files import size_label
@@ -39,16 +40,18 @@ def fold(project: Project, names: Sequence[str]) -> Folded:
         if not others:
             raise GitkbError("folding takes two different pages or more", hint="name the page to keep first")
         removed = [page.path for page in others]
-        data = page_bytes(project, first)
+        moves = dict.fromkeys(removed, first.path)
+        data = _relinked(page_bytes(project, first), first.path, moves)
         for other in others:
-            data = _joined(first, data, other, page_bytes(project, other))
+            moved = other._replace(body=relinked(other.body, other.path, moves))
+            data = _joined(first, data, moved, page_bytes(project, other))
             changes.delete(other.path)
         if len(data) > MAX_PAGE_BYTES:
             raise GitkbError(f"the joined page would be over the limit of {size_label(MAX_PAGE_BYTES)}")
-        changes.write(first.path, _relinked(data, first.path, removed, first.path))
+        changes.write(first.path, data)
         linking = [page for page in pages_linking_to(pages, removed) if page.path != first.path]
         for page in linking:
-            changes.write(page.path, _relinked(page_bytes(project, page), page.path, removed, first.path))
+            changes.write(page.path, _relinked(page_bytes(project, page), page.path, moves))
         fields = {"pages": counted(len(others), "page"), "count": len(others), "page": first.stem}
         subject = project.config.subject("fold", "docs(knowledge): fold {pages} into {page}", **fields)
         commit = changes.commit("\n".join([subject, "", *(f"- {path}" for path in removed)]))
@@ -80,9 +83,9 @@ def _joined(first: Page, data: bytes, other: Page, other_data: bytes) -> bytes:
     if other.type == first.type and (new := [entry for entry in source_entries(other_data) if entry not in entries]):
         changes["sources"] = [*entries, *new]
     body = document.body
-    additions = [*_new_metadata(first, other, body), *_new_blocks(other, body)]
+    additions = [*_new_metadata(first, other, body), *_new_comments(other_data, data), *_new_blocks(other, body)]
     if additions or inline(other.title) not in body:
-        body = "\n\n".join([body.rstrip("\n"), f"## Folded from: {inline(other.title)}", *additions]) + "\n"
+        body = "\n\n".join([body.rstrip("\n"), FOLDED_HEADING + inline(other.title), *additions]) + "\n"
     if document.meta is not None:
         return frontmatter.edit(data, changes, body)
     if changes.keys() - {"keywords"}:
@@ -99,8 +102,9 @@ def _as_front_matter(page: Page) -> dict[str, Any]:
 
 
 def _like(original: bytes, text: str) -> bytes:
-    """A page with no front matter does not get any. Its line ends are kept."""
-    return text.replace("\n", "\r\n" if b"\r\n" in original else "\n").encode(errors="surrogateescape")
+    """The text with the original's line ends and byte order mark."""
+    encoding = "utf-8-sig" if original.startswith(codecs.BOM_UTF8) else "utf-8"
+    return text.replace("\n", "\r\n" if b"\r\n" in original else "\n").encode(encoding, "surrogateescape")
 
 
 def _new_metadata(first: Page, other: Page, body: str) -> Iterator[str]:
@@ -114,6 +118,14 @@ def _new_metadata(first: Page, other: Page, body: str) -> Iterator[str]:
     lines += [f"- {inline(text)}" for text in other.wordings if inline(text) not in body + other.body + other.title]
     if lines:
         yield "\n".join(lines)
+
+
+def _new_comments(other_data: bytes, data: bytes) -> Iterator[str]:
+    """The comments in its front matter, which stay out of sight as they were."""
+    text, ours = decode(other_data), decode(data)
+    for line in text.split("\n")[: frontmatter.parse(text).body_line - 1]:
+        if (comment := re.search(r"(?:^\s*#|\s# ).*", line)) and comment[0] not in ours:
+            yield f"<!-- {line.strip().removeprefix('#').strip().replace('--', '- -')} -->"
 
 
 def _as_text(value: Any) -> str:
@@ -151,22 +163,22 @@ def _repeats_front_matter(block: str, page: Page) -> bool:
 
 
 def _blocks(body: str) -> Iterator[str]:
-    """Headings, paragraphs and whole fenced blocks."""
+    """Headings, paragraphs, and whole fenced blocks and comments."""
     lines = body.split("\n")
     fenced = {number for block in fenced_blocks(lines) for number in block}
     block: list[str] = []
-    for number, line in enumerate([*lines, ""]):
-        if number in fenced or (line.strip() and not re.match(_HEADING, line)):
+    in_comment = False
+    for number, line in enumerate(lines):
+        if number in fenced or in_comment or (line.strip() and not re.match(_HEADING, line)):
+            in_comment = (in_comment or (number not in fenced and line.startswith("<!--"))) and "-->" not in line
             block.append(line)
             continue
         yield from filter(None, ["\n".join(block), line.strip()])
         block = []
+    yield from filter(None, ["\n".join(block).rstrip("\n")])
 
 
-def _relinked(data: bytes, path: str, removed: Sequence[str], kept: str) -> bytes:
-    """Points the references to the removed pages at the page that took them in."""
-    folder = posixpath.dirname(path)
-    for old in removed:
-        for before, after in ((old, kept), (posixpath.relpath(old, folder), posixpath.relpath(kept, folder))):
-            data = re.sub(rb"(?<![\w-])" + re.escape(before.encode()), after.encode().replace(b"\\", rb"\\"), data)
-    return data
+def _relinked(data: bytes, path: str, moves: Mapping[str, str]) -> bytes:
+    text = decode(data, "surrogateescape")
+    changed = relinked(text, path, moves)
+    return data if changed == text else _like(data, changed)

@@ -42,13 +42,14 @@ def test_a_page_goes_with_its_last_lesson_unless_it_has_uncommitted_text(repo):
 def test_a_shared_page_keeps_its_other_wording(repo, which):
     for text in WORDINGS:
         repo.learn(text)
-    id_ = repo.lessons()[which]["id"]
+    lesson = repo.lessons()[which]
+    id_ = lesson["id"]
     repo.gitkb("flush")
     repo.gitkb("discard", id_)
 
     page = repo.page_text()
     assert WORDINGS[which] not in page and id_ not in page and "Also written as" not in page
-    assert f"# {WORDINGS[1 - which]}" in page
+    assert f"# {WORDINGS[1 - which]}" in page and lesson["sources"][0]["commit"][:10] not in page
     assert repo.pending() == [] and repo.gitkb("lint").output == ""
 
 
@@ -56,6 +57,17 @@ def test_a_hand_written_page_goes_by_its_stem(repo):
     repo.commit("Add", files={"knowledge/pattern-api-mine.md": "---\ntype: pattern\ncategory: api\ntitle: Mine\n---\n"})
     repo.gitkb("discard", "pattern-api-mine")
     assert repo.pages() == []
+
+
+def test_a_lesson_that_was_folded_in_takes_its_own_part_of_the_page_and_no_more(repo):
+    mine, text = "knowledge/pattern-api-mine.md", "---\ntype: pattern\ncategory: api\ntitle: Mine\n---\nMy words.\n"
+    repo.commit("Add", files={mine: text})
+    repo.learn("Tabs look better")
+    id_ = repo.lessons()[0]["id"]
+    repo.gitkb("fold", mine, *repo.json("flush")["pages"])
+
+    assert repo.json("discard", id_)["edited"] == [mine]
+    assert repo.read(mine).endswith("---\nMy words.\n") and "Tabs" not in repo.read(mine) and repo.pending() == []
 
 
 def test_two_branches_that_discard_one_lesson_merge(repo):

@@ -71,3 +71,23 @@ def test_a_refused_fold_changes_nothing(repo, other, cause):
 def test_a_fold_that_would_make_the_page_unreadably_large_is_refused(plain):
     plain.commit("Add", files={KEPT: page("Kept", "a " * 300_000), GONE: page("Gone", "b " * 300_000)})
     assert "over the limit of 1 MiB" in plain.gitkb("fold", KEPT, GONE, status=1).stderr
+
+
+def test_links_from_another_folder_and_wiki_links_follow_but_a_url_does_not(repo):
+    gone, third = "knowledge/old/pattern-api-gone.md", "knowledge/old/pattern-api-third.md"
+    links = "[a](pattern-api-gone.md#top), [[pattern-api-gone]], https://example.com/pattern-api-gone.md"
+    own = "See [third](pattern-api-third.md) and ![it](a%20b.png)."
+    repo.commit("Add", files={KEPT: page("Kept", "A."), gone: page("Gone", own), third: page("Third", links)})
+    repo.gitkb("fold", KEPT, gone)
+
+    assert "[third](old/pattern-api-third.md) and ![it](old/a%20b.png)" in repo.read(KEPT)
+    expected = "[a](../pattern-api-kept.md#top), [[pattern-api-kept]], https://example.com/pattern-api-gone.md"
+    assert expected in repo.read(third) and repo.gitkb("lint").output == ""
+
+
+def test_the_folded_pages_comments_are_kept(repo):
+    comment = "<!-- to do\n\n# ask about limits\n-->"
+    gone = page("Gone", comment, "# checked with ops\nkeywords: [two] # not three\n").replace("\n", "\r\n")
+    repo.commit("Add", files={KEPT: page("Kept", "A."), GONE: gone})
+    repo.gitkb("fold", KEPT, GONE)
+    assert all(text in repo.read(KEPT) for text in (comment, "<!-- checked with ops -->", "not three"))

@@ -1,10 +1,8 @@
 """Rules that look at one page at a time."""
 
-import posixpath
 import re
 from collections.abc import Iterator, Sequence
 from typing import Any
-from urllib.parse import unquote
 
 from gitkb.lessons.lint.scope import File, Scope
 from gitkb.lessons.placeholders import PLACEHOLDER
@@ -20,7 +18,6 @@ from gitkb.text.secrets import find_secrets, redact
 _REQUIRED = ("type", "category", "title")
 _TEXT_FIELDS = (*_REQUIRED, "discovered_phase", "should_detect_at", "severity", "last_verified", "source")
 _LIST_FIELDS = ("lessons", "keywords", "paths", "phases")
-_LINK = r"(?:(?<!\\)\]\( *|^ {0,3}\[[^\]\\]{1,200}\]: *)(?:<([^<>]{1,500})>|([^\s()<>]{1,500}))"
 _JINJA_LEFTOVER = r"\{\{ *[a-z_]\w{0,63}(?: *\| *\w{1,32})* *\}\}"
 
 
@@ -116,15 +113,12 @@ def broken_links(scope: Scope) -> Iterator[Problem]:
     for file in scope.page_files:
         if not file.document or ("](" not in file.text and "]:" not in file.text):
             continue
-        for number, line in unfenced_lines(file.document.body):
-            for bracketed, bare in re.findall(_LINK, without_code_spans(line)):
-                target = unquote((bracketed or bare).partition("#")[0])
-                if not target.lower().endswith(".md") or re.match(r"[A-Za-z][\w+.-]*:|//", target):
-                    continue
-                path = posixpath.normpath(posixpath.join(posixpath.dirname(file.path), target)).lstrip("/")
-                if not path.startswith("..") and not scope.exists(path):
-                    message, hint = f"the link to {target} leads nowhere", "point it at a page that exists"
-                    yield Problem(file.path, message, file.document.body_line + number, hint, file.severity)
+        from gitkb.lessons.links import linked_files
+
+        for number, target, path in linked_files(file.path, file.document.body):
+            if path.lower().endswith(".md") and not path.startswith("..") and not scope.exists(path):
+                message, hint = f"the link to {target} leads nowhere", "point it at a page that exists"
+                yield Problem(file.path, message, file.document.body_line + number, hint, file.severity)
 
 
 def secrets(scope: Scope) -> Iterator[Problem]:
