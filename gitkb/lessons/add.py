@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
@@ -14,14 +15,16 @@ from gitkb.lessons.drafts import Draft, draft_pages
 from gitkb.lessons.model import Mention
 from gitkb.lessons.pending import pending
 from gitkb.lessons.refresh import refresh_buffer
-from gitkb.lessons.rendering import SECTIONS, render_page
+from gitkb.lessons.rendering import SECTIONS, name_of, render_page
+from gitkb.lessons.tags import read_source, read_tag
 from gitkb.lessons.wording import checked_text, checked_type, refuse_secret, refuse_unknown_category
 from gitkb.store.pages import PHASES, SEVERITIES, stem_of
 from gitkb.store.project import Project
 from gitkb.store.transaction import transaction
 from gitkb.text.keys import lesson_id
+from gitkb.text.markdown import prose
 from gitkb.text.plain import one_line, printable
-from gitkb.text.tokens import slug
+from gitkb.text.tokens import unaccented
 
 MAX_ANSWER_LENGTH = 20_000
 MAX_NAME_LENGTH = 100
@@ -51,7 +54,12 @@ def add_page(
     paths: Sequence[str] = (),
 ) -> Added:
     """`answers` holds sections and metadata, by their names in the template. Whatever is not given is guessed."""
-    kind, text = checked_type(kind), checked_text(text)
+    kind = checked_type(kind)
+    if tag := read_tag(one_line(text)):  # pasted from a commit or the buffer
+        if tag.type != kind:
+            raise GitkbError(f"the text is tagged [{tag.type.upper()}], but the type is {kind}", "mend one of them")
+        text, category = read_source(tag.text)[0], category or tag.category
+    text = checked_text(text)
     category = category.strip().lower() if category else None
     refuse_unknown_category(category, project.config)
     details, sections = _sorted_answers(kind, answers or {})
@@ -60,9 +68,9 @@ def add_page(
         draft = _draft(project, Mention(lesson_id(kind, text), kind, text, category))
         anchors = list(dict.fromkeys([*paths, *draft.paths]))
         draft = draft._replace(details={**draft.details, **details}, sections=sections, paths=anchors)
-        page = render_page(project, draft)
-        path = _free_path(project, f"{kind}-{draft.category}-{name or slug(draft.title) or draft.mentions[0].id}")
-        changes.write(path, _with_unplaced(page, sections))
+        prefix = f"{kind}-{draft.category}-"
+        path = _free_path(project, prefix + (name or name_of(draft) or draft.mentions[0].id).removeprefix(prefix))
+        changes.write(path, _with_every_answer(project, draft))
         commit = changes.commit(project.config.subject("add", "docs(knowledge): add {page}", page=stem_of(path)))
         refresh_buffer(project)
     return Added([path], commit)
@@ -88,7 +96,9 @@ def _sorted_answers(kind: str, answers: Mapping[str, str]) -> tuple[dict[str, ob
             raise GitkbError(f"'{key}' is over the limit of {MAX_ANSWER_LENGTH:,} characters", hint="shorten it")
         refuse_secret(answer, f"'{key}'")
         if key not in SECTIONS and key not in DETAILS[kind]:
-            raise GitkbError(f"{kind} pages have no '{key}'", hint=f"the sections are: {', '.join(SECTIONS)}")
+            owners = [f"only {other} pages do" for other in DETAILS if key in DETAILS[other]]
+            hint = owners[0] if owners else f"the sections are: {', '.join(SECTIONS)}"
+            raise GitkbError(f"{kind} pages have no '{key}'", hint)
         if answer.strip() and key in SECTIONS:
             sections[key] = printable(answer).strip("\n")
         elif answer.strip():
@@ -105,21 +115,26 @@ def _detail(key: str, answer: str, allowed: Sequence[str]) -> str | list[str]:
     return list(dict.fromkeys(values)) if key == "phases" else values[0]
 
 
-def _with_unplaced(page: str, sections: Mapping[str, str]) -> str:
+def _with_every_answer(project: Project, draft: Draft) -> str:
     """An answer that the template has no place for goes at the end, rather than being lost."""
-    from gitkb.text.markdown import prose
-
-    shown = re.sub(r"\W", "", page)
-    for key, answer in sections.items():
-        if not all(re.sub(r"\W", "", line) in shown for line in answer.split("\n")):
+    page = render_page(project, draft)
+    shown = _words(page)
+    for key, answer in draft.sections.items():
+        without = _words(render_page(project, draft._replace(sections={**draft.sections, key: ""})))
+        if _words(answer) - shown or shown == without:
             page += f"\n## {key.replace('_', ' ').capitalize()}\n\n{prose(answer)}\n"
     return page
 
 
+def _words(text: str) -> Counter[str]:
+    return Counter(re.findall(r"[^\W_]+", text))
+
+
 def _checked_name(name: str) -> str:
-    kebab = "-".join(re.findall("[a-z0-9]+", name.lower().removesuffix(".md")))
+    kebab = "-".join(re.findall("[a-z0-9]+", unaccented(name).lower().removesuffix(".md")))
     if not 0 < len(kebab) <= MAX_NAME_LENGTH:
-        raise GitkbError(f"'{name[:60]}' cannot name a page", f"use 1 to {MAX_NAME_LENGTH} letters, digits and hyphens")
+        hint = f"use 1 to {MAX_NAME_LENGTH} ASCII letters, digits and hyphens"
+        raise GitkbError(f"'{name[:60]}' cannot name a page", hint)
     return kebab
 
 

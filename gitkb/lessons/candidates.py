@@ -123,10 +123,11 @@ def first_conflict(texts: list[str]) -> tuple[str, str] | None:
 
 def _name(texts: list[str]) -> str:
     """The words of the oldest wording that the others share most. Empty when it has too few in ASCII."""
+    from gitkb.lessons.categories import glossed
     from gitkb.text.tokens import NEGATIONS, VAGUE_WORDS, slug, terms, word_terms
 
-    shared = Counter(term for text in texts for term in set(terms(text)))
-    words = list(dict.fromkeys(slug(texts[0], 200).split("-")))
+    shared = Counter(term for text in texts for term in set(terms(glossed(text))))
+    words = list(dict.fromkeys(slug(glossed(texts[0]), 200).split("-")))
     weights = {word: shared[found[0]] for word in words if word not in VAGUE_WORDS and (found := word_terms(word))}
     if len(weights) < (1 if texts[0].isascii() else 2):
         return ""

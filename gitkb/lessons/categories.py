@@ -1,4 +1,4 @@
-"""Guesses a lesson's category from its own words, English or Japanese."""
+"""Tells what a lesson is about from its own words, English or Japanese: its category, and the words for its name."""
 
 import re
 import unicodedata
@@ -64,6 +64,26 @@ _VOCABULARY = {
         ビルド インストール リリース バージョン 設定 環境 外部 ライブラリ テスト モック エージェント""",
     ),
 }
+# File and skill names are ASCII, and would otherwise say nothing of a Japanese lesson.
+_GLOSSARY = """
+    キャッシュ:cache トランザクション:transaction リトライ:retry 再試行:retry タイムアウト:timeout バックオフ:backoff
+    リクエスト:request レスポンス:response エンドポイント:endpoint ヘッダ:header クライアント:client サーバ:server
+    データベース:database マイグレーション:migration スキーマ:schema テーブル:table カラム:column クエリ:query
+    インデックス:index レコード:record モデル:model データ:data ファイル:file ディレクトリ:directory パス:path
+    セッション:session トークン:token パスワード:password ログイン:login ログ:log エラー:error 例外:exception
+    デッドロック:deadlock ブロック:block ロック:lock スレッド:thread プロセス:process ワーカ:worker キュー:queue
+    ジョブ:job タスク:task イベント:event メッセージ:message メモリ:memory バッチ:batch プール:pool フラグ:flag
+    テスト:test モック:mock ビルド:build デプロイ:deploy リリース:release バージョン:version パッケージ:package
+    コミット:commit ブランチ:branch マージ:merge レビュー:review エージェント:agent ユーザ:user コンテナ:container
+    アップロード:upload ダウンロード:download タイムゾーン:timezone バリデーション:validate ロールバック:rollback
+    非同期:async 同期:sync 並列:parallel 並行:concurrent 競合:conflict 冪等:idempotent 循環:circular 依存:dependency
+    認証:auth 認可:authorize 権限:permission 暗号:encrypt 署名:signature 証明書:certificate 個人情報:pii 漏洩:leak
+    無効化:invalidate 無効:disable 有効:enable 確定:commit 検証:validate 保存:store 削除:delete 更新:update
+    作成:create 変換:convert 接続:connection 圧縮:compress 分割:split 待機:wait 監視:monitor 通信:network
+    送信:send 受信:receive 通知:notify 入力:input 出力:output 検索:search 初期化:init 設定:config 環境変数:env
+    本番:production 状態:state 日時:datetime 日付:date 金額:amount 決済:payment 注文:order 在庫:stock 画像:image
+    失敗:failure 障害:outage 重複:duplicate 二重:double 上限:limit 制限:limit 外部:external
+"""
 _CATEGORIES = tuple(_VOCABULARY)
 _DECISIVE, _LEANING = 5, 2
 _ASCII_WORDS = bytes(byte if chr(byte).isalnum() and byte < 128 else 32 for byte in range(256))
@@ -114,3 +134,24 @@ def _inflections(word: str) -> tuple[str, ...]:
 @cache
 def _japanese_clue() -> re.Pattern[str]:
     return re.compile("|".join(sorted((word for word in _clues() if not word.isascii()), key=len, reverse=True)))
+
+
+def glossed(text: str) -> str:
+    """The text with its common Japanese technical terms in English, for making a name of."""
+    if text.isascii():
+        return text
+    return re.sub("[ァ-ヺー]+|[一-鿿]+", lambda run: _in_english(run[0]) + run[0], unicodedata.normalize("NFKC", text))
+
+
+def _in_english(run: str) -> str:
+    english, term = _glossary()
+    # Inside another katakana word, a term is only a sound: ログ in プログラム.
+    if run[0] <= "ー" and term.sub("", run).strip("ー"):
+        return ""
+    return "".join(f" {english[found]} " for found in term.findall(run))
+
+
+@cache
+def _glossary() -> tuple[dict[str, str], re.Pattern[str]]:
+    english = dict(entry.split(":") for entry in _GLOSSARY.split())
+    return english, re.compile("|".join(sorted(english, key=len, reverse=True)))

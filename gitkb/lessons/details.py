@@ -6,7 +6,7 @@ from typing import Any
 from gitkb.lessons.model import Mention
 
 _HIGH = (
-    r"\b(?:data loss|los[te]|corrupt|leak|outage|crash|deadlock|breach|vulnerab|inject|bill|charg|expos|went down)"
+    r"\b(?:data loss|los[te]|corrupt|leak|outage|crash|deadlock|breach|vulnerab|inject|billed|charged|expos|went down)"
     r"|消失|破損|漏洩|漏えい|障害|停止|二重|脆弱|クラッシュ|デッドロック"
 )
 _LOW = r"\b(?:typo|cosmetic|warning|flaky|lint|noisy)|誤字|警告|表記"
@@ -15,7 +15,7 @@ _EARLIEST_PHASE = {
     "design": r"\b(?:design|architect|schema|race|concurren|idempoten|contract|circular|deadlock)|設計|競合|冪等|循環",
     "tasks": r"\b(?:task order|planning|estimate)|タスク分割|計画",
 }
-_URL = r"https?://[!#-'*-;=?-Z^_a-~]{1,2000}"
+_URL = r"https?://(?:[!#-'*-;=?-Z^_a-~]|\([\w.,%-]{1,100}\)){1,2000}"
 
 
 def guess_details(mention: Mention) -> dict[str, Any]:
@@ -34,5 +34,9 @@ def guess_details(mention: Mention) -> dict[str, Any]:
     }
 
 
+def without_urls(text: str) -> str:
+    return re.sub(_URL, " ", text, flags=re.ASCII)
+
+
 def find_urls(text: str) -> list[str]:
-    return list(dict.fromkeys(url.rstrip(".,;:!?'") for url in re.findall(_URL, text)))
+    return list(dict.fromkeys(url.rstrip(".,;:!?'*") for url in re.findall(_URL, text, re.ASCII)))

@@ -1,7 +1,8 @@
 """Fills an SDD project's own templates, which hold `{{UPPER_SNAKE}}` placeholders and no conditions."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from itertools import count
 from typing import Any
 
 from gitkb.text.markdown import cell, code, code_block, fenced_blocks, inline, prose, tidy
@@ -32,6 +33,8 @@ _VALUES = {
     "USER_IMPACT_DESCRIPTION": "happened",
     "REASON": "overlooked",
     "LESSON": "lessons_learned",
+    "CHECK_ITEM": "checklist",
+    "REFERENCE": "urls",
     "SNIPPET_TITLE": "excerpt_path",
     "CODE_SNIPPET": "snippet excerpt",
 }
@@ -46,7 +49,8 @@ def fill_placeholders(template: str, values: Mapping[str, Any], sdd_dir: str) ->
     description = [values["overview"], *(f"Also written as: {w}" for w in values["wordings"]), values["explanation"]]
     known = {**values, "sdd_dir": sdd_dir, "description": "\n\n".join(filter(None, description))}
     known["conditions"] = [f"When changing {', '.join(map(code, values['paths']))}"] if values["paths"] else []
-    lines = _without_instructions(template).split("\n")
+    known["checklist"] = values["checklist"] if values["type"] == "pattern" else ""  # An incident's are per phase.
+    lines = list(_with_longer_lists(_without_instructions(template), known))
     blocks = {block.start: block for block in fenced_blocks(lines)}
     inside_blocks = {number for block in blocks.values() for number in block}
     filled = [
@@ -67,6 +71,17 @@ def _without_instructions(template: str) -> str:
     text = re.sub(r"(?s)\A\s*---\n.*?\n---\n", "", text)
     first, *rest = text.split("<!--")
     return first + "".join(piece.partition("-->")[2].removeprefix("\n") for piece in rest)
+
+
+def _with_longer_lists(template: str, known: Mapping[str, Any]) -> Iterator[str]:
+    """The template's lines. The last of a numbered list is repeated for as long as there are items."""
+    for line in template.split("\n"):
+        yield line
+        if found := re.search(r"\{\{([A-Z_]{1,60})_(\d{1,2})\}\}", line):
+            for name in (f"{found[1]}_{number}" for number in count(int(found[2]) + 1)):
+                if name in template or not _value(name, known):
+                    break
+                yield line.replace(found[0], f"{{{{{name}}}}}")
 
 
 def _value(name: str, known: Mapping[str, Any]) -> str:

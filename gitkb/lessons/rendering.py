@@ -5,7 +5,8 @@ import os
 from collections.abc import Collection
 from typing import Any
 
-from gitkb.lessons.details import find_urls
+from gitkb.lessons.categories import glossed
+from gitkb.lessons.details import find_urls, without_urls
 from gitkb.lessons.drafts import Draft
 from gitkb.lessons.model import Mention
 from gitkb.lessons.placeholders import fill_placeholders, uses_placeholders
@@ -48,10 +49,15 @@ def render_page(project: Project, draft: Draft) -> str:
 
 def page_path(project: Project, draft: Draft, page: str) -> str:
     """A name that no file has yet. Different bytes get different names, so two flushes never conflict."""
-    stem = "-".join(filter(None, [draft.type, draft.category, slug(draft.title)]))
+    stem = "-".join(filter(None, [draft.type, draft.category, name_of(draft)]))
     digest = hashlib.sha256(page.encode()).hexdigest()
     paths = (f"{project.config.pages_dir}/{stem}-{digest[:length]}.md" for length in range(_HASH_LENGTH, 65))
     return next(path for path in paths if not os.path.lexists(f"{project.root}/{path}"))
+
+
+def name_of(draft: Draft) -> str:
+    """The words that end a page's name. Empty for a title in a script that a name cannot hold."""
+    return slug(glossed(without_urls(draft.title)))
 
 
 def _source(mention: Mention, categories: Collection[str]) -> PageSource:

@@ -20,6 +20,7 @@ from gitkb.store import frontmatter
 from gitkb.store.pages import Page
 from gitkb.store.project import Project
 from gitkb.store.templates import render_template
+from gitkb.text.markdown import unescaped
 from gitkb.text.plain import shorten
 from gitkb.text.secrets import redact
 from gitkb.text.tokens import keywords, terms
@@ -29,6 +30,7 @@ T = TypeVar("T")
 # An agent reads all of a skill into its context, so the evidence is a sample. The wordings are all kept.
 _EXPLANATIONS, _EXCERPTS, _INCIDENTS, _PATHS, _ORIGINS = 3, 3, 5, 12, 12
 _EXPLANATION_LENGTH = 700
+_POINTER = r"(?im)^(?:Files: .*|(?:fix(?:es)?|closes?|resolves?|refs?):?(?:,? [\w./-]*#\d+)+\.?)$"
 _TOPICS, _PATHS_IN_DESCRIPTION = 5, 3
 
 
@@ -54,6 +56,7 @@ def draft_skill(project: Project, candidate: Candidate) -> SkillText:
     anchors = [*(draft.paths for draft in drafts), *(page.paths for page in pages)]
     paths = _commonest(chain.from_iterable(anchors), _PATHS)
     topics = _topics(texts)
+    conditions = _commonest(filter(None, map(_when_to_apply, pages)), _EXPLANATIONS)
     explanations = (_reason(mention) for draft in drafts for mention in draft.mentions)
     values = {
         "title": title_of(texts[0]),
@@ -63,6 +66,7 @@ def draft_skill(project: Project, candidate: Candidate) -> SkillText:
         "wordings": texts,
         "conflict": list(first_conflict(texts) or ()),
         "topics": topics,
+        "conditions": conditions,
         "paths": paths,
         "explanations": _commonest(filter(None, explanations), _EXPLANATIONS),
         "excerpts": _commonest([draft.excerpt for draft in drafts if draft.excerpt], _EXCERPTS),
@@ -85,8 +89,15 @@ def skill_file(name: str, candidate: Candidate, text: SkillText) -> str:
 
 
 def _reason(mention: Mention) -> str:
-    """The commit's explanation, without a captured report's list of files."""
-    return shorten(re.sub("(?m)^Files: .*", "", mention.explanation).strip(), _EXPLANATION_LENGTH)
+    """The commit's explanation, without the lines that only point at files or issues."""
+    return shorten(re.sub(_POINTER, "", mention.explanation).strip(), _EXPLANATION_LENGTH)
+
+
+def _when_to_apply(page: Page) -> str:
+    """What a person wrote under that heading. The lines that flush wrote there repeat the paths."""
+    section = re.search(r"(?ims)^#{2,4} When to Apply *\n(.*?)(?=^#{1,6} |\Z)", page.body)
+    written = re.sub(r"(?m)^- When changing `.*\n?", "", section[1]) if section else ""
+    return shorten(unescaped(written).strip(), _EXPLANATION_LENGTH)
 
 
 def _description(text: str, topics: Sequence[str], paths: Sequence[str]) -> str:
@@ -116,6 +127,8 @@ def _topics(texts: Sequence[str]) -> list[str]:
         words.setdefault("".join(terms(word)), word)
     uses = {word: min((shared[term] for term in terms(word)), default=0) for word in words.values()}
     common = [word for word in uses if uses[word] > 1] or list(uses)
+    # "Idempotency-Key" says all that "idempotency" and "key" do.
+    common = [word for word in common if not any(set(terms(word)) < set(terms(other)) for other in common)]
     best = sorted(common, key=lambda word: -uses[word])[:_TOPICS]
     topics: list[str] = []
     for word in (word for word in common if word in best):

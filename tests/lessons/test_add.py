@@ -45,7 +45,25 @@ def test_a_taken_name_gets_a_number(repo):
 
 def test_a_japanese_lesson_gets_a_valid_name_and_a_guessed_category(repo):
     (path,) = repo.json("add", "pattern", "パスワードは平文で保存しない")["pages"]
-    assert path.startswith("knowledge/pattern-security-k") and repo.gitkb("lint").output == ""
+    assert path == "knowledge/pattern-security-not-password-store.md" and repo.gitkb("lint").output == ""
+
+
+@pytest.mark.parametrize(
+    ("arguments", "stem"),
+    [
+        (["[PATTERN:data] Sort on disk (source: export Builder, task 2)"], "pattern-data-sort-on-disk"),
+        (["Sort on disk", "--category", "data", "--name", "pattern-data-Café.md"], "pattern-data-cafe"),
+        (["Sort as https://example.com/sorting says", "--category", "data"], "pattern-data-sort-as-says"),
+    ],
+)
+def test_a_pasted_tag_prefix_or_url_stays_out_of_the_name(repo, arguments, stem):
+    assert repo.json("add", "pattern", *arguments)["pages"] == [f"knowledge/{stem}.md"]
+
+
+def test_a_numbered_list_in_a_placeholder_template_grows_to_hold_every_line(repo):
+    repo.write(".gitkb/templates/incident.md", "**{{ONE_LINE_SUMMARY}}**\n\n- {{REASON_1}}\n- {{REASON_2}}\n")
+    repo.gitkb("add", "incident", "A crash", "--cause", "a\nb\nc", "--happened", "crash")
+    assert repo.page_text().endswith("- a\n- b\n- c\n\n## Happened\n\ncrash\n")
 
 
 def test_adding_a_pending_lesson_settles_it_and_keeps_its_evidence(repo):
@@ -64,6 +82,7 @@ def test_an_answer_that_the_template_has_no_place_for_is_kept(repo):
     ("arguments", "cause"),
     [
         (["tip", "Text"], "pattern, incident, reference"),
+        (["pattern", "[INCIDENT] Text"], "tagged [INCIDENT]"),
         (["pattern"], "needs a type and a text"),
         (["pattern", " . "], "has no text"),
         (["pattern", "word " * 900], "over the limit"),

@@ -1,6 +1,7 @@
 import pytest
 
-from gitkb.lessons.categories import guess_category
+from gitkb.lessons.categories import glossed, guess_category
+from gitkb.text.tokens import slug
 
 
 @pytest.mark.parametrize(
@@ -28,3 +29,11 @@ from gitkb.lessons.categories import guess_category
 )
 def test_the_category_follows_the_lessons_words(text, category):
     assert guess_category(text) == category
+
+
+@pytest.mark.parametrize(
+    ("text", "name"),
+    [("ログファイルはサーバーで非同期に圧縮する", "log-file-server-async-compress"), ("プログラムのカタログ", "")],
+)
+def test_japanese_terms_are_glossed_but_not_sounds_inside_other_words(text, name):
+    assert slug(glossed(text)) == name

@@ -45,6 +45,21 @@ def test_an_approved_skill_is_valid_and_holds_the_evidence(repo):
     assert repo.dirty() == "" and repo.gitkb("lint", ".claude").output == ""
 
 
+def test_a_skill_says_when_a_person_said_it_applies_and_repeats_no_topic(plain):
+    plain.gitkb("add", "pattern", "Send an Idempotency-Key with retries", "--when", "The call moves money")
+    plain.commit("fix: refunds\n\nFixes #88\n\n[PATTERN] Retries must send an idempotency key")
+    skill = plain.gitkb("skills", "approve", names(plain)[0], "--dry-run").stdout
+    assert "## When it applies\n\nThe call moves money" in skill and "#88" not in skill
+    topics = skill.partition("The work involves: ")[2].partition("\n")[0]
+    assert topics.lower().count("idempotency") == 1
+
+
+def test_a_japanese_candidate_gets_a_name_that_says_something(plain):
+    plain.learn("キャッシュはトランザクションの後に削除する")
+    plain.learn("トランザクションが終わってからキャッシュを削除")
+    assert names(plain) == ["cache-transaction-delete"]
+
+
 def test_pages_alone_are_enough_for_a_skill(repo):
     repo.gitkb("flush")
     shallow = repo.clone("shallow", "--depth=1")
