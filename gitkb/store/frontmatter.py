@@ -53,6 +53,9 @@ def parse(text: str) -> Document:
 def _load(source: str, first_line: int) -> tuple[dict[str, Any], dict[str, int]]:
     import yaml
 
+    if not source.isascii() and (garbled := re.search("[\udc80-\udcff]", source)):
+        line = first_line + source.count("\n", 0, garbled.start())
+        raise FrontMatterError("the front matter is not UTF-8", line, hint="save the file as UTF-8")
     parser: Any = getattr(yaml, "CBaseLoader", yaml.BaseLoader)(source)
     key_lines: dict[str, int] = {}
 
@@ -92,7 +95,8 @@ def _load(source: str, first_line: int) -> tuple[dict[str, Any], dict[str, int]]
             raise fail("the front matter is not a set of 'key: value' lines", root)
         meta = build(root, 0)
         parser.get_event()
-        parser.get_event()
+        if type(rest := parser.get_event()) is not yaml.StreamEndEvent:
+            raise fail("the front matter holds a second YAML document", rest, "leave nothing after the closing ---")
     except yaml.YAMLError as error:
         mark: Any = getattr(error, "problem_mark", None)
         problem = getattr(error, "problem", "a control character")

@@ -26,6 +26,8 @@ def test_a_file_saved_on_windows_reads_the_same(encoding):
         ("---\na: 1\nA: 2\n---\n", 3, "appears twice"),
         ("---\na: 1\ntitle: fix: x\n---\n", 3, "not valid YAML"),
         ("---\n- a\n---\n", 2, "key: value"),
+        ("---\na: 1\n--- b\n---\n", 3, "second YAML document"),
+        pytest.param("---\na: 1\nb: caf\udce9\n---\n", 3, "not UTF-8", id="latin-1"),
         ("---\na: &x [1]\nb: [*x, *x]\n---\n", 3, "alias"),
         (f"---\na: {'[' * 20}{']' * 20}\n---\n", 2, "levels deep"),
         pytest.param(f"---\na: {'[' * 100_000}\n---\n", 2, "deep|depth", id="very deep"),
