@@ -198,7 +198,7 @@ class _Message:
             if len(text) <= 2 * MAX_LESSON_LENGTH:
                 text = join_wrapped(text, one_line(self._lines[number])).strip()
         text = text.replace("**", "", 1).strip() if found.tag.in_bold else text
-        return re.sub("^(?:[-–—] )+", "", text) if text[1:2] == " " else text  # `[PATTERN] - text`
+        return re.sub("^(?:[-–—](?: |$))+", "", text) if text[:1] in "-–—" else text  # `[PATTERN] - text`
 
     def _nearest_sources(self, line: int) -> dict[str, str]:
         """In the lesson's paragraph, the trailer on the side where that paragraph keeps them; else the closest."""

@@ -65,6 +65,7 @@ def test_forms_of_a_lesson(body):
         f"~~~text\nKnowledge: [PATTERN] {A}\n~~~",
         f"> [PATTERN] {A}",
         "[PATTERN]",
+        "[PATTERN] -",
         "[PATTERN] .",
         "Knowledge: [PATTERN]\nSpec: core",
         "[Reference]\nhttps://example.com/a",
