@@ -52,13 +52,21 @@ def _as_declared(data: bytes, declared: list[str]) -> str | None:
     # Text beyond ASCII is almost never valid UTF-8 by accident, whatever its label says.
     for charset in [*declared, "utf-8"] if data.isascii() else ["utf-8-sig", *declared]:
         try:
-            return data.decode(charset)
+            text = data.decode(charset)
         except (UnicodeError, LookupError):
             continue
+        if charset != "cp1252" or not _is_another_script(text):
+            return text
     # A teaser cut in mid-character should not cost the whole page.
     text = data.decode("utf-8-sig", "replace")
     broken = text.count("\ufffd")
     return text if broken * 20 <= len(text) - len(text.encode("ascii", "ignore")) else None
+
+
+def _is_another_script(text: str) -> bool:
+    """Western words have an accent or two. Cyrillic or Japanese bytes read as Latin-1 give whole words of them."""
+    runs = re.findall("[\xa1-\xff]+", text)
+    return sum(len(run) for run in runs if len(set(run)) > 3) * 2 > sum(map(len, runs))
 
 
 def _detected(data: bytes) -> str | None:

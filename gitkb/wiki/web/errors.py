@@ -9,3 +9,7 @@ class SourceError(GitkbError):
     def __init__(self, message: str, hint: str | None = None, *, status: int | None = None) -> None:
         super().__init__(message, hint)
         self.status = status
+
+    @property
+    def explained(self) -> str:
+        return f"{self.message}; {self.hint}" if self.hint else self.message

@@ -72,6 +72,7 @@ def _title(tree: "HtmlElement") -> str:
 
 
 def _main_text(tree: "HtmlElement") -> str:
+    from gitkb.wiki.web.content import protect_content
     from gitkb.wiki.web.markers import put_back, set_aside
 
     with warnings.catch_warnings(action="ignore"):  # about SOCKS support in its own downloader, which is not used
@@ -80,6 +81,7 @@ def _main_text(tree: "HtmlElement") -> str:
 
     for element in tree.xpath(_CHROME):
         element.drop_tree()
+    protect_content(tree)
     blocks = set_aside(tree)
     options = Extractor(output_format="markdown", formatting=True, comments=False, recall=True)
     # Below this size it gives up on structure and returns every word of the page.

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from lxml.html import HtmlElement
 
 from gitkb.wiki.web.blocks import code_block, is_data_table, is_line_numbers, table_block
+from gitkb.wiki.web.content import IN_ARTICLE
 
 # Long enough for trafilatura to take a marker for prose.
 _FILLER = "stands here and is a part of the text that is to be kept as it is."
@@ -34,7 +35,7 @@ def set_aside(tree: HtmlElement) -> list[Block]:
             continue
         markdown = code_block(element) if element.tag == "pre" else table_block(element)
         is_aside = bool(element.xpath("ancestor::aside | ancestor::footer"))
-        in_article = bool(element.xpath("ancestor::article | ancestor::main")) and not is_aside
+        in_article = bool(element.xpath(IN_ARTICLE)) and not is_aside
         marker = f"Block{nonce}x{len(blocks)}x {_FILLER}"
         blocks.append(Block(marker, markdown, in_article, None if is_aside else _words_before(element)))
         # Wrappers have class names such as "code-toolbar", which read as page furniture.

@@ -24,6 +24,7 @@ META = '<meta charset="Shift_JIS">'
         (JAPANESE * 3, "cp932", ""),
         ("期限が切れる", "iso-2022-jp", "text/plain; charset=ISO-2022-JP"),
         ("“café” costs €3", "cp1252", "text/html; charset=latin1"),
+        ("Größe créée þæð ········", "cp1252", "text/html; charset=latin1"),
         ("plain", "ascii", "text/html; charset=nonsense"),
     ],
 )
@@ -34,6 +35,12 @@ def test_text_survives_its_label(text, encoding, header):
 def test_a_wrong_label_is_refused_rather_than_garbled():
     with pytest.raises(SourceError, match="not valid in its declared charset, utf-8"):
         decode(JAPANESE.encode("cp932"), "text/html; charset=utf-8", "page")
+
+
+@pytest.mark.parametrize(("text", "encoding"), [("Аренда длится минуту", "cp1251"), ("期限が切れる", "euc_jp")])
+def test_another_script_under_a_latin_label_is_refused(text, encoding):
+    with pytest.raises(SourceError, match="not valid in its declared charset"):
+        decode(text.encode(encoding), "text/html; charset=ISO-8859-1", "page")
 
 
 def test_one_torn_character_is_forgiven():

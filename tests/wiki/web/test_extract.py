@@ -45,6 +45,31 @@ def test_a_folded_table_is_kept_on_a_page_without_an_article_element():
     assert text.index(INTRO) < text.index("| v2 |") < text.index(OUTRO)
 
 
+def section(title, *blocks, level=2):
+    return f"<section id='{title.lower()}'><h{level}>{title}</h{level}>{''.join(blocks)}</section>"
+
+
+@pytest.mark.parametrize("title", ["Authorization", "Sharing", "Comments", "Unrelated"])
+def test_a_section_is_kept_whatever_it_is_called(title):
+    parts = section("Use", f"<p>{INTRO}</p>" * 9), section(title, f"<p>{OUTRO}</p>")
+    assert OUTRO in from_html(f"<main>{section('Guide', *parts, level=1)}</main>", "page").text
+
+
+def test_an_articles_comments_and_asides_stay_out_and_its_notes_stay_in():
+    remark = "<p>{} wrote a remark here that is about as long as a paragraph.</p>"
+    text = text_of(
+        section("Comments", remark.format("A reader")),
+        f"<aside class='promo'>{remark.format('A sponsor')}</aside>",
+        f"<aside class='callout'>{remark.format('The author')}</aside>",
+    )
+    assert [who for who in ("A reader", "A sponsor", "The author") if who in text] == ["The author"]
+
+
+def test_a_sentence_that_is_mostly_links_is_kept():
+    links = "<a href='/a'>ConnectionResetError</a> is now <a href='/b'>OperatingSystemError</a>."
+    assert "ConnectionResetError is now OperatingSystemError." in text_of(f"<div><p>{links}</p></div>")
+
+
 def test_code_whose_lines_are_elements():
     assert "```\none\n  two\nthree\n```" in text_of("<pre><div>one</div><div>  two</div>three<br></pre>")
 
