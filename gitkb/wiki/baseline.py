@@ -63,12 +63,12 @@ class Baseline:
     def entries(self, field: str) -> list[Entry]:
         if field in self.changes:
             return [dict(entry) for entry in self.changes[field]]
-        entries = self.page.meta.get(field) or []
-        keys = _KEYS[field]
-        if not isinstance(entries, list) or not all(_has_texts(entry, keys) for entry in entries):
+        listed, keys = self.page.meta.get(field) or [], _KEYS[field]
+        entries = [_entry(item) for item in (listed if isinstance(listed, list) else [None])]
+        if not all(isinstance(entry.get(key), str) for entry in entries for key in keys):
             place = f"{self._vault.shown(BASELINE)}:{self.page.document.line_of(field)}"
             raise GitkbError(f"{place}: '{field}' must be a list of entries, each with {', '.join(keys)}")
-        return [{key: _typed(key, value) for key, value in entry.items()} for entry in entries]
+        return entries
 
     def set_entries(self, field: str, entries: list[Entry]) -> None:
         if entries != self.entries(field):
@@ -82,12 +82,14 @@ class Baseline:
             self.set_entries(field, [entry for entry in self.entries(field) if normalise(entry[key]) != wanted])
 
 
-def _has_texts(entry: object, keys: tuple[str, ...]) -> bool:
-    return isinstance(entry, dict) and all(isinstance(entry.get(key), str) for key in keys)
+def _entry(item: object) -> Entry:
+    return {key.lower(): _typed(key.lower(), value) for key, value in item.items()} if isinstance(item, dict) else {}
 
 
 def _typed(key: str, value: object) -> object:
     """Front matter is read as text, and should be written back as it was."""
-    if key == "declined":
+    if key in ("declined", "trailing_slash"):
         return str(value).lower() in ("true", "yes")
+    if key in ("source", "source_slug") and isinstance(value, str):
+        return value.lower()
     return (iso_day(value) or value) if key in ("detected_on", "added", "published_at", "last_modified") else value

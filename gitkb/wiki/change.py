@@ -125,7 +125,8 @@ class Change:
             has_new_raw = any(name.startswith("raw/") and self._found[name] is None for name in files)
             values = index.status(listed.values(), str(date.today()) if has_new_raw else catalog.last_fetch())
             edited[OVERVIEW] = self._overview(texts[OVERVIEW], values)
-        edited[LOG] = (texts[LOG].rstrip("\n") or "# Log\n") + "\n" + log_text(self._log)
+        log = texts[LOG].rstrip("\n") or "# Log"
+        edited[LOG] = log + ("\n" if "\n" in log else "\n\n") + log_text(self._log)
         return {name: _like(self._original(name), text) for name, text in edited.items() if text != texts[name]}
 
     def _overview(self, old: str, values: dict[str, str]) -> str:

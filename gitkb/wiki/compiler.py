@@ -21,6 +21,7 @@ from gitkb.wiki.raws import HASH_FIELD, Raw, body_hash, date_fields
 from gitkb.wiki.reader import Reader
 from gitkb.wiki.reading.digest import Digest, Topic
 from gitkb.wiki.reading.passages import passages
+from gitkb.wiki.reading.quotes import squeeze
 from gitkb.wiki.reading.versions import UNKNOWN, is_newer, parse_version, stated_version
 from gitkb.wiki.sources import Snapshot
 from gitkb.wiki.topics import feature_of, open_topic, practice_of, short_hash, write_topic
@@ -36,7 +37,7 @@ class Compiled:
 
 def source_slug(change: Change, title: str, url: str, text: str) -> str:
     """It ends in a hash, so that two branches never give two sources one name."""
-    choices = (slug(title), slug(urlsplit(url).path), slug(host_of(url)))
+    choices = (slug(title), slug(re.sub(r"\.[a-z]+$", "", urlsplit(url).path)), slug(host_of(url)))
     words = next((choice for choice in choices if re.search("[a-z]{2}", choice)), "source")
     return f"{words}-{short_hash(change.vault.settings.normalise(url) if url else body_hash(text))}"
 
@@ -78,6 +79,7 @@ class Compiler:
         self._change, self._reader, self._approvals = change, reader, approvals or Approvals()
         self._vault, self._language = change.vault, change.vault.language
         self._catalog = Catalog(change.vault)
+        self._disputed: set[tuple[str, str]] = set()  # one pair of quotes may go to several pages
 
     def compile(
         self, page: Draft, raw: Raw, given: Digest | None = None, *, practice: bool = False, feature: str = ""
@@ -94,15 +96,17 @@ class Compiler:
         if feature:
             is_new = self._catalog.by_slug(feature) is None
             topics.append(feature_of(raw, feature, digest.claims, digest.summary, is_new=is_new))
-        written = sum(self._write_topic(page, raw, topic, version) for topic in topics)
+        for topic in topics:
+            self._write_topic(page, raw, topic, version)
         for draft, words in related:
             page.link(draft.slug, self._language.say("shares", as_text(", ".join(words[:3]))))
         for name in (*digest.links, *(dispute.page for dispute in digest.contradictions)):
             if is_slug(target := link_slug(name)) and (name in digest.links or self._catalog.by_slug(target)):
                 page.link(target)
         disputes = find_disputes(self._change, page, raw, digest, [page, *self._linked(page)], self._reader)
-        written += sum(write_dispute(old, new, self._language) for old, new in disputes)
-        return Compiled(page, digest, written)
+        for old, new in disputes:
+            self._dispute(old, new)
+        return Compiled(page, digest, len(self._disputed))
 
     def _related(self, page: Draft, raw: Raw) -> list[tuple[Draft, list[str]]]:
         room = max(self._vault.settings.links_per_source - len(page.page.links), 0)
@@ -138,23 +142,25 @@ class Compiler:
             page.add("notes", [language.say("fetched", raw.fetched or date.today(), origin, link)])
         page.draw_on(raw, version)
 
-    def _write_topic(self, source: Draft, raw: Raw, topic: Topic, version: str) -> int:
-        """Gives the number of contradictions that it wrote."""
-        page, language, written = open_topic(self._change, topic), self._language, 0
+    def _write_topic(self, source: Draft, raw: Raw, topic: Topic, version: str) -> None:
+        page, language = open_topic(self._change, topic), self._language
         source.link(page.slug, language.say("draws-on"))
         if topic.type == "feature" and version != UNKNOWN and is_newer(page.version, version) and topic.claims:
-            written = self._dispute_older(page, Side(source, raw, topic.claims[0].quote, version))
+            self._dispute_older(page, Side(source, raw, topic.claims[0].quote, version))
             question = (
                 f"This source is of version {version}, and [[{page.slug}]] of {page.version}. Add it all the same?"
             )
             if not self._approvals.approve(question):
-                return written
+                return
         write_topic(self._change, page, topic, raw, version)
         page.link(source.slug, language.say("drawn-from"))
-        return written
 
-    def _dispute_older(self, feature: Draft, older: Side) -> int:
+    def _dispute_older(self, feature: Draft, older: Side) -> None:
         for claim in reversed(citations(feature.body)):
             if claim.quote and claim.section != "contradictions" and (raw := self._change.raw(claim.raw)):
-                return write_dispute(Side(feature, raw, plain(claim.quote), feature.version), older, self._language)
-        return 0
+                self._dispute(Side(feature, raw, plain(claim.quote), feature.version), older)
+                return
+
+    def _dispute(self, old: Side, new: Side) -> None:
+        if write_dispute(old, new, self._language):
+            self._disputed.add((squeeze(old.quote), squeeze(new.quote)))

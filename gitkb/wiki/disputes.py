@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from gitkb.wiki.catalog import Catalog
 from gitkb.wiki.change import Change
 from gitkb.wiki.drafts import Draft
 from gitkb.wiki.markup.claims import cited, plain
@@ -13,6 +14,8 @@ from gitkb.wiki.reading.conflicts import disagreements
 from gitkb.wiki.reading.digest import Digest, Dispute
 from gitkb.wiki.reading.passages import passages
 from gitkb.wiki.reading.quotes import squeeze
+from gitkb.wiki.reading.versions import stated_version
+from gitkb.wiki.vault import Vault
 
 MAX_PER_PAGE = 5
 
@@ -75,13 +78,22 @@ def _sentences(raw: Raw) -> list[str]:
 def _sides(change: Change, page: Draft, new: Raw) -> list[Side]:
     """What a page stands for: a source page, all of its last snapshot; any other page, its claims."""
     found = page.page
-    version = found.version(change.vault.settings.version_field)
     if page.type == "source":
+        version = found.version(change.vault.settings.version_field)
         raw = change.raw(found.sources[-1]) if found.sources else None
         return [Side(page, raw, text, version) for text in _sentences(raw)] if raw and raw.name != new.name else []
-    raws = {name: change.raw(name) for name in found.sources if name != new.name}
+    raws = {name: raw for name in found.sources if name != new.name and (raw := change.raw(name))}
+    versions = {name: _version_of(change.vault, raw) for name, raw in raws.items()}
     claims = (claim for claim in found.citations if claim.quote and claim.section != "contradictions")
-    return [Side(page, raw, plain(claim.quote), version) for claim in claims if (raw := raws.get(claim.raw))]
+    return [Side(page, raws[each.raw], plain(each.quote), versions[each.raw]) for each in claims if each.raw in raws]
+
+
+def _version_of(vault: Vault, raw: Raw) -> str:
+    """A page on a topic has the version of its newest source, which says nothing of its older claims."""
+    for listed in Catalog(vault).citing(raw.name):
+        if listed.type == "source" and listed.current == raw.name and (page := vault.page(listed.name)):
+            return page.version(vault.settings.version_field)
+    return stated_version(f"{raw.title}\n{raw.body}", vault.settings.product)
 
 
 def _judged_side(dispute: Dispute, sides: Iterable[Side]) -> Side | None:

@@ -68,5 +68,5 @@ def _parse(line: str) -> Mention | None:
         entry = json.loads(line)
     except (ValueError, RecursionError):
         return None
-    is_valid = isinstance(entry, dict) and is_web_url(entry.get("url"))
-    return Mention(str(entry.get("detected_on", "")), entry["url"]) if is_valid else None
+    fields = {key.lower(): str(value).strip() for key, value in entry.items()} if isinstance(entry, dict) else {}
+    return Mention(fields.get("detected_on", ""), fields["url"]) if is_web_url(fields.get("url")) else None

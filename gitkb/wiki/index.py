@@ -8,11 +8,10 @@ from typing import NamedTuple
 
 from gitkb.wiki.catalog import Listing
 from gitkb.wiki.markup import sections
-from gitkb.wiki.markup.claims import as_text, link_slug
+from gitkb.wiki.markup.claims import WIKILINK, as_text, link_slug
 from gitkb.wiki.markup.language import COUNTS, FOLDERS, Language, section_key
 
-_FRESHNESS = re.compile(r" ?[(（](?:fresh|鮮度)[:：] ?([\w-]{1,20})[)）]")
-_LINK = re.compile(r"\[\[([^\[\]\n]{1,300})\]\]")
+_FRESHNESS = re.compile(r" ?[(（](?i:fresh|鮮度)[:：] ?([\w-]{1,20})[)）]")
 
 
 class IndexLine(NamedTuple):
@@ -26,11 +25,11 @@ class IndexLine(NamedTuple):
 def parse_index(text: str) -> Iterator[IndexLine]:
     """Any line with a link counts, since indexes are laid out in many ways."""
     for number, line in enumerate(text.split("\n")):
-        if "[[" in line and (first := _LINK.search(line)):
+        if "[[" in line and (first := WIKILINK.search(line)):
             rest = line[first.end() :]
             token = _FRESHNESS.search(rest)
             summary = (rest[: token.start()] if token else rest).strip(" :：—–-|")
-            others = [link_slug(link) for link in _LINK.findall(rest)] if "[[" in rest else []
+            others = [link_slug(link) for link in WIKILINK.findall(rest)] if "[[" in rest else []
             yield IndexLine(number, link_slug(first[1]), summary, token[1] if token else "", others)
 
 

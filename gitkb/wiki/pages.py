@@ -38,7 +38,7 @@ class Page:
 
     @property
     def type(self) -> str:
-        stated = self.text("type").lower()
+        stated = self.word("type")
         return stated if stated in FOLDERS else _TYPES_BY_FOLDER.get(self.name.split("/")[1], "")
 
     @property
@@ -77,7 +77,7 @@ class Page:
         return shorten(main_claim(self.body), 200)
 
     def version(self, field: str) -> str:
-        stated = self.text(field)
+        stated = self.word(field)
         return stated.removeprefix("v") if parse_version(stated) else UNKNOWN
 
     def text(self, key: str) -> str:
@@ -88,8 +88,12 @@ class Page:
         value = self.meta.get(key)
         return [item for item in (value if isinstance(value, list) else [value]) if isinstance(item, str)]
 
+    def word(self, key: str) -> str:
+        """A value that is one of a fixed set, in lower case."""
+        return self.text(key).lower()
+
     def flag(self, key: str) -> bool:
-        return self.text(key).lower() in ("true", "yes")
+        return self.word(key) in ("true", "yes")
 
 
 def slug_of(name: str) -> str:

@@ -31,9 +31,16 @@ class Found:
     raw: Raw
     context: str = ""
     is_claim: bool = False  # the page states it; otherwise only its raw does
-    is_outdated: bool = False  # the source no longer says it
+    is_outdated: bool = False  # the source no longer says it, or a newer version has superseded it
     is_disputed: bool = False
-    header: str = ""  # of a row's table
+    header: str = ""  # of a row's table, or the term that it defines
+    kind: str = "sentence"  # as a passage's
+
+    @property
+    def words(self) -> str:
+        """A definition speaks of its term, whereas a table's header only stands near a row."""
+        return f"{self.text} {self.quote} {'' if self.kind == 'row' else self.header}"
+
     coverage: float = 0  # the share of the request that it, with its surroundings, holds
     focus: float = 0  # the share of its own words that were asked for
 
@@ -49,7 +56,7 @@ def find_passages(vault: Vault, request: str, pages: int) -> Retrieved:
     matches = Catalog(vault).search(request, pages * 2, typos=False)
     read = [page for match in matches if (page := vault.page(match.key)) and page.type != "synthesis"][:pages]
     every = [found for page in read for found in _passages_of(vault, page)]
-    spoken = [_stems(f"{found.text} {found.quote}") for found in every]
+    spoken = [_stems(found.words) for found in every]
     nearby = [wanted & _stems(f"{found.context} {found.header}") for found in every]
     frequency = Counter(stem for stems in spoken for stem in stems & wanted)
     known = set(frequency).union(*nearby)
@@ -68,32 +75,43 @@ def find_passages(vault: Vault, request: str, pages: int) -> Retrieved:
             coverage = share(own) + _NEARBY * share(around - own)
             found = replace(found, coverage=coverage, focus=len(own & wanted) / (len(own) or 1))
             twin = best.setdefault(key := squeeze(found.quote or found.text), found)
-            best[key] = replace(twin, coverage=max(twin.coverage, coverage))
+            best[key] = replace(twin, coverage=max(twin.coverage, coverage), header=twin.header or found.header)
     missing = [word for word in split_words(request) if (stems := _stems(word) & wanted) and not stems & known]
     return Retrieved(sorted(best.values(), key=_rank), list(dict.fromkeys(missing)), read)
 
 
 def _rank(found: Found) -> tuple[bool, float]:
-    return found.is_outdated, -(found.coverage + 0.15 * found.focus + 0.02 * found.is_claim)
+    """A line of code that repeats the question's words is seldom its answer."""
+    merit = -0.15 if found.kind == "code" else 0.15 * found.focus + 0.02 * found.is_claim
+    return found.is_outdated, -(found.coverage + merit)
 
 
 def _passages_of(vault: Vault, page: Page) -> Iterator[Found]:
     raw_named = cache(vault.raw)
     current = raw_named(page.sources[-1]) if page.type == "source" and page.sources else None
-    open_sides = {side.line for each in conflicts(page.body)[0] if not each.resolved for side in (each.one, each.other)}
-    disputed = {squeeze(claim.quote) for claim in page.citations if claim.line in open_sides}
+    disputed, superseded = _contested(page)
     for claim in page.citations:
         raw, quote = raw_named(claim.raw), plain(claim.quote)
         if raw and claim.section != "contradictions" and (claim.text or quote) and raw.evidence.holds(quote):
-            is_outdated = current is not None and not current.evidence.holds(quote)
+            is_outdated = squeeze(quote) in superseded or (current is not None and not current.evidence.holds(quote))
             text = plain(claim.text) or quote
             yield Found(text, quote, page, raw, page.title, True, is_outdated, squeeze(quote) in disputed)
     if current is None:
         return
     for passage in passages(current.evidence.text):
         text = passage.text if passage.kind == "code" else plain(passage.text)
-        context, is_disputed = f"{page.title} {passage.context}", squeeze(text) in disputed
-        yield Found(text, text, page, current, context, is_disputed=is_disputed, header=plain(passage.header))
+        standing = (squeeze(text) in superseded, squeeze(text) in disputed)
+        context = f"{page.title} {passage.context}"
+        yield Found(text, text, page, current, context, False, *standing, plain(passage.header), passage.kind)
+
+
+def _contested(page: Page) -> tuple[set[str], set[str]]:
+    """The squeezed quotes that are in dispute, and those that a newer version has superseded."""
+    quotes = {claim.line: squeeze(claim.quote) for claim in page.citations if claim.quote}
+    found = conflicts(page.body)[0]
+    disputed = {side.line for each in found if not each.superseded for side in (each.one, each.other)}
+    superseded = {each.superseded.line for each in found if each.superseded}
+    return {quotes[line] for line in disputed & set(quotes)}, {quotes[line] for line in superseded & set(quotes)}
 
 
 def _stems(text: str) -> set[str]:

@@ -1,7 +1,7 @@
 """Takes snapshots: of a web page, a file on GitHub, what an external fetcher prints, or a local file."""
 
 import threading
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePosixPath
 from typing import Self
@@ -15,6 +15,7 @@ from gitkb.wiki.raws import MAX_RAW_BYTES, Raw
 from gitkb.wiki.reading.passages import first_heading
 from gitkb.wiki.vault import Vault
 from gitkb.wiki.web import external, github, urls
+from gitkb.wiki.web.batch import fetch_all
 from gitkb.wiki.web.blocks import fenced
 from gitkb.wiki.web.charsets import decode
 from gitkb.wiki.web.dates import Dated, Dates
@@ -63,7 +64,7 @@ class Sources:
         self._settings = settings = vault.settings
         listed = vault.project.repo.git.attempt("config", "-z", "--get-regexp", r"^gitkb\.").stdout
         pairs = [entry.partition("\n")[::2] for entry in listed.decode(errors="replace").split("\0")]
-        self._config = dict(pairs)
+        self._config = {key.lower(): value for key, value in pairs}
         self._trusted = {value for key, value in pairs if key == TRUSTED_ORIGIN}
         api = self._config.get("gitkb.githubapi", github.PUBLIC_API)
         size = int(settings.max_megabytes * MIB)
@@ -86,7 +87,7 @@ class Sources:
             self._trusted.add(origin)
 
     def command(self, subject: str, role: str) -> str | None:
-        return self._config.get(f"gitkb.{subject}.{role}") or None
+        return self._config.get(f"gitkb.{subject}.{role}".lower()) or None
 
     def fetcher_for(self, url: str) -> str | None:
         """The external command for this URL's host, or for a domain above it."""
@@ -108,6 +109,12 @@ class Sources:
         final = snapshot.final_url or stored
         return replace(snapshot, url=stored, final_url=final, tier=self._settings.tier_of(final))
 
+    def fetch_plain(self, wanted: Iterable[str], *, discovered: bool = False) -> dict[str, Snapshot | SourceError]:
+        """Many at once, but none that needs an external fetcher: it may open a browser, which nobody has asked for."""
+        plain = [url for url in dict.fromkeys(wanted) if not self.is_external(url)]
+        answers = fetch_all(plain, lambda url: self.fetch(url, discovered=discovered))
+        return dict(zip(plain, self._vault.reporter.track(answers, "Reading", len(plain)), strict=True))
+
     def _web(self, url: str, discovered: bool, validators: Mapping[str, str] | None) -> Snapshot:
         answer = self.fetcher.get(url, headers=validators, discovered=discovered)
         if answer.status == 304 and not answer.moved_to:
@@ -121,9 +128,10 @@ class Sources:
                 f"{answer.url} is a binary file ({kind}), not text", "convert it to Markdown and ingest that"
             )
         text = decode(answer.body, content_type, answer.url)
-        is_html = "html" in content_type or (looks_like_html(text) and not content_type.startswith("text/markdown"))
+        path, is_markdown = urlsplit(answer.url).path, "markdown" in content_type
+        is_html = "html" in content_type or (looks_like_html(text) and not is_markdown)
         with self._extracting:  # lxml's parsers and trafilatura's caches are not made for sharing
-            article = from_html(text, answer.url) if is_html else _from_text(text, urlsplit(answer.url).path)
+            article = from_html(text, answer.url) if is_html else _from_text(text, path, is_markdown=is_markdown)
         snapshot = _snapshot(article, "http", answer.url)
         return replace(snapshot, final_url=answer.url, moved_to=answer.moved_to, validators=answer.validators)
 
@@ -147,8 +155,6 @@ class Sources:
 
 
 def read_local(vault: Vault, path: Path) -> Snapshot:
-    if not path.is_file():
-        raise GitkbError(f"{path} is neither a file nor an http or https URL")
     if path.suffix.lower() not in _LOCAL:
         raise GitkbError(f"{path} is not a .md, .txt or .html file", hint="convert it to Markdown and ingest that")
     text = decode(read_limited(path, int(vault.settings.max_megabytes * MIB)), "", str(path))
@@ -162,10 +168,11 @@ def read_local(vault: Vault, path: Path) -> Snapshot:
     return replace(snapshot, url=url, tier=vault.settings.tier_of(url))
 
 
-def _from_text(text: str, path: str, origin: str = "manual") -> Article:
+def _from_text(text: str, path: str, origin: str = "manual", *, is_markdown: bool = False) -> Article:
     """Markdown or plain text, whose own front matter may give a title and dates. Anything else is code."""
     file = PurePosixPath(path)
-    if file.suffix.lower() not in _PROSE:
+    ends_in_a_version = file.suffix[1:].isdigit()
+    if not (is_markdown or ends_in_a_version or file.suffix.lower() in _PROSE):
         return Article(file.name, fenced(text.strip("\n"), file.suffix[1:] if file.suffix[1:].isalnum() else ""))
     given = Raw.parse("", text)
     title = given.meta.get("title")

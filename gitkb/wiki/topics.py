@@ -25,7 +25,7 @@ _DEFAULT_SECTIONS = {
     "feature": "versions",
 }
 _OWN_SECTIONS = ("related", "related-concepts", "contradictions", "table")
-# In a practice note, the first of these that a passage or its heading holds says where it belongs.
+# In a practice note, the first of these that the heading, or else the passage, holds says where it belongs.
 _PRACTICE_CUES = {
     "failed": r"did ?n[o']t (?:work|help)|no (?:effect|help|difference)|failed|worse|効かな|失敗|効果が?な",
     "worked": r"\b(?:worked|helped|improved|fixed|cut|fell|dropped|faster)\b|効いた|改善|成功|短縮",
@@ -65,10 +65,12 @@ def write_topic(change: Change, page: Draft, topic: Topic, raw: Raw, version: st
         page.add(first, [as_text(topic.summary) + language.say("citation", raw.name)])
     cells = [claim for claim in topic.claims if topic.type == "comparison" and claim.subject and claim.aspect]
     for claim in (claim for claim in topic.claims if claim not in cells):
-        named = claim.section in SECTIONS[topic.type] and claim.section not in _OWN_SECTIONS
-        section = claim.section if named else _DEFAULT_SECTIONS[topic.type]
-        if topic.type == "practice" and claim.section in ("worked", "failed"):
-            page.claim("results", claim, f"- {language.say(claim.section)}")
+        named = claim.section.lower()
+        section = (
+            named if named in SECTIONS[topic.type] and named not in _OWN_SECTIONS else _DEFAULT_SECTIONS[topic.type]
+        )
+        if topic.type == "practice" and named in ("worked", "failed"):
+            page.claim("results", claim, f"- {language.say(named)}")
         elif section != "versions":
             page.claim(section, claim)
         elif not page.states(f"“{claim.quote}” | {raw.name}"):
@@ -82,15 +84,22 @@ def write_topic(change: Change, page: Draft, topic: Topic, raw: Raw, version: st
 def practice_of(raw: Raw, claims: Sequence[Claim], summary: str) -> Topic:
     """A judge's claims keep the sections it gave them. Passages are sorted by their wording."""
     if any(claim.text for claim in claims):
-        found = [(claim, claim.section or claim.text) for claim in claims]
+        placed = [replace(claim, section=claim.section or _practice_section("", claim.text)) for claim in claims]
     else:
-        chosen = key_passages(passages(raw.evidence.text), raw.title, _PRACTICE_PASSAGES)
-        found = [(Claim("", passage.text, raw.name), f"{passage.context} {passage.text}") for passage in chosen]
-    placed = []
-    for claim, wording in found:
-        cues = (section for section, cue in _PRACTICE_CUES.items() if re.search(cue, wording, re.IGNORECASE))
-        placed.append(replace(claim, section=claim.section or next(cues, "tried")))
+        placed = [
+            Claim("", each.text, raw.name, _practice_section(each.context.removeprefix(raw.title), each.text))
+            for each in key_passages(passages(raw.evidence.text), raw.title, _PRACTICE_PASSAGES, terse=True)
+        ]
     return Topic("practice", raw.title, tuple(placed), summary)
+
+
+def _practice_section(heading: str, text: str) -> str:
+    by_heading, by_text = (
+        next((section for section, cue in _PRACTICE_CUES.items() if re.search(cue, words, re.IGNORECASE)), "")
+        for words in (heading, text)
+    )
+    is_outcome = by_heading == "results" and by_text in ("worked", "failed")
+    return by_text if is_outcome else by_heading or by_text or "tried"
 
 
 def feature_of(raw: Raw, name: str, claims: Sequence[Claim], summary: str, *, is_new: bool) -> Topic:

@@ -16,6 +16,25 @@ def test_a_query_reaches_what_only_the_raw_holds(wiki):
     assert "| Setting | Default |\n| max_attempts | 7 |" in wiki.run("query", "What is the default of max_attempts?")
 
 
+def test_a_definition_outranks_code_that_only_names_its_term(wiki):
+    terms = "<dl><dt>heron drain</dt><dd><p>Stops a worker once its current job has ended.</p></dd></dl>"
+    wiki.ingest(text=[*LEASES, "<pre>$ heron drain worker</pre>", terms])
+    assert wiki.run("query", "heron drain worker").startswith("heron drain\nStops a worker once")
+
+
+def test_a_superseded_claim_is_marked_and_comes_last(wiki):
+    for version, seconds in (("1.0.0", "45"), ("2.0.0", "90")):
+        text = [LEASES[0], LEASES[1].replace("45", seconds), LEASES[2]]
+        wiki.ingest(*wiki.claims(version=version), path=f"/{seconds}", text=text)
+    wiki.run("lint", "--yes")
+    found = wiki.json("query", "default lease seconds")["passages"]
+    assert [("90" in each["text"], each["outdated"], each["disputed"]) for each in found] == [
+        (True, False, False),
+        (False, True, False),
+    ]
+    assert "45 seconds" not in wiki.read(wiki.json("synthesize", "default lease")["pages"][0])
+
+
 def test_a_known_subject_is_not_an_answer(wiki):
     page = wiki.ingest()["pages"][0]
     answer = wiki.json("query", "Which licence does Heron have?")

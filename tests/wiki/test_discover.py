@@ -78,6 +78,13 @@ def test_a_feeds_date_is_carried_unless_the_page_denies_it(wiki):
     assert denies["published_at"] == "unknown"
 
 
+def test_a_page_is_fetched_with_the_slash_that_its_sitemap_gives(wiki):
+    url = wiki.publish("/guide/")
+    wiki.run("ingest", "--feed", f"sitemap:{wiki.site.serve('/map.xml', sitemap(url))}")
+    assert wiki.json("discover-watchlist", "--no-prompt")["queued"] == [url.rstrip("/")]
+    assert wiki.json("discover-watchlist", "--yes")["ingested"] == [url.rstrip("/")]
+
+
 def test_bad_entries_stay_queued_and_block_nothing(wiki, site, other_site):
     wiki.configure("offers_per_run = 3")
     site.serve("/robots.txt", "User-agent: *\nDisallow: /a-members", "text/plain")
@@ -101,7 +108,7 @@ def test_a_cap_evicts_the_oldest_but_spares_a_sitemap(wiki, site, cap):
     wiki.configure(cap)
     subscribe(wiki, *((name, site.url(f"/{name}")) for name in ("newest", "middle", "oldest")))
     wiki.run("ingest", "--feed", "sitemap:" + site.serve("/map.xml", sitemap(*(site.url(f"/p{n}") for n in range(4)))))
-    assert "would-evict" in wiki.run("discover-watchlist", "--dry-run")
+    assert "would-evict 1 entries for feed" in wiki.run("discover-watchlist", "--dry-run")
     assert wiki.json("discover-watchlist", "--no-prompt")["waiting"] == 6
     assert declined(wiki) == {site.url("/oldest"): "cap"} and "cap evict 1 entries" in wiki.log
 

@@ -240,6 +240,36 @@ Keep short leases for small jobs and leave the default for reports.
     wiki.assert_sound()
 
 
+def test_terse_practice_notes_lose_no_line(wiki):
+    note = "# Background jobs\n\nMoved the import to four workers\n\n## Results\n\n- An index did not help\n\n"
+    wiki.repo.write("note.md", note + "## Conclusion\n\nBatching worked. Keep it.\n")
+    page = wiki.json("ingest", "note.md", "--type", "practice")["pages"][1]
+    assert "four workers" in wiki.section(page, "What was tried") and "Did not work: “An index" in wiki.read(page)
+    assert "Batching worked" in wiki.section(page, "Conclusion") and "Keep it" in wiki.section(page, "Conclusion")
+
+
+def test_a_topics_old_claim_keeps_its_own_version_in_a_contradiction(wiki):
+    def ingest(version, sentence):
+        topic = {"type": "concept", "title": "Lease", "claims": [{"quote": sentence}]}
+        return wiki.ingest(*wiki.claims(version=version, pages=[topic]), path=f"/{version}", text=[sentence])
+
+    ingest("1.0.0", LEASES[1])
+    ingest("3.0.0", LEASES[2])
+    done = ingest("2.0.0", LEASES[1].replace("45", "90"))
+    assert "**This page (1.0.0, Tier B)**" in wiki.read("wiki-vault/wiki/concepts/lease.md")
+    assert done["contradictions"] == 1
+
+
+@pytest.mark.parametrize(("path", "media_type"), [("/notes.php", "text/markdown"), ("/notes/v1.2", "text/plain")])
+def test_prose_is_not_taken_for_code_because_of_a_dot(wiki, path, media_type):
+    done = wiki.json("ingest", wiki.site.serve(path, f"# Leases\n\n{LEASES[1]}\n", media_type))
+    assert "```" not in wiki.read(done["raw"])
+
+
+def test_a_mistyped_url_is_shown_as_it_was_typed(wiki):
+    assert "http://a.test/two words is neither" in wiki.run("ingest", "http://a.test/two words", status=1)
+
+
 def test_a_feature_follows_newer_versions_and_asks_about_older_ones(wiki):
     def release(version, change, *flags):
         text = [f"In version {version} a lease {change}, as the release notes explain."]

@@ -38,6 +38,17 @@ def test_key_passages_leave_out_furniture_and_secrets():
     assert [each.text for each in key_passages(passages(text), "Heron", 5)] == [text[:43]]
 
 
+def test_the_opening_sentence_is_always_a_key_passage():
+    rules = " ".join(f"A worker must never hold job lease {n} because the queue requires it." for n in range(9))
+    text = f"Heron is a small tool for running background tasks. {rules}"
+    assert key_passages(passages(text), "Heron", 1)[0].text.startswith("Heron is")
+
+
+def test_a_changelogs_items_need_no_full_stop_and_a_listed_heading_is_no_passage():
+    text = "Every notable change is listed here.\n\n- Fixed a crash when a lease ran out\n- ### Other stories of ours"
+    assert [each.text[:5] for each in key_passages(passages(text), "Changes", 5)] == ["Every", "Fixed"]
+
+
 def test_a_quote_is_given_back_in_the_sources_spelling():
     evidence = Evidence("Set **max_age** to `300`\nseconds, or 2.5 hours.")
     assert evidence.locate("max_age to 300 seconds") == "**max_age** to `300` seconds"

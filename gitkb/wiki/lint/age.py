@@ -25,7 +25,7 @@ def version(survey: Survey) -> Iterator[Problem]:
     if survey.baseline is None or not (current := parse_version(survey.baseline.version)):
         return
     for page in survey.pages:
-        if (own := parse_version(page.text(field))) and own[:depth] != current[:depth]:
+        if (own := parse_version(page.word(field))) and own[:depth] != current[:depth]:
             message = f"describes version {page.version(field)}, and the baseline is {survey.baseline.version}"
             severity: Severity | None = "error" if own[0] != current[0] else None
             yield survey.problem(page.name, message, page.document.line_of(field), severity=severity)
@@ -81,12 +81,10 @@ def heartbeat(mode: str) -> Callable[[Survey], Iterator[Problem]]:
         if survey.baseline is None:
             return
         page, field, settings = survey.baseline.page, HEARTBEATS[mode], survey.settings
-        line, hint = (
-            page.document.line_of(field),
-            f"run 'gitkb wiki {mode}'; 'gitkb wiki schedule' helps to do so daily",
-        )
+        line = page.document.line_of(field)
+        hint = f"run 'gitkb wiki {mode}'; 'gitkb wiki schedule' helps to do so daily"
         limit = settings.refresh_days if mode.startswith("refresh") else settings.discover_days
-        if page.meta.get(field) in (None, "never"):
+        if page.meta.get(field) is None or page.word(field) == "never":
             if _has_work(survey, mode):
                 yield survey.problem(BASELINE, f"{mode} has never run", line, hint, "info")
         elif (day := iso_day(page.text(field))) is None:
@@ -111,7 +109,7 @@ def _has_work(survey: Survey, mode: str) -> bool:
 
 def watch_fetch_failed(survey: Survey) -> Iterator[Problem]:
     for page in survey.pages:
-        if page.text("fetch_status") == "failed" and page.type == "source":
+        if page.word("fetch_status") == "failed" and page.type == "source":
             hint = "if the source has gone for good, remove 'watch' and 'fetch_status'"
             yield survey.problem(page.name, "its last refresh failed", page.document.line_of("fetch_status"), hint)
 

@@ -33,14 +33,14 @@ def front_matter(survey: Survey) -> Iterator[Problem]:
 
 
 def _fields(page: Page, version_field: str) -> Iterator[tuple[str, bool, str]]:
-    meta, version = page.meta, page.text(version_field)
-    yield "type", page.text("type").lower() in FOLDERS, f"one of {', '.join(FOLDERS)}"
+    meta, version = page.meta, page.word(version_field)
+    yield "type", page.word("type") in FOLDERS, f"one of {', '.join(FOLDERS)}"
     yield "title", bool(page.text("title")), "text"
     yield "tier", page.text("tier").upper() in ("A", "B"), "A or B"
     yield version_field, version == UNKNOWN or bool(parse_version(version)), "a version such as 2.1.0, or unknown"
     yield "updated", bool(page.updated), "a date such as 2025-03-01"
-    yield "stale", page.text("stale").lower() in _BOOLEANS, "true or false"
-    yield "watch", page.text("watch").lower() in _BOOLEANS, "true or false"
+    yield "stale", page.word("stale") in _BOOLEANS, "true or false"
+    yield "watch", page.word("watch") in _BOOLEANS, "true or false"
     yield "confidence", page.confidence is not None and 0 <= page.confidence <= 1, "a number from 0 to 1"
     yield "sources", bool(page.sources) and meta.get("sources") == page.sources, "a list of at least one raw/ path"
     yield "links", meta.get("links") == page.texts("links"), "a list of slugs"

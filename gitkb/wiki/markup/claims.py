@@ -11,7 +11,7 @@ from gitkb.text.markdown import inline, unfenced_lines, without_code_spans
 from gitkb.wiki.markup.language import Language, section_key
 
 _RAW = r"raw/[^\n()（）|`\[\]]{1,300}?\.(?:md|txt|html?)"
-CITATION = re.compile(r"[(（](?:[Ss]ource|出典)[:：]([^()（）\n]{1,1000})[)）]")
+CITATION = re.compile(r"[(（](?i:source|出典)[:：]([^()（）\n]{1,1000})[)）]")
 _RAW_CELL = re.compile(rf"\| ?({_RAW}) ?(?=\|)")
 _RAW_PATH = re.compile(_RAW)
 WIKILINK = re.compile(r"\[\[([^\[\]\n]{1,300})\]\]")
@@ -42,7 +42,7 @@ def as_text(text: str) -> str:
     """Somebody's words, which must not turn into markup, a link or a citation."""
     if _HARMLESS.fullmatch(text) and "  " not in text:  # most text, and an index holds thousands of lines
         return text
-    return re.sub(r"(?<=[(（])([Ss]ource|出典)(?=[:：])", r"\1\\", inline(text))
+    return re.sub(r"(?<=[(（])((?i:source|出典))(?=[:：])", r"\1\\", inline(text))
 
 
 def statement(text: str, quote: str) -> str:

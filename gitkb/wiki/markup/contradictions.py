@@ -10,7 +10,7 @@ from gitkb.wiki.markup.claims import lines_by_section
 _SIDE = re.compile(
     r"- \*\*(.{1,300}?) ?[(（]v?(unknown|\d{1,9}(?:\.\d{1,9}){0,2})(?:, |・)Tier ([AB])[)）]\*\*[:：]", re.IGNORECASE
 )
-_RESOLVED = ("**Resolved (", "**決着（")
+_RESOLVED = re.compile(r"\*\*(?:resolved|決着) ?[(（]", re.IGNORECASE)
 
 
 class Side(NamedTuple):
@@ -25,6 +25,7 @@ class Conflict(NamedTuple):
     other: Side
     last_line: int  # of the block that holds it, where a resolution goes
     resolved: bool
+    superseded: Side | None  # the older side, when the resolution names the step from its version to the other's
 
 
 def conflicts(body: str) -> tuple[list[Conflict], list[int]]:
@@ -53,4 +54,6 @@ def _paired(sides: list[Side], lines: list[tuple[int, str]]) -> Iterator[Conflic
             for number, line in lines
             if number >= other.line and (number < following or following <= other.line)
         ]
-        yield Conflict(one, other, block[-1][0], any(line.startswith(_RESOLVED) for _, line in block))
+        verdict = "".join(line for _, line in block if _RESOLVED.match(line))
+        losers = (old for old, new in ((one, other), (other, one)) if f"{old.version}→{new.version}" in verdict)
+        yield Conflict(one, other, block[-1][0], bool(verdict), next(losers, None))

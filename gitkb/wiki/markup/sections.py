@@ -6,6 +6,8 @@ from itertools import pairwise
 from gitkb.text.markdown import unfenced_lines
 from gitkb.wiki.markup.language import HEADINGS, PHRASES, section_key
 
+_PLACEHOLDERS = {phrase.rstrip(".").lower() for phrase in PHRASES["no-contradictions"]}
+
 
 def spans(body: str) -> dict[str, range]:
     """The line numbers of each section, its heading first."""
@@ -37,7 +39,9 @@ def replaced(body: str, key: str, heading: str, lines: Sequence[str], order: Seq
 
 def appended(old: Sequence[str], new: Sequence[str], *, apart: bool = False) -> list[str]:
     """List items and table rows go on without a gap, unless they must stay `apart`."""
-    old = [line for line in old if line.strip() not in PHRASES["no-contradictions"]]
+    old = [line for line in old if line.strip(" .。").lower() not in _PLACEHOLDERS]
+    if len(old) > 2 and old[-2:] == ["", "---"]:  # a rule that closes the section stays last
+        return [*appended(old[:-2], new, apart=apart), *old[-2:]]
     goes_on = not apart and old and new and old[-1][:1] == new[0][:1] and new[0][:1] in "-|"
     return [*old, *([] if goes_on or not old else [""]), *new]
 

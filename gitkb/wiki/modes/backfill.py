@@ -10,7 +10,6 @@ from gitkb.wiki.change import Change, commit_log, writing
 from gitkb.wiki.raws import Raw, date_fields
 from gitkb.wiki.sources import Snapshot, Sources
 from gitkb.wiki.vault import Vault
-from gitkb.wiki.web.batch import fetch_all
 from gitkb.wiki.web.dates import Dates
 from gitkb.wiki.web.errors import SourceError
 
@@ -32,9 +31,7 @@ def backfill_dates(vault: Vault, *, dry_run: bool = False) -> Backfilled:
         result = Backfilled(scanned=len(raws))
         lacking = [raw for raw in raws if not (raw.dates.published and raw.dates.modified)]
         targets = [raw for raw in lacking if _can_fetch(change, sources, raw)]
-        urls = list(dict.fromkeys(raw.url for raw in targets))
-        answers = vault.reporter.track(fetch_all(urls, sources.fetch), "Reading dates", len(urls))
-        fetched = dict(zip(urls, answers, strict=True))
+        fetched = sources.fetch_plain(raw.url for raw in targets)
         for raw in targets:
             if fields := _new_fields(vault, raw, fetched[raw.url]):
                 change.write(raw.name, frontmatter.edit(vault.data(raw.name) or b"", fields))

@@ -134,14 +134,14 @@ class _Search:
         live = [entry for entry in self._queue.entries if not entry.get("declined")]
         live = [entry for entry in live if not is_sitemap(self._settings, str(entry.get("feed_source_slug")))]
         kept: Counter[str] = Counter()
-        evicted: Counter[str] = Counter()
+        evicted = self._result.evicted
         live.sort(key=lambda entry: str(entry.get("detected_on")))
         for entry in reversed(live):
             feed = str(entry.get("feed_source_slug"))
             if kept[feed] < self._settings.feed_cap and kept.total() < self._settings.queue_cap:
                 kept[feed] += 1
                 continue
-            evicted[feed] += 1
+            evicted[feed] = evicted.get(feed, 0) + 1
             decline(entry, "cap")
             self._result.declined.append(entry["url"])
             self._result.details[entry["url"]] = "cap"
@@ -179,7 +179,7 @@ class _Search:
         self._queue.log.append(f"{self._mode}: {failure}: {error.message}")
         if name not in self._result.failed:
             self._result.failed.append(name)
-        self._result.details[name] = f"{error.message}; {error.hint}" if error.hint else error.message
+        self._result.details[name] = error.explained
 
     def _totals(self) -> str:
         result = self._result

@@ -97,8 +97,11 @@ class Ingester:
                 raise
         elif name := _raw_name(self.vault, Path(target)):
             return self._from_raw(name, options)
-        else:
+        elif Path(target).is_file():
             snapshot = read_local(self.vault, Path(target))
+        else:
+            hint = "a URL starts with http:// or https://, and has %20 for each space"
+            raise GitkbError(f"{target} is neither a file nor an http or https URL", hint)
         return self.take(snapshot, options, ask=True)
 
     def from_agent(self, target: str, options: Options) -> Ingested:

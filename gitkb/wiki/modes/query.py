@@ -22,7 +22,7 @@ class Passage:
     fresh: str
     outdated: bool = False
     disputed: bool = False
-    header: str = ""  # when the passage is a row of a table
+    header: str = ""  # of the table in which it is a row, or the term that it defines
 
 
 @dataclass(frozen=True)

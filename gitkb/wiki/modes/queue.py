@@ -1,8 +1,10 @@
 """A queue of discovered URLs in the baseline, and how its entries are approved."""
 
+import re
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import date
+from urllib.parse import urlsplit
 
 from gitkb.errors import GitkbError
 from gitkb.text.plain import shorten
@@ -13,7 +15,6 @@ from gitkb.wiki.modes.ingest import Ingester, Options
 from gitkb.wiki.raws import Raw, date_fields
 from gitkb.wiki.sources import Snapshot
 from gitkb.wiki.vault import Vault
-from gitkb.wiki.web.batch import fetch_all
 from gitkb.wiki.web.dates import Dates
 from gitkb.wiki.web.errors import SourceError
 from gitkb.wiki.web.urls import origin_of
@@ -32,6 +33,7 @@ class Discovered:
     failed: list[str] = field(default_factory=list)
     details: dict[str, str] = field(default_factory=dict)
     renormalized: dict[str, str] = field(default_factory=dict)
+    evicted: dict[str, int] = field(default_factory=dict)  # by feed
     found: int = 0
     waiting: int = 0
     skipped: str | None = None
@@ -45,7 +47,14 @@ def settled_urls(vault: Vault) -> set[str]:
 
 def new_entry(url: str, dates: Dates, **facts: object) -> Entry:
     carried = {key: value for key, value in date_fields(dates).items() if value != "unknown"}
-    return {"url": url, **facts, "detected_on": date.today(), **carried}
+    # Normalising drops the slash, and some servers answer 404 without it.
+    slash = {"trailing_slash": True} if re.search("[^/]/$", urlsplit(url).path) else {}
+    return {"url": url, **slash, **facts, "detected_on": date.today(), **carried}
+
+
+def _address(entry: Entry) -> str:
+    place, mark, query = str(entry["url"]).partition("?")
+    return f"{place}{'/' if entry.get('trailing_slash') else ''}{mark}{query}"
 
 
 def decline(entry: Entry, reason: str = "") -> None:
@@ -102,10 +111,10 @@ class Queue:
         if self._dry_run or not self._run.approvals.can_answer:
             return
         batch = self.waiting()[: self._vault.settings.offers_per_run]
-        fetched = self._prefetch(batch)
+        fetched = self._run.sources.fetch_plain([_address(entry) for entry in batch], discovered=True)
         offered: dict[str, str] = {}
         for entry in batch:
-            answer = fetched.get(entry["url"])
+            answer = fetched.get(_address(entry))
             summary = screen(entry, answer if isinstance(answer, Snapshot) else None)
             if summary is not None:
                 offered[entry["url"]] = f"{entry['url']}  {shorten(summary, 100)}".strip()
@@ -122,22 +131,16 @@ class Queue:
         self.save("chore: {mode}: decline candidates ({date})")
         self._ingest([entry for entry in batch if not entry.get("declined")], fetched, tier)
 
-    def _prefetch(self, batch: list[Entry]) -> dict[str, Snapshot | SourceError]:
-        sources = self._run.sources
-        urls = [entry["url"] for entry in batch if not sources.is_external(entry["url"])]
-        answers = fetch_all(urls, lambda url: sources.fetch(url, discovered=True))
-        return dict(zip(urls, self._vault.reporter.track(answers, "Reading", len(urls)), strict=True))
-
     def _ingest(self, batch: list[Entry], fetched: Mapping[str, Snapshot | SourceError], tier: str) -> None:
         cap = self._vault.settings.external_ingests_per_run
-        postponed = [entry["url"] for entry in batch if entry["url"] not in fetched][cap:]
+        postponed = [entry["url"] for entry in batch if _address(entry) not in fetched][cap:]
         if postponed:
             self.log.append(f"{self._mode}: medium ingest capped at K={cap} (Playwright sequential)")
         for entry in self._vault.reporter.track(batch, "Ingesting", len(batch)):
             if (url := entry["url"]) in postponed:
                 continue
             try:
-                answer = fetched.get(url) or self._run.sources.fetch(url)
+                answer = fetched.get(_address(entry)) or self._run.sources.fetch(_address(entry))
                 if isinstance(answer, SourceError):
                     raise answer
                 dates = Raw("", entry, "").dates.checked_against(answer.dates)

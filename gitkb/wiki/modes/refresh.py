@@ -78,7 +78,8 @@ class _Refresh:
         elif self._is_tier_a and raw.tier != "A":
             line, reason = f"({self._mode}: latest raw is not Tier A {page.slug})", "its newest raw is not Tier A"
         elif self._sources.is_external(raw.url):
-            line, reason = f"{self._mode}: medium source skipped {page.slug}", "it needs an external fetcher"
+            line = f"{self._mode}: medium source skipped (Playwright not in cron) {page.slug}"
+            reason = "it needs an external fetcher"
         else:
             return raw
         self._note(self.result.passed_over, page, line, reason)
@@ -89,9 +90,9 @@ class _Refresh:
         page = change.open(listed.name)
         if page is None:
             raise GitkbError(f"{self._vault.shown(listed.name)} has gone")
-        had_failed = page.page.text("fetch_status") == "failed"
+        had_failed = page.page.word("fetch_status") == "failed"
         if isinstance(answer, SourceError) and not isinstance(answer, NotModified):
-            self._note(self.result.failed, listed, f"fail {listed.slug}: {answer.message}", _explained(answer))
+            self._note(self.result.failed, listed, f"fail {listed.slug}: {answer.message}", answer.explained)
             if not self._is_tier_a:
                 page.fields["fetch_status"] = "failed"
                 self._commit(change, "{scope}: {slug} fetch failed ({date})", listed)
@@ -141,7 +142,3 @@ class _Refresh:
 def _new_home(url: str, snapshot: Snapshot) -> str | None:
     """A redirect that only adds a slash or a tracking key is no move."""
     return snapshot.moved_to if snapshot.moved_to and normalise(snapshot.moved_to) != normalise(url) else None
-
-
-def _explained(error: SourceError) -> str:
-    return f"{error.message}; {error.hint}" if error.hint else error.message

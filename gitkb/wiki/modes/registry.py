@@ -28,7 +28,8 @@ class Registered:
 
 
 def register_feed(vault: Vault, feed: str, approvals: Approvals, label: str = "") -> Registered:
-    source, _, selector = feed.partition(":")
+    name, _, selector = feed.partition(":")
+    source = name.lower()
     selector = without_password(selector) if is_web_url(selector) else selector or "default"
     with writing(vault, "ingest"), Sources(vault) as sources:
         known = [SITEMAP, *_named_sitemaps(vault.settings), NOTION]
@@ -82,7 +83,7 @@ def read_registered(vault: Vault, sources: Sources, source: str, selector: str) 
 def _named_sitemaps(settings: Settings) -> dict[str, tuple[str, str]]:
     """Each sitemap's URL and the folder of its articles. Those of the profiles can be registered in any vault."""
     return {
-        name: (url, table.get("feed_sitemap_folders", {}).get(name, ""))
+        name.lower(): (url, table.get("feed_sitemap_folders", {}).get(name, ""))
         for table in (*PROFILES.values(), settings._asdict())
         for name, url in table.get("feed_sitemaps", {}).items()
     }

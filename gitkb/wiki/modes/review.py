@@ -11,7 +11,6 @@ from gitkb.wiki.modes.jobs import finish_job, run_job
 from gitkb.wiki.modes.queue import Discovered, settled_urls
 from gitkb.wiki.sources import Snapshot
 from gitkb.wiki.vault import Vault
-from gitkb.wiki.web.batch import fetch_all
 from gitkb.wiki.web.errors import SourceError
 
 
@@ -42,10 +41,7 @@ def review(
 def _offer(vault: Vault, urls: list[str], approvals: Approvals, model: str | None, result: Discovered) -> None:
     log = []
     with ingester(vault, approvals, model) as run:
-        # Only the titles of plain pages: an external fetcher may open a browser, which nobody has asked for yet.
-        plain = [url for url in urls if not run.sources.is_external(url)]
-        answers = vault.reporter.track(fetch_all(plain, run.sources.fetch), "Reading", len(plain))
-        fetched = dict(zip(plain, answers, strict=True))
+        fetched = run.sources.fetch_plain(urls)
         labels = [f"{url}  {page.title}" if isinstance(page := fetched.get(url), Snapshot) else url for url in urls]
         chosen = approvals.choose("Which of these should the wiki ingest?", labels)
         for url in (urls[index] for index in chosen):

@@ -15,6 +15,7 @@ from gitkb.store.config import CONFIG_PATH, FORMAT, MAX_CONFIG_BYTES, parse_conf
 from gitkb.store.files import inside, read_limited, write_atomically
 from gitkb.store.project import Project
 from gitkb.store.templates import render_template
+from gitkb.text.plain import decode
 from gitkb.text.tokens import slug
 from gitkb.wiki import baseline, index
 from gitkb.wiki.approvals import Approvals
@@ -206,6 +207,6 @@ def _write_pointer(project: Project, folder: str) -> list[str]:
 
 
 def _with_lines(ignores: bytes, lines: list[str]) -> bytes:
-    present = {line.strip("/") for line in ignores.decode(errors="replace").split()}
+    present = {line.strip("/") for line in decode(ignores).split()}
     missing = "".join(f"{line}\n" for line in lines if line.strip("/") not in present)
     return ignores + (b"\n" if missing and ignores[-1:] not in (b"", b"\n") else b"") + missing.encode()

@@ -48,7 +48,9 @@ def synthesize(
         digest = reader.checked(judged or Digest(), {each.raw.name: each.raw for each in found})
         grouped = _as_judged(digest, found) or [(item.page.title, item) for item in items]
         if not grouped:
-            raise GitkbError(f"the wiki has nothing on '{theme}'", hint="add a source with 'gitkb wiki ingest URL'")
+            raise GitkbError(
+                f"the wiki has nothing on '{theme}' that cites a raw", hint="add a source with 'gitkb wiki ingest URL'"
+            )
         change = Change(vault)
         page = _write(change, theme, digest, grouped, missing)
         change.log(f"synthesize: {theme} → {page.slug} ({date.today()})")

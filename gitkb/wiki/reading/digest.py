@@ -7,6 +7,7 @@ from typing import Any
 
 from gitkb.errors import GitkbError
 from gitkb.text.plain import one_line
+from gitkb.wiki.markup.claims import link_slug
 from gitkb.wiki.reading.versions import parse_version
 
 MAX_DIGEST_SIZE = 1024 * 1024
@@ -87,7 +88,7 @@ def digest_from(data: object, name: str) -> Digest:
     top = _Fields(data, name)
     if unknown := top.keys - _KEYS:
         raise top.error(f"'{min(unknown)[:40]}' is not one of {', '.join(sorted(_KEYS))}")
-    version = top.text("version").removeprefix("v")
+    version = top.text("version").lower().removeprefix("v")
     if version not in ("", "unknown") and not parse_version(version):
         raise top.error("'version' must look like 2.1.0")
     return Digest(
@@ -95,7 +96,7 @@ def digest_from(data: object, name: str) -> Digest:
         claims=_claims(top),
         pages=tuple(_topic(page) for page in top.objects("pages")),
         contradictions=tuple(
-            Dispute(each.text("quote"), each.text("page"), each.text("other_quote"))
+            Dispute(each.text("quote"), link_slug(each.text("page")), each.text("other_quote"))
             for each in top.objects("contradictions")
         ),
         links=top.texts("links"),
@@ -147,8 +148,8 @@ def _claims(holder: _Fields) -> tuple[Claim, ...]:
 
 
 def _topic(page: _Fields) -> Topic:
-    if page.text("type") not in TOPIC_TYPES:
+    if (kind := page.text("type").lower()) not in TOPIC_TYPES:
         raise page.error(f"'type' must be one of {', '.join(TOPIC_TYPES)}")
     if not page.text("title"):
         raise page.error("'title' is missing")
-    return Topic(page.text("type"), page.text("title"), _claims(page), page.text("summary"), page.text("slug"))
+    return Topic(kind, page.text("title"), _claims(page), page.text("summary"), page.text("slug"))

@@ -16,6 +16,7 @@ _COMFORTABLE, _LONGEST = 180, 600
 _KEY_WORDS = 25
 _FENCE = re.compile(r"\s{0,12}(`{3,}|~{3,})")
 _HEADING = re.compile(r"#{1,6} +(.*)")
+_TERM = re.compile(r"\*\*[^*].{0,400}(?<![.!?。])\*\*")
 _ITEM = re.compile(r"(?:> ?){0,5}(?:[-*+]|\d{1,4}[.)]) +|(?:> ?){1,5}")
 _SENTENCE_END = re.compile(r"""[.!?]["')”*]{0,3} (?=[^a-z])|[。！？][」』）]?""")
 _ABBREVIATION = re.compile(
@@ -26,10 +27,12 @@ _STATES_A_RULE = re.compile(
     r"|必要|必須|推奨|既定|デフォルト|禁止|できない|ため"
 )
 _LEANS_ON_CONTEXT = re.compile(
-    r"(?:It|This|That|These|Those|They|He|She|But|And|So|Then|Here|Also)\b|これ|それ|この|その"
+    r"(?:It|This|That|These|Those|They|He|She|But|And|So|Then|Here|Also|Otherwise|However|Moreover|Instead"
+    r"|In addition|For example|Since then)\b|これ|それ|この|その"
 )
 _FURNITURE = re.compile(
     r"(?i)\b(?:cookies? (?:policy|settings)|subscribe to our|sign up for|all rights reserved|click here)\b"
+    r"|会員限定|続きをお読み|無断転載"
 )
 
 
@@ -37,18 +40,21 @@ _FURNITURE = re.compile(
 class Passage:
     text: str
     context: str  # the heading above it
-    kind: Literal["sentence", "row", "code"] = "sentence"
-    header: str = ""  # of a row's table
+    kind: Literal["sentence", "item", "row", "code"] = "sentence"
+    header: str = ""  # of a row's table, or the term that a sentence defines
 
 
 def passages(markdown: str) -> list[Passage]:
     return list(islice(_passages(markdown), MAX_PASSAGES))
 
 
-def key_passages(candidates: list[Passage], title: str, limit: int, known: Collection[str] = ()) -> list[Passage]:
-    """The most telling passages in their order, leaving out the `known` ones."""
+def key_passages(
+    candidates: list[Passage], title: str, limit: int, known: Collection[str] = (), *, terse: bool = False
+) -> list[Passage]:
+    """The most telling passages in their order, leaving out the `known` ones. In `terse` notes, fragments count."""
     usable = [passage for passage in dict.fromkeys(candidates) if passage.text not in known]
-    pool = [passage for passage in usable if _can_stand_alone(passage)] or ([] if known else usable)
+    pool = [passage for passage in usable if _can_stand_alone(passage) or (terse and _is_prose(passage))]
+    pool = pool or ([] if known else usable)
     words = {passage: set(terms(passage.text)) for passage in pool}
     frequency = Counter(term for found in words.values() for term in found)
     topic = set(terms(title))
@@ -58,7 +64,10 @@ def key_passages(candidates: list[Passage], title: str, limit: int, known: Colle
         score = weight / math.sqrt(len(words[passage]) + 4) * (1 + 1 / (1 + place / 2))
         score *= 1.3 if _STATES_A_RULE.search(passage.text) else 1
         score *= min(1, _COMFORTABLE / len(passage.text))
-        scores[passage] = score * (0.5 if _LEANS_ON_CONTEXT.match(passage.text) else 1)
+        scores[passage] = score * (0.5 if passage.header or _LEANS_ON_CONTEXT.match(passage.text) else 1)
+    # A text's opening says what it is about, and the first passage stands in for a summary.
+    if opening := next((passage for passage in pool[:3] if words[passage] & topic), None):
+        scores[opening] = max(scores.values()) * 2
     chosen: set[Passage] = set()
     ranked = sorted(pool, key=lambda passage: -scores[passage])[: limit * 20]
     while ranked and len(chosen) < limit:
@@ -91,30 +100,38 @@ def first_heading(markdown: str) -> str:
 def _can_stand_alone(passage: Passage) -> bool:
     text = passage.text
     is_long_enough = len(text) >= 30 if text.isascii() else len(text.encode()) >= 36
-    is_whole = not text.endswith((":", "：", "?", "？")) and (len(text) > 80 or not text[-1].isalnum())
-    return passage.kind == "sentence" and is_long_enough and is_whole and not _FURNITURE.search(text)
+    has_an_end = len(text) > 80 or not text[-1].isalnum() or passage.kind == "item"  # lists omit the full stop
+    return _is_prose(passage) and is_long_enough and has_an_end and not _FURNITURE.search(text)
+
+
+def _is_prose(passage: Passage) -> bool:
+    return passage.kind in ("sentence", "item") and not passage.text.endswith((":", "：", "?", "？"))
 
 
 def _passages(markdown: str) -> Iterator[Passage]:
-    heading = header = ""
+    heading = header = term = ""
     for kind, text in _blocks(markdown):
         if kind == "heading":
             heading = text
         elif kind == "code":
             yield Passage(text[:_LONGEST], heading, "code")
+        elif kind == "term":
+            term = text
         elif kind == "row" and not header:
             header = text
         elif kind == "row" and text.strip("|-: "):
             yield Passage(text[:_LONGEST], heading, "row", header)
-        elif kind == "prose":
-            yield from (Passage(sentence, heading) for sentence in _sentences(text))
+        elif kind in ("prose", "item"):
+            for sentence in _sentences(text):
+                yield Passage(sentence, heading, "item" if kind == "item" else "sentence", term)
+                term = ""
         header = header if kind == "row" else ""
 
 
 def _blocks(markdown: str) -> Iterator[tuple[str, str]]:
-    """Headings, table rows, lines of code, and paragraphs or list items with their lines joined."""
+    """Headings, table rows, lines of code, and paragraphs, list items or definitions with their lines joined."""
     paragraph: list[str] = []
-    fence = ""
+    fence, is_item = "", False
     for line in [*markdown.split("\n"), ""]:
         text = " ".join(line.split())
         opening = _FENCE.match(line)
@@ -124,10 +141,11 @@ def _blocks(markdown: str) -> Iterator[tuple[str, str]]:
             elif text:
                 yield "code", text
             continue
-        heading, item = _HEADING.match(text), _ITEM.match(text)
+        item = _ITEM.match(text)
+        heading = _HEADING.match(text, item.end() if item else 0)
         is_rule = not text.strip("-=*_ ")
         if paragraph and (is_rule or opening or heading or item or text.startswith("|")):
-            yield ("heading" if text.startswith("===") else "prose"), " ".join(paragraph)
+            yield from _joined(paragraph, "heading" if text.startswith("===") else "item" if is_item else "prose")
             paragraph = []
         if opening:
             fence = opening[1]
@@ -136,7 +154,14 @@ def _blocks(markdown: str) -> Iterator[tuple[str, str]]:
         elif text.startswith("|"):
             yield "row", text
         elif not is_rule:
+            is_item = is_item if paragraph else bool(item)
             paragraph.append(text[item.end() :] if item else text)
+
+
+def _joined(lines: list[str], kind: str) -> list[tuple[str, str]]:
+    if kind == "item" and len(lines) > 1 and _TERM.fullmatch(lines[0]) and not lines[1][0].islower():
+        return [("term", lines[0]), ("prose", " ".join(lines[1:]))]
+    return [(kind, " ".join(lines))]
 
 
 def _sentences(paragraph: str) -> Iterator[str]:

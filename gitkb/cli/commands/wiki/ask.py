@@ -55,7 +55,7 @@ def _answer_lines(answer: "Answer") -> Iterator[Line]:
         if passage.quote not in ("", passage.text):
             yield f"  “{passage.quote}”"
         if passage.outdated:
-            yield styled("  The source no longer says this.", "yellow")
+            yield styled("  Out of date: the source no longer says this, or a newer version supersedes it.", "yellow")
         if passage.disputed:
             yield styled("  Another source contradicts this; the page has both sides.", "yellow")
         yield styled(f"  page: {passage.page}", "dim")

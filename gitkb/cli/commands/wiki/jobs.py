@@ -104,12 +104,14 @@ def _discovery_lines(args: Namespace, result: "Discovered") -> Iterator[Line]:
     groups = (
         (untouched, "waiting", "waiting") if is_review else (untouched, "queued", "would-append"),
         (result.ingested, "ingested", ""),
-        (result.declined, "dropped", "would-drop") if is_review else (result.declined, "declined", "would-evict"),
+        (result.declined, "dropped", "would-drop") if is_review else (result.declined, "declined", "would-decline"),
         (result.failed, "failed", "would-fail"),
     )
     for urls, done, planned in groups:
         for url in urls:
             yield _outcome(planned if args.dry_run else done, url, result.details)
+    for feed, count in result.evicted.items():
+        yield f"{'would-evict' if args.dry_run else 'evicted'} {count} entries for feed {feed}"
     if result.waiting:
         yield f"{counted(result.waiting, 'URL')} to approve: run 'gitkb wiki {args.mode}' on a terminal, or with --yes."
     else:
