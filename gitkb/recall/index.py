@@ -69,7 +69,7 @@ class Index:
     def add(self, document: Document) -> None:
         entry, body, named_paths = document
         self.db.execute("INSERT INTO entries VALUES (?, ?, ?)", (entry.key, json.dumps(entry), body))
-        searched = " ".join([body, entry.category, *entry.keywords, *entry.anchors])
+        searched = " ".join([body, entry.category, *entry.keywords, *entry.anchors, *entry.lessons])
         self.fulltext.add(entry.key, entry.title, searched, filter_labels(entry.type, entry.category))
         kinds = dict.fromkeys(named_paths, "named") | {path: _anchor_kind(entry, path) for path in entry.anchors}
         rows = [

@@ -12,6 +12,9 @@ from gitkb.store.project import Project
 
 # Those just below the last place may pass one that a doubt marks down.
 _RUNNERS_UP = 10
+_RERANKED = 40
+# Of the best score. Below it, a match shares only a word that nearly everything holds, such as the `py` of `pay.py`.
+_LEAST_SHARE = 0.05
 
 
 @uses_cache
@@ -24,6 +27,8 @@ def search(
         raise GitkbError(f"the limit must be above 0, not {limit}")
     labels = filter_labels(checked_type(kind), checked_category(project, category))
     index = open_index(project)
-    matches = index.fulltext.search(query, limit + _RUNNERS_UP, labels=labels)
+    matches = index.fulltext.search(query, max(limit + _RUNNERS_UP, _RERANKED), labels=labels)
+    matches = [match for match in matches if match.score >= _LEAST_SHARE * matches[0].score]
+    matches = [*index.fulltext.with_feedback(matches[:_RERANKED]), *matches[_RERANKED:]][: limit + _RUNNERS_UP]
     best = list(each_once(with_doubts(index, (found for found, _ in matching(index, matches)))))[:limit]
     return [found._replace(passage=best_passage(index.body(found.entry.key), found.words)) for found in best]

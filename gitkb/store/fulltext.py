@@ -7,10 +7,17 @@ which terms matched, and gives no weight to a word that half of a small base hol
 import math
 import sqlite3
 from collections.abc import Iterable, Sequence
-from itertools import pairwise
 from typing import NamedTuple
 
-from gitkb.store.fulltext_terms import is_fragment, search_terms, search_words, spellings_of, terms_of
+from gitkb.store.fulltext_terms import (
+    is_fragment,
+    joined_terms,
+    other_spacings,
+    search_terms,
+    search_words,
+    spellings_of,
+    terms_of,
+)
 from gitkb.text.tokens import is_cjk
 
 MAX_QUERY_CHARACTERS = 20_000
@@ -34,6 +41,8 @@ _SATURATION, _CJK_SATURATION = 3.0, 0.8
 _GUESS_WEIGHT = 0.8
 _MIN_COVERAGE_BY_FRAGMENTS = 0.25
 _MAX_RESPELLED = 6
+_LEADERS = 3
+_OPENING_CHARACTERS = 400
 
 
 class Term(NamedTuple):
@@ -67,7 +76,8 @@ class FullText:
         row = self._db.execute(
             "INSERT INTO fulltext_documents VALUES (NULL, ?, ?, ?, ?)", (key, _fenced(labels), *map(len, fields))
         ).lastrowid
-        self._db.execute("INSERT INTO fulltext (rowid, title, body) VALUES (?, ?, ?)", (row, *map(_spaced, fields)))
+        texts = (_spaced(terms + joined_terms(text)) for terms, text in zip(fields, (title, body), strict=True))
+        self._db.execute("INSERT INTO fulltext (rowid, title, body) VALUES (?, ?, ?)", (row, *texts))
         self._db.execute("INSERT INTO fulltext_words (rowid, words) VALUES (?, ?)", (row, " ".join(spellings)))
 
     def remove(self, key: str) -> None:
@@ -100,6 +110,27 @@ class FullText:
                 matches.append(Match(key, score, tuple(held), coverage))
         return sorted(matches, key=lambda match: (-match.score, match.key))[:limit]
 
+    def with_feedback(self, matches: Sequence[Match]) -> list[Match]:
+        """Ranks higher what reads like the best matches: documents on one subject share more than a query's words.
+
+        The very best keeps its place, so that several alike cannot outvote it.
+        """
+        openings = [self._opening(match.key) for match in matches]
+        leaders = [(match.score**2 / matches[0].score, openings[n]) for n, match in enumerate(matches[:_LEADERS])]
+        lifted = []
+        for match, opening in zip(matches, openings, strict=True):
+            lift = sum(weight * (1 if match is matches[0] else _cosine(opening, other)) for weight, other in leaders)
+            lifted.append(match._replace(score=match.score + lift / _LEADERS))
+        return sorted(lifted, key=lambda match: (-match.score, match.key))
+
+    def _opening(self, key: str) -> set[str]:
+        rows = self._db.execute(
+            "SELECT title || substr(body, 1, ?) FROM fulltext_documents JOIN fulltext ON fulltext.rowid = id "
+            "WHERE key = ?",
+            (_OPENING_CHARACTERS, key),
+        )
+        return {term for (text,) in rows for term in text.split()}
+
     def _read_query(self, query: str, total: int, typos: bool) -> list[Term]:
         terms: dict[str, Term] = {}
 
@@ -115,11 +146,9 @@ class FullText:
         for word in words:
             for stem in terms_of(word):
                 note(stem, word)
-        for first, second in pairwise(words):  # `time out` may have been written `timeout`.
-            joined = first + second
-            stems = terms_of(joined.lower()) if joined.isascii() else ()
-            if stems and stems[0] not in terms and not note(stems[0], joined, _GUESS_WEIGHT).documents:
-                del terms[stems[0]]
+        for stem, word in other_spacings(words):
+            if stem not in terms and not note(stem, word, _GUESS_WEIGHT).documents:
+                del terms[stem]
         if typos:
             for unknown, meant in self._respelled(words, terms):
                 terms.pop(unknown, None)
@@ -134,7 +163,7 @@ class FullText:
             stem: spelling for word in words for stem, spelling in zip(terms_of(word), spellings_of(word), strict=False)
         }
         unknown = [stem for stem in spelled if not terms[stem].documents][:_MAX_RESPELLED]
-        return [(stem, meant) for stem in unknown for meant in respell(self._db, spelled[stem])]
+        return [(stem, meant) for stem in unknown for meant in respell(self._db, spelled[stem], stem)]
 
     def _candidates(self, terms: Sequence[Term], labels: Iterable[str], limit: int) -> sqlite3.Cursor:
         wanted = [_fenced([label]) for label in labels]
@@ -152,6 +181,10 @@ class FullText:
 
 def _stretch(size: int, average: float) -> float:
     return 1 - _LENGTH_PENALTY + _LENGTH_PENALTY * size / (average or 1)
+
+
+def _cosine(one: set[str], other: set[str]) -> float:
+    return len(one & other) / math.sqrt(len(one) * len(other) or 1)
 
 
 def _spaced(terms: Sequence[str]) -> str:

@@ -8,14 +8,17 @@ _LONG_ENOUGH_FOR_TWO_SLIPS = 8
 _MAX_COMPLETIONS = 3
 
 
-def respell(db: sqlite3.Connection, word: str) -> list[str]:
-    """Indexed words that `word` is the start of, or else the one that it is a slip of the fingers away from."""
+def respell(db: sqlite3.Connection, word: str, stem: str) -> list[str]:
+    """Indexed words that `word` is the start of, the one that it is a slip away from, or those its stem starts."""
     if len(word) < _SHORTEST or not word.isalpha():
         return []
     if completions := _starting_with(db, word):
         return completions[:_MAX_COMPLETIONS]
     # People seldom miss the first letter, and reading the whole vocabulary takes twenty times as long.
-    return _nearest(word, _starting_with(db, word[0])) or _nearest(word, _ending_like(db, word))
+    alike = _starting_with(db, word[0])
+    if nearest := _nearest(word, alike) or _nearest(word, _ending_like(db, word)) or _nearest(f"{word}s", alike):
+        return nearest
+    return _starting_with(db, stem)[:_MAX_COMPLETIONS] if len(stem) > _SHORTEST else []
 
 
 def _starting_with(db: sqlite3.Connection, start: str) -> list[str]:

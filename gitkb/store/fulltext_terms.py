@@ -1,21 +1,39 @@
 """What the full-text index keeps of a text: stems, the parts of identifiers, and CJK characters in pairs."""
 
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache, lru_cache
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from gitkb.text.tokens import STOP_WORDS, is_cjk, is_hiragana, ngrams, split_identifier, split_words, unaccented
 
-_MAX_WORD = 80  # Longer ones are hashes and encoded data.
+_MAX_WORD = 80  # Longer ones are encoded data.
+_SHORTEST_HASH = 7
+# Marks a term that was written in two parts. Unmarked, `time out` would count a third time for matching `time-out`.
+_JOINED = "‐"
 
 
 def search_words(text: str) -> list[str]:
     """The words in order. Japanese stays in whole runs, since a pair may span two scripts."""
-    words = split_words(text)
+    words = split_words(_with_names_spelled(text))
     if text.isascii():
         return words
     runs = groupby(words, key=is_cjk)
     return [word for japanese, run in runs for word in (["".join(run)] if japanese else run)]
+
+
+def joined_terms(text: str) -> list[str]:
+    """`time-out` and `Node.js` are also written `timeout` and `nodejs`."""
+    pairs = re.findall(r"(?<![\w./-])([A-Za-z]{1,20})(?:-|\.(?=js\b))([A-Za-z]{2,20})(?![\w/-])", text, re.ASCII)
+    return [term + _JOINED for pair in dict.fromkeys(pairs) for term in terms_of("".join(pair).lower())]
+
+
+def other_spacings(words: Sequence[str]) -> Iterator[tuple[str, str]]:
+    """Terms to try, each with its word: `time out` may have been written `timeout`, and `timeout` as `time-out`."""
+    for word in filter(str.isascii, words):
+        yield from ((term + _JOINED, word) for term in terms_of(word)[:1])
+    for joined in filter(str.isascii, map("".join, pairwise(words))):
+        yield from ((term, joined) for term in terms_of(joined.lower())[:1])
 
 
 def search_terms(text: str) -> list[str]:
@@ -41,7 +59,7 @@ def spellings_of(word: str) -> tuple[str, ...]:
     if not whole or whole in STOP_WORDS or len(whole) > _MAX_WORD or is_cjk(word):
         return ()
     parts = split_identifier(unaccented(word))
-    if len(parts) < 2:
+    if len(parts) < 2 or _is_hash(whole):
         return (whole,)
     return (whole, *(part for part in parts if len(part) > 1 and part not in STOP_WORDS))
 
@@ -57,6 +75,18 @@ def _stemmer() -> Callable[[str], str]:
 
     stem: Callable[[str], str] = Stemmer.Stemmer("english", 0).stemWord
     return stem
+
+
+def _with_names_spelled(text: str) -> str:
+    """Without their punctuation, C, C++ and C# would be one word."""
+    if "++" not in text and "#" not in text:
+        return text
+    return re.sub(r"(?ai)\b(c\+\+|[cf]#)", lambda name: name[1].replace("++", "pp ").replace("#", "sharp "), text)
+
+
+def _is_hash(word: str) -> bool:
+    """A commit or a lesson's id. Its parts, such as `db` or `429`, are there by chance."""
+    return len(word) >= _SHORTEST_HASH and not word.isalpha() and not word.removeprefix("k").strip("0123456789abcdef")
 
 
 def _is_kanji(character: str) -> bool:

@@ -189,3 +189,11 @@ def test_a_search_in_the_middle_of_a_flush_leaves_no_pending_twin(plain):
     plain.hook("pre-commit", "gitkb search queue")
     flush(plain)
     assert [found.entry.path is None for found in all_entries(plain.project())] == [False]
+
+
+def test_an_id_or_a_file_name_finds_its_lesson_alone(plain):
+    plain.commit("Add\n\n[PATTERN] Round amounts once", files={"pay.py": "a = 1\n"})
+    plain.commit("Add\n\n" + "".join(f"[PATTERN] Rule {n}\n" for n in range(20)), files={"other.py": "b = 1\n"})
+    base = KnowledgeBase.open(plain.path)
+    (hit,) = base.search("pay.py")
+    assert [found.text for found in base.search(hit.id)] == ["Round amounts once"]

@@ -12,6 +12,9 @@ DOCUMENTS = {
     "cache": "キャッシュの無効化はトランザクション確定後に行う",
     "login": "Authentication has a timeout of ten seconds",
     "menu": "The café menu is configured at start",
+    "node": "Node.js webhooks need a sign-in to deduplicate, since 5db429ab",
+    "c++": "In C++17 a moved vector is valid",
+    "c#": "C# swallows the exception",
 }
 
 
@@ -40,6 +43,13 @@ def keys(index, query, **options):
         ("無効", "cache"),
         ("auth", "login"),
         ("time out", "login"),
+        ("nodejs", "node"),
+        ("signin", "node"),
+        ("webhok", "node"),
+        ("dedupe", "node"),
+        ("5db429ab", "node"),
+        ("C++", "c++"),
+        ("c#で", "c#"),
         ("CAFE", "menu"),
         ("configuration", "menu"),
         ('backoff AND "NEAR(* -title:', "retry"),
@@ -51,6 +61,18 @@ def test_a_query_finds_its_document_alone(query, key):
 
 def test_a_stray_character_or_particle_is_no_match():
     assert keys(filled(DOCUMENTS), "銀行の名前は") == []
+
+
+def test_the_parts_of_a_hash_are_no_words():
+    assert keys(filled(DOCUMENTS), "db 429") == []
+
+
+def test_feedback_lifts_what_reads_like_the_best_match_and_never_past_it():
+    texts = {"best": "pool pool connection proxy", "a": "pool table cue", "b": "pool connection proxy"}
+    index = filled(texts | {f"twin{n}": "pool swimming lane" for n in range(3)})
+    matches = index.search("pool")
+    assert [match.key for match in matches[:3]] == ["best", "a", "b"]
+    assert [match.key for match in index.with_feedback(matches)[:2]] == ["best", "b"]
 
 
 def test_typos_can_be_left_uncorrected():
