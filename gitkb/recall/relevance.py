@@ -3,8 +3,8 @@
 import math
 import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from functools import cache
 
+from gitkb.recall.everyday import is_common, telling_words
 from gitkb.recall.index import Index
 from gitkb.recall.model import WIKI, Entry, Found
 from gitkb.recall.passages import best_passage
@@ -12,22 +12,8 @@ from gitkb.recall.selection import matches_words, matching
 from gitkb.store.fulltext import MAX_QUERY_CHARACTERS, Match
 from gitkb.store.fulltext_terms import search_terms, terms_of
 from gitkb.text.plain import printable, unix_lines
-from gitkb.text.tokens import VAGUE_WORDS, is_cjk, is_hiragana, split_words
+from gitkb.text.tokens import is_cjk, split_words
 
-# What prompts and error messages say whatever they are about.
-_EVERYDAY = """
-    app application bit broken bug call change check code command commit continue create current done error example
-    exception exit expect explain fail failure feature file find fine first fix found function give go good got handle
-    hello help implement invalid issue last like line little look main mean method name next ok okay problem project
-    recent refactor remove rename result return right run see show something start sure tell test thank time try
-    traceback update user value want warning write wrong yes
-    修正 追加 変更 実装 作成 削除 説明 エラー ファイル テスト コード 失敗 方法 内容 今日
-"""
-# Spelled as names, and too common to settle anything alone.
-_COMMON_NAMES = """
-    api assertionerror attributeerror ci cli css github html http https id javascript json keyerror pr readme
-    runtimeerror sql syntaxerror typeerror typescript ui url valueerror
-"""
 _CANDIDATES = 20
 _MAX_SENTENCES = 200
 _MIN_OVERLAP = 0.08  # The share of the sentence that matches, times the share of the lesson.
@@ -71,6 +57,7 @@ class _Subject:
         said = entry.statement if entry.lessons else entry.title
         self._size = max(len(telling_words(said)), 1)
         self._terms = set(search_terms(" ".join([entry.title, entry.text if entry.lessons else "", *entry.keywords])))
+        self._names = {word.lower() for word in split_words(said) if re.search("[a-z][A-Z]|[A-Z]{2}[a-z]", word)}
         self._index, self._entry = index, entry
         self._holders = {term.stem: term.documents for term in match.terms}
         self._total, self._text_size, self._is_code = total, text_size, is_code
@@ -84,7 +71,7 @@ class _Subject:
         overlap = count / len(sentence) * min(count / self._size, 1)
         # Code shares words with everything.
         fewest, least = (3, 2 * _MIN_OVERLAP) if self._is_code else (2, _MIN_OVERLAP)
-        is_enough = count >= fewest and overlap >= least
+        is_enough = count >= fewest and overlap >= least and (count > fewest or not all(map(is_common, shared)))
         if is_enough and (overlap >= _PLAIN_OVERLAP or self._is_unlikely(shared, len(sentence))):
             return shared
         return [] if self._is_code or self._entry.type == WIKI else self._quoted(sentence)
@@ -99,11 +86,11 @@ class _Subject:
 
     def _settles_it(self, word: str) -> bool:
         """One rare word is enough if it is an identifier, a name in a short text, or all that was said."""
-        if self._frequency(word) > _RARE or word.lower() in _COMMON_NAMES.split():
+        if self._frequency(word) > _RARE or is_common(word):
             return False
         if word.isascii() and ("_" in word.strip("_") or re.search("[a-z][A-Z]", word)):
             return True
-        is_name = word.isupper() and len(word) > 2
+        is_name = len(word) > 2 and (word.isupper() or word.lower() in self._names)
         return not self._is_code and (self._text_size == 1 or (is_name and self._text_size <= _SHORT))
 
     def _is_unlikely(self, words: Sequence[str], among: int) -> bool:
@@ -126,20 +113,3 @@ def _keys(word: str) -> Sequence[str]:
     """An identifier must match whole, and Japanese by pairs of characters."""
     terms = terms_of(word)
     return [term for term in terms if len(term) == min(len(word), 2)] if is_cjk(word) else terms[:1]
-
-
-def telling_words(text: str) -> list[str]:
-    """The words that say what a text is about, each once."""
-    words: dict[str, str] = {}
-    for word in split_words(text):
-        terms = terms_of(word)
-        is_number = word.isdigit() and len(word) != 3  # Three digits are often a status code.
-        if terms and len(word) > 1 and not is_number and not is_hiragana(word):
-            words.setdefault(word if is_cjk(word) else terms[0], word)
-    return [word for key, word in words.items() if key not in _everyday()]
-
-
-@cache
-def _everyday() -> frozenset[str]:
-    words = [*_EVERYDAY.split(), *VAGUE_WORDS]
-    return frozenset(key for word in words for key in ([word] if is_cjk(word) else terms_of(word)))
