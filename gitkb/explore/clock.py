@@ -45,6 +45,14 @@ def stamp(moment: datetime | None) -> str:
     return "none" if moment is None else moment.astimezone(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
 
 
+def with_time_left(deadline: datetime | None) -> str:
+    """A stamp is in UTC, so the time left shows whether the deadline was understood."""
+    if deadline is None:
+        return stamp(None)
+    left = (deadline - now()).total_seconds()
+    return f"{stamp(deadline)} ({f'{span(left)} left' if left > 0 else 'passed'})"
+
+
 def span(seconds: float) -> str:
     if round(seconds) < 60:
         return f"{round(seconds)} s"

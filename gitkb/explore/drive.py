@@ -202,11 +202,10 @@ class Driver:
             name = f"log/iter{self._exploration.read_state().iteration}-comment.md"
             write_atomically(self._exploration.path(name), decision.body.encode())
             self._tell(f"  drafted a comment, not posted: {self._exploration.relative(name)}")
-        else:
+        while decision.url is not None:
             self._comments.append(decision.url)
             self._tell(f"  posted {decision.url}")
-            if decision.kind == "findings":
-                self._comment()  # A correction may be owed too, and it takes a comment of its own.
+            decision = comment(self._exploration, post=True)  # A correction may be owed too.
 
 
 def _must_end(state: State) -> bool:

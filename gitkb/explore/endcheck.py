@@ -18,10 +18,18 @@ def reason_to_stop(ledger: Ledger) -> str | None:
     if state.max_tickets and len(ledger.active) >= state.max_tickets:
         return f"{counted(len(ledger.active), 'active ticket')} reached the limit of {state.max_tickets}"
     if (dry := dry_iterations(ledger)) >= settings.dry_iterations:
-        return f"{counted(dry, 'iteration')} in a row found no new P0 or P1"
+        return f"{counted(dry, 'iteration')} in a row found no new P0 or P1{_crashes(state, dry)}"
     if ledger.highest_number() + len(settings.categories) * settings.numbers_per_category > MAX_NUMBER:
         return f"too few ticket numbers are left below {MAX_NUMBER}"
     return None
+
+
+def _crashes(state: State, iterations: int) -> str:
+    """An agent that is not logged in finds nothing either, and must not pass for a PR without bugs."""
+    ended = [iteration for iteration in state.iterations if iteration.ended]
+    outcomes = [worker.outcome for iteration in ended[-iterations:] for worker in iteration.workers]
+    crashed = outcomes.count("crashed")
+    return f", but {crashed} of {counted(len(outcomes), 'worker')} crashed" if crashed else ""
 
 
 def seconds_left(state: State) -> float:

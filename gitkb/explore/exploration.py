@@ -95,7 +95,11 @@ def find_home(start: Path | None, reporter: Reporter) -> tuple[Project, str | No
 
     It goes by path and from the top down: a sandbox may hold repositories of its own, and a PR's `.local` folder.
     """
-    place = (start or Path()).resolve()
+    try:
+        place = (start or Path()).resolve()
+    except FileNotFoundError as error:
+        hint = "'next' and 'close' remove the sandboxes; go back to your work tree, or to the new sandbox"
+        raise GitkbError("the current folder no longer exists", hint) from error
     for folder in reversed([place, *place.parents]):
         if folder.parent.name == LOCAL and (folder / _STATE).is_file() and (folder.parents[1] / ".git").exists():
             area, sandbox = (*place.relative_to(folder).parts, None, None)[:2]

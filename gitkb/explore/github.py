@@ -1,22 +1,25 @@
-"""GitHub, through the `gh` CLI, which knows the repository, the host and the login."""
+"""GitHub, through the `gh` CLI, which knows the repository and the login."""
 
 import json
 import re
 import subprocess
 from collections.abc import Iterator
 from datetime import datetime
+from functools import cached_property
 from pathlib import Path
 from typing import IO, Any, NamedTuple
-from urllib.parse import quote
+from urllib.parse import quote, urlsplit
 
 from gitkb.errors import GitkbError
 from gitkb.git.repository import Repository
 from gitkb.text.plain import one_line, shorten
 
+MOST_RUNS = 100  # One page.
 _REPO = "repos/{owner}/{repo}"
 _SECONDS = 120
 _DOWNLOAD_SECONDS = 1800
 _NEEDS_LOGIN = 4
+_CUT_SHORT = ("cancelled", "skipped", "startup_failure", "action_required")
 
 
 class GitHubError(GitkbError):
@@ -62,9 +65,10 @@ class GitHub:
         return str(self._object(f"{_REPO}/pulls/{pr}").get("body") or "")
 
     def finished_runs(self, branch: str, most: int) -> list[WorkflowRun]:
-        """Oldest first."""
-        query = f"branch={quote(branch, safe='')}&status=completed&per_page={min(most, 100)}"
-        runs = self._object(f"{_REPO}/actions/runs?{query}").get("workflow_runs") or []
+        """Oldest first. A run that was cut short has too few warnings to be a baseline."""
+        query = f"branch={quote(branch, safe='')}&status=completed&per_page={MOST_RUNS}"
+        completed = self._object(f"{_REPO}/actions/runs?{query}").get("workflow_runs") or []
+        runs = [run for run in completed if run.get("conclusion") not in _CUT_SHORT]
         return sorted(WorkflowRun(int(run["id"]), one_line(str(run.get("name") or "CI"))) for run in runs[:most])
 
     def download_logs(self, run: int, archive: Path) -> None:
@@ -82,13 +86,21 @@ class GitHub:
         return answer
 
     def _api(self, *arguments: str, stdin: bytes = b"", sink: IO[bytes] | None = None) -> str:
+        return self._gh("api", *arguments, host=self._host, stdin=stdin, sink=sink)
+
+    @cached_property
+    def _host(self) -> str:
+        """`gh api` alone takes the owner and the name from the remote, but would ask its default host about them."""
+        return self._repo.git.env.get("GH_HOST") or urlsplit(self._gh("browse", "--no-browser").strip()).netloc
+
+    def _gh(self, *arguments: str, host: str = "", stdin: bytes = b"", sink: IO[bytes] | None = None) -> str:
         # Either variable would make gh colour its JSON.
         env = {key: value for key, value in self._repo.git.env.items() if key not in ("GH_FORCE_TTY", "CLICOLOR_FORCE")}
         try:
             done = subprocess.run(
-                ["gh", "api", *arguments],
+                ["gh", *arguments],
                 cwd=self._repo.root,
-                env=env | {"GH_PROMPT_DISABLED": "1"},
+                env=env | {"GH_PROMPT_DISABLED": "1", "GH_HOST": host},
                 input=stdin,
                 stdout=sink or subprocess.PIPE,
                 stderr=subprocess.PIPE,

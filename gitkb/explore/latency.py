@@ -25,6 +25,10 @@ class Latency:
     advice: str
     sharp_fall: bool = False
 
+    @property
+    def summary(self) -> str:
+        return self.advice if self.seconds is None else f"{described(self.seconds)}; {self.advice}"
+
 
 def band_of(seconds: float | None) -> str:
     return "none" if seconds is None else next(band for band, bound in _BANDS.items() if seconds < bound)

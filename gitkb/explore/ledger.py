@@ -23,6 +23,7 @@ from gitkb.store.lint import Finding
 from gitkb.text.plain import decode
 
 _FILE_NAME = re.compile(r"(?!0{4})([0-9]{4})(?![0-9])")
+_TEXT_ENDINGS = (".md", ".markdown", ".md.txt")
 
 
 class Ledger:
@@ -97,6 +98,7 @@ class Ledger:
         """Tickets written or re-rated by hand count like any other, in the iteration that first sees them."""
         state = self.state
         self.tickets = dict(sorted(self.tickets.items()))
+        state.deleted = sorted(state.file_names.keys() - self._numbers_on_disk)
         for number, ticket in self.tickets.items():
             state.file_names[number] = ticket.path.rpartition("/")[2]
             state.filed_in.setdefault(number, state.iteration)
@@ -113,12 +115,29 @@ class Ledger:
                     by_number[ticket.number].append(ticket)
                 except Malformed as error:
                     self.malformed.append(Finding("ticket", "error", f"{folder}/{entry.name}", error.line, str(error)))
-        later = []
+        self._report_misfiled()
+        later, deleted = [], set(self.state.deleted)
         for number, rivals in by_number.items():
-            self.tickets[number], *others = sorted(rivals, key=self._seniority) if rivals[1:] else rivals
+            first, *others = sorted(rivals, key=self._seniority) if rivals[1:] else rivals
+            # A newcomer must not inherit the proofs and comments of a deleted ticket.
+            if number in deleted and not self._is_known(first):
+                self._numbers_on_disk.remove(number)
+                later.append(first)
+            else:
+                self.tickets[number] = first
             later += others
         for ticket in later:
             self._renumber(ticket)
+
+    def _report_misfiled(self) -> None:
+        """A ticket in a folder such as `wontfix` would otherwise drop out of sight."""
+        problem = f"its folder is not one of {', '.join(STATES[1:])}; an active ticket goes in problems itself"
+        for folder in _entries(self.exploration.path("problems")):
+            for entry in _markdown_files(folder) if folder.is_dir() and folder.name not in STATES[1:] else ():
+                if named := _FILE_NAME.match(entry.name):
+                    self._numbers_on_disk.add(int(named[1]))
+                    path = self.exploration.relative(f"problems/{folder.name}/{entry.name}")
+                    self.malformed.append(Finding("ticket", "error", path, 1, problem))
 
     def _read_ticket(self, entry: os.DirEntry[str], state: str, path: str) -> Ticket:
         if not (named := _FILE_NAME.match(entry.name)):
@@ -134,9 +153,11 @@ class Ledger:
         except OSError as error:
             raise Malformed(1, f"the file cannot be read: {error.strerror}") from error
 
+    def _is_known(self, ticket: Ticket) -> bool:
+        return self.state.file_names.get(ticket.number) == os.path.basename(ticket.path)
+
     def _seniority(self, ticket: Ticket) -> tuple[bool, int]:
-        known = self.state.file_names.get(ticket.number) == os.path.basename(ticket.path)
-        return not known, (self.exploration.project.root / ticket.path).stat().st_mtime_ns
+        return not self._is_known(ticket), (self.exploration.project.root / ticket.path).stat().st_mtime_ns
 
     def _renumber(self, ticket: Ticket) -> None:
         """Writes the new file before it deletes the old. After a kill between the two, it finds its own copy."""
@@ -160,8 +181,11 @@ class Ledger:
 
 
 def _markdown_files(folder: os.PathLike[str]) -> list[os.DirEntry[str]]:
+    return [entry for entry in _entries(folder) if entry.name.lower().endswith(_TEXT_ENDINGS)]
+
+
+def _entries(folder: os.PathLike[str]) -> list[os.DirEntry[str]]:
     try:
-        entries = [entry for entry in os.scandir(folder) if entry.name[0] != "." and entry.name[-3:].lower() == ".md"]
+        return sorted((entry for entry in os.scandir(folder) if entry.name[0] != "."), key=lambda entry: entry.name)
     except FileNotFoundError:
         return []
-    return sorted(entries, key=lambda entry: entry.name)

@@ -77,7 +77,9 @@ def claim_about(ledger: Ledger, ticket: Ticket) -> Claim:
 
 
 def _candidates(ledger: Ledger, existing: Sequence[Comment], anyway: bool) -> tuple[list[Ticket], list[Held]]:
-    posted, fixed = _last_claims(ledger), {each.ticket: each.commit for each in ledger.proposals()}
+    # A finding that a correction took back is news again once it is serious again.
+    posted = {number for number, said in _last_claims(ledger).items() if said.is_serious and not said.withdrawn}
+    fixed = {each.ticket: each.commit for each in ledger.proposals()}
     new = sorted((t for t in ledger.active if t.is_serious and t.number not in posted), key=lambda t: t.severity)
     reasons = {} if anyway else _repeats(ledger, new, existing, posted)
     for ticket in new:
@@ -120,7 +122,7 @@ def _owed_corrections(ledger: Ledger) -> list[Ticket]:
     for number, said in _last_claims(ledger).items():
         if (ticket := ledger.tickets.get(number)) and ticket.state != "resolved":
             now = claim_about(ledger, ticket)
-            demoted = said.severity in ("P0", "P1") and not ticket.is_serious
+            demoted = said.is_serious and not ticket.is_serious
             if demoted or now.withdrawn > said.withdrawn or said.fix not in ("", ticket.fix_digest):
                 owed.append(ticket)
     return owed[: MOST_TICKETS // 5]

@@ -5,6 +5,7 @@ looks for that token, so a comment that arrived although the call failed is foun
 """
 
 import os
+import time
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -19,6 +20,9 @@ from gitkb.explore.policy import MARKER, Decision, claim_about, decide, decide_c
 from gitkb.explore.state import Post, State
 from gitkb.text.plain import one_line
 
+# GitHub gives up on a request after 10 seconds. Until then, a post whose call failed or was killed may still arrive.
+_IN_FLIGHT_SECONDS = 15
+
 
 def comment(
     exploration: Exploration, *, post: bool = False, anyway: bool = False, correct: int | None = None, text: str = ""
@@ -26,6 +30,8 @@ def comment(
     with exploration.lock("comment"):
         state = exploration.read_state()
         pr = pr_to_post_on(state) if post else 0
+        if post:
+            _wait_for_post_in_flight(exploration, state)
         existing = _read_comments(exploration, state, required=post)
         with open_ledger(exploration) as ledger:
             _reconcile(ledger.state, existing)
@@ -52,6 +58,13 @@ def watch_reactions(exploration: Exploration) -> None:
         existing = _read_comments(exploration, state, required=False)
         with open_ledger(exploration) as ledger:
             _reconcile(ledger.state, existing)
+
+
+def _wait_for_post_in_flight(exploration: Exploration, state: State) -> None:
+    ages = [(clock.now() - post.posted).total_seconds() for post in state.posts if post.url is None]
+    if 0 < (wait := _IN_FLIGHT_SECONDS - min(ages, default=_IN_FLIGHT_SECONDS)) <= _IN_FLIGHT_SECONDS:
+        exploration.reporter.warn(f"the last post may still arrive, so this one waits {clock.span(wait)}")
+        time.sleep(wait)
 
 
 def _read_comments(exploration: Exploration, state: State, *, required: bool) -> list[Comment]:

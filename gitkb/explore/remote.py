@@ -11,8 +11,8 @@ from gitkb.git.repository import Repository
 
 THIS_REPOSITORY = "."
 _USUAL_BASES = ("main", "master", "trunk", "develop")
-# An unattended run must fail, not wait for a password.
-_NO_PROMPT = {"GIT_TERMINAL_PROMPT": "0"}
+# An unattended run must fail, not wait for a password or for a server that has gone silent.
+_UNATTENDED = {"GIT_TERMINAL_PROMPT": "0", "GIT_HTTP_LOW_SPEED_LIMIT": "1", "GIT_HTTP_LOW_SPEED_TIME": "300"}
 _NO_SUCH_REF = 2
 
 
@@ -42,14 +42,19 @@ def default_base(repo: Repository, remote: str, branch: str) -> str | None:
 def fetch_pr(exploration: Exploration, state: State) -> Fetched:
     """With a PR number, the forge's own ref stands in for a branch that is in a fork or was deleted."""
     try:
-        head = _fetch(exploration, state.remote, state.branch, "head")
-    except NoSuchBranch as missing:
-        try:
-            head = _fetch(exploration, state.remote, f"refs/pull/{state.pr or 0}/head", "head")
-        except NoSuchBranch:
-            raise missing from None
+        head = _fetch(exploration, state.remote, _pull_ref(state) if state.from_fork else state.branch, "head")
+    except NoSuchBranch:
+        if not (found := pull_head(exploration, state)):
+            raise
+        head = found
     exploration.repo.git.run("update-ref", f"{_refs(exploration)}/seen/{head}", head)
     return Fetched(head, _fork_point(exploration, state, head))
+
+
+def pull_head(exploration: Exploration, state: State) -> str | None:
+    with suppress(NoSuchBranch):
+        return _fetch(exploration, state.remote, _pull_ref(state), "head") if state.pr else None
+    return None
 
 
 def _fork_point(exploration: Exploration, state: State, head: str) -> str | None:
@@ -58,7 +63,7 @@ def _fork_point(exploration: Exploration, state: State, head: str) -> str | None
     try:
         base = _fetch(exploration, state.remote, state.base, "base")
     except NoSuchBranch as missing:
-        exploration.reporter.warn(f"{missing.message}, so the PR's diff may be out of date")
+        exploration.reporter.warn(f"{missing.message}, so the PR's diff is not brought up to date")
         return state.fork_point
     found = exploration.repo.git.attempt("merge-base", base, head).stdout.decode().strip()
     # Once the PR is merged its head is in the base, and the diff would be empty.
@@ -74,14 +79,18 @@ def _fetch(exploration: Exploration, remote: str, branch: str, role: str) -> str
     with suppress(OSError):
         (exploration.repo.common_dir / f"{target}.lock").unlink()
     options = ("--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", "--no-auto-maintenance")
-    done = git.attempt("fetch", *options, "--", remote, f"+{source}:{target}", env=_NO_PROMPT)
+    done = git.attempt("fetch", *options, "--", remote, f"+{source}:{target}", env=_UNATTENDED)
     if done.returncode == 0:
         return git.text("rev-parse", f"{target}^{{commit}}")
     where = "this repository" if remote == THIS_REPOSITORY else re.sub("//[^/]*@", "//", remote)
-    if git.attempt("ls-remote", "--exit-code", "--", remote, source, env=_NO_PROMPT).returncode == _NO_SUCH_REF:
+    if git.attempt("ls-remote", "--exit-code", "--", remote, source, env=_UNATTENDED).returncode == _NO_SUCH_REF:
         raise NoSuchBranch(f"{where} has no branch '{branch}'", hint="check the name; for a fork's PR, add --pr N")
     said = done.stderr.decode(errors="replace").strip().partition("\n")[0].removeprefix("fatal: ")
     raise GitkbError(f"cannot fetch '{branch}' from {where}: {said}", hint="check the remote and the connection")
+
+
+def _pull_ref(state: State) -> str:
+    return f"refs/pull/{state.pr}/head"
 
 
 def _refs(exploration: Exploration) -> str:

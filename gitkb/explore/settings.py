@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from gitkb.explore.github import MOST_RUNS
 from gitkb.store.config import Config
 
 CATEGORIES = {
@@ -63,6 +64,8 @@ def read_settings(config: Config) -> Settings:
     for key, value in given._asdict().items():
         if isinstance(value, int | float) and not 0 < value <= _MAX_NUMBER_SETTING:
             raise error(f"explore.{key}", f"must be above 0 and at most {_MAX_NUMBER_SETTING:,}")
+    if given.ci_runs > MOST_RUNS:
+        raise error("explore.ci_runs", f"must be at most {MOST_RUNS}")
     for key in given.categories:
         if not re.fullmatch("[1-9][0-9]?", key) or int(key) > MAX_CATEGORY:
             raise error(f"explore.categories.{key}", f"must be a number from 1 to {MAX_CATEGORY}")

@@ -8,9 +8,10 @@ from gitkb.explore import clock
 from gitkb.explore.bookkeeping import open_ledger
 from gitkb.explore.exploration import Exploration
 from gitkb.explore.learning import kept_entries, lag_table
-from gitkb.explore.remote import THIS_REPOSITORY, NoSuchBranch, default_base, default_remote, fetch_pr
+from gitkb.explore.remote import THIS_REPOSITORY, NoSuchBranch, default_base, default_remote, fetch_pr, pull_head
 from gitkb.explore.sandboxes import status_of
 from gitkb.explore.state import State
+from gitkb.explore.summary import set_foreign_summary_aside
 from gitkb.explore.ticket_format import STATES
 from gitkb.store.project import Project
 
@@ -54,6 +55,7 @@ def start(
     state.seen_heads, state.dirty_at_start = [state.head], status_of(project.repo.git)
     with exploration.lock("ledger"):
         _refuse_if_started(exploration)
+        set_foreign_summary_aside(exploration)
         exploration.write_state(state)
     with open_ledger(exploration):
         path, feedback = exploration.relative(""), len(state.themes)
@@ -73,7 +75,7 @@ def _find_head(exploration: Exploration, state: State, base: str | None) -> None
     repo, named = exploration.repo, bool(state.remote)
 
     def follow(remote: str) -> None:
-        state.remote, state.base = remote, base or default_base(repo, remote, state.branch)
+        state.remote, state.base = remote, base or default_base(repo, remote, "" if state.from_fork else state.branch)
         state.head, state.fork_point = fetch_pr(exploration, state)
 
     try:
@@ -83,3 +85,11 @@ def _find_head(exploration: Exploration, state: State, base: str | None) -> None
             raise
         exploration.reporter.warn(f"{missing.message}, so the local one is followed")
         follow(THIS_REPOSITORY)
+    # A fork's PR often comes from its `main`, and the remote has one of those too.
+    if (head := pull_head(exploration, state)) and not repo.is_ancestor(head, state.head):
+        exploration.reporter.warn(f"the remote's '{state.branch}' does not hold PR #{state.pr}, so the PR is followed")
+        state.from_fork = True
+        follow(state.remote)
+    if base and state.fork_point is None:
+        hint = "check --base; a shallow clone needs 'git fetch --unshallow' first"
+        raise GitkbError(f"cannot find where the PR forks from '{base}'", hint)

@@ -8,6 +8,7 @@ from types import UnionType
 from typing import Any, get_args, get_origin, get_type_hints
 
 FORMAT = 1
+SERIOUS = ("P0", "P1")
 
 
 @dataclass
@@ -45,6 +46,10 @@ class Claim:
     severity: str
     fix: str
     withdrawn: bool = False
+
+    @property
+    def is_serious(self) -> bool:
+        return self.severity in SERIOUS
 
 
 @dataclass
@@ -109,6 +114,7 @@ class State:
     head: str
     format: int = FORMAT
     pr: int | None = None
+    from_fork: bool = False  # The remote's own branch of that name is not the PR.
     base: str | None = None
     fork_point: str | None = None
     seen_heads: list[str] = field(default_factory=list)
@@ -126,6 +132,7 @@ class State:
     file_names: dict[int, str] = field(default_factory=dict)
     filed_in: dict[int, int] = field(default_factory=dict)
     serious_in: dict[int, int] = field(default_factory=dict)
+    deleted: list[int] = field(default_factory=list)
     proofs: list[Proof] = field(default_factory=list)
     posts: list[Post] = field(default_factory=list)
     citations: list[Citation] = field(default_factory=list)

@@ -6,10 +6,11 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from gitkb.explore import clock
 from gitkb.explore.endcheck import reason_to_stop
+from gitkb.explore.exploration import Exploration
 from gitkb.explore.families import family_clusters
 from gitkb.explore.latency import current_latency, described
 from gitkb.explore.ledger import Ledger
-from gitkb.explore.logs import against_baseline
+from gitkb.explore.logs import against_baseline, new_log
 from gitkb.explore.ticket_format import cite
 from gitkb.store.files import read_limited, write_atomically
 from gitkb.text.markdown import cell, code, inline
@@ -29,6 +30,15 @@ def write_summary(ledger: Ledger) -> None:
     text = printable("\n\n".join(filter(None, _blocks(ledger)))) + f"\n\n{kept}"
     if text != before:
         write_atomically(path, text.encode())
+
+
+def set_foreign_summary_aside(exploration: Exploration) -> None:
+    """An exploration that was begun by hand has a summary that somebody wrote."""
+    path = exploration.path(SUMMARY)
+    if path.exists() and _NOTES_REMARK not in decode(read_limited(path, MAX_SUMMARY_BYTES)):
+        aside = new_log(exploration, "iter0", "earlier summary", ".md")
+        path.replace(exploration.project.root / aside)
+        exploration.reporter.warn(f"the {SUMMARY} that was there is now {aside}")
 
 
 def _blocks(ledger: Ledger) -> Iterator[str]:
@@ -72,7 +82,7 @@ def _facts(ledger: Ledger) -> Iterator[str]:
     reason = reason_to_stop(ledger)
     yield "Status: " + ("closed" if state.closed else f"ready to close, since {reason}" if reason else "running")
     if state.delivered:
-        yield f"Maintainer latency: {described(latency.seconds)}; {latency.advice}"
+        yield f"Maintainer latency: {latency.summary}"
 
 
 def _snapshot(ledger: Ledger) -> Iterator[str]:

@@ -8,7 +8,7 @@ from functools import partial
 
 from gitkb.errors import GitkbError
 from gitkb.explore.bookkeeping import open_ledger, read_ledger
-from gitkb.explore.citations import cited_tickets
+from gitkb.explore.citations import cited_tickets, reverted_commits
 from gitkb.explore.exploration import Exploration
 from gitkb.explore.latency import note_reactions
 from gitkb.explore.ledger import Ledger
@@ -135,7 +135,7 @@ def _rewrite_citations(ledger: Ledger, remapped: dict[str, str], lost: list[str]
 def _note_citations(
     ledger: Ledger, arrived: Sequence[Commit], times: dict[str, datetime], rewritten_to: str | None
 ) -> None:
-    """A rebased commit keeps its entry, so a proposal that was turned down does not come back."""
+    """A rebased commit keeps its entry, so a proposal that was turned down or reverted does not come back."""
     known = {(each.ticket, each.subject, each.authored): each for each in ledger.state.citations}
     for commit in reversed(arrived):
         subject = shorten(one_line(subject_of(commit)), 200)
@@ -147,6 +147,9 @@ def _note_citations(
                 for post in ledger.state.delivered:
                     if any(claim.ticket == number for claim in post.claims):
                         note_reactions(post, [times[commit.hash]])
+        reverted = tuple(reverted_commits(commit.message))
+        for entry in known.values():
+            entry.dismissed |= entry.commit.startswith(reverted)
     is_ancestor = ledger.exploration.repo.is_ancestor
     ledger.state.citations = [c for c in known.values() if not rewritten_to or is_ancestor(c.commit, rewritten_to)]
 
@@ -164,8 +167,7 @@ def _refuse_to_lose_work(repo: Repository, seen_heads: list[str]) -> None:
 def _move_checkout(repo: Repository, state: State, head: str) -> None:
     """Only the PR's own branch is moved. From any other, such as main, the checkout detaches instead."""
     branch = repo.branch
-    follows = branch and (
-        branch == state.branch or repo.setting(f"branch.{branch}.merge") == f"refs/heads/{state.branch}"
-    )
+    tracked = repo.setting(f"branch.{branch}.merge")
+    follows = branch and not state.from_fork and (branch == state.branch or tracked == f"refs/heads/{state.branch}")
     target = ("-B", str(branch)) if follows else ("--detach",)
     repo.git.run("checkout", "--quiet", "--no-overwrite-ignore", *target, head, "--")

@@ -11,6 +11,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from gitkb.explore.settings import family_key
+from gitkb.explore.state import SERIOUS
 from gitkb.text import markdown
 from gitkb.text.plain import one_line
 
@@ -35,11 +36,13 @@ _SECTION_OF = {name.lower().replace(" ", ""): key for key, names in HEADINGS.ite
     "fix": "fix",
     "fixproposals": "fix",
     "proposedfix": "fix",
+    "suggestedfix": "fix",
     "evidence": "evidence",
 }
 _TITLE = re.compile(r" {0,3}#\s{0,8}#?(\d{1,4})(?!\d)\s{0,8}[.:．：—–-]?(.*)")
 _SECTION_START = re.compile(" {0,3}##(?!#)")
 _SEVERITY = re.compile(r"[-*_`\[ ]{0,8}P([0-3])(?![0-9])(?![*_`\] ]{0,8}(?:/|->|→|or)[*_` ]{0,8}P[0-3])", re.I)
+_BULLET = re.compile(r"^(?:[-*+•]+|\d{1,3}[.)] )\s*")
 _CATEGORY = re.compile(r"cat ?(\d{1,2})(?!\d)", re.I)
 _NO_FIX = r"(?i)no fix\b|修正不能|fix ?不能|(?:none|n/a|-|なし)[.。]?$"
 
@@ -64,7 +67,7 @@ class Ticket:
 
     @property
     def is_serious(self) -> bool:
-        return self.severity in ("P0", "P1")
+        return self.severity in SERIOUS
 
     @property
     def concerns_pr(self) -> bool:
@@ -95,7 +98,7 @@ def cite(number: int) -> str:
 
 def parse_ticket(text: str, number: int, state: str, path: str) -> Ticket:
     """`number` comes from the file's name, and the heading must agree with it."""
-    lines = unicodedata.normalize("NFC", text).split("\n")
+    lines = [line.rstrip() for line in unicodedata.normalize("NFC", text).split("\n")]
     first = next((index for index, line in enumerate(lines) if line.strip()), 0)
     heading = _TITLE.match(lines[first])
     if not heading or not heading[2].strip():
@@ -111,7 +114,7 @@ def parse_ticket(text: str, number: int, state: str, path: str) -> Ticket:
         line = next((index for index in range(start + 1, end) if lines[index].strip()), start)
         raise Malformed(line + 1, "the severity must be one of P0, P1, P2 and P3")
     category = _CATEGORY.search(bodies.get("owner", ""))
-    places = (line.strip().lstrip("-*+•").strip() for line in bodies.get("location", "").split("\n"))
+    places = (_BULLET.sub("", line.strip()) for line in bodies.get("location", "").split("\n"))
     return Ticket(
         number=number,
         title=one_line(markdown.unescaped(heading[2])),
@@ -146,7 +149,8 @@ def _sections(lines: list[str]) -> dict[str, _Section]:
 def _read_heading(line: str) -> tuple[str | None, str]:
     """The section's key, and the value that a heading such as `## Severity: P1` holds itself."""
     name, _, value = line.replace("：", ":", 1).partition(":")
-    return _SECTION_OF.get("".join(name.split()).strip("#*").lower()), value
+    without_remark = re.split("[(（]", name)[0]
+    return _SECTION_OF.get("".join(without_remark.split()).strip("#*").lower()), value
 
 
 def _body(lines: list[str], section: _Section) -> str:

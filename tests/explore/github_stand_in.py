@@ -21,7 +21,7 @@ class StandIn:
         self.comments, self.line_comments, self.runs, self.description = [], [], {}, ""
         self.refuse = None  # (status, message) for every request.
         self.fail_post = None  # "before" or "after" the comment is stored, once.
-        self.requests = []
+        self.requests, self.hosts = [], set()
 
     def __enter__(self):
         self._folder = tempfile.TemporaryDirectory(prefix="gh")  # A socket's path must be short.
@@ -56,9 +56,9 @@ class StandIn:
         comments.append(comment)
         return comment
 
-    def add_run(self, number, workflow, log):
+    def add_run(self, number, workflow, log, conclusion="success"):
         """With no log, it is one that GitHub has expired."""
-        self.runs[number] = workflow, log
+        self.runs[number] = workflow, log, conclusion
 
     @property
     def posted(self):
@@ -79,12 +79,16 @@ class StandIn:
             link = f'<https://gh.invalid{_ROOT}{path}?per_page={size}&page={page + 1}>; rel="next"'
             more = {"Link": link} if len(lists[path]) > page * size else {}
             return 200, lists[path][(page - 1) * size : page * size], more
-        if path == "/pulls/7":
+        if path in ("", "/pulls/7"):
             return 200, {"body": self.description}, {}
         if path == "/actions/runs":
             newest = sorted(self.runs, reverse=True)[: int(query["per_page"][0])]
-            return 200, {"workflow_runs": [{"id": n, "name": self.runs[n][0]} for n in newest]}, {}
-        if (run := re.fullmatch(r"/actions/runs/(\d+)/logs", path)) and (log := self.runs[int(run[1])][1]):
+            runs = [{"id": n, "name": self.runs[n][0], "conclusion": self.runs[n][2]} for n in newest]
+            return 200, {"workflow_runs": runs}, {}
+        if (run := re.fullmatch(r"/actions/runs/(\d+)/logs", path)) and self.runs[int(run[1])][1]:
+            return 302, {}, {"Location": f"https://gh.invalid{_ROOT}/archives/{run[1]}"}
+        if path.startswith("/archives/"):
+            log = self.runs[int(path.removeprefix("/archives/"))][1]
             archive = io.BytesIO()
             with zipfile.ZipFile(archive, "w", zipfile.ZIP_DEFLATED) as files:
                 files.writestr("0_build.txt", log)
@@ -96,6 +100,7 @@ class StandIn:
 class _Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        self.server.stand_in.hosts.add(self.headers["Host"])
         status, answer, headers = (
             self.server.stand_in.answer(self.command, self.path, body)
             if "Authorization" in self.headers
@@ -108,9 +113,10 @@ class _Handler(BaseHTTPRequestHandler):
         for name, value in (headers | {"Content-Type": kind, "Content-Length": len(data)}).items():
             self.send_header(name, str(value))
         self.end_headers()
-        self.wfile.write(data)
+        if self.command != "HEAD":
+            self.wfile.write(data)
 
-    do_POST = do_GET
+    do_POST = do_HEAD = do_GET
 
     def log_message(self, *args):
         pass

@@ -1,11 +1,14 @@
 import json
 import os
 import shutil
+from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from gitkb.explore import posting
 from gitkb.explore.github import _documents
 from gitkb.explore.latency import band_of
 
@@ -99,14 +102,34 @@ def test_what_somebody_said_on_any_page_is_not_repeated(on_pr, github):
 
 
 @pytest.mark.parametrize("failure", ["before", "after"])
-def test_a_retry_after_a_failed_post_never_posts_twice(on_pr, github, failure):
+def test_a_retry_after_a_failed_post_never_posts_twice(on_pr, github, pass_time, failure):
     on_pr.file("Crash on empty input", "P1")
     github.fail_post = failure
     assert "never posts it twice" in on_pr.refused("comment", "--post")
+    pass_time(minutes=1)
     on_pr("comment", "--post")
     on_pr("next")
     assert on_pr("comment", "--post")["decision"] == "hold"
     assert len(github.posted) == len(on_pr("status")["comments"]) == 1
+
+
+def test_a_prompt_retry_waits_for_a_post_that_is_still_on_its_way(on_pr, github, monkeypatch):
+    on_pr.file("Crash on empty input", "P1")
+    github.fail_post = "after"
+    monkeypatch.setattr(posting, "_IN_FLIGHT_SECONDS", 3600)
+    on_pr.refused("comment", "--post")
+    late = github.comments.pop()
+    monkeypatch.setattr(posting, "time", SimpleNamespace(sleep=lambda _: github.comments.append(late)))
+    assert on_pr("comment", "--post")["decision"] == "hold" and "may still arrive" in on_pr.said
+    assert github.comments == [late]
+
+
+def test_the_comment_goes_to_the_repositorys_host_and_not_to_the_default_one(on_pr, github, monkeypatch):
+    monkeypatch.delenv("GH_HOST")
+    Path(github.environment["GH_CONFIG_DIR"], "hosts.yml").write_text("default.invalid:\n  user: reviewer\n")
+    on_pr.file("Crash on empty input", "P1")
+    on_pr("comment", "--post")
+    assert github.hosts == {"gh.invalid"} and len(github.posted) == 1
 
 
 @pytest.mark.parametrize(
@@ -146,13 +169,14 @@ def test_without_gh_everything_local_works(newcomer, tmp_path, monkeypatch):
     assert "gh CLI is not on PATH" in newcomer.refused("comment", "--post")
 
 
-def test_a_correction_is_a_comment_of_its_own_and_is_posted_once(on_pr, github):
+def test_a_correction_is_a_comment_of_its_own_and_is_posted_once(on_pr, github, pass_time):
     number = on_pr.file("Crash on empty input", "P1")
     correct = ("comment", "--post", "--correct", number, "--text", "It happens on Windows only.")
     assert "nothing to correct" in on_pr.refused(*correct)
     url = on_pr("comment", "--post")["url"]
     github.fail_post = "after"
     on_pr.refused(*correct)
+    pass_time(minutes=1)
     assert on_pr(*correct)["reason"] == "this correction is posted already"
     assert len(github.posted) == 2 and f"This corrects {url}\n\nIt happens on Windows only." in github.posted[1]
 
@@ -171,6 +195,11 @@ def test_a_posted_claim_that_stops_being_true_is_corrected(on_pr, github):
     said = ["fix proposal is withdrawn", "P1 → **P3**", "finding is withdrawn"]
     assert all(text in correction["body"] for text in said) and "Round last" not in correction["body"]
     assert on_pr("comment", "--post")["decision"] == "hold"
+
+    on_pr("next")
+    on_pr("ticket", "rate", demoted, "P0")
+    on_pr("ticket", "move", outside, "active")
+    assert on_pr("comment", "--post")["tickets"] == [demoted, outside]
 
 
 def test_latency_runs_from_our_post_to_the_first_reaction_and_steers_the_policy(on_pr, github, pass_time):

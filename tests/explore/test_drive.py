@@ -106,3 +106,19 @@ def test_an_agent_that_cannot_be_run_uses_up_no_iteration(me):
     assert "no PR number" in me.refused("drive", "--agent", "true", "--post")
     assert "no-such-agent" in me.refused("drive", "--agent", "no-such-agent -p")
     assert (me("status")["iteration"], me("status")["dry_iterations"]) == (1, 0)
+
+
+def test_an_agent_that_always_crashes_does_not_pass_for_a_pr_without_bugs(me):
+    me.configure(TWO_CATEGORIES)
+    reason = me("drive", "--agent", "echo Not logged in; exit 1")["reason"]
+    assert reason.endswith("but 2 of 2 workers crashed") and reason in me.summary
+
+
+def test_after_an_iteration_it_posts_the_findings_and_then_a_correction(on_pr, github):
+    demoted = on_pr.file("Slow start", "P1")
+    on_pr("comment", "--post")
+    on_pr("next")
+    on_pr.file("Crash on empty input", "P0")
+    on_pr("ticket", "rate", demoted, "P3")
+    assert len(on_pr("drive", "--agent", "gitkb explore stop", "--post")["comments"]) == 2
+    assert "correction" in github.posted[2] and "no comment" not in on_pr.said

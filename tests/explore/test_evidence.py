@@ -116,7 +116,8 @@ def test_without_github_the_local_sweeps_still_run_on_the_pr_head(me, author):
 
 def test_the_sweeps_read_the_description_and_set_the_ci_baseline(on_pr, github):
     github.description = "Adds retries.\r\n\r\nBREAKING: `send` is now async"
-    github.add_run(11, "Test", "ok\nWARNING: one, deprecated too\nunchecked cast\n")
+    github.add_run(10, "Test", "ok\n", "cancelled")
+    github.add_run(11, "Test", "ok\n\x1b[33mWARNING\x1b[0m: one, deprecated too\nunchecked cast\n")
     sweeps = {each["check"]: each for each in on_pr("sweep", "hello", "--regenerate", "true")["sweeps"]}
     assert "BREAKING: `send` is now async" in sweeps["breaking"]["detail"] and sweeps["drift"]["result"] == "ok"
     assert sweeps["ci"]["detail"] == "Test: 2 warnings, +0 on the baseline"

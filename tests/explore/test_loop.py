@@ -124,7 +124,15 @@ def test_a_project_chooses_its_categories_and_templates(me):
 
 
 @pytest.mark.parametrize(
-    "setting", ['language = "fr"', "worker_minutes = 0", 'categories = { x = "y" }', 'agent = "make"', "ci_words = []"]
+    "setting",
+    [
+        'language = "fr"',
+        "worker_minutes = 0",
+        'categories = { x = "y" }',
+        'agent = "a"',
+        "ci_words = []",
+        "ci_runs = 101",
+    ],
 )
 def test_a_bad_setting_is_reported_by_line(me, setting):
     me.configure(setting)
@@ -137,6 +145,7 @@ def test_start_refuses_what_it_cannot_follow_and_leaves_nothing_behind(newcomer)
     assert "origin has no branch 'featur'" in newcomer.refused("start", "x", "--branch", "featur")
     assert "not a branch name" in newcomer.refused("start", "x", "--branch", "a:b")
     assert "cannot fetch" in newcomer.refused("start", "x", "--branch", "feature", "--remote", "./nowhere")
+    assert "forks from 'mian'" in newcomer.refused("start", "x", "--branch", "feature", "--base", "mian")
     assert "not a deadline" in newcomer.refused("start", "x", "--branch", "feature", "--deadline", "soon")
     assert not (newcomer.repo.path / ".local").exists()
     newcomer("start", "x", "--branch", "feature")
@@ -152,6 +161,34 @@ def test_a_forks_pr_and_an_unpushed_branch_are_followed(newcomer, author):
     assert newcomer("start", "local", "--branch", "mine")["remote"] == "."
     newcomer.repo.commit("More")
     assert newcomer("sync")["remote"] == "advanced"
+
+
+def test_a_pr_from_a_forks_main_is_not_mistaken_for_the_remotes_main(newcomer, author):
+    author.git("update-ref", "refs/pull/7/head", "HEAD~")
+    newcomer.repo.git("switch", "-q", "main")
+    main = newcomer.repo.head()
+    started = newcomer("start", "fork", "--branch", "main", "--pr", 7)
+    assert started["head"] == author.git("rev-parse", "HEAD~") and "does not hold PR #7" in newcomer.said
+    author.git("update-ref", "refs/pull/7/head", "HEAD")
+    assert newcomer("sync", "--reset")["head"] == author.head() and newcomer.repo.git("rev-parse", "main") == main
+
+
+def test_a_summary_that_somebody_wrote_before_the_start_is_kept(newcomer):
+    newcomer.write_ticket("0001-x.md", "# 0001. By hand\n## Severity\nP2\n")
+    newcomer.repo.write(".local/pr-7/FINAL-SUMMARY.md", "# Three nights of work\n")
+    newcomer("start", "pr-7", "--branch", "feature")
+    (kept,) = newcomer.folder.glob("log/*-earlier-summary.md")
+    assert kept.read_text() == "# Three nights of work\n" and "By hand" in newcomer.summary
+
+
+def test_a_shell_left_in_a_removed_sandbox_is_told_so(me):
+    sandbox = me("next")["workers"][0]["sandbox"]
+    done = me.repo.run("sh", "-c", "gitkb explore close && gitkb explore status", cwd=sandbox, status=1)
+    assert "the current folder no longer exists" in done.stderr
+
+
+def test_a_deadline_is_shown_with_the_time_left(me):
+    assert "(1 h 30 min left)" in me.text("deadline", "90m") and "(passed)" in me.text("deadline", "2020-01-01")
 
 
 def test_a_ledger_that_came_with_the_repository_is_not_trusted(me):

@@ -1,7 +1,10 @@
+import socket
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from gitkb.explore import remote
 from gitkb.explore.citations import cited_tickets
 from gitkb.git.objects import patch_ids
 from support import Repo
@@ -149,3 +152,18 @@ def test_reset_leaves_a_branch_that_is_not_the_prs_where_it_is(me, author):
     main = me.repo.head()
     me("sync", "--reset")
     assert me.repo.head() == author.head() and me.repo.git("rev-parse", "main") == main
+
+
+def test_a_fix_that_was_reverted_no_longer_holds_its_ticket_back(me, author):
+    number = me.file("Crash", "P1")
+    author.commit("fix: guard the input\n\nFixes #0001")
+    assert me("sync")["proposals"]
+    author.git("revert", "--no-edit", "HEAD")
+    assert me("sync")["proposals"] == [] and me("comment")["tickets"] == [number]
+
+
+def test_a_fetch_from_a_server_that_has_gone_silent_ends(me, monkeypatch):
+    monkeypatch.setitem(remote._UNATTENDED, "GIT_HTTP_LOW_SPEED_TIME", "1")
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        me.repo.git("remote", "set-url", "origin", f"http://127.0.0.1:{silent.getsockname()[1]}/app.git")
+        assert "cannot fetch 'feature'" in me.refused("sync")

@@ -238,3 +238,41 @@ def test_any_file_is_read_or_reported_by_line(text):
         assert parse_ticket(f"# 0001. Title\n{text}", 1, "active", "").severity == "P0"
     except Malformed as error:
         assert 1 <= error.line <= text.count("\n") + 2
+
+
+def test_no_hand_written_ticket_drops_out_of_sight(me):
+    me.write_ticket("0001-notepad.md.txt", minimal(1))
+    me.write_ticket("0002-long.MARKDOWN", minimal(2))
+    me.write_ticket("Resolved/0003-x.md", minimal(3))
+    me.write_ticket("wontfix/0004-x.md", minimal(4))
+    me.write_ticket("0001-repro.py", "print()")
+    assert list(me.tickets()) == [1, 2]
+    assert "Resolved/0003-x.md:1: its folder is not one of resolved" in me.said and me.file("Next") == 5
+
+
+def test_a_hand_written_ticket_cannot_take_the_number_of_a_deleted_one(me):
+    me.file("First")
+    path = me.repo.path / me.tickets()[1]["path"]
+    contents = path.read_text()
+    path.unlink()
+    assert me.tickets() == {}
+    me.write_ticket("0001-by-hand.md", minimal(1))
+    assert list(me.tickets()) == [2]
+    path.write_text(contents)
+    assert {n: ticket["title"] for n, ticket in me.tickets().items()} == {1: "First", 2: "By hand"}
+
+
+@pytest.mark.parametrize("heading", ["Fix proposal (option a)", "Suggested fix", "修正案（案 a）"])
+def test_a_fix_under_a_looser_heading_still_needs_its_poc(me, heading):
+    places = "## Location\n1. `a.py:1`\n* b.py:2\n"
+    me.write_ticket("0001-x.md", f"{minimal(1, severity='P1')}\n{places}## {heading}\nReturn early  \nor raise\n")
+    ticket = me.tickets()[1]
+    assert (ticket["locations"], ticket["fix"]) == (["a.py:1", "b.py:2"], "Return early\nor raise")
+    assert "no passing PoC" in me("comment")["reason"]
+
+
+def test_two_options_cannot_both_read_standard_input(me):
+    words = ("explore", "ticket", "new", "Crash", "--severity", "P1", "--cat", 1, "--detail", "-")
+    assert "another option has read it" in me.repo.gitkb(*words, "--fix", "-", stdin="Steps", status=2).stderr
+    me.repo.gitkb(*words, stdin="Steps")
+    assert [ticket["detail"] for ticket in me.tickets().values()] == ["Steps"]

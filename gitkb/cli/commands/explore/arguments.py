@@ -81,4 +81,8 @@ def seconds(text: str) -> float:
 
 def long_text(text: str) -> str:
     """`-` stands for standard input."""
-    return decode(sys.stdin.buffer.read(_MAX_STDIN_BYTES)) if text == "-" else text
+    if text != "-":
+        return text
+    if not (given := decode(sys.stdin.buffer.read(_MAX_STDIN_BYTES))).strip():
+        raise ArgumentTypeError("standard input is empty, or another option has read it")
+    return given

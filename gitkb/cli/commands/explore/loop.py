@@ -69,7 +69,7 @@ def start(args: Namespace, out: Output) -> None:
     options = {key: getattr(args, key) for key in ("pr", "remote", "base", "deadline", "max_tickets")}
     started = starting.start(find_home(None, out)[0], args.name, args.branch, **options)
     lines = [f"Exploring {started.branch} at {started.head[:10]} in {started.path}."]
-    lines.append(f"Deadline: {clock.stamp(started.deadline)}.")
+    lines.append(f"Deadline: {clock.with_time_left(started.deadline)}.")
     if started.feedback:
         lines.append(f"Earlier feedback goes into every brief: {counted(started.feedback, 'theme')}.")
     out.show(started, lambda _: [*lines, "Run 'gitkb explore next', or 'gitkb explore drive --agent CMD'."])
@@ -132,9 +132,9 @@ def deadline(args: Namespace, out: Output) -> None:
 
 
 def _deadline_lines(check: "EndCheck") -> Iterator[Line]:
-    from gitkb.explore.clock import stamp
+    from gitkb.explore.clock import with_time_left
 
-    yield f"Deadline: {stamp(check.deadline)}."
+    yield f"Deadline: {with_time_left(check.deadline)}."
     yield f"Stop: {check.reason}." if check.reason else f"The loop goes on, and the next iteration is {check.mode}."
     if check.overrunning:
         names = ", ".join(f"cat{category}" for category in check.overrunning)
@@ -175,23 +175,17 @@ def close(args: Namespace, out: Output) -> None:
 
 
 def _status_lines(exploration: "Exploration", report: "Status") -> Iterator[Line]:
-    from gitkb.explore import clock
-    from gitkb.explore.latency import described
+    from gitkb.explore.clock import with_time_left
 
-    left = (report.deadline - clock.now()).total_seconds() if report.deadline else None
-    remaining = "" if left is None else f" ({clock.span(left)} left)" if left > 0 else " (passed)"
     counts = ", ".join(f"{total} {state}" for state, total in report.tickets.items() if total)
     loop = "closed" if report.closed else f"stop, since {report.reason}" if report.reason else "continue"
-    reaction = (
-        f"; {described(report.latency.seconds)}; {report.latency.advice}" if report.latency.band != "none" else ""
-    )
     rows = {
         "Loop": f"{loop}; {counted(report.iteration, 'iteration')}, {report.dry_iterations} dry in a row",
-        "Deadline": clock.stamp(report.deadline) + remaining,
+        "Deadline": with_time_left(report.deadline),
         "Tickets": (counts or "none") + (f"; {len(report.malformed)} malformed" if report.malformed else ""),
         "Open P0/P1": cited(report.open_serious) or "none",
         "Said fixed": ", ".join(f"{cited([each.ticket])} by {each.commit[:10]}" for each in report.proposals),
-        "Comments": f"{len(report.comments)} posted{reaction or ('; no reaction yet' if report.comments else '')}",
+        "Comments": f"{len(report.comments)} posted; {report.latency.summary}" if report.comments else "none posted",
         "Work tree": ", ".join(entry.strip() for entry in report.stray_changes) or "as it was at the start",
         "Summary": shown(exploration, report.summary),
     }
