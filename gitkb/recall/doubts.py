@@ -64,9 +64,7 @@ def _work_out(index: Index, entries: Sequence[Entry]) -> Iterator[tuple[str, dic
             if reason := _gone(entry, removals):
                 doubts["gone"] = reason
             elif shares.get(entry.key, 1) < _LARGELY_CHANGED_BELOW:
-                doubts["changed"] = (
-                    f"changed, as {1 - shares[entry.key]:.0%} of the code that came with it is different"
-                )
+                doubts["changed"] = f"changed, as {1 - shares[entry.key]:.0%} of its code is now different"
         yield entry.key, doubts
 
 

@@ -15,7 +15,7 @@ _REVERTS = (
     r"(?:, reversing\s+changes made to (?P<parent>[0-9a-f]{7,64}))?"
 )
 _CONVENTIONAL_REVERT = r'(?i)revert(?:\([^()\n]*\))?!?: "?(?P<subject>.*?)"?(?:\n|$)'
-_SUPERSEDES = r"(?i)[ \t]*Supersedes:(.*)"
+_SUPERSEDES = r"(?i)[ \t*-]*Supersedes:(.*)"
 _SHORTEST_PREFIX = 5
 _MAX_REVERTS_OF_REVERTS = 50
 
@@ -104,14 +104,20 @@ class Verdicts:
 
     def superseding(self, entry: Entry) -> str | None:
         stem = (entry.path or "").rpartition("/")[2][:-3].lower()
-        own = {origin.commit for origin in entry.origins}
         for name in filter(None, [*entry.lessons, stem]):
             for verdict in self._supersessions.get(name[:_SHORTEST_PREFIX], ()):
                 # A stem must be whole: `Supersedes: pattern` is no verdict on every pattern.
                 is_meant = name == verdict.target or (name != stem and name.startswith(verdict.target))
-                if is_meant and verdict.commit not in own and not self._undoing(_origin(verdict)):
+                if is_meant and not self._is_reaffirmed(entry, verdict) and not self._undoing(_origin(verdict)):
                     return verdict.commit
         return None
+
+    def _is_reaffirmed(self, entry: Entry, verdict: Verdict) -> bool:
+        """Whether the lesson is written in the verdict's own commit, or was learned anew after it."""
+        repeats = (origin for origin in entry.origins if origin.date != entry.origins[0].date)
+        return any(origin.commit == verdict.commit for origin in entry.origins) or any(
+            self._repo.is_ancestor(verdict.commit, origin.commit) for origin in repeats
+        )
 
     def _undoing(self, origin: Origin, trail: Sequence[str] = ()) -> str | None:
         """The revert of this commit that has not itself been reverted."""

@@ -120,6 +120,14 @@ def test_a_superseded_lesson_ranks_below_its_successor(taught):
     assert doubts(taught) == []
 
 
+def test_a_superseded_lesson_that_is_learned_again_stands(taught):
+    taught.learn(LESSON)
+    taught.commit(f"Squashed\n\n* Supersedes: {hit(taught).id}\n")
+    assert doubts(taught) == ["superseded"]
+    taught.learn(LESSON)
+    assert doubts(taught) == []
+
+
 def test_an_anchor_follows_renames_until_its_file_is_gone(taught):
     move(taught, "pool.py", "workers.py")
     assert why(taught, "workers.py") == ["about workers.py (once pool.py)"]
