@@ -32,10 +32,10 @@ def append(text: str, pointer: Pointer, value: Any, key: str | None = None) -> s
     last, lead = children[-1], text[opening + 1 : children[0].start]
     if "\n" in lead:
         lead = newline + lead.rpartition("\n")[2]
-        return (
-            f"{text[: last.end]},{lead}{label}{json.dumps(value, indent=step).replace(chr(10), lead)}{text[last.end :]}"
-        )
-    return f"{text[: last.end]}, {label}{json.dumps(value)}{text[last.end :]}"
+        item = lead + label + json.dumps(value, indent=step).replace("\n", lead)
+    else:
+        item = f" {label}{json.dumps(value)}"
+    return f"{text[: last.end]},{item}{text[last.end :]}"
 
 
 def remove(text: str, pointer: Pointer) -> str:

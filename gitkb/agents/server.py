@@ -57,6 +57,8 @@ def opened(root: Path) -> Iterator[Project]:
             project.cache.close()
     except GitkbError as error:
         raise ToolError(error.message + (f" ({error.hint})" if error.hint else "")) from error
+    except (OSError, ValueError) as error:
+        raise ToolError(str(error)) from error
 
 
 def build_server(root: Path) -> MCPServer:

@@ -15,6 +15,7 @@ _UNDER_FOLDER = """
 SELECT key, path, among FROM anchors WHERE path > ?1 || '/' AND path < ?1 || '0'
 UNION ALL SELECT key, new, among FROM moves JOIN anchors ON path = old WHERE new > ?1 || '/' AND new < ?1 || '0'
 """
+_EVERYWHERE = "SELECT key, coalesce(new, path), among FROM anchors LEFT JOIN moves ON path = old WHERE kind != 'named'"
 
 
 def anchored_to(index: Index, paths: Iterable[str], most: int | None = None) -> list[Found]:
@@ -33,7 +34,7 @@ def anchored_to(index: Index, paths: Iterable[str], most: int | None = None) -> 
 def _links(index: Index, path: str, globs: Iterable[tuple[str, str, int]]) -> Iterator[tuple[str, float, int, str]]:
     for key, anchor, among in index.db.execute(_AT_PATH, (path,)):
         yield key, 1, among, path if anchor == path else f"{path} (once {anchor})"
-    inside = index.db.execute(_UNDER_FOLDER, (path,)) if path != "." else _everywhere(index)
+    inside = index.db.execute(_UNDER_FOLDER, (path,)) if path != "." else index.db.execute(_EVERYWHERE)
     for key, anchor, among in inside:
         yield key, 1, among, anchor
     folder = path
@@ -45,10 +46,6 @@ def _links(index: Index, path: str, globs: Iterable[tuple[str, str, int]]) -> It
 
         if fnmatchcase(path, pattern) or fnmatchcase(path, pattern.replace("**/", "")):
             yield key, _FOLDER_WEIGHT, among, pattern
-
-
-def _everywhere(index: Index) -> Iterable[tuple[str, str, int]]:
-    return index.db.execute("SELECT key, path, among FROM anchors WHERE kind != 'named'")
 
 
 def _why(places: list[str]) -> str:

@@ -2,7 +2,6 @@
 
 import json
 import os
-import sqlite3
 import zlib
 from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
@@ -136,7 +135,7 @@ def _follow_wiki(index: Index, *, wanted: bool) -> None:
     vault = find_vault(project) if wanted else None
     folder = (vault / "wiki").relative_to(project.root).as_posix() if vault else ""
     if (get_state(db, "wiki") or "") != folder:
-        _forget_wiki(index, db, folder)
+        _forget_wiki(index, folder)
 
     def learn(name: str, data: bytes | None) -> None:
         from gitkb.recall.documents import wiki_document
@@ -148,7 +147,8 @@ def _follow_wiki(index: Index, *, wanted: bool) -> None:
         mirror(project, db, folder, vault / "wiki", forget=lambda name: index.remove(f"{WIKI} {name}"), learn=learn)
 
 
-def _forget_wiki(index: Index, db: sqlite3.Connection, folder: str) -> None:
+def _forget_wiki(index: Index, folder: str) -> None:
+    db = index.db
     with writing(db):
         for (name,) in db.execute("SELECT name FROM mirrored").fetchall():
             index.remove(f"{WIKI} {name}")

@@ -37,6 +37,7 @@ def test_a_real_client_recalls_and_records_over_stdio(plain):
 
             assert "no page or lesson has the id" in await call("show", id="nothing")
             assert "outside the repository" in await call("context", paths=["../elsewhere"])
+            assert "null" in await call("context", paths=["a\0b"])
             assert "holds a secret" in await call("record_lesson", type="incident", text=f"It was {TOKEN}")
 
     asyncio.run(story())
