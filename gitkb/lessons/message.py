@@ -197,7 +197,7 @@ class _Message:
         for number in found.lines[1:]:
             if len(text) <= 2 * MAX_LESSON_LENGTH:
                 text = join_wrapped(text, one_line(self._lines[number])).strip()
-        text = text.replace("**", "", 1).strip() if found.tag.in_bold else text
+        text = one_line(text.replace("**", "", 1)) if found.tag.in_bold else text
         return re.sub("^(?:[-–—](?: |$))+", "", text) if text[:1] in "-–—" else text  # `[PATTERN] - text`
 
     def _nearest_sources(self, line: int) -> dict[str, str]:

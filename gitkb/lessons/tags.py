@@ -18,7 +18,7 @@ CONVENTIONAL_TYPES = frozenset("build chore ci docs feat fix perf refactor rever
 
 _TAG = re.compile(
     rf"(?i){BULLET}?(?:\*\*)?(?:(?P<key>knowledge ?[:：](?:\*\*)? *)|{SUBJECT_PREFIX})?(?:\*\*)?"
-    r"[\[【［] ?(?P<type>pattern|incident|reference) ?(?:[:：] ?(?P<category>[^\]】］]{0,64}))?(?P<close>[\]】］])"
+    r"[\[【［] ?(?P<type>pattern|incident|reference) ?(?:[:：] ?(?P<category>[^\]】］*]{0,64}))?(?P<close>[\]】］])"
     r"(?P<after>(?:\*\*)?[:：]?(?:\*\*)?)(?P<text>.*)"
 )
 _LINK_TARGET = r"""<?[!-~]+>?(?: +["'(].*["')])?"""
