@@ -22,6 +22,7 @@ from gitkb.text.plain import counted, one_line, shorten
 from gitkb.text.secrets import redact
 
 MAX_REPORT_BYTES = 8 << 20
+MAX_REPORT_LINES = 200_000
 _MAX_NOTE_LENGTH = 1500
 _MAX_WARNINGS = 10
 
@@ -37,6 +38,8 @@ def capture(
     project: Project, text: str, *, spec: str | None = None, role: str | None = None, task: str | None = None
 ) -> Captured:
     """`spec`, `role` and `task` fill in what the text leaves unsaid. Capturing a report again adds nothing."""
+    if text.count("\n") > MAX_REPORT_LINES:
+        raise GitkbError(f"the report is over the limit of {MAX_REPORT_LINES:,} lines", hint="split or shorten it")
     reports = parse_reports(text, project.config.trailers)
     for line, hint in islice(near_misses(line for report in reports for line in report.unread), _MAX_WARNINGS):
         project.reporter.warn(f"not a lesson: {shorten(redact(line), 70)}; {hint}")

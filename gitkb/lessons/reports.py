@@ -26,7 +26,7 @@ _FIELD = re.compile(
 )
 _TAG_AS_CODE = r"(?im)^([ \t]*(?:[-*+] +)?)(?:`\[|\\\[)((?:pattern|incident|reference)(?::\w+)?)(?:\]`|\\?\])"
 # How an agent fills in a line that it has nothing to say on.
-_NOTHING = r"(?i)\W*(?:none|n/a|nothing|(?:特に|該当)?(?:なし|無し))?\W*"
+_NOTHING = r"(?i)\W*+(?:none|n/a|nothing|(?:特に|該当)?(?:なし|無し))?\W*"
 _MAX_SOURCE_LENGTH = 200
 
 

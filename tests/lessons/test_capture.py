@@ -2,7 +2,7 @@ import subprocess
 
 import pytest
 
-from gitkb.lessons.capture import MAX_REPORT_BYTES
+from gitkb.lessons.capture import MAX_REPORT_BYTES, MAX_REPORT_LINES
 
 
 def report(feature, *lines):
@@ -86,9 +86,10 @@ def test_agents_that_capture_at_once_lose_nothing(repo):
         ("[PATTERN:frontend] Fine", "'frontend' is not a category"),
         ("[PATTERN] フォントを埋め込む".encode("cp932"), "not UTF-8"),
         ("x" * (MAX_REPORT_BYTES + 1), "over the limit of 8 MiB"),
+        ("\n" * (MAX_REPORT_LINES + 1), "over the limit of 200,000 lines"),
         ("".join(f"[PATTERN] {n} {'word ' * 700}\n" for n in range(320)), "over the limit of 1 MiB"),
     ],
-    ids=["secret", "category", "encoding", "report size", "message size"],
+    ids=["secret", "category", "encoding", "report size", "report lines", "message size"],
 )
 def test_a_bad_report_is_refused_whole(repo, text, cause):
     before = repo.head()
