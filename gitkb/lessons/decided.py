@@ -8,17 +8,21 @@ from gitkb.store.project import Project
 from gitkb.text.plain import decode
 
 REJECTION_PREFIX = "candidate-"
+REWORDED_AS = "reworded as "
+"""In a discard file, before the id that the lesson goes by since a review edited it."""
 MEMBERS_KEY = "gitkb-lessons"
 """In a rejection's front matter, and under `metadata` in a skill's."""
 
 
 def decided_members(project: Project) -> set[str]:
-    texts = [text for stem, text in discards(project).items() if stem.startswith(REJECTION_PREFIX)]
+    gone = discards(project)
+    texts = [text for stem, text in gone.items() if stem.startswith(REJECTION_PREFIX)]
     for name in project.config.skill_dirs:
         folder = Folder(project, project.root / name)
         skills = [path for path in folder.stamps if path.lower().endswith("/skill.md")]
         texts += [decode(data) for _, data in folder.read(skills) if data]
-    return {member for text in texts for member in _members(text)}
+    members = {member for text in texts for member in _members(text)}
+    return members | {new for old in members & gone.keys() for new in re.findall(rf"{REWORDED_AS}(\w+)", gone[old])}
 
 
 def member_key(lesson_id: str) -> str:

@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 
 from gitkb.errors import GitkbError
 from gitkb.lessons.catalog import load_pages
+from gitkb.lessons.decided import REWORDED_AS
 from gitkb.lessons.discard import refuse_discarded, write_discard
 from gitkb.lessons.flush import make_pages
 from gitkb.lessons.model import Lesson, Mention, Occurrences
@@ -83,7 +84,7 @@ def review(
                 refuse_secret(mentions[0].text, f"lesson {id_}")
             kept = _reworded(project, mentions, text) if action == "edit" else mentions
             if action == "discard" or kept[0].id != id_:
-                reason = f"reworded as {kept[0].id}" if action == "edit" else None
+                reason = REWORDED_AS + kept[0].id if action == "edit" else None
                 write_discard(changes, id_, mentions[0].type, mentions[0].text, reason)
             if action != "discard" and kept[0].id not in settled(project):
                 accepted.setdefault(kept[0].id, []).extend(kept)

@@ -77,6 +77,13 @@ def test_a_decision_holds_as_the_pattern_recurs_and_until_it_is_reverted(repo, d
     assert len(names(repo)) == 1
 
 
+def test_a_rejection_holds_when_a_review_rewords_the_lessons(repo):
+    repo.gitkb("skills", "reject", NAME)
+    for lesson in repo.lessons():
+        repo.gitkb("review", "--edit", lesson["id"], "--text", f"{lesson['text']}, always")
+    assert names(repo) == []
+
+
 def test_a_skill_that_an_editor_saved_differently_still_counts(repo):
     repo.gitkb("skills", "approve", NAME)
     repo.write(
