@@ -62,8 +62,8 @@ def add_page(
     text = checked_text(text)
     category = category.strip().lower() if category else None
     refuse_unknown_category(category, project.config)
-    details, sections = _sorted_answers(kind, answers or {})
-    name = None if name is None else _checked_name(name)
+    details, sections = sorted_answers(kind, answers or {})
+    name = None if name is None else checked_name(name)
     with transaction(project.repo, "add a page") as changes:
         draft = _draft(project, Mention(lesson_id(kind, text), kind, text, category))
         anchors = list(dict.fromkeys([*paths, *draft.paths]))
@@ -88,7 +88,8 @@ def _draft(project: Project, said: Mention) -> Draft:
     return draft
 
 
-def _sorted_answers(kind: str, answers: Mapping[str, str]) -> tuple[dict[str, object], dict[str, str]]:
+def sorted_answers(kind: str, answers: Mapping[str, str]) -> tuple[dict[str, object], dict[str, str]]:
+    """The metadata, and the sections. Refuses an answer that is neither."""
     details: dict[str, object] = {}
     sections = {}
     for key, answer in answers.items():
@@ -130,7 +131,7 @@ def _words(text: str) -> Counter[str]:
     return Counter(re.findall(r"[^\W_]+", text))
 
 
-def _checked_name(name: str) -> str:
+def checked_name(name: str) -> str:
     kebab = "-".join(re.findall("[a-z0-9]+", unaccented(name).lower().removesuffix(".md")))
     if not 0 < len(kebab) <= MAX_NAME_LENGTH:
         hint = f"use 1 to {MAX_NAME_LENGTH} ASCII letters, digits and hyphens"

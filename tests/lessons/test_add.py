@@ -131,3 +131,10 @@ def test_a_terminal_is_asked_only_what_the_arguments_leave_out(repo):
     answer(terminal, ("When to apply?", "For slow jobs" + ENTER), ("Applicable phases?", DOWN + " " + ENTER))
     page = page_at(repo, "knowledge/pattern-async-render-in-worker.md")
     assert page.details["phases"] == ["tasks"] and "For slow jobs" in page.body
+
+
+@pytest.mark.parametrize("flag", [("--name", "../"), ("--severity", "high")])
+def test_a_bad_flag_is_refused_before_any_question(repo, flag):
+    terminal = repo.terminal("add", "pattern", *flag)
+    assert terminal.expect(["error: ", "What pattern"]) == 0
+    terminal.expect(pexpect.EOF)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from gitkb.cli import prompts
 from gitkb.cli.output import Line, Output
 from gitkb.errors import GitkbError
-from gitkb.lessons.add import DETAILS, Added, add_page
+from gitkb.lessons.add import DETAILS, Added, add_page, checked_name, sorted_answers
 from gitkb.lessons.categories import guess_category
 from gitkb.lessons.details import guess_details
 from gitkb.lessons.model import Mention
@@ -59,18 +59,21 @@ def configure(parser: ArgumentParser) -> None:
 def run(args: Namespace, out: Output) -> int:
     project = Project.open(reporter=out)
     kind, text, category, answers = args.type, " ".join(args.text), args.category, _given_answers(args)
+    name = None if args.name is None else checked_name(args.name)
+    paths = [project.relative(path) for path in args.path]
     if out.interactive:
+        # Whatever would be refused anyway is refused before anybody types an answer.
         refuse_unfinished_operation(project.repo, "add a page")
         refuse_unknown_category(category and category.strip().lower(), project.config)
         kind = _ask_type(kind, out)
-        text = text or prompts.checked_text(_LESSON_QUESTIONS[kind], checked_text)
+        sorted_answers(kind, answers)
+        text = checked_text(text) if text else prompts.checked_text(_LESSON_QUESTIONS[kind], checked_text)
         category = category or prompts.select("Category?", project.config.categories, guess_category(text))
         answers |= {q.key: _ask(q, text) for q in _QUESTIONS if q.type == kind and q.key not in answers}
     elif not kind or not text:
         checked_type(kind or TYPES[0])
         raise GitkbError("a page needs a type and a text", hint=f"run: gitkb add {'|'.join(TYPES)} 'what you learned'")
-    paths = [project.relative(path) for path in args.path]
-    out.show(add_page(project, kind, text, category=category, name=args.name, answers=answers, paths=paths), render)
+    out.show(add_page(project, kind, text, category=category, name=name, answers=answers, paths=paths), render)
     return 0
 
 
