@@ -9,11 +9,12 @@ from gitkb.store.pages import stem_of
 from gitkb.text.markdown import unfenced_lines, without_code_spans
 
 _LINK = r"(?:(?<!\\)\]\( *|^ {0,3}\[[^\]\\^]{1,200}\]: *)(?:<([^<>#]{1,500})(?=[#>])|([^\s()<>#]{1,500}))"
+_COMMENT = r"(?s)<!--(?:(?!<!--).)*?-->"
 
 
 def linked_files(path: str, text: str) -> Iterator[tuple[int, str, str]]:
     """For each relative link on the page at `path`: its line from 0, its target as written, and that file's path."""
-    for number, line in unfenced_lines(text):
+    for number, line in unfenced_lines(re.sub(_COMMENT, lambda comment: "\n" * comment[0].count("\n"), text)):
         for bracketed, bare in re.findall(_LINK, without_code_spans(line)):
             if file := _resolved(path, bracketed or bare):
                 yield number, bracketed or bare, file

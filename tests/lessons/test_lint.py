@@ -98,3 +98,11 @@ def test_files_and_checks_can_be_chosen(plain):
     assert "knowledge/pattern-api-bad.md:1: error: " in plain.gitkb("lint", "knowledge", status=1).stdout
     assert "twin-pages" in plain.gitkb("lint", "--check", "nonsense", status=1).stderr
     assert "does not exist" in plain.gitkb("lint", "missing.md", status=1).stderr
+
+
+def test_a_link_that_is_commented_out_and_a_date_left_empty_are_no_faults(plain):
+    head = '---\ntype: reference\ncategory: api\ntitle: Limits\nlast_verified: ""\n---\n'
+    plain.write("knowledge/reference-api-limits.md", f"{head}<!--\n[old](old.md)\n-->\n[new](new.md)\n")
+    assert [(finding["check"], finding["line"]) for finding in plain.json("lint", status=1)["findings"]] == [
+        ("broken-link", 10)
+    ]

@@ -63,7 +63,7 @@ def _field_faults(file: File, meta: dict[str, Any], categories: Sequence[str]) -
     sources = meta.get("sources") or []
     if not isinstance(sources, list) or not all(isinstance(source, dict | str) for source in sources):
         yield "sources", "'sources' must be a list", "start each source with '- '"
-    if isinstance(verified := meta.get("last_verified"), str) and not _is_date(verified):
+    if isinstance(verified := meta.get("last_verified"), str) and verified.strip() and not _is_date(verified):
         yield "last_verified", f"'{verified[:80]}' is not a date", "write it as YYYY-MM-DD"
 
 
