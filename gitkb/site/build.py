@@ -57,6 +57,8 @@ def _chosen_folder(project: Project, out: str) -> Path:
     if not out:
         raise GitkbError("--out is empty", hint=f"name a folder, or leave it out to get {DEFAULT_FOLDER}")
     path = Path(os.path.abspath(os.path.expanduser(out)))
+    if path.is_relative_to(project.root / ".git"):
+        raise GitkbError(f"{out} is among git's own files", hint="choose another folder with --out")
     for ancestor in reversed([path, *path.parents]):
         if (real := Path(os.path.realpath(ancestor))).is_relative_to(project.root):
             return project.path((real / path.relative_to(ancestor)).relative_to(project.root).as_posix())

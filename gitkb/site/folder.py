@@ -64,8 +64,8 @@ def synchronise(top: Path, files: Sequence[File], folders: Collection[str], repo
 
 
 def _check_folders(top: Path, folders: Collection[str]) -> None:
-    for path in (top, *(top / folder for folder in folders)):
-        if path != top and path.is_symlink():
+    for path in (*top.parents, top, *(top / folder for folder in folders)):
+        if path.parent == top and path.is_symlink():
             raise GitkbError(f"{path} is a symbolic link", hint="remove it, or choose another folder with --out")
         if os.path.lexists(path) and not path.is_dir():
             raise GitkbError(f"{path} is not a folder", hint="move it away, or choose another folder with --out")

@@ -60,6 +60,7 @@ function showCounts(name, rows) {
   }
   for (const input of finder.querySelectorAll(`input[name=${name}]:not([value=""])`)) {
     input.nextElementSibling.textContent = (counts.get(input.value) ?? 0).toLocaleString("en");
+    input.parentElement.classList.toggle("empty", !counts.has(input.value));
   }
 }
 

@@ -144,6 +144,12 @@ def test_filters_combine_with_search_and_survive_a_visit_to_a_page(page):
     expect(page.locator("#results .doubt")).to_have_text(["reverted"])
 
 
+def test_a_filter_with_no_match_is_dimmed(page):
+    search(page, "gateway")
+    assert "pattern 0" in page.locator("label.empty").all_text_contents()
+    assert page.locator("label.empty", has_text="incident").count() == 0
+
+
 def test_a_bar_of_the_chart_leads_to_that_files_incidents_until_cleared(page):
     page.get_by_role("link", name="Charts").click()
     page.get_by_role("link", name="orders/charge & pay.py").click()

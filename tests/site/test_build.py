@@ -123,7 +123,15 @@ def test_a_link_that_the_user_keeps_outside_the_repository_is_followed(plain, tm
     assert (tmp_path / "www/index.html").is_file()
 
 
-@pytest.mark.parametrize(("out", "cause"), [("README.md", "not a folder"), (".git/hooks", ".git/hooks"), ("", "empty")])
+@pytest.mark.parametrize(
+    ("out", "cause"),
+    [
+        ("README.md", "not a folder"),
+        ("README.md/site", "README.md is not a folder"),
+        (".git/hooks", "git's own"),
+        ("", "empty"),
+    ],
+)
 def test_a_folder_that_will_not_do_is_refused(plain, out, cause):
     assert cause in plain.gitkb("site", "--out", out, status=1).stderr
     assert plain.dirty() == ""
