@@ -10,7 +10,9 @@ from gitkb.errors import GitkbError
 from gitkb.git.repository import Repository
 
 _SECONDS = {"hour": 3600, "day": 86_400, "week": 604_800, "month": 2_629_800, "year": 31_557_600}
-_AGO = rf"(?i)(\d{{1,6}})[ .]?({'|'.join(_SECONDS)})s?(?:[ .]ago)?"
+_AGO = rf"(?i)(?:(\d{{1,6}})|last|an?|one)[ .]?({'|'.join(_SECONDS)})s?(?:[ .]ago)?"
+
+_DATE_FORMS = ("%Y", "%Y-%m", "%Y-%m-%d", "%Y/%m/%d")
 
 
 class Since(NamedTuple):
@@ -21,12 +23,15 @@ class Since(NamedTuple):
 def read_since(repo: Repository, text: str) -> Since:
     text = text.strip()
     if ago := re.fullmatch(_AGO, "1 day" if text.lower() == "yesterday" else text):
-        return Since(time.time() - int(ago[1]) * _SECONDS[ago[2].lower()])
-    if re.match(r"\d{4}-\d\d", text):
-        with suppress(ValueError, OverflowError):
-            return Since(datetime.fromisoformat(f"{text}-01" if len(text) == 7 else text).timestamp())
-    if commit := repo.resolve(text):
+        return Since(time.time() - int(ago[1] or 1) * _SECONDS[ago[2].lower()])
+    # Git takes four digits for the start of a hash, but to a person they are a year.
+    if not re.fullmatch(r"\d{4}", text) and (commit := repo.resolve(text)):
         return Since(commit=commit)
+    with suppress(ValueError, OverflowError):
+        return Since(datetime.fromisoformat(text).timestamp())
+    for form in _DATE_FORMS:
+        with suppress(ValueError, OverflowError):
+            return Since(datetime.strptime(text, form).timestamp())
     raise GitkbError(
         f"'{text}' is neither a date nor a revision", "give one such as 2025-01-31, '6 months ago' or v2.0"
     )

@@ -99,12 +99,14 @@ def test_since_takes_a_date_or_a_revision_and_sees_past_a_wrong_clock(plain):
     for year, text in [(2020, "Old rule"), (2024, "New rule"), (2001, "Skewed rule")]:
         dates = dict.fromkeys(["GIT_AUTHOR_DATE", "GIT_COMMITTER_DATE"], f"{year}-06-01T12:00:00Z")
         plain.git("commit", "--allow-empty", "-m", "s", "-m", f"Directive: {text}", env=dates)
-    assert list(proposed(plain, "--since", "2024-01-01")) == ["New rule"]
+    for date in ("2024", "2024-05", "2024/1/1", "2024-01-01", "2024-06-01T11:00:00Z"):
+        assert list(proposed(plain, "--since", date)) == ["New rule"]
     assert list(proposed(plain, "--since", "HEAD~")) == ["Skewed rule"]
     plain.git(
         "commit", "--allow-empty", "-ms", "-mWarn: Fresh rule", env={"GIT_AUTHOR_DATE": f"{time.time():.0f} +0000"}
     )
-    assert list(proposed(plain, "--since", "2 weeks ago")) == ["Fresh rule"]
+    for when in ("2 weeks ago", "last month"):
+        assert list(proposed(plain, "--since", when)) == ["Fresh rule"]
     assert "neither a date nor a revision" in plain.gitkb("mine", "--since", "2024-13-45", status=1).stderr
 
 
