@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from gitkb.errors import GitkbError
 from gitkb.git.command import nul_joined
 from gitkb.githooks.hook_checks import HOOK_RULES
-from gitkb.store.config import CONFIG_PATH, DISCARDS_DIR
+from gitkb.store.config import CONFIG_PATH, DISCARDS_DIR, TYPES
 from gitkb.store.lint import Finding, Problem, Rule, run_rules
 from gitkb.store.project import Project
 from gitkb.store.undo import UndoRecord
@@ -51,17 +51,33 @@ def _interrupted(project: Project) -> Iterator[Problem]:
 def _ignored(project: Project) -> Iterator[Problem]:
     """Asks about files that gitkb would write, since a rule such as `*.md` spares the folder and not its pages."""
     config = project.config
+    pages = (f"{config.pages_dir}/{kind}-api-example-00000000.md" for kind in TYPES)
     places = {
-        f"{config.pages_dir}/pattern-api-example-00000000.md": Problem(config.pages_dir, "no page can be flushed"),
+        **dict.fromkeys(pages, Problem(config.pages_dir, "pages cannot be flushed")),
         f"{DISCARDS_DIR}/k000000000000.md": Problem(DISCARDS_DIR, "no lesson can be discarded"),
         CONFIG_PATH: Problem(CONFIG_PATH, "the team does not get these settings", severity="warning"),
     }
     answer = project.repo.git.attempt("check-ignore", "-v", "-z", "--stdin", stdin=nul_joined(places))
     fields = os.fsdecode(answer.stdout).split("\0")
-    for source, line, pattern, path in zip(*[iter(fields)] * 4, strict=False):
-        if not pattern.startswith("!"):
-            hint = f"remove or narrow the rule '{pattern}' at {source}:{line}"
-            yield places[path]._replace(message=f"git ignores it, so {places[path].message}", hint=hint)
+    hints = {
+        places[path]: f"remove or narrow the rule '{pattern}' at {source}:{line}"
+        for source, line, pattern, path in zip(*[iter(fields)] * 4, strict=False)
+        if not pattern.startswith("!")
+    }
+    for problem, hint in hints.items():
+        yield problem._replace(message=f"git ignores it, so {problem.message}", hint=hint)
+
+
+def _obstructed(project: Project) -> Iterator[Problem]:
+    config = project.config
+    for name, kind in {config.pages_dir: "folder", DISCARDS_DIR: "folder", config.buffer: "file"}.items():
+        try:
+            path = project.path(name)
+        except GitkbError as error:
+            yield Problem(name, "it leads outside the work tree, where gitkb never writes", hint=error.hint)
+        else:
+            if os.path.lexists(path) and path.is_dir() != (kind == "folder"):
+                yield Problem(name, f"gitkb needs a {kind} here, and this is not one", hint="move it away")
 
 
 def _tracked_buffer(project: Project) -> Iterator[Problem]:
@@ -77,5 +93,6 @@ _CLONE_RULES: list[Rule[Project]] = [
 ]
 _PATH_RULES: list[Rule[Project]] = [
     Rule("ignored", "error", _ignored),
+    Rule("obstructed", "error", _obstructed),
     Rule("tracked-buffer", "error", _tracked_buffer),
 ]

@@ -17,6 +17,7 @@ from gitkb.store.project import Project
 _ESSENTIAL_STAGES = ("pre-commit", "commit-msg", "post-commit")
 _RUN_INIT = "run 'gitkb init'"
 _INSTALLS = {"husky": "npx husky", "lefthook": "lefthook install"}
+_OFF_SWITCHES = {"husky": ("HUSKY", ["0"]), "lefthook": ("LEFTHOOK", ["0", "false"])}
 _IMPORT_SECONDS = 30
 
 
@@ -33,7 +34,9 @@ def _missing(project: Project) -> Iterator[Problem]:
         yield Problem(_shown(project, folder), message, hint=hint, severity=_severity(project, absent))
     for hook in hooks:
         if hook.state == "manual":
-            what = f"a {hook.stage} job that runs" if hook.manager == "lefthook" else "this line"
+            what = (
+                f"a {hook.stage} job that runs" if hook.manager == "lefthook" else "this line before its first command"
+            )
             hint = f"add {what}: {managers.line_to_add(hook.stage, hook.manager)}"
             message = f"the {hook.stage} hook does not call gitkb"
             yield Problem(_shown(project, hook.path), message, hint=hint, severity=_severity(project, [hook]))
@@ -46,9 +49,11 @@ def _shadowed(project: Project) -> Iterator[Problem]:
         yield Problem(_shown(project, folder), "git looks for hooks here, and this is not a folder", hint=hint)
     elif shadowed := [hook for hook in _hooks(project) if hook.state == "missing" and _is_shadowed(project, hook)]:
         replaced = all(os.path.lexists(hook.path) for hook in shadowed)
-        cause = "another hook runs" if replaced else "core.hooksPath has git look here"
-        hint = f"{_RUN_INIT}; the hooks that are here will still run"
-        yield Problem(_shown(project, folder), f"{cause} in place of gitkb's: {_stages(shadowed)}", hint=hint)
+        cause = (
+            "another hook took the place of gitkb's" if replaced else "core.hooksPath leads here, past gitkb's hooks"
+        )
+        hint = f"{_RUN_INIT}; any hooks that are here will still run"
+        yield Problem(_shown(project, folder), f"{cause}: {_stages(shadowed)}", hint=hint)
 
 
 def _manager_not_installed(project: Project) -> Iterator[Problem]:
@@ -59,6 +64,12 @@ def _manager_not_installed(project: Project) -> Iterator[Problem]:
         if idle := [hook for hook in wired if not is_there(folder / hook.stage)]:
             message = f"{manager} is set to call gitkb, but is not installed for {_stages(idle)}"
             yield Problem(_shown(project, folder), message, hint=f"run '{command}' in this work tree")
+
+
+def _manager_switched_off(project: Project) -> Iterator[Problem]:
+    for manager, (variable, values) in _OFF_SWITCHES.items():
+        if os.environ.get(variable) in values and any(hook.manager == manager for hook in _hooks(project)):
+            yield Problem(".", f"{variable}={os.environ[variable]} switches {manager} off", hint=f"unset {variable}")
 
 
 def _relative_hooks_path(project: Project) -> Iterator[Problem]:
@@ -75,12 +86,11 @@ def _relative_hooks_path(project: Project) -> Iterator[Problem]:
 
 def _not_executable(project: Project) -> Iterator[Problem]:
     folder = hooks_folder(project.repo)
-    for hook in _hooks(project):
-        files = {"installed": {hook.path, folder / hook.stage}, "delegated": {folder / hook.stage}}.get(hook.state, ())
-        for path in files:
-            if path.exists() and not os.access(path, os.X_OK):
-                name = _shown(project, path)
-                yield Problem(name, "it is not executable, so it never runs", hint=f"run: chmod +x {shlex.quote(name)}")
+    wired = {folder / hook.stage for hook in _hooks(project) if hook.state in ("installed", "delegated")}
+    for path in wired | {hook.path for hook in _shims(project)}:
+        if path.exists() and not os.access(path, os.X_OK):
+            hint = f"run: chmod +x {shlex.quote(os.path.relpath(path))}"
+            yield Problem(_shown(project, path), "it is not executable, so it never runs", hint=hint)
 
 
 def _outdated(project: Project) -> Iterator[Problem]:
@@ -90,11 +100,10 @@ def _outdated(project: Project) -> Iterator[Problem]:
 
 
 def _interpreter(project: Project) -> Iterator[Problem]:
+    folder = _shown(project, hooks_folder(project.repo))
     for python in sorted(set(filter(None, map(interpreter_of, _shims(project))))):
         if fault := _fault_of(python):
-            yield Problem(
-                _shown(project, hooks_folder(project.repo)), f"the hooks start {python}, {fault}", 1, _RUN_INIT
-            )
+            yield Problem(folder, f"the hooks start {python}, {fault}", hint=_RUN_INIT)
     by_name = [hook for hook in _hooks(project) if hook.state == "delegated" and hook.manager != "pre-commit"]
     guarded = [hook for hook in by_name if "command -v gitkb" in managers.start_of(hook.path)]
     if guarded and not shutil.which("gitkb"):
@@ -113,10 +122,15 @@ def _fault_of(python: str) -> str | None:
     return None
 
 
+def can_start(hook: Hook) -> bool:
+    """A quick look at an installed shim, which starts nothing."""
+    return os.access(hook.path, os.X_OK) and os.access(interpreter_of(hook) or "", os.X_OK)
+
+
 def _not_adopted(project: Project) -> Iterator[Problem]:
     shared = any(is_shared(project.repo, hook.path.parent) for hook in _shims(project))
     if shared and not (project.root / CONFIG_PATH).exists():
-        yield Problem(CONFIG_PATH, "it is missing, and hooks in a shared folder act only where it exists", 1, _RUN_INIT)
+        yield Problem(CONFIG_PATH, "it is missing, and shared hooks act only where it exists", hint=_RUN_INIT)
 
 
 def _hooks(project: Project) -> list[Hook]:
@@ -165,6 +179,7 @@ HOOK_RULES: list[Rule[Project]] = [
     Rule("hooks-missing", "error", _missing),
     Rule("hooks-shadowed", "error", _shadowed),
     Rule("hook-manager", "error", _manager_not_installed),
+    Rule("hook-manager", "error", _manager_switched_off),
     Rule("hooks-path", "error", _relative_hooks_path),
     Rule("hook-not-executable", "error", _not_executable),
     Rule("hook-outdated", "error", _outdated),

@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass
 
-from gitkb.githooks.install import inspect_hooks
+from gitkb.githooks.hook_checks import can_start
+from gitkb.githooks.install import Hook, inspect_hooks
 from gitkb.lessons.candidates import find_candidates
 from gitkb.lessons.catalog import page_digests
 from gitkb.lessons.history import history_mentions
@@ -37,9 +38,13 @@ def read_status(project: Project) -> Status:
         pending=len(pending(project)),
         pages=len(page_digests(project)),
         candidates=len(find_candidates(project)),
-        hooks={hook.stage: hook.state for hook in inspect_hooks(repo)},
+        hooks={hook.stage: _state(hook) for hook in inspect_hooks(repo)},
         recent_commits=len(recent),
         recent_with_lessons=len({mention.commit for mention in history_mentions(project)}.intersection(recent)),
         shallow=repo.is_shallow,
         interrupted=bool(UndoRecord(repo).paths()),
     )
+
+
+def _state(hook: Hook) -> str:
+    return "broken" if hook.state == "installed" and not can_start(hook) else hook.state

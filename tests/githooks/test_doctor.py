@@ -61,6 +61,7 @@ def test_a_python_that_moved_or_lost_gitkb(repo, tmp_path, fault):
     edit_shims(repo, sys.executable, str(tmp_path / "venv/bin/python"))
     finding = only_finding(repo, "interpreter")
     assert fault in finding["message"]
+    assert ("cannot run" in repo.gitkb("status").stdout) == (fault == "is gone")
     follow(repo, finding)
 
 
@@ -86,10 +87,24 @@ def test_a_shallow_clone(repo):
     follow(clone, only_finding(clone, "shallow"))
 
 
-@pytest.mark.parametrize("rule", ["knowledge/", "/knowledge/*.md", ".gitkb/"])
+@pytest.mark.parametrize("rule", ["knowledge/", "/knowledge/*.md", ".gitkb/", "incident-*"])
 def test_an_ignored_folder(repo, rule):
     repo.write(".gitignore", f"*.log\n{rule}\n")
     assert f"'{rule}' at .gitignore:2" in only_finding(repo, "ignored")["hint"]
+
+
+@pytest.mark.parametrize(
+    "mishap", ["touch knowledge", "ln -s .. knowledge", "rm -f .gitkb/b*.md; mkdir .gitkb/buffer.md"]
+)
+def test_something_else_where_gitkb_must_write(repo, mishap):
+    repo.run("sh", "-c", mishap)
+    assert only_finding(repo, "obstructed")["path"] in mishap
+
+
+def test_a_hint_works_from_the_folder_where_one_stands(repo):
+    repo.commit("Work")
+    (repo.path / ".git/hooks/commit-msg").chmod(0o644)
+    assert only_finding(repo, "hook-not-executable", cwd="src")["hint"].endswith(" ../.git/hooks/commit-msg")
 
 
 def test_a_rule_that_is_taken_back_ignores_nothing(repo):
@@ -159,6 +174,7 @@ def test_init_removes_a_shim_that_would_repeat_the_frameworks_work(repo):
 
 
 def test_status_shows_the_share_of_recent_commits_that_carry_a_lesson(repo):
+    assert "gitkb mine" in repo.gitkb("status").stdout
     repo.learn("Too old to count")
     repo.plant(*["Plain work"] * 96, *(f"s\n\n[PATTERN] Rule {n}\n[INCIDENT] Mishap {n}" for n in range(3)))
     repo.gitkb("flush")

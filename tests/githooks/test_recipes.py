@@ -113,12 +113,16 @@ def assert_every_hook_works(repo):
 @needs("husky")
 def test_husky(repo):
     repo.run("husky")
-    repo.write(".husky/pre-commit", "echo mine")
+    repo.write(".husky/pre-commit", "test ! -e broken && echo mine")
     assert line_to_add("commit-msg") in repo.gitkb("doctor", status=1).stdout
     repo.run("sh", "-ec", recipe("husky"))
     repo.commit_all("Call gitkb from husky")
     repo.run("husky")
     assert_every_hook_works(repo)
+    assert "unset HUSKY" in repo.gitkb("doctor", env={"HUSKY": "0"}, status=1).stdout
+    repo.git("reset", "-q")
+    repo.write("broken", "")
+    repo.run("git", "commit", "--allow-empty", "-m", "The team's own check still stops this", status=1)
     linked = repo.worktree("linked")
     assert "npx husky" in linked.gitkb("doctor", status=1).stdout
     linked.run("husky")
@@ -132,6 +136,11 @@ def test_lefthook_with_every_stage(plain):
     plain.run("lefthook", "install")
     assert all(line_to_add(stage, "lefthook") in recipe("lefthook.yml") for stage in STAGES)
     assert_every_hook_works(plain)
+    assert "unset LEFTHOOK" in plain.gitkb("doctor", env={"LEFTHOOK": "0"}, status=1).stdout
+    spaced = plain.clone("with a space")
+    spaced.run("lefthook", "install")
+    said = spaced.worktree("topic-2").run("git", "commit", "--allow-empty", "-m", f"[PATTERN:nonsense] {A}", status=1)
+    assert "[unknown-category]" in said.output
 
 
 @needs("lefthook")

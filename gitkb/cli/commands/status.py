@@ -1,4 +1,4 @@
-"""Show how many lessons are pending and flushed, and whether the hooks are in place."""
+"""Show what is pending and flushed, how many recent commits carry a lesson, and whether the hooks are in place."""
 
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
@@ -18,14 +18,21 @@ def run(args: Namespace, out: Output) -> int:
 
 
 def render(status: Status) -> Iterator[Line]:
-    absent = [stage for stage, state in status.hooks.items() if state in ("missing", "manual")]
-    hooks = "not installed" if len(absent) == len(status.hooks) else f"missing {', '.join(absent)}"
     share = status.recent_with_lessons / (status.recent_commits or 1)
     yield f"Branch            {status.branch or 'none (detached HEAD)'}"
     yield f"Pending lessons   {status.pending:,}"
     yield f"Pages             {status.pages:,}"
     yield f"Skill candidates  {status.candidates:,}"
     yield f"Recent commits    {status.recent_with_lessons} of {status.recent_commits} carry a lesson ({share:.0%})"
-    yield f"Hooks             {hooks}; 'gitkb doctor' says more" if absent else "Hooks             installed"
+    fault = _fault(status.hooks)
+    yield f"Hooks             {fault}; 'gitkb doctor' says more" if fault else "Hooks             installed"
+    if status.recent_commits and not (status.pending or status.pages):
+        yield "No lessons yet. 'gitkb mine' proposes some from the history that is already here."
     if status.interrupted:
         yield "A write is running or was interrupted. The next 'gitkb flush' finishes the job."
+
+
+def _fault(hooks: dict[str, str]) -> str:
+    if absent := [stage for stage, state in hooks.items() if state in ("missing", "manual")]:
+        return "not installed" if len(absent) == len(hooks) else f"missing {', '.join(absent)}"
+    return "installed, but cannot run" if "broken" in hooks.values() else ""
