@@ -195,4 +195,4 @@ def _identifier_part() -> re.Pattern[str]:
 
 @cache
 def _dotted_name() -> re.Pattern[str]:
-    return re.compile(r"[A-Za-z0-9]\w*(?:[.-]\w\w+)*", re.ASCII)
+    return re.compile(r"_{0,2}[A-Za-z0-9]\w*(?:[.-]\w\w+)*", re.ASCII)

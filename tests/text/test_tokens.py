@@ -45,6 +45,7 @@ def test_keywords_are_readable_and_favour_names():
     text = "Always send an Idempotency-Key with every retried POST, see https://example.com/why"
     assert keywords(text, 3) == ["Idempotency-Key", "retried", "POST"]
     assert keywords("キャッシュの無効化はコミット後に行う") == ["キャッシュ", "無効化", "コミット"]
+    assert keywords("Keep __init__.py empty") == ["__init__.py", "empty"]
 
 
 @pytest.mark.parametrize(
