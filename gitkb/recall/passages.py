@@ -26,7 +26,7 @@ def best_passage(text: str, words: Collection[str]) -> str:
 def marked(text: str, words: Collection[str]) -> Iterator[tuple[str, bool]]:
     """The text in pieces, each with whether it matches one of the words."""
     wanted = _terms(words)
-    japanese = sorted((word for word in words if is_cjk(word)), key=len, reverse=True)
+    japanese = sorted(filter(is_cjk, {*words, *wanted}), key=len, reverse=True)
     pattern = "|".join([*map(re.escape, japanese), "[0-9A-Za-z_À-ž]+"])
     for position, piece in enumerate(re.split(f"({pattern})", text)):
         yield piece, position % 2 == 1 and not wanted.isdisjoint(search_terms(piece))

@@ -37,7 +37,7 @@ def matching(index: Index, matches: Sequence[Match]) -> Iterator[tuple[Found, Ma
 
 
 def matches_words(words: Sequence[str]) -> str:
-    # Japanese matches by single characters and by pairs, and the pairs say enough.
+    # A lone Japanese character says little beside a word.
     telling = [word for word in words if len(word) > 1] or words
     return f"matches {', '.join(telling[:_WORDS_NAMED])}"
 

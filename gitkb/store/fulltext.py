@@ -12,6 +12,7 @@ from typing import NamedTuple
 from gitkb.store.fulltext_terms import (
     is_fragment,
     joined_terms,
+    matched_parts,
     other_spacings,
     search_terms,
     search_words,
@@ -60,7 +61,10 @@ class Match(NamedTuple):
 
     @property
     def words(self) -> list[str]:
-        return list(dict.fromkeys(term.word for term in self.terms))
+        """Of a run of Japanese, the stretches that matched."""
+        stems = {term.stem for term in self.terms}
+        words = dict.fromkeys(term.word for term in self.terms)
+        return list(dict.fromkeys(part for word in words for part in matched_parts(word, stems)))
 
 
 class FullText:
@@ -139,7 +143,7 @@ class FullText:
                 row = self._db.execute("SELECT doc FROM fulltext_terms WHERE term = ?", (stem,)).fetchone()
                 documents = row[0] if row else 0
                 rarity = math.log(1 + (total - documents + 0.5) / (documents + 0.5))
-                terms[stem] = Term(stem, stem if is_cjk(stem) else word, documents, share * rarity)
+                terms[stem] = Term(stem, word, documents, share * rarity)
             return terms[stem]
 
         words = search_words(query)

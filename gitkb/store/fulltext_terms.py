@@ -1,7 +1,7 @@
 """What the full-text index keeps of a text: stems, the parts of identifiers, and CJK characters in pairs."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import cache, lru_cache
 from itertools import groupby, pairwise
 
@@ -45,6 +45,14 @@ def terms_of(word: str) -> tuple[str, ...]:
     if is_cjk(word):
         return (*(character for character in word if _is_kanji(character) and len(word) > 1), *ngrams(word))
     return _stems(word)
+
+
+def matched_parts(word: str, terms: Collection[str]) -> list[str]:
+    """Puts overlapping pairs of characters together again. Any other word matches whole."""
+    if not is_cjk(word):
+        return [word]
+    paired = {place + step for place, pair in enumerate(ngrams(word)) if pair in terms for step in (0, 1)}
+    return "".join(char if place in paired or char in terms else " " for place, char in enumerate(word)).split()
 
 
 def is_fragment(term: str) -> bool:

@@ -86,6 +86,11 @@ def test_a_match_says_which_words_it_holds_and_how_much_of_the_query_they_are():
     assert part.words == ["backoff"] and part.coverage < 1 / 3
 
 
+def test_japanese_matches_are_named_in_whole_stretches():
+    (match,) = filled(DOCUMENTS).search("キャッシュが無効です")
+    assert match.words == ["キャッシュ", "無効"]
+
+
 def test_labels_narrow_a_search():
     assert keys(filled(DOCUMENTS), "backoff timeout", labels=["l"]) == ["login"]
 
