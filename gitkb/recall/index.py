@@ -126,7 +126,7 @@ def _siblings(project: Project) -> list[Worktree]:
     return [
         worktree
         for worktree in project.repo.worktrees()
-        if worktree.head not in (None, project.repo.head) and (worktree.branch or ".local" not in worktree.path.parts)
+        if worktree.head not in (None, project.repo.head) and not worktree.path.match(".local/*/tmp/iter*")
     ]
 
 

@@ -37,7 +37,7 @@ def test_what_the_sibling_flushes_writes_reverts_or_discards_counts(plain):
 def test_a_sandbox_a_removed_worktree_and_the_setting_leave_a_lesson_out(plain):
     sibling = plain.worktree("sibling")
     sibling.learn(LESSON)
-    plain.git("worktree", "add", "-q", "--detach", ".local/review/sandbox", "sibling")
+    plain.git("worktree", "add", "-q", "-b", "trial", ".local/review/tmp/iter1-cat2", "sibling")
     plain.write(".gitkb/config.toml", "[recall]\nworktrees = false\n")
     assert search(plain) == []
     plain.write(".gitkb/config.toml", "")
