@@ -98,6 +98,7 @@ class Output(Reporter):
 
 def use_utf8() -> None:
     """Lessons are Unicode whatever the locale says."""
+    sys.stdout, sys.stderr = sys.stdout or io.StringIO(), sys.stderr or io.StringIO()  # Closed, as by `>&-`.
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")

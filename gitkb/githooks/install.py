@@ -34,6 +34,8 @@ class Hook:
 
 def hooks_folder(repo: Repository) -> Path:
     """Honours core.hooksPath."""
+    if repo.remember("hooks path", lambda: repo.setting("core.hooksPath")) == "":  # Git then runs no hook.
+        return Path(os.devnull)
     return Path(os.path.realpath(repo.git.text("rev-parse", "--path-format=absolute", "--git-path", "hooks")))
 
 

@@ -43,6 +43,9 @@ def find_anchors(project: Project, mentions: Sequence[Mention]) -> dict[Mention,
     commits = {mention.commit for mention in mentions if mention.commit} - project.repo.shallow_cut()
     try:
         changed = changed_paths(project.repo, commits)
+        # A commit that only removes files, as a revert may, is about those.
+        if removing := [commit for commit, paths in changed.items() if not paths]:
+            changed |= changed_paths(project.repo, removing, removed=True)
     except GitError as error:
         project.reporter.warn(f"could not list the files of some commits: {error.message}")
     named = {mention: path_like_words(f"{mention.text} {_listed_files(mention)}") for mention in mentions}

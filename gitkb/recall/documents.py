@@ -15,7 +15,7 @@ from gitkb.recall.model import WIKI, Entry, Origin
 from gitkb.store.config import TYPES
 from gitkb.store.pages import TABLE_ROWS, Page, PageSource, is_page, listed, read_page
 from gitkb.store.project import Project
-from gitkb.text.markdown import fenced_blocks
+from gitkb.text.markdown import fenced_blocks, inline
 from gitkb.text.plain import one_line, printable, shorten
 from gitkb.text.secrets import redact
 
@@ -65,7 +65,7 @@ def _as_corrected(page: Page, body: str) -> tuple[str, list[str]]:
     wordings = page.wordings if page.sources else []
     if wordings and wordings[0] not in body and (bold := re.search(r"(?m)^\*\*(.+)\*\*$", page.body)):
         corrected = _plain_line(bold[1])
-        if corrected not in (page.title, _plain_line(wordings[0])):
+        if bold[1] != inline(wordings[0]) and corrected not in (page.title, _plain_line(wordings[0])):
             return title_of(corrected) if page.title == title_of(wordings[0]) else page.title, [corrected]
     return page.title, wordings
 

@@ -74,5 +74,7 @@ def _gone(entry: Entry, removals: Mapping[str, str | None]) -> str | None:
     # A page written by hand may name a file that git never had, such as an ignored one.
     if not entry.origins and not any(removals[path] for path in entry.anchors):
         return None
+    if {removals[path] for path in entry.anchors} <= {origin.commit for origin in entry.origins}:
+        return None  # The lesson says why they were removed.
     first, *others = entry.anchors
     return f"gone, as {first} and its other files no longer exist" if others else f"gone, as {first} no longer exists"

@@ -44,6 +44,7 @@ def test_version(plain):
 def test_a_closed_pipe_is_quiet(plain):
     plain.plant(*(f"s\n\n[INCIDENT] Shard {number} {'fell over ' * 40}" for number in range(600)))
     assert plain.run("sh", "-c", "gitkb buffer | head -1").output == "600 pending lessons:\n"
+    assert plain.run("sh", "-c", "gitkb buffer >&-").output == ""
 
 
 @pytest.mark.parametrize("env, coloured", [({}, True), ({"NO_COLOR": "1"}, False)])

@@ -75,8 +75,9 @@ def test_a_tracked_shim_is_never_run(repo, tmp_path):
     assert not (tmp_path / "started").exists()
 
 
-def test_hooks_that_are_switched_off(repo):
-    repo.git("config", "core.hooksPath", "/dev/null")
+@pytest.mark.parametrize("setting", ["/dev/null", ""])
+def test_hooks_that_are_switched_off(repo, setting):
+    repo.git("config", "core.hooksPath", setting)
     assert "core.hooksPath" in only_finding(repo, "hooks-shadowed")["hint"]
     assert "--no-hooks" in repo.gitkb("init", status=1).stderr
 

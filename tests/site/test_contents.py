@@ -166,3 +166,9 @@ def test_a_long_page_is_shown_whole_and_searched_up_to_the_limit(plain, publishe
     files = published()
     assert "belated" in files["lessons/long.html"]
     assert "early" in files["assets/texts.js"] and "belated" not in files["assets/texts.js"]
+
+
+def test_code_that_looks_like_a_link_keeps_its_title(plain, published):
+    plain.learn("Never call handlers[name](event) without a check")
+    plain.gitkb("flush")
+    assert "handlers[name](event)" in published()["all.html"]

@@ -41,6 +41,14 @@ def test_a_repository_that_never_met_gitkb_gets_a_page_with_the_original_commit(
     assert plain.json("lint")["findings"] == []
 
 
+def test_a_revert_that_removed_a_file_comes_back_for_that_file_without_doubt(plain):
+    plain.git("revert", "--no-commit", plain.commit("Cache prices", files={"shop/cache.py": "cache = {}\n"}))
+    plain.git("commit", "-m", 'Revert "Cache prices"', "-m", WHY)
+    plain.gitkb("mine", "--yes")
+    (hit,) = plain.json("context", "shop/cache.py")["hits"]
+    assert "paths: [shop/cache.py]" in plain.page_text() and hit["doubts"] == []
+
+
 def test_a_proposal_is_not_pending(repo):
     record_two(repo)
     assert repo.pending() == [] and repo.json("flush")["pages"] == []
