@@ -7,29 +7,16 @@ line (the last column, if it has tabs); without it they are made of random words
 """
 
 import argparse
-import random
 import resource
-import string
 import sys
 import time
 from pathlib import Path
 
+from workload import lesson_texts
+
 from gitkb.text.clusters import cluster, memory_database
 
 ADDED = 10
-
-
-def made_up_texts(rng):
-    words = ["".join(rng.choices(string.ascii_lowercase, k=rng.randint(3, 10))) for _ in range(4000)]
-    frequencies = [1 / (rank + 10) for rank in range(len(words))]
-    return [rng.choices(words, frequencies, k=12) for _ in range(2000)]
-
-
-def spliced(texts, count, rng):
-    patterns = {}
-    while len(patterns) < count:
-        patterns[" ".join(rng.choice(texts)[:6] + rng.choice(texts)[-6:])] = None
-    return list(patterns)
 
 
 def timed(action):
@@ -41,9 +28,9 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--patterns", type=int, default=10_000)
     parser.add_argument("--texts", type=Path)
-    args, rng = parser.parse_args(), random.Random(0)
+    args = parser.parse_args()
     lines = args.texts.read_text(encoding="utf-8").splitlines() if args.texts else []
-    patterns = spliced([line.split("\t")[-1].split() for line in lines] or made_up_texts(rng), args.patterns, rng)
+    patterns = lesson_texts(args.patterns, [line.split("\t")[-1].split() for line in lines])
 
     fresh, cold = timed(lambda: cluster(patterns))
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024

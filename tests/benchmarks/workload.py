@@ -14,13 +14,13 @@ from support import Repo
 TAGS = ("PATTERN", "INCIDENT", "REFERENCE")
 
 
-def lesson_texts(count, seed=7):
-    """Halves of made-up sentences, spliced, so that words follow Zipf's law and each text has near neighbours."""
-    rng = random.Random(seed)
+def lesson_texts(count, sentences=()):
+    """Halves of sentences, spliced, so that each text has near neighbours. Made-up ones follow Zipf's law."""
+    rng = random.Random(7)
     syllables = [consonant + vowel for consonant in "bdfgklmnprstvz" for vowel in "aeiou"]
     words = ["".join(rng.choices(syllables, k=rng.randint(2, 4))) for _ in range(5000)]
     weights = list(accumulate(1 / (rank + 10) for rank in range(len(words))))
-    sentences = [rng.choices(words, cum_weights=weights, k=12) for _ in range(max(50, count // 5))]
+    sentences = sentences or [rng.choices(words, cum_weights=weights, k=12) for _ in range(max(50, count // 5))]
     texts = {}
     while len(texts) < count:
         texts[" ".join(rng.choice(sentences)[:6] + rng.choice(sentences)[-5:]).capitalize()] = None
