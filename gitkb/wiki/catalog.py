@@ -1,7 +1,7 @@
 """What the vault holds, cached, so that no operation but lint has to read every page."""
 
 import sqlite3
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from typing import Any, NamedTuple, TypeVar
 from urllib.parse import urlsplit
@@ -11,6 +11,7 @@ from gitkb.store.fulltext import FULLTEXT_SCHEMA, FullText, Match
 from gitkb.store.mirror import MIRROR_SCHEMA, mirror
 from gitkb.store.pages import is_page
 from gitkb.text.plain import decode
+from gitkb.wiki.markup.claims import as_text
 from gitkb.wiki.pages import Page
 from gitkb.wiki.raws import Raw
 from gitkb.wiki.reading.passages import key_words
@@ -32,7 +33,7 @@ CREATE TABLE IF NOT EXISTS raws (name TEXT PRIMARY KEY, url TEXT, freshness TEXT
 _LISTINGS = """
 SELECT pages.name, slug, type, title, tier, updated, summary,
     (SELECT coalesce(max(freshness), 'unknown') FROM cites JOIN raws ON raws.name = raw WHERE page = pages.name),
-    watch, feed_url, current, coalesce((SELECT url FROM raws WHERE raws.name = current), '')
+    watch, feed_url, current
 FROM pages WHERE {} ORDER BY slug, pages.name
 """
 _MAX_INDEXED = 500_000
@@ -46,12 +47,17 @@ class Listing(NamedTuple):
     title: str
     tier: str
     updated: str
-    summary: str
+    summary: str  # as Markdown, ready for the index
     freshness: str
     watch: bool = False
     feed_url: str = ""
     current: str = ""  # its newest raw
-    url: str = ""
+
+    @classmethod
+    def of(cls, page: Page, raws: Iterable[Raw | None]) -> "Listing":
+        days = (raw.dates.freshness for raw in raws if raw)
+        facts = (page.name, page.slug, page.type, page.title, page.tier, str(page.updated or ""))
+        return cls(*facts, as_text(page.summary or page.title), str(max(filter(None, days), default="unknown")))
 
 
 class Catalog:
@@ -161,7 +167,7 @@ class _Update:
         raw = self._vault.raw(current) if page.type == "source" else None
         said = "\n".join(f"{claim.text} {claim.quote}" for claim in page.citations) or page.body
         text = raw.body[:_MAX_INDEXED] if raw else ""
-        facts = (page.name, page.slug, page.type, page.title, page.tier, str(page.updated or ""), page.summary)
+        facts = Listing.of(page, ())[:7]  # its freshness is looked up when it is listed
         more = (page.flag("watch"), page.text("feed_url"), current, " ".join(key_words(page.title, text or said)))
         self._db.execute("REPLACE INTO pages VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", (*facts, *more))
         self._db.executemany("REPLACE INTO cites VALUES (?, ?)", [(page.name, name) for name in page.sources])

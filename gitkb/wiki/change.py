@@ -57,8 +57,8 @@ class Change:
         return Raw.parse(name, decode(self._files[name])) if name in self._files else self.vault.raw(name)
 
     def open(self, name: str) -> Draft | None:
-        if name not in self.drafts and self._original(name) is not None and (page := self.vault.page(name)):
-            self.drafts[name] = Draft(self.vault, page)
+        if name not in self.drafts and (data := self._original(name)) is not None:
+            self.drafts[name] = Draft(self.vault, self.vault.parse_page(name, data))
         return self.drafts.get(name)
 
     def add(self, draft: Draft) -> Draft:
@@ -139,9 +139,7 @@ class Change:
 
     def _listing(self, name: str, files: dict[str, bytes]) -> Listing:
         page = Page.parse(name, decode(files[name])) if name in files else self.drafts[name].page
-        days = (raw.dates.freshness for source in page.sources if (raw := self.raw(source)))
-        freshness = str(max(filter(None, days), default="unknown"))
-        return Listing(name, page.slug, page.type, page.title, page.tier, str(page.updated), page.summary, freshness)
+        return Listing.of(page, map(self.raw, page.sources))
 
 
 @contextmanager

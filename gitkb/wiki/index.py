@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from gitkb.wiki.catalog import Listing
 from gitkb.wiki.markup import sections
-from gitkb.wiki.markup.claims import WIKILINK, as_text, link_slug
+from gitkb.wiki.markup.claims import WIKILINK, link_slug
 from gitkb.wiki.markup.language import COUNTS, FOLDERS, Language, section_key
 
 _FRESHNESS = re.compile(r" ?[(（](?i:fresh|鮮度)[:：] ?([\w-]{1,20})[)）]")
@@ -35,7 +35,7 @@ def parse_index(text: str) -> Iterator[IndexLine]:
 
 def index_line(page: Listing, language: Language) -> str:
     stem = page.name.rpartition("/")[2][:-3]
-    return f"- [[{stem}]] — {as_text(page.summary or page.title)}{language.say('fresh', page.freshness)}"
+    return f"- [[{stem}]] — {page.summary}{language.say('fresh', page.freshness)}"
 
 
 def with_listing(index: str, page: Listing, language: Language, *, keep_text: bool) -> str:

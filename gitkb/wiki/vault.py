@@ -77,9 +77,12 @@ class Vault:
         return None if data is None else decode(data)
 
     def page(self, name: str) -> Page | None:
-        text = self.read(name)
+        data = self.data(name)
+        return None if data is None else self.parse_page(name, data)
+
+    def parse_page(self, name: str, data: bytes) -> Page:
         try:
-            return None if text is None else Page.parse(name, text)
+            return Page.parse(name, decode(data))
         except FrontMatterError as error:
             raise GitkbError(f"{self.shown(name)}:{error.line}: {error.message}", error.hint) from error
 

@@ -48,6 +48,12 @@ def test_a_model_words_the_claims_and_adds_topics(wiki, replies, other_site):
     wiki.assert_sound()
 
 
+def test_a_model_may_not_turn_its_quote_round(wiki, replies):
+    denial = {"text": "Jobs must not be safe to repeat", "quote": "Jobs must be safe to repeat"}
+    replies.append({"summary": "", "claims": [GOOD, denial], "pages": []})
+    assert wiki.ingest()["dropped"] == [denial["text"]]
+
+
 def test_what_a_model_invents_is_dropped(wiki, replies):
     invented = [
         {"text": "Jobs run exactly once", "quote": "Heron never repeats a job"},

@@ -95,7 +95,8 @@ class Survey:
         """A view is brought up to date first, since a merge or a checkout leaves it behind."""
         if self.vault.has_views:
             last_fetch = max(filter(None, (raw.fetched for raw in self.raws.values())), default=None)
-            listings = sorted(map(self._listing, self.pages), key=lambda page: (page.slug, page.name))
+            pages = sorted(self.pages, key=lambda page: (page.slug, page.name))
+            listings = [Listing.of(page, map(self.raws.get, page.sources)) for page in pages]
             try:
                 write_log(self.vault)
                 write_index(self.vault, listings, str(last_fetch) if last_fetch else None)
@@ -125,13 +126,6 @@ class Survey:
     def _cited(self) -> set[str]:
         cited = {name for page in self.pages for name in (*page.sources, *(claim.raw for claim in page.citations))}
         return set(filter(is_raw_name, cited))
-
-    def _listing(self, page: Page) -> Listing:
-        days = [self.raws[name].dates.freshness for name in page.sources if name in self.raws]
-        fresh = str(max(filter(None, days), default="unknown"))
-        return Listing(
-            page.name, page.slug, page.type, page.title, page.tier, str(page.updated or ""), page.summary, fresh
-        )
 
     def _blobs(self, revision: str, names: list[str], limit: int) -> Iterator[tuple[str, bytes | None]]:
         prefix = revision + self.vault.in_repo("raw").removesuffix("raw")

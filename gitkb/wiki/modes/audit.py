@@ -60,11 +60,7 @@ class Audit:
             f"{page.slug} (v_old={old.version} Tier {old.tier} → v_new={new.version} Tier {new.tier})"
             for page, _, old, new in found
         ]
-        chosen = (
-            [found[index] for index in approvals.choose("Resolve which, for the newer version?", labels)]
-            if found
-            else []
-        )
+        chosen = [found[index] for index in approvals.choose("Resolve which, for the newer version?", labels)]
         if not chosen:
             return []
         say, today = self._vault.language.say, date.today()

@@ -120,7 +120,7 @@ class Ingester:
         labels = [f"{move['source_slug']}: {move['old_url']} → {move['new_url']}" for move in moves]
         if moves and not self.approvals.can_answer:
             self.vault.reporter.warn(f"{counted(len(moves), 'source')} moved; follow with --yes, or on a terminal")
-        for index in self.approvals.choose("These sources have moved. Follow which?", labels) if moves else ():
+        for index in self.approvals.choose("These sources have moved. Follow which?", labels):
             try:
                 self.take(self.sources.fetch(moves[index]["new_url"]), Options())
             except SourceError as error:

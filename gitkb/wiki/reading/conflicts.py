@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import product
 
 from gitkb.text.opposites import contradicts
@@ -43,13 +44,12 @@ def disagreements(ours: Sequence[str], theirs: Sequence[str]) -> Iterator[tuple[
 
 def likely_partners(ours: Sequence[str], theirs: Sequence[str]) -> Iterator[tuple[int, list[int]]]:
     """For each of ours, those of theirs that share most of its words, closest first. Rare words lead to them."""
-    their_words = [set(_WORD.findall(text.lower())) for text in theirs]
+    their_words = [_words(text) for text in theirs]
     holders: dict[str, list[int]] = {}
     for index, found in enumerate(their_words):
         for word in found:
             holders.setdefault(word, []).append(index)
-    our_words = their_words if ours is theirs else [set(_WORD.findall(text.lower())) for text in ours]
-    for index, words in enumerate(our_words):
+    for index, words in enumerate(map(_words, ours)):
         rarest = sorted((len(holders[word]), word) for word in words if len(holders.get(word, ())) > (ours is theirs))
         near = {partner for _, word in rarest[:_RARE_WORDS] for partner in holders[word][:_MAX_PARTNERS]}
         close = [
@@ -61,6 +61,11 @@ def likely_partners(ours: Sequence[str], theirs: Sequence[str]) -> Iterator[tupl
         ]
         if close:
             yield index, [partner for _, partner in sorted(close)[:_RARE_WORDS]]
+
+
+@lru_cache(maxsize=1 << 15)
+def _words(text: str) -> frozenset[str]:
+    return frozenset(_WORD.findall(text.lower()))
 
 
 def _differ_only_in_verdict(one: str, other: str, min_shared: int) -> bool:

@@ -8,6 +8,7 @@ from typing import Any
 
 from gitkb.errors import GitkbError
 from gitkb.text.tokens import terms
+from gitkb.wiki.reading.conflicts import disagree
 from gitkb.wiki.reading.digest import Claim, Digest, Dispute, digest_from, verified
 
 MAX_PROMPT = 48_000  # characters of source text
@@ -115,7 +116,7 @@ def _grounded(digest: Digest, source: str) -> Digest:
         return text if _follows(text, source, share=0.6) else ""
 
     def check(claim: Claim) -> Claim | None:
-        return claim if _follows(claim.text, claim.quote, share=0.3) else None
+        return claim if _follows(claim.text, claim.quote, share=0.3) and not disagree(claim.text, claim.quote) else None
 
     pages = tuple(replace(page, summary=summary(page.summary)) for page in digest.pages)
     return verified(replace(digest, summary=summary(digest.summary), pages=pages), check)

@@ -3,8 +3,9 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import islice
 from typing import Literal
 
@@ -44,12 +45,13 @@ class Passage:
     header: str = ""  # of a row's table, or the term that a sentence defines
 
 
-def passages(markdown: str) -> list[Passage]:
-    return list(islice(_passages(markdown), MAX_PASSAGES))
+@lru_cache(maxsize=64)  # one ingest asks several times, and a refresh meets the same linked pages again
+def passages(markdown: str) -> Sequence[Passage]:
+    return tuple(islice(_passages(markdown), MAX_PASSAGES))
 
 
 def key_passages(
-    candidates: list[Passage], title: str, limit: int, known: Collection[str] = (), *, terse: bool = False
+    candidates: Sequence[Passage], title: str, limit: int, known: Collection[str] = (), *, terse: bool = False
 ) -> list[Passage]:
     """The most telling passages in their order, leaving out the `known` ones. In `terse` notes, fragments count."""
     usable = [passage for passage in dict.fromkeys(candidates) if passage.text not in known]
@@ -86,15 +88,21 @@ def key_words(title: str, text: str) -> dict[str, str]:
     """The words that a text uses most, by their stems."""
     counts: Counter[str] = Counter()
     spellings: dict[str, str] = {}
-    for word in split_words(f"{title} {title} {title} {text[:100_000]}"):
-        if len(word.encode()) > 3 and not word.isdigit() and not is_hiragana(word) and word.lower() not in STOP_WORDS:
-            counts[key := stem(word.lower())] += 1
+    for word, count in Counter(split_words(f"{title} {title} {title} {text[:100_000]}")).items():
+        if key := _key_of(word):
+            counts[key] += count
             spellings.setdefault(key, word)
     return {key: spellings[key] for key, _ in counts.most_common(_KEY_WORDS)}
 
 
 def first_heading(markdown: str) -> str:
     return next((text for kind, text in _blocks(markdown[:20_000]) if kind == "heading"), "")
+
+
+@lru_cache(maxsize=1 << 15)
+def _key_of(word: str) -> str:
+    is_telling = len(word.encode()) > 3 and not (word.isdigit() or is_hiragana(word) or word.lower() in STOP_WORDS)
+    return stem(word.lower()) if is_telling else ""
 
 
 def _can_stand_alone(passage: Passage) -> bool:

@@ -74,7 +74,7 @@ class _Terminal(Approvals):
 
     def choose(self, question: str, options: Sequence[str]) -> list[int]:
         numbered = [f"{number}. {option}" for number, option in enumerate(options, 1)]
-        return [numbered.index(option) for option in prompts.checkboxes(question, numbered)]
+        return [numbered.index(option) for option in prompts.checkboxes(question, numbered)] if options else []
 
     def exclude(self, question: str, options: Sequence[str]) -> list[int] | None:
         ticked = prompts.checkboxes(question, [_TAKE_ALL, *options])
