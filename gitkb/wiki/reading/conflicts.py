@@ -13,16 +13,29 @@ _RARE_WORDS = 3
 _MAX_PARTNERS = 25
 _MAX_CLAUSES = 6
 _WORD = re.compile(r"[^\W\d_ぁ-鿿]{3,5}|[ァ-ー]{2,}|[㐀-鿿]{2}")
+# What a text says of itself, an entry in the history of something that it does not name, and a term on its own.
+_NO_CLAIM = re.compile(
+    r"\b[Tt]his (?:section|page|chapter|document|guide|article)\b|^(?:Changed|New|Added|Deprecated) (?:in|since) \S"
+    r"|^\*\*[^*]*[^*.!。]\*\*$"
+)
+_ASIDE = re.compile(r" \((?:if|when|unless) [^()]*\)")
+_OPENING = re.compile(r"(?:The|An?) (?:\w+ of (?:the|an?) )?([a-z]+) ")
 
 
 def disagree(one: str, other: str) -> bool:
     """Whether two sentences say the same thing but for a negation, an opposite, a number or a version."""
     if one.startswith("|") and one.split("|")[:2] != other.split("|")[:2]:
         return False  # a table's first column says what each row is about
+    one, other = _ASIDE.sub("", one), _ASIDE.sub("", other)
+    if _NO_CLAIM.search(one) or _NO_CLAIM.search(other) or _open_on_two_things(one, other):
+        return False
     if _differ_only_in_verdict(one, other, _MIN_SHARED):
         return True
     ours, theirs = (re.split(r"[,;] |[、；]", text)[:_MAX_CLAUSES] for text in (one, other))
     if len(ours) == len(theirs) == 1 or set(ours) <= set(theirs) or set(theirs) <= set(ours):
+        return False
+    our_names, their_names = (set(text.split("`")[1::2]) for text in (one, other))
+    if our_names - their_names and their_names - our_names:
         return False
     # A clause has lost its context, so it must bring more of its own; and it must not follow a condition.
     return _differ_only_in_verdict(ours[0], theirs[0], _MIN_SHARED + 1) and not _is_condition(ours[0])
@@ -74,10 +87,16 @@ def _differ_only_in_verdict(one: str, other: str, min_shared: int) -> bool:
     if len(shared) < min_shared or len(shared) < 0.6 * len(ours | theirs):
         return False
     # When each has a word of its own, they speak of two things, unless those words are opposites.
-    opposed = any(contradicts(a, b) for a, b in product(ours - shared, theirs - shared))
+    opposed = any(contradicts(a, b) for a, b in product(ours - shared, theirs - shared) if (a + b).isalpha())
     if ours - shared and theirs - shared and not opposed:
         return False
     return contradicts(one, other) and not _are_numbered_cases(one, other)
+
+
+def _open_on_two_things(one: str, other: str) -> bool:
+    """Opposites in the subject, as in "the minimum size" and "the maximum size", are no verdicts."""
+    ours, theirs = _OPENING.match(one), _OPENING.match(other)
+    return bool(ours and theirs and contradicts(ours[1], theirs[1]))
 
 
 def _subject(text: str) -> set[str]:

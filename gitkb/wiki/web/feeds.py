@@ -34,6 +34,8 @@ def read_feed(fetcher: Fetcher, url: str) -> list[Entry]:
 def parse_feed(text: str, url: str) -> list[Entry]:
     import feedparser
 
+    if re.match(r"(?i)\s*<(?:!doctype )?html", text):
+        raise SourceError(f"{url} is a web page, not an RSS or Atom feed")
     # feedparser alone would make something of half a feed.
     text = _checked_xml(text, url)
     headers = {"content-type": "application/xml; charset=utf-8", "content-location": url}

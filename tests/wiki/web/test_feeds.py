@@ -57,6 +57,11 @@ def test_bad_xml_is_refused(parse, text, cause):
         parse(text, BASE)
 
 
+def test_a_web_page_given_as_a_feed_is_called_that():
+    with pytest.raises(SourceError, match="is a web page"):
+        parse_feed("<!DOCTYPE html><html><p>News", BASE)
+
+
 def test_a_sitemap_index_is_followed_past_a_broken_member(site):
     packed = site.serve("/docs.xml.gz", gzip.compress(sitemap("https://a.test/x?a&b", lastmod="2024-03-01").encode()))
     members = "".join(f"<sitemap><loc>{url}</loc></sitemap>" for url in ("/gone.xml", packed, "/sitemap.xml"))

@@ -119,8 +119,5 @@ def _discovery_lines(args: Namespace, result: "Discovered") -> Iterator[Line]:
 
 
 def _outcome(verb: str, name: str, details: dict[str, str]) -> Line:
-    return [
-        styled(verb, "red") if "fail" in verb else verb,
-        f" {name}",
-        f": {details[name]}" if name in details else "",
-    ]
+    detail = details.get(name, "").removeprefix(f"{name} ")
+    return [styled(verb, "red") if "fail" in verb else verb, f" {name}", f": {detail}" if detail else ""]
