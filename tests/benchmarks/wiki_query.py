@@ -3,7 +3,7 @@
     python tests/benchmarks/wiki_query.py DATA
 
 DATA holds docs.jsonl (id, title, text), queries.jsonl (id, text) and qrels.tsv (query, document). Every other document
-goes into a wiki, so the questions on the rest have no answer there.
+goes into a wiki, so the questions on the rest have no answer there. The first 400 questions are asked.
 """
 
 import json
