@@ -15,10 +15,12 @@ active() {
     [ -z "$shared" ] || [ -f .gitkb/config.toml ] || return 1
     git_dir=${GIT_DIR:-.git}
     [ -d "$git_dir" ] || git_dir=$(git rev-parse --git-dir)
-    tags='' watched='' taught='' clues=''
-    if [ -r "$git_dir/gitkb/watched" ] && ! [ .gitkb/config.toml -nt "$git_dir/gitkb/watched" ]; then
-        { IFS= read -r tags; IFS= read -r watched; IFS= read -r taught; IFS= read -r clues; } <"$git_dir/gitkb/watched"
+    file=$git_dir/gitkb/watched seal=''
+    if [ -f "$file" ] && [ -r "$file" ] && ! [ .gitkb/config.toml -nt "$file" ]; then
+        { IFS= read -r tags; IFS= read -r watched; IFS= read -r taught; IFS= read -r clues; read -r seal; } <"$file"
     fi
+    # Damaged patterns would match nothing, so Python would never start and mend them.
+    [ "$seal" = end ] || tags='' watched='' taught='' clues=''
 }
 
 # Succeeds unless this git diff command finds the watched paths unchanged. They are separated by tabs.

@@ -9,21 +9,28 @@ from gitkb.store.project import Project
 from gitkb.text.secrets import CLUE_WORDS
 from gitkb.wiki.location import POINTER, vault_folder
 
-# One slip of the finger leaves the start or the end of a tag whole, so near misses match too.
-_BRACKETED = r"(\[|【|［) ?(patt|pate|inci|refer|[a-z]*(tern|dent|rence)|ＰＡＴ|ＩＮＣ|ＲＥＦ|パター|インシ|リファ)"
+# The patterns are POSIX ones, matched against bytes. This is any white space, the wide and no-break kinds too.
+_SPACE = "[^!-~]*"
+# One slip of the finger leaves the start or the end of a tag whole, or some of both, so near misses match too.
+_ROUGHLY = "patt|pate|inci|refer|[a-z]*(tern|dent|rence)|pa[a-z]*n|in[a-z]*ent|re[a-z]*nce"
+_BRACKETED = rf"(\[|【|［){_SPACE}({_ROUGHLY}|ＰＡＴ|ＩＮＣ|ＲＥＦ|パター|インシ|リファ)"
+# An ASCII word, or more bytes than a stray wide space or two. A carriage return within would start another line.
+_SOME_TEXT = "`?([[:alnum:]]|[^ -~].{9})[^[:cntrl:]]*.?$"
+# Japanese may wrap inside a word.
+_WRAPPED_CLUES = ("パスワ", "ワード")
 
 
 def update_watched(project: Project) -> None:
     config = project.config
     keys = "|".join(["knowledge", *TYPES, *config.trailers])
-    tags = f"{_BRACKETED}|^[^a-z]*({keys}) ?(:|：)"
+    tags = f"{_BRACKETED}|^[^a-z]*({keys})[*]*{_SPACE}(:|：)"
     folders = [".gitkb", config.pages_dir, *config.skill_dirs, POINTER]
     with suppress(GitkbError):
         folders.append(vault_folder(project))
     paths = "\t".join(f":(literal){folder}" for folder in folders)
-    taught = rf"^Knowledge: \[({'|'.join(TYPES).upper()})(:({'|'.join(config.categories)}))?\] `?[^[:space:][:punct:]]"
-    clues = "|".join(CLUE_WORDS).replace(".", "[.]")
-    text = f"{tags}\n{paths}\n{taught}\n{clues}\n"
+    taught = rf"^Knowledge: \[({'|'.join(TYPES).upper()})(:({'|'.join(config.categories)}))?\] {_SOME_TEXT}"
+    clues = "|".join([*CLUE_WORDS, *_WRAPPED_CLUES]).replace(".", "[.]")
+    text = f"{tags}\n{paths}\n{taught}\n{clues}\nend\n"
     path = project.cache.folder / "watched"
     with suppress(OSError):
         # The shims distrust a file that is older than the config.

@@ -1,5 +1,8 @@
 import pytest
 
+from gitkb.lessons.near_misses import near_misses
+from gitkb.store.config import TYPES
+
 A, B = "Pin the base image by digest", "Drain the queue before a deploy"
 BUFFER = ".gitkb/buffer.md"
 MADE_UP_TOKEN = "ghp_" + "Zq8Lm3Xv7Rt1Nb5Kd9Wc2Hy6Fg4Js0PaUe7T"
@@ -135,14 +138,54 @@ def test_a_squash_carries_nothing_that_would_be_refused(repo):
         (f"Knowledge: [PATTERN] {A}\n\n[PATERN] {B}", "[PATTERN]?"),
         ("Knowledge: [PATTERN] ", "not a lesson"),
         (f"Knowledge: [PATTERN] {'long ' * 801}", "over the limit"),
+        ("Knowledge: [PATTERN] \u3000", "not a lesson"),
+        ("Knowledge: [REFERENCE] 本番のパス\nワードはZq8Lm3Xv7Rt1Nb5K", "holds a secret"),
+        (f"Knowledge: [PATTERN] {A}\rKnowledge: [PATTERN:apis] {B}", "not one of the categories"),
     ],
-    ids=["secret", "wrapped", "category", "near miss", "empty", "long"],
+    ids=["secret", "wrapped", "category", "near miss", "empty", "long", "wide space", "wrapped word", "CR"],
 )
 def test_the_shim_passes_on_every_fault_beside_a_well_formed_trailer(repo, body, finding):
     assert finding in commit(repo, body, status=None)
 
 
-@pytest.mark.parametrize(("body", "starts"), [("Just a change", 0), (f"Knowledge: [PATTERN:api] {A}\nSpec: images", 1)])
+@pytest.mark.parametrize(
+    ("body", "starts"),
+    [
+        ("Just a change", 0),
+        ("[PATCH] [refactor] [client] 【修正】表示", 0),
+        (f"Knowledge: [PATTERN:api] {A}\nSpec: images", 1),
+        ("Knowledge: [PATTERN] 再試行には間隔を空ける", 1),
+    ],
+)
 def test_python_starts_only_when_there_may_be_work(repo, body, starts):
     said = repo.run("git", "commit", "--allow-empty", "-m", "s", "-m", body, env={"PYTHONPROFILEIMPORTTIME": "1"})
     assert said.stderr.count("| gitkb.cli\n") == starts
+
+
+def slips_of(word):
+    for at in range(len(word)):
+        before, after = word[:at], word[at + 1 :]
+        yield from (
+            before + after,
+            f"{before}X{after}",
+            f"{before}X{word[at:]}",
+            before + after[:1] + word[at] + after[1:],
+        )
+
+
+def test_the_shim_sees_every_line_that_python_would_report(repo):
+    lines = [f"[{slip}] {A}" for kind in TYPES for slip in slips_of(kind.upper())]
+    lines = [line for line, _ in near_misses(lines)]
+    lines += [f"[{space}PATTERN:bogus] {A}" for space in ("  ", "\t", "\xa0", "\u3000")] + [f"**Pattern**: {A}"]
+    tags = repo.read(".git/gitkb/watched").split("\n")[0]
+    missed = repo.run("grep", "-viE", "-e", tags, stdin="\n".join(lines), env={"LC_ALL": "C"}, status=None).stdout
+    assert len(lines) > 90 and missed == ""
+
+
+@pytest.mark.parametrize("junk", [b"junk\n" * 9, b"\xff(\0" * 9, b""], ids=["lines", "bytes", "empty"])
+def test_a_damaged_cache_does_not_silence_the_hooks(repo, junk):
+    repo.write(".git/gitkb/watched", junk)
+    assert "holds a secret" in commit(repo, f"[REFERENCE] Deploy with {MADE_UP_TOKEN}", status=1)
+    repo.write(".git/gitkb/watched", junk)
+    repo.learn(A)
+    assert A in repo.read(BUFFER)
