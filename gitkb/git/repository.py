@@ -153,13 +153,18 @@ class Repository:
 
     def exclude(self, path: str) -> None:
         """Has git ignore `path` in every work tree of this clone, with no tracked file changed."""
-        pattern = os.fsencode("/" + re.sub(r"([*?\[\\ ])", r"\\\1", path))
-        file = self.common_dir / "info/exclude"
+        pattern, file = _ignore_pattern(path), self.common_dir / "info/exclude"
         present = file.read_bytes() if file.exists() else b""
         if pattern not in present.splitlines():
             file.parent.mkdir(exist_ok=True)
             with file.open("ab") as stream:
                 stream.write((b"\n" if present[-1:] not in (b"", b"\n") else b"") + pattern + b"\n")
+
+    def stop_excluding(self, path: str) -> None:
+        pattern, file = _ignore_pattern(path), self.common_dir / "info/exclude"
+        lines = file.read_bytes().splitlines(keepends=True) if file.exists() else []
+        if (kept := [line for line in lines if line.rstrip(b"\r\n") != pattern]) != lines:
+            file.write_bytes(b"".join(kept))
 
     def blob_sizes(self, names: Sequence[str]) -> list[int | None]:
         """The size of each object such as `HEAD:path` or `:path`; None where there is no such file."""
@@ -180,3 +185,7 @@ class Repository:
                 # Each answer is an empty header line, the contents and a newline.
                 yield None if size is None else output[offset + 1 : offset + 1 + size]
                 offset += 0 if size is None else size + 2
+
+
+def _ignore_pattern(path: str) -> bytes:
+    return os.fsencode("/" + re.sub(r"([*?\[\\ ])", r"\\\1", path))

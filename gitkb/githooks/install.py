@@ -55,7 +55,7 @@ def install_hooks(repo: Repository) -> list[Hook]:
             write_atomically(hook.path, os.fsencode(_shim(repo, folder, hook.stage, sys.executable)), mode=0o755)
             _hide(repo, hook.path)
         elif hook.state == "delegated" and hook.manager:
-            _remove_shims(folder, hook.stage, _SUFFIXES[1:])  # One that still runs would do the work twice.
+            _remove_shims(repo, folder, hook.stage, _SUFFIXES[1:])  # One that still runs would do the work twice.
     if _chained_folder(folder).exists():
         _link_neighbours(folder)
         _hide(repo, _chained_folder(folder))
@@ -67,10 +67,11 @@ def uninstall_hooks(repo: Repository) -> list[str]:
     removed = []
     # Also git's default folder, in case core.hooksPath was set after the shims went there.
     for folder in {hooks_folder(repo), Path(os.path.realpath(repo.common_dir / "hooks"))}:
-        removed += [stage for stage in STAGES if _remove_shims(folder, stage, _SUFFIXES)]
+        removed += [stage for stage in STAGES if _remove_shims(repo, folder, stage, _SUFFIXES)]
         _unlink_neighbours(folder)
         with suppress(OSError):
             _chained_folder(folder).rmdir()
+        _unhide(repo, _chained_folder(folder))
     return removed
 
 
@@ -130,11 +131,12 @@ def _shim(repo: Repository, folder: Path, stage: str, python: str) -> str:
     return "\n".join([*header, "", *parts])
 
 
-def _remove_shims(folder: Path, stage: str, suffixes: Sequence[str]) -> bool:
+def _remove_shims(repo: Repository, folder: Path, stage: str, suffixes: Sequence[str]) -> bool:
     """Puts the hook that a shim had chained in its place."""
     shims = [path for suffix in suffixes if is_shim(path := folder / f"{stage}{suffix}")]
     for path in shims:
         path.unlink()
+        _unhide(repo, path)
         if os.path.lexists(kept := _chained_folder(folder) / stage):
             os.rename(kept, path)
     return bool(shims)
@@ -154,23 +156,41 @@ def _keep(path: Path, place: Path) -> None:
 
 
 def _link_neighbours(folder: Path) -> None:
-    """A moved hook may look for helper files beside itself."""
+    """A moved hook may look for helper files beside itself, and another hook may be a link to it."""
     for path in folder.iterdir():
+        target = os.readlink(path) if path.is_symlink() and path.name not in STAGES else ""
+        if target.removeprefix("./") in STAGES and is_shim(path) and (_chained_folder(folder) / target).exists():
+            _relink(path, f"../{_chained_folder(folder).name}/{target}")
         if path.name not in STAGES and path.suffix != ".sample" and not is_shim(path):
             with suppress(FileExistsError):
                 (_chained_folder(folder) / path.name).symlink_to(f"../{folder.name}/{path.name}")
 
 
 def _unlink_neighbours(folder: Path) -> None:
+    moved = f"../{_chained_folder(folder).name}/"
+    for path in folder.glob("*"):
+        if path.is_symlink() and (target := os.readlink(path)).startswith(moved):
+            _relink(path, target.removeprefix(moved))
     for link in _chained_folder(folder).glob("*"):
         if link.is_symlink() and os.readlink(link) == f"../{folder.name}/{link.name}":
             link.unlink()
+
+
+def _relink(link: Path, target: str) -> None:
+    link.unlink()
+    link.symlink_to(target)
 
 
 def _hide(repo: Repository, path: Path) -> None:
     """A shim names this machine's Python, so it must not be committed."""
     if name := _name_in_work_tree(repo, path):
         repo.exclude(name)
+
+
+def _unhide(repo: Repository, path: Path) -> None:
+    """Or git would silently ignore the next hook that somebody writes there."""
+    if name := _name_in_work_tree(repo, path):
+        repo.stop_excluding(name)
 
 
 def _name_in_work_tree(repo: Repository, path: Path) -> str | None:

@@ -90,10 +90,35 @@ def test_plain_work_starts_no_python(repo, tmp_path):
     repo.git("merge", "-q", "--no-ff", "--no-edit", "topic")
     assert not (repo.path / ".git/starts").exists()
     repo.learn(A)
-    assert repo.read(".git/starts") == "started\n" * 2
+    assert repo.read(".git/starts") == "started\n"
 
 
 def test_a_repository_cannot_shadow_the_modules_that_a_hook_imports(repo):
     repo.write("gitkb/__init__.py", "raise SystemExit(86)\n")
     repo.learn(A)
     assert A in repo.read(BUFFER)
+
+
+def test_uninstall_shows_git_the_hooks_in_the_work_tree_again(plain):
+    plain.hook("pre-commit", "true", folder=".githooks")
+    plain.git("config", "core.hooksPath", ".githooks")
+    plain.gitkb("init")
+    plain.gitkb("uninstall")
+    assert "?? .githooks/" in plain.dirty() and "githooks" not in plain.read(".git/info/exclude")
+
+
+def test_a_hook_that_links_to_a_moved_one_keeps_its_name(plain):
+    plain.hook("pre-commit", 'echo "as ${0##*/}"')
+    link = plain.path / ".git/hooks/pre-push"
+    link.symlink_to("pre-commit")
+    plain.gitkb("init")
+    plain.gitkb("init")
+    assert plain.run("git", "hook", "run", "pre-push").output == "as pre-push\n"
+    plain.gitkb("uninstall")
+    assert os.readlink(link) == "pre-commit" and not (plain.path / ".git/hooks.gitkb").exists()
+
+
+def test_husky_users_are_told_to_put_the_line_first(plain):
+    plain.hook("pre-commit", "npm test", folder=".husky")
+    plain.git("config", "core.hooksPath", ".husky/_")
+    assert f"before its first command:\n  {line_to_add('pre-commit')}" in plain.gitkb("init").stdout

@@ -29,7 +29,9 @@ def render(setup: Setup) -> Iterator[Line]:
         yield f"Your own hooks still run first: {', '.join(chained)}."
     for hook in setup.hooks:
         if hook.state == "manual":
-            what = f"a {hook.stage} job that runs" if hook.manager == "lefthook" else "this line to it"
+            what = (
+                f"a {hook.stage} job that runs" if hook.manager == "lefthook" else "this line before its first command"
+            )
             yield f"{hook.path} is yours to edit. Add {what}:"
             yield styled(f"  {line_to_add(hook.stage, hook.manager)}", "bold")
     if setup.pending:
