@@ -3,6 +3,7 @@
 import codecs
 import os
 import re
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,12 +19,15 @@ from gitkb.text.plain import counted, decode, shorten
 from gitkb.text.secrets import find_secret, redact
 
 _SCISSORS = " ------------------------ >8 ------------------------"
+_MAX_FILE_BYTES = 8 << 20  # Git's comments and the diff of `git commit -v` follow the message.
+_MAX_FINDINGS_OF_A_KIND = 10
 
 
 class _MessageFile(NamedTuple):
     lines: list[str]
     comment: tuple[str, ...]  # What starts a line that git will drop.
     encoding: str
+    is_whole: bool
 
     @classmethod
     def read(cls, project: Project, path: Path) -> "_MessageFile":
@@ -34,10 +38,13 @@ class _MessageFile(NamedTuple):
             encoding = codecs.lookup(settings.get("i18n.commitencoding", "utf-8")).name
         except LookupError:
             encoding = "utf-8"
-        lines = path.read_bytes().decode(encoding, "surrogateescape").split("\n")
+        with path.open("rb") as file:
+            data = file.read(_MAX_FILE_BYTES)
+        lines = data.decode(encoding, "surrogateescape").split("\n")
         # Git says so when it opens no editor, and then it keeps a line such as `#12 Fix the retry`.
         is_unedited = os.environ.get("GIT_EDITOR") == ":"
-        return cls(lines, () if is_unedited else ("#" if comment == "auto" else comment,), encoding)
+        starts = () if is_unedited else ("#" if comment == "auto" else comment,)
+        return cls(lines, starts, encoding, is_whole=len(data) < _MAX_FILE_BYTES)
 
     @property
     def end(self) -> int:
@@ -61,16 +68,17 @@ def check_message(project: Project, path: str) -> list[Finding]:
         return [finding("too-long", "warning", "", problem, "shorten the message")]
     parsed, findings = _parse(project, file.message), []
     again = f"your message is kept: 'git commit -e -F {path}' opens it again"
-    for mention in parsed.mentions:
-        if secret := find_secret(mention.text):
-            findings.append(finding("secret", "error", mention.text, f"a lesson holds a secret ({secret.kind})", again))
-        if mention.category not in (None, *project.config.categories):
-            problem = f"'{mention.category}' is not one of the categories: {', '.join(project.config.categories)}"
-            findings.append(finding("unknown-category", "error", mention.text, problem, again))
+    leaks = ((mention, secret) for mention in parsed.mentions if (secret := find_secret(mention.text)))
+    for mention, secret in islice(leaks, _MAX_FINDINGS_OF_A_KIND):
+        findings.append(finding("secret", "error", mention.text, f"a lesson holds a secret ({secret.kind})", again))
+    misfiled = (mention for mention in parsed.mentions if mention.category not in (None, *project.config.categories))
+    for mention in islice(misfiled, _MAX_FINDINGS_OF_A_KIND):
+        problem = f"'{mention.category}' is not one of the categories: {', '.join(project.config.categories)}"
+        findings.append(finding("unknown-category", "error", mention.text, problem, again))
     if parsed.too_long:
         problem = f"a lesson will be skipped: it is over the limit of {MAX_LESSON_LENGTH:,} characters"
         findings.append(finding("too-long", "warning", "", problem, "a blank line ends a lesson"))
-    for line, hint in near_misses(parsed.unread):
+    for line, hint in islice(near_misses(parsed.unread), _MAX_FINDINGS_OF_A_KIND):
         findings.append(finding("near-miss", "warning", line, f"not a lesson: {shorten(redact(line), 70)}", hint))
     if dropped := _squashed_but_missing(project, parsed):
         problem = f"this message drops {counted(len(dropped), 'lesson')} of the squashed commits"
@@ -86,7 +94,7 @@ def carry_squashed_lessons(project: Project, path: str) -> None:
     missing = _squashed_but_missing(project, _parse(project, file.message))
     written = [n for n, line in enumerate(file.lines[: file.end]) if line.strip() and not line.startswith(file.comment)]
     # An empty message is how a person aborts a commit.
-    if missing and written:
+    if missing and written and file.is_whole:
         last = written[-1]
         ends_in_trailers = len(written) > 1 and TRAILER.match(file.lines[last])
         file.lines[last + 1 : last + 1] = [*([] if ends_in_trailers else [""]), *map(trailer_line, missing)]
