@@ -6,8 +6,7 @@ import unicodedata
 ID_PATTERN = "k[0-9a-f]{12}"
 
 _CJK = "\u3000-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\uff00-\uffef"
-_SOURCE_OPENING = r"(?i)[(（] ?source ?[:：]"
-_PULL_NUMBER = r"\(#\d{1,9}\)$"
+_LAST_SOURCE_OPENING = r"(?is)(.*)[(（] ?source ?[:：]"
 
 
 def lesson_id(kind: str, text: str) -> str:
@@ -25,22 +24,27 @@ def lesson_key(text: str) -> str:
     key, before = " ".join(unicodedata.normalize("NFKC", text).split()), None
     while key != before:
         before = key
-        key = split_source(key)[0]
-        key = re.sub(_PULL_NUMBER, "", key) if key.endswith(")") else key
-        key = key.rstrip(" .。")
+        key = _without_pull_number(split_source(key)[0]).rstrip(" .。")
     key = without_spaces_in_cjk(key)
     return key[:1].lower() + key[1:]
 
 
 def split_source(text: str) -> tuple[str, str | None]:
     """Splits `text (source: ...)` into the text and what the suffix says."""
-    body = re.sub(_PULL_NUMBER, "", text.rstrip(" .。")).rstrip() if "source" in text.lower() else ""
-    if not body.endswith((")", "）")) or not (openings := list(re.finditer(_SOURCE_OPENING, body))):
+    body = _without_pull_number(text.rstrip(" .。")).rstrip() if "source" in text.lower() else ""
+    if not body.endswith((")", "）")) or not (opening := re.match(_LAST_SOURCE_OPENING, body)):
         return text, None
-    source = body[openings[-1].end() : -1].strip()
+    source = body[opening.end() : -1].strip()
     closes_early = re.search(r"[)）]", re.sub(r"[(（][^()（）]*[)）]", "", source))
     is_citation = re.match(r"https?://", source)
-    return (text, None) if closes_early or is_citation else (body[: openings[-1].start()].rstrip(), source)
+    return (text, None) if closes_early or is_citation else (opening[1].rstrip(), source)
+
+
+def _without_pull_number(text: str) -> str:
+    if not text.endswith(")"):
+        return text
+    before, opening, number = text[:-1].rpartition("(#")
+    return before if opening and len(number) <= 9 and number.isdecimal() else text
 
 
 def without_spaces_in_cjk(text: str) -> str:
