@@ -11,6 +11,7 @@ CONFIG_PATH = ".gitkb/config.toml"
 DISCARDS_DIR = ".gitkb/discarded"
 SDD_FOLDERS = (".claude/sdd", ".sdd")
 MAX_CONFIG_BYTES = 256 << 10
+_MAX_KEY_PARTS = 64
 FORMAT = 1
 
 TYPES = ("pattern", "incident", "reference")
@@ -109,6 +110,10 @@ def parse_config(text: str) -> Config:
         return Config()  # As `init` wrote it, and importing the parser costs most of a Python start.
     import tomllib
 
+    # The parser's time and memory grow with the square of a key's parts.
+    if long_key := re.search(rf"""(?:\. *+[\w"'-]++ *+){{{_MAX_KEY_PARTS}}}""", text):
+        line = text.count("\n", 0, long_key.start()) + 1
+        raise GitkbError(f"{CONFIG_PATH}:{line}: a dotted key is over the limit of {_MAX_KEY_PARTS} parts")
     try:
         tables = {key.lower(): value for key, value in tomllib.loads(text).items()}
     except (ValueError, RecursionError) as error:

@@ -1,7 +1,8 @@
 """Renders Jinja2 templates. A repository's own may replace the shipped ones, so all run in the sandbox."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
+from itertools import count
 from typing import TYPE_CHECKING, Any
 
 from gitkb.bundled import bundled
@@ -16,6 +17,8 @@ if TYPE_CHECKING:
 
 MAX_TEMPLATE_BYTES = 256 << 10
 _MAX_RANGE = 1000
+_MAX_LOOP_STEPS = 100_000
+_STEPS = "steps taken"  # Not a name that a template can spell.
 
 
 def render_template(project: Project, name: str, values: Mapping[str, Any]) -> str:
@@ -46,7 +49,7 @@ def override_of(project: Project, name: str) -> str | None:
 
 def render_source(source: str, values: Mapping[str, Any]) -> str:
     pieces, size = [], 0
-    for piece in _compiled(source).generate(values):
+    for piece in _compiled(source).generate({**values, _STEPS: count(1)}):
         if (size := size + len(piece)) > MAX_PAGE_BYTES:
             raise GitkbError(f"the template's output is over the limit of {size_label(MAX_PAGE_BYTES)}")
         pieces.append(piece)
@@ -70,9 +73,19 @@ def _compiled(source: str) -> "jinja2.Template":
         def call_binop(self, context: Any, operator: str, left: Any, right: Any) -> Any:
             raise jinja2.TemplateError(f"templates may not use the {operator} operator")
 
+    @jinja2.pass_context
+    def counted(context: Any, items: Iterable[Any]) -> Iterator[Any]:
+        for item in items:
+            if next(context[_STEPS]) > _MAX_LOOP_STEPS:
+                raise jinja2.TemplateError(f"the template's loops are over the limit of {_MAX_LOOP_STEPS:,} steps")
+            yield item
+
     environment = Sandbox(undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True)
     environment.globals["range"] = lambda *bounds: range(*bounds)[:_MAX_RANGE]
     del environment.globals["lipsum"]
-    filters = (markdown.inline, markdown.cell, markdown.code, markdown.code_block, markdown.prose)
+    filters = (markdown.inline, markdown.cell, markdown.code, markdown.code_block, markdown.prose, counted)
     environment.filters.update({function.__name__: function for function in filters})
-    return environment.from_string(source)
+    tree = environment.parse(source)
+    for loop in list(tree.find_all(jinja2.nodes.For)):
+        loop.iter = jinja2.nodes.Filter(loop.iter, counted.__name__, [], [], None, None, lineno=loop.lineno)
+    return environment.from_string(tree.set_environment(environment))  # type: ignore[arg-type]

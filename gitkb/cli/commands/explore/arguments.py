@@ -83,6 +83,8 @@ def long_text(text: str) -> str:
     """`-` stands for standard input."""
     if text != "-":
         return text
-    if not (given := decode(sys.stdin.buffer.read(_MAX_STDIN_BYTES))).strip():
+    if len(data := sys.stdin.buffer.read(_MAX_STDIN_BYTES + 1)) > _MAX_STDIN_BYTES:
+        raise ArgumentTypeError(f"standard input is over the limit of {_MAX_STDIN_BYTES >> 20} MiB")
+    if not (given := decode(data)).strip():
         raise ArgumentTypeError("standard input is empty, or another option has read it")
     return given
