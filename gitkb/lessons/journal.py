@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from gitkb.lessons.buffer import OwnEntry, read_lines
+from gitkb.lessons.buffer import MAX_BUFFER_BYTES, OwnEntry, read_lines
 from gitkb.lessons.model import Mention
 from gitkb.store.project import Project
 from gitkb.text.plain import decode
@@ -31,4 +31,10 @@ def _as_one_line(entry: OwnEntry) -> str:
 
 def _lines(project: Project) -> list[str]:
     path = journal_path(project)
-    return decode(path.read_bytes(), "surrogateescape").split("\n") if path.exists() else []
+    if not path.exists():
+        return []
+    with path.open("rb") as journal:
+        if (excess := path.stat().st_size - MAX_BUFFER_BYTES) > 0:  # It only grows, so its newest part is read.
+            journal.seek(excess)
+        lines = decode(journal.read(), "surrogateescape").split("\n")
+    return lines[1:] if excess > 0 else lines

@@ -14,6 +14,8 @@ from gitkb.store.mirror import MAX_PAGE_BYTES
 from gitkb.store.project import Project
 from gitkb.text.plain import decode
 
+_MAX_BUFFER_LINES = 500_000
+
 
 def pending_lessons(project: Project) -> list[Lesson]:
     return as_lessons(pending(project), project.config.categories)
@@ -55,9 +57,12 @@ def lessons_added_to(buffer: Path) -> list[Mention]:
 def read_buffer(path: Path) -> str:
     """Bytes that are not UTF-8 are carried through, so that writing the buffer back does not harm them."""
     try:
-        return decode(read_limited(path, MAX_BUFFER_BYTES), "surrogateescape")
+        text = decode(read_limited(path, MAX_BUFFER_BYTES), "surrogateescape")
     except FileNotFoundError:
         return ""
+    if text.count("\n") > _MAX_BUFFER_LINES:
+        raise GitkbError(f"{path} is over the limit of {_MAX_BUFFER_LINES:,} lines", hint="split or shorten it")
+    return text
 
 
 def pending_in_range(project: Project, revision_range: str) -> list[Lesson]:
