@@ -20,6 +20,7 @@ from gitkb.wiki.vault import Vault
 _ASKING = "anything ever explain happen kind know long many mean need often tell thing way work 何 誰 方法 場合 意味 教"
 _NEARBY = 0.7  # the worth of a word that is only in the title, the heading or the passage before
 _UNKNOWN, _UNKNOWN_CJK = 3.0, 2.0
+_MAX_TITLE = 600
 _STEM = 6  # letters that decide, so that "acknowledges" meets "acknowledgement"
 
 
@@ -57,7 +58,8 @@ def find_passages(vault: Vault, request: str, pages: int) -> Retrieved:
     read = [page for match in matches if (page := vault.page(match.key)) and page.type != "synthesis"][:pages]
     every = [found for page in read for found in _passages_of(vault, page)]
     spoken = [_stems(found.words) for found in every]
-    nearby = [wanted & _stems(f"{found.context} {found.header}") for found in every]
+    surroundings = {text: wanted & _stems(text) for text in {t for each in every for t in (each.context, each.header)}}
+    nearby = [surroundings[found.context] | surroundings[found.header] for found in every]
     frequency = Counter(stem for stems in spoken for stem in stems & wanted)
     known = set(frequency).union(*nearby)
     weights = {stem: 2 - (frequency[stem] / len(every)) ** 0.5 if stem in known else _unknown(stem) for stem in wanted}
@@ -90,18 +92,19 @@ def _passages_of(vault: Vault, page: Page) -> Iterator[Found]:
     raw_named = cache(vault.raw)
     current = raw_named(page.sources[-1]) if page.type == "source" and page.sources else None
     disputed, superseded = _contested(page)
+    title = page.title[:_MAX_TITLE]
     for claim in page.citations:
         raw, quote = raw_named(claim.raw), plain(claim.quote)
         if raw and claim.section != "contradictions" and (claim.text or quote) and raw.evidence.holds(quote):
             is_outdated = squeeze(quote) in superseded or (current is not None and not current.evidence.holds(quote))
             text = plain(claim.text) or quote
-            yield Found(text, quote, page, raw, page.title, True, is_outdated, squeeze(quote) in disputed)
+            yield Found(text, quote, page, raw, title, True, is_outdated, squeeze(quote) in disputed)
     if current is None:
         return
     for passage in passages(current.evidence.text):
         text = passage.text if passage.kind == "code" else plain(passage.text)
         standing = (squeeze(text) in superseded, squeeze(text) in disputed)
-        context = f"{page.title} {passage.context}"
+        context = f"{title} {passage.context}"
         yield Found(text, text, page, current, context, False, *standing, plain(passage.header), passage.kind)
 
 

@@ -120,13 +120,13 @@ def _passages(markdown: str) -> Iterator[Passage]:
     heading = header = term = ""
     for kind, text in _blocks(markdown):
         if kind == "heading":
-            heading = text
+            heading = text[:_LONGEST]
         elif kind == "code":
             yield Passage(text[:_LONGEST], heading, "code")
         elif kind == "term":
             term = text
         elif kind == "row" and not header:
-            header = text
+            header = text[:_LONGEST]
         elif kind == "row" and text.strip("|-: "):
             yield Passage(text[:_LONGEST], heading, "row", header)
         elif kind in ("prose", "item"):

@@ -5,6 +5,7 @@ import warnings
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
+from gitkb.text.plain import printable
 from gitkb.wiki.web.dates import Dates
 from gitkb.wiki.web.errors import SourceError
 
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
 MAX_ELEMENTS = 200_000
 _SHORTEST_TEXT = 20
 _NEEDS_SCRIPT = re.compile(r"(?i)(?:enable|requires?|turn on) javascript|javascript (?:is|must be|を有効)|^loading\b")
+_LONG_BLANK = re.compile(r"(?<!\s)\s{200,}")
 _CHROME = (
     "//nav | //noscript | //script | //style | //template | //body/footer"
     " | //a[@class='headerlink' or ((.='#' or .='¶') and starts-with(@href, '#'))]"
@@ -83,6 +85,7 @@ def _main_text(tree: "HtmlElement") -> str:
         element.drop_tree()
     protect_content(tree)
     blocks = set_aside(tree)
+    _shorten_blanks(tree)
     options = Extractor(output_format="markdown", formatting=True, comments=False, recall=True)
     # Below this size it gives up on structure and returns every word of the page.
     options.min_extracted_size = min(options.min_extracted_size, len(tree.text_content().strip()) // 4)
@@ -90,3 +93,12 @@ def _main_text(tree: "HtmlElement") -> str:
     # An underscore inside a word is no emphasis, and people search for the word.
     text = re.sub(r"(?<=[^\W_])\\_(?=[^\W_])", "_", text)
     return put_back(text, blocks)
+
+
+def _shorten_blanks(tree: "HtmlElement") -> None:
+    """The extractor's time grows with the square of a run of white space, which a browser shows as one space."""
+    for element in tree.iter():
+        if element.text and _LONG_BLANK.search(element.text):
+            element.text = _LONG_BLANK.sub(" ", printable(element.text))
+        if element.tail and _LONG_BLANK.search(element.tail):
+            element.tail = _LONG_BLANK.sub(" ", printable(element.tail))
