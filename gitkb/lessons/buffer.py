@@ -1,6 +1,7 @@
 """The format of `buffer.md`. gitkb rewrites its own lines, and keeps every other until it is settled."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import islice
@@ -8,14 +9,16 @@ from typing import NamedTuple
 
 from gitkb.lessons.model import Mention
 from gitkb.lessons.tags import BULLET, MAX_LESSON_LENGTH, buffer_line, read_tag
-from gitkb.text.keys import lesson_id
+from gitkb.text.keys import lesson_id, lesson_key, split_source
 from gitkb.text.markdown import fenced_blocks
 from gitkb.text.plain import one_line, shorten
 
 MAX_BUFFER_BYTES = 64 << 20
 _MAX_NEAR_MISSES = 10
+_MAX_WRAPPED_LINES = 100
 
 _TITLE, _LESSONS, _CANDIDATES = "# Handover Buffer", "## Knowledge Buffer", "## Skill Candidates"
+_HEADINGS = {heading.lower(): heading for heading in (_TITLE, _LESSONS, _CANDIDATES)}
 _OTHER = "other"
 _UPDATED = "**Updated**:"
 _CLOSING = "<!-- From git:"
@@ -34,33 +37,60 @@ def own_entries(text: str) -> list[OwnEntry]:
     """Everything in the buffer that gitkb did not write."""
     # `echo >>` adds to the closing comment's line when an editor saved the file with no final newline.
     lines = re.sub(rf"(?m)^({_CLOSING}[^>\n]*>)(?=.)", r"\1\n", text).split("\n")
-    fenced = {number for block in fenced_blocks(lines) for number in block}
+    hidden = {number for block in (*fenced_blocks(lines), *_comments(lines)) for number in block}
     closings = {number for number, line in enumerate(lines) if line.strip().lower().startswith(_CLOSING.lower())}
     ours = {word.lower() for number in closings for word in lines[number].split()}
-    headings = {heading.lower(): heading for heading in (_TITLE, _LESSONS, _CANDIDATES)}
     entries: list[OwnEntry] = []
-    section = _TITLE
+    section, end = _TITLE, 0
     for number, line in enumerate(lines):
-        plain = " ".join(line.split()).lower()
-        if number in fenced:
+        plain = _plain(line)
+        if number < end:
+            continue
+        if number in hidden:
             entries.append(OwnEntry(section, [line]))
-        elif plain in headings:
-            section = headings[plain]
+        elif plain in _HEADINGS:
+            section = _HEADINGS[plain]
         elif number in closings or (section == _TITLE and plain.startswith(_UPDATED.lower())):
             continue
         elif (listed := _as_listed(line.strip())) in ours:
             ours.remove(listed)
         elif mention := read_lines([line]):
+            wrapped = _up_to_its_source(lines, number) or _wrapped_lesson(lines, number)
+            end = number + len(wrapped)
+            mention = (read_lines(wrapped) if len(wrapped) > 1 else None) or mention
             if mention.id in ours:
                 ours.remove(mention.id)
             else:
-                entries.append(OwnEntry(section if section == _OTHER else _LESSONS, [line], mention))
-        elif entries and (longer := _continued(entries[-1], lines[number - 1], line)):
-            entries[-1] = longer
+                entries.append(OwnEntry(section if section == _OTHER else _LESSONS, wrapped, mention))
+        elif _is_indented(line) and entries and entries[-1].lines[-1] == lines[number - 1] != "":
+            entries.append(OwnEntry(entries[-1].section, [line]))  # A note stays under the lesson that it is about.
         else:
             section = _OTHER if plain.startswith(("# ", "## ")) else section
             entries.append(OwnEntry(section, [line]))
     return entries
+
+
+def _plain(line: str) -> str:
+    return " ".join(line.split()).lower()
+
+
+def _is_indented(line: str) -> bool:
+    return line[:1] in " \t" and bool(line.strip())
+
+
+def _comments(lines: Sequence[str]) -> Iterator[range]:
+    """The line numbers of each HTML comment of somebody's own. One that runs into gitkb's layout hides nothing."""
+    start = None
+    for number, line in enumerate(lines):
+        if start is None and not line.lstrip().startswith("<!--"):
+            continue
+        if (plain := _plain(line)) in _HEADINGS or plain.startswith(_CLOSING.lower()):
+            start = None
+            continue
+        start = number if start is None else start
+        if "-->" in line:
+            yield range(start, number + 1)
+            start = None
 
 
 def _as_listed(line: str) -> str:
@@ -68,7 +98,8 @@ def _as_listed(line: str) -> str:
     if line.startswith("- **"):
         return "skill:" + line[4:].partition("**: Detected in ")[0]
     tag, _, text = line.partition("] ")
-    may_be_ours = tag.startswith("- [") and len(text) < 2 * MAX_LESSON_LENGTH and not _is_garbled(line)
+    is_whole = tag.startswith("- [") and text.endswith(")")
+    may_be_ours = is_whole and len(text) < 2 * MAX_LESSON_LENGTH and not _is_garbled(line)
     return lesson_id(tag[3:].lower(), text) if may_be_ours else ""
 
 
@@ -96,20 +127,53 @@ def unread_lessons(entries: Iterable[OwnEntry]) -> Iterator[str]:
 
     if any(map(_is_garbled, lines)):
         yield "some lines are not UTF-8, so they are not read; save the file as UTF-8"
-    parsed = parse_message("\n".join(lines), has_subject=False)
+    commented = {number for block in _comments(lines) for number in block}
+    parsed = parse_message("\n".join(line for n, line in enumerate(lines) if n not in commented), has_subject=False)
     if parsed.too_long:
         yield f"skipped a lesson that is over the limit of {MAX_LESSON_LENGTH:,} characters"
     for line, hint in islice(near_misses(parsed.unread), _MAX_NEAR_MISSES):
         yield f"not a lesson: {shorten(redact(line), 70)}; {hint}"
 
 
-def _continued(entry: OwnEntry, above: str, line: str) -> OwnEntry | None:
-    """An indented line that goes on with somebody's lesson."""
-    if not entry.mention or entry.lines[-1] != above or line[:1] not in " \t" or re.match(BULLET, line.strip()):
-        return None
-    mention = None if "(source:" in above.lower() else read_lines([*entry.lines, line])
+def _up_to_its_source(lines: Sequence[str], start: int) -> list[str] | None:
+    """The lines of a lesson that ends in a source suffix, however they are indented."""
+    from gitkb.lessons.message import parse_message
+
+    wrapped: list[str] = []
+    for line in lines[start : start + _MAX_WRAPPED_LINES]:
+        text = one_line(line)
+        if wrapped and (not text or len(text) > MAX_LESSON_LENGTH or re.match(BULLET, text) or read_tag(text)):
+            break
+        wrapped.append(line)
+        if text.endswith((")", "）")) and split_source(one_line(" ".join(wrapped)))[1] is not None:
+            if len(wrapped) == 1:
+                return wrapped
+            unread = any(parse_message("\n".join(wrapped), has_subject=False).unread)
+            return wrapped if not unread and read_lines(wrapped) else None
+    return None
+
+
+def _wrapped_lesson(lines: Sequence[str], start: int) -> list[str]:
+    """The lines of somebody's lesson: its tag line, and the indented ones that add to it."""
+    end = start + 1
+    while end < min(len(lines), start + MAX_LESSON_LENGTH) and _may_continue(lines[end - 1], lines[end]):
+        end += 1
+
+    def adds_nothing(number: int) -> bool:
+        shorter, longer = read_lines(lines[start:number]), read_lines(lines[start : number + 1])
+        return not shorter or not longer or shorter.id == longer.id
+
+    if end > start + 1 and adds_nothing(end - 1):
+        end = bisect_left(range(end), True, start + 1, key=adds_nothing)
+    return list(lines[start:end])
+
+
+def _may_continue(above: str, line: str) -> bool:
+    if not line.startswith((" ", "\t")) or "(source:" in above.lower() or _CLOSING.lower() in line.lower():
+        return False
+    text = one_line(line)
     return (
-        OwnEntry(entry.section, [*entry.lines, line], mention) if mention and mention.id != entry.mention.id else None
+        len(text) <= MAX_LESSON_LENGTH and bool(lesson_key(text)) and not re.match(BULLET, text) and not read_tag(text)
     )
 
 
@@ -118,8 +182,10 @@ def render_buffer(
 ) -> str:
     """`candidates` holds each one's line, by name."""
 
+    listed = set(candidates.values())  # They look like somebody's own once the closing comment is deleted.
+
     def own_lines(section: str) -> list[str]:
-        return _trimmed(line for entry in own if entry.section == section for line in entry.lines)
+        return _trimmed(line for entry in own if entry.section == section for line in entry.lines if line not in listed)
 
     other = own_lines(_OTHER)
     lines = [

@@ -16,6 +16,14 @@ _ATTEMPTS = 5
 def refresh_buffer(project: Project) -> list[Candidate]:
     """Gives the skill candidates, which it had to find anyway."""
     candidates = find_candidates(project)
+    try:
+        _rewrite(project, candidates)
+    except OSError as error:  # The buffer is only a view, and a flush may have made its commit by now.
+        project.reporter.warn(f"could not update {project.config.buffer}: {error}")
+    return candidates
+
+
+def _rewrite(project: Project, candidates: list[Candidate]) -> None:
     candidate_lines = {candidate.name: candidate_line(candidate) for candidate in candidates}
     from_git = [mentions[0] for mentions in occurrences_by_id(pending_in_git(project)).values()]
     path, done = project.path(project.config.buffer), settled(project)
@@ -34,7 +42,6 @@ def refresh_buffer(project: Project) -> list[Candidate]:
         if read_buffer(path) == old:
             write_atomically(path, new.encode(errors="surrogateescape"))
             break
-    return candidates
 
 
 def candidate_line(candidate: Candidate) -> str:

@@ -1,3 +1,5 @@
+import textwrap
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -81,6 +83,7 @@ lines = st.sampled_from(
         "## Skill Candidates",
         "- **x**: Detected in a",
         "<!--",
+        "-->",
         "```",
     ]
 )
@@ -120,3 +123,38 @@ def test_a_lesson_that_cannot_be_read_is_named_and_kept(plain, line, reason):
     buffer = plain.write(BUFFER, line + b"\n")
     assert reason in plain.gitkb("flush").stderr
     assert plain.pages() == [] and line in buffer.read_bytes()
+
+
+@pytest.mark.parametrize("indent", ["", "  "])
+@pytest.mark.parametrize("width", range(20, 70, 7))
+def test_a_line_that_an_editor_wrapped_is_the_same_lesson(indent, width):
+    line = f"- [INCIDENT] {B} (source: queue Lead, task 3)"
+    wrapped, mention = textwrap.fill(line, width, subsequent_indent=indent), read_lines([line])
+    assert [entry.mention for entry in own_entries(f"{wrapped}\n  a note")] == [mention, None]
+    assert not any(entry.mention for entry in own_entries(f"{wrapped}\n<!-- From git: {mention.id} -->"))
+
+
+def test_a_lesson_that_is_commented_out_is_kept_and_not_read(repo):
+    comments = f"<!-- - [PATTERN] {A} -->\n<!--\n- [INCIDENT] {B}\n-->\n"
+    add_by_hand(repo, comments)
+    assert repo.gitkb("buffer").output == "No pending lessons.\n" and comments in repo.read(BUFFER)
+
+
+def test_a_note_stays_under_its_lesson(repo):
+    written = f"- [INCIDENT] {B}\n  - seen twice in March\n"
+    repo.write(BUFFER, repo.read(BUFFER) + written)
+    assert repo.pending() == [B] and written in repo.read(BUFFER)
+
+
+def test_deleting_the_closing_comment_repeats_nothing(repo):
+    repo.learn(A)
+    repo.learn(A, spec="images")
+    repo.write(BUFFER, repo.read(BUFFER).partition("<!--")[0])
+    assert repo.pending() == [A] and repo.read(BUFFER).count(A) == repo.read(BUFFER).count("Detected in") == 1
+
+
+def test_a_flush_that_cannot_update_the_buffer_still_reports_its_commit(repo):
+    add_by_hand(repo, f"- [PATTERN] {A}\n")
+    (repo.path / ".git/gitkb-journal").mkdir()
+    done = repo.gitkb("flush")
+    assert "Flushed 1 lesson" in done.stdout and "could not update" in done.stderr and repo.pending() == []
