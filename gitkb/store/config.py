@@ -1,7 +1,7 @@
 """`.gitkb/config.toml`. It is tracked, so it names no command and no path outside the repository."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any, NamedTuple, TypeVar
 
 from gitkb.errors import GitkbError
@@ -18,6 +18,7 @@ TYPES = ("pattern", "incident", "reference")
 CATEGORIES = ("state", "api", "async", "data", "security", "integration")
 # Tables that a feature reads for itself, with `Config.section`.
 FEATURE_TABLES = ("skills", "recall", "agent", "wiki", "explore")
+_SUBJECTS = ("flush", "flush_wave", "recover", "review", "discard", "capture", "add", "fold", "approve", "reject")
 
 Settings = TypeVar("Settings")
 _KIND_NAMES = {bool: "true or false", int: "a whole number", float: "a number", str: "text in quotes"}
@@ -44,13 +45,16 @@ class ConfigFile(NamedTuple):
         values = {}
         for spelled, value in table.items():
             if (key := spelled.lower()) not in defaults:
-                from difflib import get_close_matches
-
-                close = get_close_matches(key, defaults, 1)
-                hint = f"did you mean '{close[0]}'?" if close else f"the settings are: {', '.join(defaults)}"
-                raise self.error(prefix + spelled, "is not a setting", hint)
+                raise self.unknown(prefix + spelled, defaults)
             values[key] = self._typed(prefix + spelled, value, defaults[key])
         return values
+
+    def unknown(self, key: str, known: Collection[str]) -> GitkbError:
+        from difflib import get_close_matches
+
+        close = get_close_matches(key.rpartition(".")[2].lower(), known, 1)
+        hint = f"did you mean '{close[0]}'?" if close else f"the settings are: {', '.join(known)}"
+        return self.error(key, "is not a setting", hint)
 
     def _typed(self, key: str, value: object, default: object) -> object:
         if isinstance(default, tuple):
@@ -58,9 +62,9 @@ class ConfigFile(NamedTuple):
                 raise self.error(key, 'must be a list of text, such as ["a", "b"]')
             return tuple(item.strip() for item in value)
         if isinstance(default, dict):
-            if not isinstance(value, dict) or not all(isinstance(item, str) for item in value.values()):
+            if not isinstance(value, dict):
                 raise self.error(key, "must be a table whose values are text")
-            return value
+            return {name: self._typed(f"{key}.{name}", item, "") for name, item in value.items()}
         if type(value) is not type(default) and (type(value), type(default)) != (int, float):
             raise self.error(key, f"must be {_KIND_NAMES[type(default)]}")
         return value.strip() if isinstance(value, str) else value
@@ -148,9 +152,15 @@ def _normalised(config: Config) -> Config:
     for key, kind in config.trailers.items():
         if not re.fullmatch("[A-Za-z][A-Za-z0-9-]{0,63}", key) or kind.strip().lower() not in TYPES:
             raise file.error(f"trailers.{key}", f"must map a trailer's key to one of: {', '.join(TYPES)}")
+    for key in config.subjects:
+        if key.lower() not in _SUBJECTS and not key.lower().startswith(("wiki-", "explore-")):
+            raise file.unknown(f"subjects.{key}", _SUBJECTS)
+    pages_dir, buffer = file.path("pages_dir", config.pages_dir), file.path("buffer", config.buffer)
+    if buffer.startswith(f"{pages_dir}/"):
+        raise file.error("buffer" if "buffer" in file.tables else "pages_dir", "puts the buffer among the pages")
     return config._replace(
-        pages_dir=file.path("pages_dir", config.pages_dir),
-        buffer=file.path("buffer", config.buffer),
+        pages_dir=pages_dir,
+        buffer=buffer,
         templates_dir=file.path("templates_dir", config.templates_dir),
         skill_dirs=tuple(file.path("skill_dirs", folder) for folder in config.skill_dirs),
         categories=tuple(dict.fromkeys([*CATEGORIES, *map(str.lower, config.categories)])),

@@ -15,6 +15,9 @@ from gitkb.store.config import MAX_CONFIG_BYTES, Config, parse_config
         ('buffer = "/tmp/buffer.md"', ":3: 'buffer' must be a path inside the repository"),
         ('skill_dirs = [".git/hooks"]', ":3: 'skill_dirs' must be a path inside the repository"),
         ('[trailers]\nGotcha = "tip"', ":4: 'trailers.Gotcha' must map"),
+        ("[trailers]\nGotcha = 3", ":4: 'trailers.Gotcha' must be text"),
+        ('[subjects]\nflush-wave = "x"', ":4: 'subjects.flush-wave' is not a setting"),
+        ('buffer = "knowledge/buffer.md"', ":3: 'buffer' puts the buffer among the pages"),
         ("excerpts = maybe", ":3: not valid TOML .* excerpts = maybe"),
     ],
 )
