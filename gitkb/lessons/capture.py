@@ -46,6 +46,7 @@ def capture(
     for fault in dict.fromkeys(fault for report in reports for fault in report.faults):
         project.reporter.warn(fault)
     reports = [report for report in reports if report.mentions]
+    _refuse_too_much("".join({mention.text for report in reports for mention in report.mentions}))
     defaults = [one_line(value or "") for value in (spec, role, task)]
     mentions = [with_source(mention, *defaults) for report in reports for mention in report.mentions]
     if "\ufffd" in ("".join(mention.text for mention in mentions) or text):
@@ -91,6 +92,10 @@ def _message(project: Project, reports: Sequence[Report], mentions: Sequence[Men
     body = [f"{label}: {shorten(redact(note), _MAX_NOTE_LENGTH)}" for label, note in notes if note]
     paragraphs = [project.config.subject("capture", default, **fields), *body, "\n".join(map(trailer_line, mentions))]
     message = "\n\n".join(paragraphs)
-    if len(message.encode()) >= MAX_MESSAGE_BYTES:
-        raise GitkbError(f"the lessons are over the limit of {size_label(MAX_MESSAGE_BYTES)}", hint="split the report")
+    _refuse_too_much(message)
     return message
+
+
+def _refuse_too_much(text: str) -> None:
+    if len(text.encode(errors="replace")) >= MAX_MESSAGE_BYTES:
+        raise GitkbError(f"the lessons are over the limit of {size_label(MAX_MESSAGE_BYTES)}", hint="split the report")

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from lxml.html import HtmlElement
 
 MAX_ELEMENTS = 200_000
+_MAX_IN_A_PARAGRAPH = 10_000  # The extractor's time and memory grow with the square of this.
 _SHORTEST_TEXT = 20
 _NEEDS_SCRIPT = re.compile(r"(?i)(?:enable|requires?|turn on) javascript|javascript (?:is|must be|を有効)|^loading\b")
 _LONG_BLANK = re.compile(r"(?<!\s)\s{200,}")
@@ -53,12 +54,16 @@ def parse_html(html: str, name: str) -> "HtmlElement":
     from lxml.html import HTMLParser, document_fromstring
 
     parser = HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True)
+    too_large = SourceError(f"{name} is too large: the limit is {MAX_ELEMENTS:,} HTML elements")
     if html.count("<") > 2 * MAX_ELEMENTS:
-        raise SourceError(f"{name} is too large: the limit is {MAX_ELEMENTS:,} HTML elements")
+        raise too_large
     try:
-        return document_fromstring(html.encode(errors="replace"), parser=parser)
+        tree = document_fromstring(html.encode(errors="replace"), parser=parser)
     except etree.ParserError as error:
         raise SourceError(f"{name} has no readable text: it is empty") from error
+    if tree.xpath("count(//*)") > MAX_ELEMENTS:
+        raise too_large
+    return tree
 
 
 def _title(tree: "HtmlElement") -> str:
@@ -85,6 +90,8 @@ def _main_text(tree: "HtmlElement") -> str:
         element.drop_tree()
     protect_content(tree)
     blocks = set_aside(tree)
+    if tree.xpath("//p[count(.//*) > $most] | //dl[count(*) > $most]", most=_MAX_IN_A_PARAGRAPH):
+        raise SourceError(f"a paragraph is too large: the limit is {_MAX_IN_A_PARAGRAPH:,} HTML elements")
     _shorten_blanks(tree)
     options = Extractor(output_format="markdown", formatting=True, comments=False, recall=True)
     # Below this size it gives up on structure and returns every word of the page.
