@@ -1,10 +1,13 @@
 """The check that every claim passes: its quote occurs in the raw that it cites."""
 
 import re
+from bisect import bisect_right
 from functools import cached_property
+from itertools import accumulate
 
 MIN_QUOTE = 6
 MAX_QUOTE = 2000
+_STRETCH = 1000  # Characters.
 # Markdown's own marks are not the author's words, and a page escapes more of them than a raw does.
 _MARKS = "\\*`"
 
@@ -25,16 +28,23 @@ class Evidence:
     def _squeezed(self) -> str:
         return squeeze(self.text)
 
+    @cached_property
+    def _squeezed_ends(self) -> list[int]:
+        """Where each stretch of the text ends once squeezed, so that a search can start close to its quote."""
+        starts = range(0, len(self.text), _STRETCH)
+        return list(accumulate(len(squeeze(self.text[start : start + _STRETCH])) for start in starts))
+
     def holds(self, quote: str) -> bool:
         return quote in self.text or squeeze(quote) in self._squeezed
 
     def locate(self, quote: str) -> str | None:
         """The source's own spelling of the quote, on one line. "is 30" is not found in "is 300"."""
         wanted = squeeze(quote)
-        if not MIN_QUOTE <= len(wanted) <= MAX_QUOTE or wanted not in self._squeezed:
+        if not MIN_QUOTE <= len(wanted) <= MAX_QUOTE or (first := self._squeezed.find(wanted)) < 0:
             return None
         gap = rf"[\s{re.escape(_MARKS)}]*+"
         start = r"(?<![A-Za-z0-9])(?<!\d\.)" if wanted[0].isalnum() and wanted[0].isascii() else ""
         end = r"(?![A-Za-z0-9]|(?<=\d)[.,]\d)" if wanted[-1].isalnum() and wanted[-1].isascii() else ""
-        found = re.search(rf"{start}([*`]{{0,3}}{gap.join(map(re.escape, wanted))}[*`]{{0,3}}){end}", self.text)
+        spelling = re.compile(rf"{start}([*`]{{0,3}}{gap.join(map(re.escape, wanted))}[*`]{{0,3}}){end}")
+        found = spelling.search(self.text, max(bisect_right(self._squeezed_ends, first) - 1, 0) * _STRETCH)
         return " ".join(found[1].split()) if found else None

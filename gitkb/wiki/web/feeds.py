@@ -1,6 +1,7 @@
 """RSS and Atom feeds, and sitemaps."""
 
 import io
+import itertools
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -16,6 +17,7 @@ from gitkb.wiki.web.urls import is_web_url
 
 MAX_SITEMAP_SIZE = 50 * MIB  # the protocol's own limit
 MAX_SITEMAPS = 50
+_MAX_FEED_ELEMENTS, _MAX_SITEMAP_ELEMENTS = 200_000, 1_000_000
 
 
 @dataclass(frozen=True)
@@ -37,7 +39,7 @@ def parse_feed(text: str, url: str) -> list[Entry]:
     if re.match(r"(?i)\s*<(?:!doctype )?html", text):
         raise SourceError(f"{url} is a web page, not an RSS or Atom feed")
     # feedparser alone would make something of half a feed.
-    text = _checked_xml(text, url)
+    text = _checked_xml(text, url, _MAX_FEED_ELEMENTS)
     headers = {"content-type": "application/xml; charset=utf-8", "content-location": url}
     feed = feedparser.parse(io.BytesIO(text.encode()), response_headers=headers, sanitize_html=False)
     if not feed.get("version"):
@@ -72,7 +74,7 @@ def read_sitemap(fetcher: Fetcher, url: str) -> Iterator[Entry | SourceError]:
 def parse_sitemap(text: str, url: str) -> tuple[list[Entry], list[str]]:
     """The pages and the further sitemaps that it lists."""
     try:
-        root = ElementTree.fromstring(_checked_xml(text, url))
+        root = ElementTree.fromstring(_checked_xml(text, url, _MAX_SITEMAP_ELEMENTS))
     except ElementTree.ParseError as error:
         raise SourceError(f"{url} is malformed XML: {error}") from error
     pages = [
@@ -86,15 +88,21 @@ def parse_sitemap(text: str, url: str) -> tuple[list[Entry], list[str]]:
     return pages, children
 
 
-def _checked_xml(text: str, url: str) -> str:
+def _checked_xml(text: str, url: str, most_elements: int) -> str:
     """Well-formed XML that declares no entity, without its declaration, whose charset no longer applies."""
 
     def refuse_entity(*_: object) -> None:
         raise SourceError(f"refused {url}: it declares XML entities, which can expand without limit")
 
+    def count_element(*_: object) -> None:
+        if next(elements) > most_elements:
+            raise SourceError(f"{url} is too large: the limit is {most_elements:,} XML elements")
+
+    elements = itertools.count(1)
     text = re.sub(r"\A<\?xml\s[^>]{0,200}>", "", text.lstrip())
     parser = expat.ParserCreate()
     parser.EntityDeclHandler = refuse_entity
+    parser.StartElementHandler = count_element
     try:
         parser.Parse(text.replace("&", " "), True)
     except (expat.ExpatError, ValueError) as error:
