@@ -85,8 +85,10 @@ class Compiler:
         self, page: Draft, raw: Raw, given: Digest | None = None, *, practice: bool = False, feature: str = ""
     ) -> Compiled:
         """Adds what the raw says to its source page, and to the pages on its topics."""
-        related = self._related(page, raw)
-        titles = [draft.title for draft, _ in related if draft.type != "source"]
+        # A newer snapshot keeps its page's links: a source that came since has linked to this one by itself.
+        related = [] if page.sources else self._related(page, raw)
+        neighbours = [*self._linked(page), *(draft for draft, _ in related)]
+        titles = [draft.title for draft in neighbours if draft.type != "source"]
         previous = self._change.raw(page.sources[-1]) if page.sources and raw.name not in page.sources else None
         known = {passage.text for passage in passages(previous.evidence.text)} if previous else set()
         digest = self._reader.digest(raw, given, known=known, titles=titles)
@@ -109,7 +111,7 @@ class Compiler:
         return Compiled(page, digest, len(self._disputed))
 
     def _related(self, page: Draft, raw: Raw) -> list[tuple[Draft, list[str]]]:
-        room = max(self._vault.settings.links_per_source - len(page.page.links), 0)
+        room = self._vault.settings.links_per_source
         found = ((name, words) for name, words in self._catalog.related(raw.title, raw.body, room) if name != page.name)
         return [(draft, words) for name, words in islice(found, room) if (draft := self._change.open(name))]
 

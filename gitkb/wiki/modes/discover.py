@@ -21,7 +21,7 @@ from gitkb.wiki.web.dates import Dates
 from gitkb.wiki.web.errors import SourceError
 from gitkb.wiki.web.urls import origin_of
 
-TIER_A, WATCHLIST = "discover-tier-a", "discover-watchlist"
+TIER_A = "discover-tier-a"
 
 
 def discover(

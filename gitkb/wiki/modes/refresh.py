@@ -18,7 +18,7 @@ from gitkb.wiki.web.batch import fetch_all
 from gitkb.wiki.web.errors import SourceError
 from gitkb.wiki.web.urls import normalise
 
-TIER_A, WATCHLIST = "refresh-tier-a", "refresh-watchlist"
+TIER_A = "refresh-tier-a"
 
 
 @dataclass
