@@ -133,9 +133,9 @@ def _plain_text(page: Page) -> tuple[str, str]:
 
 
 def _opening(lines: Sequence[str], prose: Mapping[int, str]) -> str:
-    """The first prose, up to the next heading. An SDD page may have a note about its template above the metadata."""
+    """The first prose, up to the next heading. A quoted note, or one above an SDD page's metadata, is passed over."""
     metadata = next((number for number, line in enumerate(lines) if line.strip().lower() == "## metadata"), 0)
-    start = next((number for number in prose if number >= metadata), min(prose, default=0))
+    start = next((n for n in prose if n >= metadata and not lines[n].startswith(">")), min(prose, default=0))
     section = takewhile(lambda number: not lines[number].startswith("##"), range(start, len(lines))[:_SUMMARY_LINES])
     return " ".join(prose[number] for number in section if number in prose)
 

@@ -81,6 +81,7 @@ def test_a_synthesis_is_generated_again_in_place(wiki):
     wiki.ingest()
     page = wiki.json("synthesize", "Heron lease")["pages"][0]
     assert wiki.json("synthesize", "Heron lease")["commit"] is None
+    assert "Generated" not in wiki.repo.json("show", page)["text"]
     wiki.set(page, title="Our cheat sheet")
     assert "--yes" in wiki.run("synthesize", "Heron lease", status=1)
     wiki.repo.commit_all("Retitle")
