@@ -128,13 +128,16 @@ class Transaction:
         return [entry[2:] for entry in entries if entry.startswith("S ") and entry[2:] in self._contents]
 
     def _commit(self, message: str, pathspecs: list[str]) -> None:
-        file = self._repo.git_dir / "gitkb" / "message"
+        file = self._repo.git_dir / "gitkb-message"
         write_atomically(file, message.encode())
         options = ["--quiet", "--only", "--allow-empty", "--cleanup=whitespace", f"--file={file}"]
         if pathspecs:
             options += ["--pathspec-from-file=-", "--pathspec-file-nul"]
         arguments = (*_ANY_LINE_ENDS, "-c", "i18n.commitEncoding=UTF-8", "commit", *options)
-        self._record.git(*arguments, stdin=nul_joined(pathspecs), env={OWN_COMMIT: "1"})
+        try:
+            self._record.git(*arguments, stdin=nul_joined(pathspecs), env={OWN_COMMIT: "1"})
+        finally:
+            file.unlink(missing_ok=True)
 
     def _was_reformatted(self) -> bool:
         files = ((self._repo.root / path, contents) for path, contents in self._contents.items())
@@ -149,8 +152,8 @@ def transaction(repo: Repository, action: str, *, during_merge: bool = False) ->
     """
     from filelock import FileLock, Timeout
 
-    (repo.git_dir / "gitkb").mkdir(exist_ok=True)
-    lock = FileLock(repo.git_dir / "gitkb" / "write.lock", timeout=_LOCK_SECONDS)
+    # Beside the cache, which may be deleted at any moment, or be read-only.
+    lock = FileLock(repo.git_dir / "gitkb-lock", timeout=_LOCK_SECONDS)
     try:
         held = lock.acquire()
     except Timeout as error:

@@ -36,6 +36,7 @@ def test_answers_are_the_same_with_no_cache_or_no_room_for_one(stocked):
     shutil.rmtree(stocked.path / ".git/gitkb")
     stocked.write(".git/gitkb", "a file where the folder should be")
     assert stocked.json("buffer") == warm
+    assert len(stocked.json("flush")["pages"]) == 1
 
 
 def test_a_hook_does_not_wait_for_a_busy_cache(stocked):
