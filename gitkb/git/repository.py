@@ -117,7 +117,9 @@ class Repository:
         """Turns `main..topic`, `a...b` or one revision into hashes, the excluded ones marked with `^`."""
         done = self.git.attempt("rev-parse", text, "--")
         revisions = done.stdout.decode(errors="replace").split()[:-1]
-        if text.startswith("-") or done.returncode or not any(re.fullmatch("[0-9a-f]+", r) for r in revisions):
+        tips = [revision for revision in revisions if re.fullmatch("[0-9a-f]+", revision)]
+        # A file or a tree has a hash too, and git would walk no commit from it without complaint.
+        if text.startswith("-") or done.returncode or not tips or not self.resolve(tips[0]):
             raise GitkbError(f"'{text}' is not a revision or range here", hint="name one such as main..HEAD")
         return revisions
 

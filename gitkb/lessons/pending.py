@@ -66,14 +66,13 @@ def read_buffer(path: Path) -> str:
 
 
 def pending_in_range(project: Project, revision_range: str) -> list[Lesson]:
-    """The range's lessons that no file at its tip settles. The work tree plays no part."""
+    """The range's lessons that no file at its tip (at either, for `a...b`) settles. The work tree plays no part."""
     from gitkb.git.objects import files_at
     from gitkb.store.pages import is_page, read_page, stem_of
 
     revisions = project.repo.resolve_range(revision_range)
     found = occurrences_by_id(scan(project, revisions))
-    tip = next(revision for revision in revisions if not revision.startswith("^"))
-    if found:
+    for tip in (revision for revision in revisions if found and not revision.startswith("^")):
         for path, data in files_at(project.repo, tip, project.config.pages_dir, MAX_PAGE_BYTES).items():
             for id_ in read_page(path, data).lessons if data and is_page(path) else ():
                 found.pop(id_, None)

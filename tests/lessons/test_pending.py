@@ -131,3 +131,14 @@ def test_check_reads_the_files_at_the_ranges_tip(topic):
     topic.git("switch", "-q", "main")
     topic.gitkb("check", "main...topic")
     assert "not a revision" in topic.gitkb("check", "main..nowhere", status=1).stderr
+
+
+def test_check_with_three_dots_knows_what_either_side_flushed(repo):
+    repo.git("branch", "topic")
+    repo.learn(A)
+    repo.gitkb("flush")
+    assert repo.json("check", "main...topic")["lessons"] == []
+
+
+def test_check_refuses_a_name_that_is_no_commit(repo):
+    assert "not a revision" in repo.gitkb("check", "HEAD:README.md", status=1).stderr
