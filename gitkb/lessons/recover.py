@@ -65,7 +65,10 @@ def _chosen(project: Project, prefixes: Sequence[str]) -> dict[str, Occurrences]
 
 def _gone(project: Project) -> dict[str, Occurrences]:
     repo = project.repo
-    visited = repo.git.text("rev-list", "--walk-reflogs", "--branches", "HEAD", "--").split() if repo.head else []
+    # A deleted branch takes its reflog along. That of the work tree where it was made still has its commits.
+    heads = ["main-worktree/HEAD", *(f"worktrees/{path.name}/HEAD" for path in repo.common_dir.glob("worktrees/*"))]
+    walk = ("rev-list", "--ignore-missing", "--walk-reflogs", "--branches", *heads, "--")
+    visited = repo.git.text(*walk).split() if repo.head else []
     in_reflog = scan(project, [*set(visited), f"^{repo.head}"]) if visited else []
     return _not_in_history(project, [*in_reflog, *journal_mentions(project)])
 

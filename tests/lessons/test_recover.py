@@ -1,3 +1,5 @@
+import pytest
+
 A, B = "Pin the base image by digest", "Drain the queue before a deploy"
 
 
@@ -64,3 +66,13 @@ def test_amending_a_secret_away_is_not_called_a_loss(repo):
     token = "ghp_" + "Zq8Lm3Xv7Rt1Nb5Kd9Wc2Hy6Fg4Js0PaUe7T"
     repo.commit(f"s\n\n[INCIDENT] We logged {token}\n", "--no-verify")
     assert repo.run("git", "commit", "--amend", "-m", "Clean").stderr == ""
+
+
+@pytest.mark.parametrize("made_in_main", [False, True])
+def test_a_branch_deleted_in_one_worktree_is_found_from_another(repo, made_in_main):
+    here, there = (repo.worktree("other"), repo)[:: 1 if made_in_main else -1]
+    there.git("switch", "-qc", "topic")
+    there.learn(A)
+    there.git("switch", "-q", "-")
+    there.git("branch", "-qD", "topic")
+    assert [lesson["text"] for lesson in here.json("recover")["lessons"]] == [A]
