@@ -28,8 +28,9 @@ touches_watched() {
     [ -n "$watched" ] || return 0
     set -f
     IFS='	'
+    # Magit and other front ends turn pathspec magic off, and then nothing would match.
     # shellcheck disable=SC2086
-    ! git "$@" -- $watched 2>/dev/null
+    ! git --no-literal-pathspecs "$@" -- $watched 2>/dev/null
 }
 
 # Succeeds if the buffer may differ between two commits.

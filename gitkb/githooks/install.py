@@ -188,9 +188,11 @@ def _hide(repo: Repository, path: Path) -> None:
 
 
 def _unhide(repo: Repository, path: Path) -> None:
-    """Or git would silently ignore the next hook that somebody writes there."""
+    """Or git would silently ignore the next hook that somebody writes there. All work trees share the rule."""
     if name := _name_in_work_tree(repo, path):
-        repo.stop_excluding(name)
+        copies = (tree.path / name for tree in repo.worktrees())
+        if not any(is_shim(copy) or copy.is_dir() for copy in copies):
+            repo.stop_excluding(name)
 
 
 def _name_in_work_tree(repo: Repository, path: Path) -> str | None:

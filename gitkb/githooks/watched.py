@@ -14,6 +14,8 @@ _SPACE = "[^!-~]*"
 # One slip of the finger leaves the start or the end of a tag whole, or some of both, so near misses match too.
 _ROUGHLY = "patt|pate|inci|refer|[a-z]*(tern|dent|rence)|pa[a-z]*n|in[a-z]*ent|re[a-z]*nce"
 _BRACKETED = rf"(\[|【|［){_SPACE}({_ROUGHLY}|ＰＡＴ|ＩＮＣ|ＲＥＦ|パター|インシ|リファ)"
+# A wide bracket in Shift_JIS or EUC-JP: commit-msg sees the message as it was typed.
+_IN_ANOTHER_ENCODING = f"[^ -~][ym]?({'|'.join(TYPES)})[^ -9;-~]"
 # An ASCII word, or more bytes than a stray wide space or two. A carriage return within would start another line.
 _SOME_TEXT = "`?([[:alnum:]]|[^ -~].{9})[^[:cntrl:]]*.?$"
 # Japanese may wrap inside a word.
@@ -23,7 +25,7 @@ _WRAPPED_CLUES = ("パスワ", "ワード")
 def update_watched(project: Project) -> None:
     config = project.config
     keys = "|".join(["knowledge", *TYPES, *config.trailers])
-    tags = f"{_BRACKETED}|^[^a-z]*({keys})[*]*{_SPACE}(:|：)"
+    tags = f"{_BRACKETED}|{_IN_ANOTHER_ENCODING}|^[^a-z]*({keys})[*]*{_SPACE}(:|：)"
     folders = [".gitkb", config.pages_dir, *config.skill_dirs, POINTER]
     with suppress(GitkbError):
         folders.append(vault_folder(project))

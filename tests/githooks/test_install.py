@@ -102,8 +102,12 @@ def test_a_repository_cannot_shadow_the_modules_that_a_hook_imports(repo):
 def test_uninstall_shows_git_the_hooks_in_the_work_tree_again(plain):
     plain.hook("pre-commit", "true", folder=".githooks")
     plain.git("config", "core.hooksPath", ".githooks")
+    other = plain.worktree("other")
+    other.gitkb("init")
     plain.gitkb("init")
     plain.gitkb("uninstall")
+    assert "githooks" not in other.dirty()
+    other.gitkb("uninstall")
     assert "?? .githooks/" in plain.dirty() and "githooks" not in plain.read(".git/info/exclude")
 
 

@@ -189,3 +189,16 @@ def test_a_damaged_cache_does_not_silence_the_hooks(repo, junk):
     repo.write(".git/gitkb/watched", junk)
     repo.learn(A)
     assert A in repo.read(BUFFER)
+
+
+@pytest.mark.parametrize("encoding", ["Shift_JIS", "EUC-JP"])
+def test_a_message_in_a_legacy_encoding_is_checked(repo, encoding):
+    repo.git("config", "i18n.commitEncoding", encoding)
+    message = "s\n\n【PATTERN:bogus】表示を直す\n".encode(encoding)
+    assert "'bogus'" in repo.run("git", "commit", "--allow-empty", "-F", "-", stdin=message, status=1).stderr
+
+
+def test_pages_are_linted_when_a_front_end_asks_for_literal_pathspecs(repo):
+    repo.write("knowledge/pattern-api-x.md", "---\ntype: pattern\ncategory: nonsense\ntitle: X\n---\n")
+    repo.git("add", "knowledge")
+    assert "nonsense" in repo.run("git", "--literal-pathspecs", "commit", "-m", "s", status=1).stderr
