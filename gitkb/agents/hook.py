@@ -20,7 +20,7 @@ from gitkb.recall.model import Found
 from gitkb.recall.selection import best_first, distinct
 from gitkb.store.files import size_label
 from gitkb.store.fulltext import MAX_QUERY_CHARACTERS
-from gitkb.store.project import Project
+from gitkb.store.project import MAX_PATH_LENGTH, Project
 
 MAX_EVENT_BYTES = 32 << 20
 FILE_TOOLS = ("Read", "Edit", "MultiEdit", "Write", "NotebookEdit")
@@ -90,7 +90,7 @@ def _on_start(project: Project, event: Event) -> str:
 def _on_file(project: Project, event: Event) -> str:
     tool_input = event.part("tool_input")
     file = os.path.join(event["cwd"] or project.root, tool_input["file_path"] or tool_input["notebook_path"])
-    if "\0" in file or os.path.isdir(file):
+    if len(file) > MAX_PATH_LENGTH or "\0" in file or os.path.isdir(file):
         return ""
     project = _worktree_holding(project, file)
     if not (paths := _inside(project, [file, os.path.realpath(file)])):

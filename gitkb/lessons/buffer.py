@@ -156,7 +156,7 @@ def _up_to_its_source(lines: Sequence[str], start: int) -> list[str] | None:
 def _wrapped_lesson(lines: Sequence[str], start: int) -> list[str]:
     """The lines of somebody's lesson: its tag line, and the indented ones that add to it."""
     end = start + 1
-    while end < min(len(lines), start + MAX_LESSON_LENGTH) and _may_continue(lines[end - 1], lines[end]):
+    while end < min(len(lines), start + _MAX_WRAPPED_LINES) and _may_continue(lines[end - 1], lines[end]):
         end += 1
 
     def adds_nothing(number: int) -> bool:

@@ -12,6 +12,8 @@ from gitkb.store.config import CONFIG_PATH, MAX_CONFIG_BYTES, Config, parse_conf
 from gitkb.store.files import inside, read_limited
 from gitkb.text.plain import decode
 
+MAX_PATH_LENGTH = 4096
+
 
 class Project:
     """It remembers what it has read until a transaction runs, so open a new one for each request."""
@@ -42,6 +44,8 @@ class Project:
 
     def relative(self, given: str | os.PathLike[str]) -> str:
         """A path as the user typed it, made relative to the root."""
+        if len(os.fspath(given)) > MAX_PATH_LENGTH:
+            raise GitkbError(f"a path is over the limit of {MAX_PATH_LENGTH:,} characters")
         folder, name = os.path.split(os.path.abspath(given))
         for path in (Path(os.path.realpath(folder), name), Path(os.path.realpath(given))):
             if path.is_relative_to(self.root):
