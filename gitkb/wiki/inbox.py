@@ -16,6 +16,7 @@ from gitkb.wiki.web.urls import find_urls, host_of, is_web_url, without_password
 INBOX = ".llm-wiki-inbox.jsonl"
 MAX_INBOX_BYTES = 4 << 20
 MAX_URLS_PER_PROMPT = 50
+_MAX_WARNINGS = 10
 _LOCAL_HOSTS = ("localhost", "127.0.0.1", "0.0.0.0", "::1")
 
 
@@ -42,12 +43,14 @@ def note_urls(project: Project, prompt: str) -> None:
 
 def read_inbox(project: Project) -> list[Mention]:
     """Oldest first."""
-    mentions = []
+    mentions, malformed = [], []
     for number, line in enumerate(_text(project).split("\n"), 1):
         if mention := _parse(line):
             mentions.append(mention)
         elif line.strip():
-            project.reporter.warn(f"review: malformed inbox line skipped ({INBOX}:{number})")
+            malformed.append(number)
+    for number in malformed[:_MAX_WARNINGS]:
+        project.reporter.warn(f"review: malformed inbox line skipped ({INBOX}:{number})")
     return sorted(mentions)
 
 

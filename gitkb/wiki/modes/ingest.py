@@ -147,6 +147,7 @@ class Ingester:
         change = Change(self.vault)
         raw = self.vault.raw(name)
         if raw is None or not raw.body.strip() or "\0" in raw.body:
+            self.vault.data(name)  # Raises the cause, if it is too large or cannot be read.
             raise GitkbError(f"{self.vault.shown(name)} is missing, empty or not text")
         if name in self.vault.uncommitted():
             if self.vault.repo.blob_sizes([f"HEAD:{self.vault.in_repo(name)}"]) != [None]:
