@@ -61,7 +61,7 @@ def _described(ledger: Ledger, ticket: Ticket) -> dict[str, object]:
 
 def _first_paragraph(text: str) -> str:
     lines = text.split("\n")
-    fenced = {number for block in markdown.fenced_blocks(lines) for number in block}
+    fenced = markdown.fenced_numbers(lines)
     return "\n".join(lines[: next((n for n, line in enumerate(lines) if not line.strip() and n not in fenced), None)])
 
 

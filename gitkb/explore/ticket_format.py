@@ -133,7 +133,7 @@ def parse_ticket(text: str, number: int, state: str, path: str) -> Ticket:
 def _sections(lines: list[str]) -> dict[str, _Section]:
     starts = [index for index, line in enumerate(lines) if "##" in line and _SECTION_START.match(line)]
     if any("```" in line or "~~~" in line for line in lines):
-        fenced = {index for block in markdown.fenced_blocks(lines) for index in block}
+        fenced = markdown.fenced_numbers(lines)
         starts = [index for index in starts if index not in fenced]
     found: dict[str, _Section] = {}
     for start, end in zip(starts, [*starts[1:], len(lines)], strict=False):

@@ -18,7 +18,7 @@ from gitkb.store.mirror import MAX_PAGE_BYTES
 from gitkb.store.pages import PHASES, SEVERITIES, TABLE_ROWS, Page, listed, stem_of
 from gitkb.store.project import Project
 from gitkb.store.transaction import transaction
-from gitkb.text.markdown import cell, fenced_blocks, inline
+from gitkb.text.markdown import cell, fenced_numbers, inline
 from gitkb.text.plain import counted, decode
 
 _HEADING = r"#{1,6} "
@@ -165,7 +165,7 @@ def _repeats_front_matter(block: str, page: Page) -> bool:
 def _blocks(body: str) -> Iterator[str]:
     """Headings, paragraphs, and whole fenced blocks and comments."""
     lines = body.split("\n")
-    fenced = {number for block in fenced_blocks(lines) for number in block}
+    fenced = fenced_numbers(lines)
     block: list[str] = []
     in_comment = False
     for number, line in enumerate(lines):

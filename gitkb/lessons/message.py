@@ -23,7 +23,7 @@ from gitkb.lessons.tags import (
 )
 from gitkb.store.config import TYPES
 from gitkb.text.keys import id_of_key, join_wrapped, lesson_key
-from gitkb.text.markdown import fenced_blocks
+from gitkb.text.markdown import fenced_numbers
 from gitkb.text.plain import one_line, shorten, unix_lines
 
 MAX_EXPLANATION_LENGTH = 4000
@@ -71,7 +71,7 @@ def split_squash(lines: list[str]) -> list[list[str]]:
     starts: list[int] = []
     # A forge writes `Title (#12)`, then each subject as a bullet in a paragraph of its own.
     if len(lines) > 2 and lines[2].startswith("* ") and re.search(r"\(#\d+\) *$", lines[0]):
-        padded, fenced = [*lines, ""], {n for block in fenced_blocks(lines) for n in block}
+        padded, fenced = [*lines, ""], fenced_numbers(lines)
         alone = (n for n in range(2, len(lines)) if not padded[n - 1] and not padded[n + 1] and n not in fenced)
         starts = [n for n in alone if lines[n].startswith("* ") and not re.match(r"\* \W{1,3}\w+[a-z]\b", lines[n])]
     return [lines[start:end] for start, end in pairwise([0, *starts, len(lines)])]
@@ -106,7 +106,7 @@ class _Message:
         self._raw = raw
         self._keys = keys
         self._body_start = int(has_subject)
-        self._fenced = {number for block in fenced_blocks(raw) for number in block}
+        self._fenced = fenced_numbers(raw)
         self._lines = ["" if n in self._fenced else one_line(line) for n, line in enumerate(raw)]
         self._found: list[_Found] = []
         self._source_values: dict[int, str] = {}

@@ -11,7 +11,7 @@ from gitkb.lessons.message import parse_message
 from gitkb.lessons.model import Mention
 from gitkb.lessons.tags import BULLET, MAX_LESSON_LENGTH, read_source, read_tag
 from gitkb.text.keys import join_wrapped, lesson_id, lesson_key
-from gitkb.text.markdown import fenced_blocks
+from gitkb.text.markdown import fenced_blocks, fenced_numbers
 from gitkb.text.plain import one_line, printable, unix_lines
 
 _OPENING = re.compile(
@@ -41,7 +41,7 @@ class Report(NamedTuple):
 def parse_reports(text: str, trailers: Mapping[str, str] | None = None) -> list[Report]:
     """One for each report in the text. What stands before the first is read as a report with no fields."""
     lines = _unwrapped(re.sub(_TAG_AS_CODE, r"\1[\2]", printable(unix_lines(text))).split("\n"))
-    fenced = _fenced(lines)
+    fenced = fenced_numbers(lines)
     starts = [number for number, line in enumerate(lines) if number not in fenced and _opening(line)]
     # An `INSPECTOR_COMPLETE` line and the verdict under it open one report.
     starts = [n for before, n in pairwise([-1, *starts]) if before < 0 or not _continues(lines[before], lines[n])]
@@ -61,10 +61,6 @@ def _opening(line: str) -> re.Match[str] | None:
 def _continues(earlier: str, later: str) -> bool:
     roles = [opening and opening["role"] for opening in map(_opening, (earlier, later))]
     return bool(roles[0]) and not roles[1]
-
-
-def _fenced(lines: list[str]) -> set[int]:
-    return {number for block in fenced_blocks(lines) for number in block}
 
 
 def _unwrapped(lines: list[str]) -> list[str]:
@@ -99,7 +95,7 @@ def _report(lines: list[str], trailers: Mapping[str, str] | None) -> Report:
 
 
 def _quotes_a_tag(lines: list[str]) -> bool:
-    return any(read_tag(one_line(lines[number])) for number in _fenced(lines))
+    return any(read_tag(one_line(lines[number])) for number in fenced_numbers(lines))
 
 
 def _unmarked(value: str) -> str:
@@ -116,7 +112,7 @@ def _blocker(value: str) -> Iterator[Mention]:
 
 def _split_fields(lines: list[str]) -> tuple[dict[str, str], list[str]]:
     """The report's `Key: value` fields, and its lines with those blanked, so that no lesson runs on into one."""
-    fenced = _fenced(lines)
+    fenced = fenced_numbers(lines)
     fields: dict[str, str] = {}
     rest: list[str] = []
     key = None

@@ -88,10 +88,15 @@ def fenced_blocks(lines: Sequence[str]) -> Iterator[range]:
         number += 1
 
 
+def fenced_numbers(lines: Sequence[str]) -> set[int]:
+    """The number of each line that belongs to a fenced block."""
+    return {number for block in fenced_blocks(lines) for number in block}
+
+
 def unfenced_lines(text: str) -> Iterator[tuple[int, str]]:
     """The lines outside fenced blocks, numbered from 0."""
     lines = text.split("\n")
-    fenced = {number for block in fenced_blocks(lines) for number in block}
+    fenced = fenced_numbers(lines)
     return ((number, line) for number, line in enumerate(lines) if number not in fenced)
 
 
@@ -102,7 +107,7 @@ def without_code_spans(line: str) -> str:
 def tidy(text: str) -> str:
     """No trailing white space, no runs of blank lines outside code, and one final newline."""
     lines = [line.rstrip() for line in text.strip().split("\n")]
-    fenced = {number for block in fenced_blocks(lines) for number in block}
+    fenced = fenced_numbers(lines)
     return "".join(f"{line}\n" for n, line in enumerate(lines) if line or lines[n - 1] or n in fenced)
 
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from gitkb.lessons.message import split_squash
 from gitkb.lessons.tags import CONVENTIONAL_TYPES, SUBJECT_PREFIX
 from gitkb.text.keys import join_wrapped
-from gitkb.text.markdown import fenced_blocks
+from gitkb.text.markdown import fenced_numbers
 from gitkb.text.plain import one_line, shorten, unix_lines
 
 _MAX_LEAD_LENGTH = 300
@@ -89,7 +89,7 @@ def _tidied(subject: str) -> str:
 
 
 def _own_lines(lines: list[str]) -> Iterator[str]:
-    fenced = {number for block in fenced_blocks(lines) for number in block}
+    fenced = fenced_numbers(lines)
     in_comment = False  # Pull request templates give their instructions in these.
     for number, line in enumerate(lines):
         if _QUOTES_THE_ORIGINAL.match(line):
