@@ -131,10 +131,8 @@ def parse_ticket(text: str, number: int, state: str, path: str) -> Ticket:
 
 
 def _sections(lines: list[str]) -> dict[str, _Section]:
-    starts = [index for index, line in enumerate(lines) if "##" in line and _SECTION_START.match(line)]
-    if any("```" in line or "~~~" in line for line in lines):
-        fenced = markdown.fenced_numbers(lines)
-        starts = [index for index in starts if index not in fenced]
+    fenced = markdown.fenced_numbers(lines)
+    starts = [n for n, line in enumerate(lines) if "##" in line and n not in fenced and _SECTION_START.match(line)]
     found: dict[str, _Section] = {}
     for start, end in zip(starts, [*starts[1:], len(lines)], strict=False):
         key, _ = _read_heading(lines[start])

@@ -9,6 +9,8 @@ from gitkb.git.repository import Repository
 MAX_MESSAGE_BYTES = 1 << 20
 _FORMAT = "--format=%x00%m%H%n%at%n%aI%n%an%n%B"
 _HEADER_ROOM = 4096
+# A walk reads each commit once, yet git would keep all of them mapped in memory.
+_LITTLE_MEMORY = ("-c", "core.packedGitLimit=32m", "-c", "core.packedGitWindowSize=8m")
 
 
 class Commit(NamedTuple):
@@ -25,8 +27,8 @@ def read_commits(
     repo: Repository, revisions: Iterable[str], *, mentioning: Sequence[str] = (), options: Sequence[str] = ()
 ) -> Iterator[Commit]:
     """Commits in `revisions`, through all parents; with `mentioning`, those whose message holds one such word."""
-    arguments = ["rev-list", "--no-commit-header", "--encoding=UTF-8", "--left-right", _FORMAT, "-F", "-i"]
-    arguments += [*(f"--grep={word}" for word in mentioning), *options, "--stdin", "--"]
+    arguments = [*_LITTLE_MEMORY, "rev-list", "--no-commit-header", "--encoding=UTF-8", "--left-right", _FORMAT]
+    arguments += ["-F", "-i", *(f"--grep={word}" for word in mentioning), *options, "--stdin", "--"]
     limit = MAX_MESSAGE_BYTES + _HEADER_ROOM
     # In the C locale git matches bytes, so a message that is not valid UTF-8 is searched too.
     records = repo.git.stream(

@@ -8,8 +8,9 @@ from gitkb.text.plain import one_line, printable, unix_lines
 _FENCE = re.compile(r"\s*(`{3,}(?=[^`]*$)|~{3,})")
 # Only what a renderer would act on is escaped, so that the source stays pleasant to read.
 _MARKUP = (
-    r"\\(?=[!-/:-@\[-`{-~]|$)|`|<(?=[A-Za-z/!?])|&(?=#?\w{1,32};)|\](?=[(\[:])|(?<=\[)\[|(?<=\{)\{"
-    r"|(?<! )\*|\*(?! )|(?<![^\W_])_|_(?![^\W_])|~(?=~)"
+    r"(?=[\\`<&\]\[{*_~])"  # Spares most characters the alternatives.
+    r"(?:\\(?=[!-/:-@\[-`{-~]|$)|`|<(?=[A-Za-z/!?])|&(?=#?\w{1,32};)|\](?=[(\[:])|(?<=\[)\[|(?<=\{)\{"
+    r"|(?<! )\*|\*(?! )|(?<![^\W_])_|_(?![^\W_])|~(?=~))"
 )
 _ESCAPE_OR_CODE = r"\\([!-/:-@\[-`{-~])|(?<!`)(`++).{1,1000}?(?<!`)\2(?!`)"
 _BLOCK_START = r"^(?=#{1,6}(?: |$)|>|[-=+ ]+$|[-+] )"
@@ -74,18 +75,17 @@ def unescaped(text: str) -> str:
 
 def fenced_blocks(lines: Sequence[str]) -> Iterator[range]:
     """The line numbers of each fenced block, fences included. A fence that never closes hides nothing."""
+    marked = [number for number, line in enumerate(lines) if "```" in line or "~~~" in line]
     unclosed: set[str] = set()
-    number = 0
-    while number < len(lines):
-        opening = _FENCE.match(lines[number])
+    end = 0
+    for place, number in enumerate(marked):
+        opening = _FENCE.match(lines[number]) if number >= end else None
         if opening and (fence := opening[1])[0] not in unclosed:
-            closings = (n for n in range(number + 1, len(lines)) if _closes(lines[n].strip(), fence))
-            if (closing := next(closings, None)) is None:
+            later = (marked[each] for each in range(place + 1, len(marked)))
+            if (closing := next((n for n in later if _closes(lines[n].strip(), fence)), None)) is None:
                 unclosed.add(fence[0])
             else:
-                yield range(number, closing + 1)
-                number = closing
-        number += 1
+                yield range(number, end := closing + 1)
 
 
 def fenced_numbers(lines: Sequence[str]) -> set[int]:
