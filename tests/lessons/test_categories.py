@@ -15,7 +15,7 @@ from gitkb.text.tokens import slug
         ("Give each its own AsyncSession", "async"),
         ("Backfill new columns in batches", "data"),
         ("Store every timestamp in UTC", "data"),
-        ("Store the JWT in an httpOnly cookie", "security"),
+        ("Check the signature of a JWT before trusting its claims", "security"),
         ("Prevent SQL injection by sanitizing input", "security"),
         ("Pin the Docker base image in CI", "integration"),
         ("Nothing here points anywhere", "integration"),

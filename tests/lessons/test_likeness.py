@@ -19,7 +19,7 @@ def findings(repo, **options):
     [
         (NEAR, "near-duplicate"),
         (OPPOSED, "contradicting-pages"),
-        (["本番ではキャッシュを有効にする", "本番ではキャッシュを無効にする"], "contradicting-pages"),
+        (["夜間バッチでは圧縮を有効にする", "夜間バッチでは圧縮を無効にする"], "contradicting-pages"),
     ],
 )
 def test_the_later_page_gets_a_warning_until_one_links_to_the_other(plain, titles, check):

@@ -53,7 +53,7 @@ def test_keywords_are_readable_and_favour_names():
     [
         ("Don't cache the café's menu!", "do-not-cache-cafe-menu"),
         ("Retrying a POST to the billing service on a gateway timeout is not safe", "not-safe"),
-        ("POSTは絶対にリトライしない", "not-post"),
+        ("POSTを自動で再送しない", "not-post"),
     ],
 )
 def test_a_slug_never_says_the_opposite(text, expected):
