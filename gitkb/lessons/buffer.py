@@ -4,7 +4,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import lru_cache
-from itertools import islice
+from itertools import islice, takewhile
 from typing import NamedTuple
 
 from gitkb.lessons.model import Mention
@@ -55,7 +55,7 @@ def own_entries(text: str) -> list[OwnEntry]:
         elif (listed := _as_listed(line.strip())) in ours:
             ours.remove(listed)
         elif mention := read_lines([line]):
-            wrapped = _up_to_its_source(lines, number) or _wrapped_lesson(lines, number)
+            wrapped = _lines_of_lesson(lines, number)
             end = number + len(wrapped)
             mention = (read_lines(wrapped) if len(wrapped) > 1 else None) or mention
             if mention.id in ours:
@@ -135,6 +135,10 @@ def unread_lessons(entries: Iterable[OwnEntry]) -> Iterator[str]:
         yield f"not a lesson: {shorten(redact(line), 70)}; {hint}"
 
 
+def _lines_of_lesson(lines: Sequence[str], start: int) -> list[str]:
+    return _up_to_its_source(lines, start) or _wrapped_lesson(lines, start)
+
+
 def _up_to_its_source(lines: Sequence[str], start: int) -> list[str] | None:
     """The lines of a lesson that ends in a source suffix, however they are indented."""
     from gitkb.lessons.message import parse_message
@@ -185,7 +189,7 @@ def render_buffer(
     listed = set(candidates.values())  # They look like somebody's own once the closing comment is deleted.
 
     def own_lines(section: str) -> list[str]:
-        return _trimmed(line for entry in own if entry.section == section for line in entry.lines if line not in listed)
+        return _trimmed(_kept_apart([each for each in own if each.section == section and each.lines[0] not in listed]))
 
     other = own_lines(_OTHER)
     lines = [
@@ -196,6 +200,17 @@ def render_buffer(
         " ".join([_CLOSING, *(mention.id for mention in from_git), *(f"skill:{name}" for name in candidates), "-->"]),
     ]
     return "\n".join(lines) + "\n"
+
+
+def _kept_apart(entries: Sequence[OwnEntry]) -> Iterator[str]:
+    """Their lines. A note that has come to stand under a lesson gets a blank line, or it would become part of it."""
+    for place, entry in enumerate(entries):
+        yield from entry.lines
+        if entry.mention:
+            below = takewhile(lambda each: not each.mention, entries[place + 1 : place + _MAX_WRAPPED_LINES])
+            notes = [line for note in below for line in note.lines]
+            if notes and _lines_of_lesson([*entry.lines, *notes], 0) != entry.lines:
+                yield ""
 
 
 def differs(old: str, new: str) -> bool:

@@ -158,3 +158,10 @@ def test_a_flush_that_cannot_update_the_buffer_still_reports_its_commit(repo):
     (repo.path / ".git/gitkb-journal").mkdir()
     done = repo.gitkb("flush")
     assert "Flushed 1 lesson" in done.stdout and "could not update" in done.stderr and repo.pending() == []
+
+
+def test_a_note_under_one_of_gitkbs_lines_never_joins_somebodys_lesson(repo):
+    repo.learn(A)
+    ours = next(line for line in repo.read(BUFFER).splitlines() if A in line)
+    repo.write(BUFFER, repo.read(BUFFER).replace(ours, f"- [PATTERN] {B}\n{ours}\n  ask about this one"))
+    assert repo.pending() == repo.pending() == [B, A] and "ask about this one" in repo.read(BUFFER)
