@@ -9,9 +9,8 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from gitkb.api import KnowledgeBase
     from gitkb.errors import GitkbError
-    from gitkb.lessons.candidates import Candidate
     from gitkb.lessons.flush import FlushResult
-    from gitkb.lessons.model import Lesson, Source
+    from gitkb.lessons.records import Candidate, Lesson, Source
     from gitkb.recall.hits import Hit
     from gitkb.store.lint import Finding
 
@@ -30,14 +29,14 @@ __all__ = [
 
 # Every hook imports this package, so its names load on first use.
 _HOMES = {
-    "Candidate": "lessons.candidates",
+    "Candidate": "lessons.records",
     "Finding": "store.lint",
     "FlushResult": "lessons.flush",
     "GitkbError": "errors",
     "Hit": "recall.hits",
     "KnowledgeBase": "api",
-    "Lesson": "lessons.model",
-    "Source": "lessons.model",
+    "Lesson": "lessons.records",
+    "Source": "lessons.records",
 }
 
 

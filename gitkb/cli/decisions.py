@@ -8,7 +8,7 @@ from gitkb.cli.cards import Card, show_card
 from gitkb.cli.editor import edit_text
 from gitkb.cli.output import Line, Output
 from gitkb.errors import GitkbError
-from gitkb.lessons.model import Lesson, Source
+from gitkb.lessons.records import Lesson, Source
 from gitkb.lessons.review import Decision, Reviewed, read_rewording
 from gitkb.lessons.wording import refuse_secret
 from gitkb.store.project import Project

@@ -4,11 +4,11 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from gitkb.cli.output import Line, styled
-from gitkb.lessons.model import Lesson
+from gitkb.lessons.records import Lesson
 from gitkb.text.secrets import redact
 
 if TYPE_CHECKING:
-    from gitkb.lessons.candidates import Candidate
+    from gitkb.lessons.records import Candidate
 
 _CANDIDATES_SHOWN = 5
 

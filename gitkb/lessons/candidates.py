@@ -3,10 +3,9 @@
 import json
 import sqlite3
 from collections import Counter
-from dataclasses import dataclass, replace
 from hashlib import sha256
 from operator import attrgetter
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from gitkb.lessons.decided import decided_members, member_key
 from gitkb.lessons.tallies import Tally, pattern_tallies
@@ -14,24 +13,22 @@ from gitkb.store.cache import get_state, set_state, uses_cache, writing
 from gitkb.store.project import Project
 from gitkb.text.clusters import SCHEMA, cluster
 
+if TYPE_CHECKING:
+    from gitkb.lessons.records import Candidate
+
 _NAME_WORDS = 5
 # Looking for a conflict compares every pair, so only this many of the oldest and of the newest wordings take part.
 _COMPARED = 30
 
 
-@dataclass(frozen=True)
-class Wording:
-    id: str
-    text: str
+class Group(NamedTuple):
+    """The patterns that make one candidate."""
 
-
-@dataclass(frozen=True)
-class Candidate:
     name: str
     category: str
     occurrences: int
     specs: list[str]
-    lessons: list[Wording]
+    members: list[Tally]
     conflict: bool
 
 
@@ -44,7 +41,13 @@ class _Theme(NamedTuple):
     conflict: bool
 
 
-def find_candidates(project: Project) -> list[Candidate]:
+def find_candidates(project: Project) -> list["Candidate"]:
+    from gitkb.lessons.records import as_candidates
+
+    return as_candidates(candidate_groups(project))
+
+
+def candidate_groups(project: Project) -> list[Group]:
     """Those that nobody has approved or rejected, the most frequent first."""
     # A hand-written page has an id of its own, and may have a lesson's very words for its title.
     by_text: dict[str, list[Tally]] = {}
@@ -69,13 +72,12 @@ def find_candidates(project: Project) -> list[Candidate]:
     return sorted(_with_unique_names(candidates), key=lambda candidate: (-candidate.occurrences, candidate.name))
 
 
-def _candidate(project: Project, theme: _Theme, members: list[Tally]) -> Candidate:
-    lessons = [Wording(tally.id, tally.text) for tally in members]
+def _candidate(project: Project, theme: _Theme, members: list[Tally]) -> Group:
     category = next((tally.category for tally in members if tally.category), theme.category)
     specs = sorted(set("\n".join([tally.specs for tally in members]).split("\n")))
-    name = theme.name or f"{category}-pattern-{_suffix(lessons[0])}"
+    name = theme.name or f"{category}-pattern-{_suffix(members[0])}"
     name = f"apply-{name}" if project.config.reserved_prefix_of(name) else name
-    return Candidate(name, category, sum(tally.occurrences for tally in members), specs, lessons, theme.conflict)
+    return Group(name, category, sum(tally.occurrences for tally in members), specs, members, theme.conflict)
 
 
 @uses_cache
@@ -135,10 +137,10 @@ def _name(texts: list[str]) -> str:
     return slug(" ".join(word for word in words if word in kept))
 
 
-def _with_unique_names(candidates: list[Candidate]) -> list[Candidate]:
+def _with_unique_names(candidates: list[Group]) -> list[Group]:
     uses = Counter(candidate.name for candidate in candidates)
-    return [c if uses[c.name] == 1 else replace(c, name=f"{c.name}-{_suffix(c.lessons[0])}") for c in candidates]
+    return [c if uses[c.name] == 1 else c._replace(name=f"{c.name}-{_suffix(c.members[0])}") for c in candidates]
 
 
-def _suffix(lesson: Wording) -> str:
+def _suffix(lesson: Tally) -> str:
     return sha256(lesson.id.encode()).hexdigest()[:6]

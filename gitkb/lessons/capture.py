@@ -9,8 +9,9 @@ from itertools import islice
 from gitkb.errors import GitkbError
 from gitkb.git.history import MAX_MESSAGE_BYTES
 from gitkb.lessons.history import history_mentions, scan
-from gitkb.lessons.model import Lesson, Mention, as_lessons, occurrences_by_id
+from gitkb.lessons.model import Mention, occurrences_by_id
 from gitkb.lessons.near_misses import near_misses
+from gitkb.lessons.records import Lesson, as_lessons
 from gitkb.lessons.refresh import refresh_buffer
 from gitkb.lessons.reports import Report, parse_reports, with_source
 from gitkb.lessons.tags import source_suffix, trailer_line

@@ -5,10 +5,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
 from gitkb.errors import GitkbError
-from gitkb.lessons.candidates import Candidate
 from gitkb.lessons.history import scan
 from gitkb.lessons.model import Occurrences
 from gitkb.lessons.pending import pending, report_gaps, unsettled
+from gitkb.lessons.records import Candidate, as_candidates
 from gitkb.lessons.refresh import refresh_buffer
 from gitkb.store.project import Project
 from gitkb.store.transaction import refuse_unfinished_operation, transaction
@@ -51,7 +51,7 @@ def flush(
         elif pages:
             changes.stage()
         del pages
-        return replace(result, candidates=refresh_buffer(project))
+        return replace(result, candidates=as_candidates(refresh_buffer(project)))
 
 
 def make_pages(project: Project, lessons: Iterable[Occurrences]) -> tuple[dict[str, str], int]:

@@ -1,28 +1,7 @@
 """What a lesson is, and how its mentions add up to one."""
 
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass
 from typing import NamedTuple
-
-
-@dataclass(frozen=True)
-class Source:
-    commit: str | None
-    spec: str
-    role: str
-    task: str | None
-    author: str | None
-    date: str | None
-
-
-@dataclass(frozen=True)
-class Lesson:
-    id: str
-    type: str
-    category: str
-    text: str
-    occurrences: int
-    sources: list[Source]
 
 
 class Mention(NamedTuple):
@@ -73,13 +52,3 @@ def category_of(mentions: Occurrences, categories: Collection[str]) -> str:
     from gitkb.lessons.categories import guess_category
 
     return stated_category(mentions, categories) or guess_category(mentions[0].text)
-
-
-def as_lesson(mentions: Occurrences, categories: Collection[str]) -> Lesson:
-    first = mentions[0]
-    sources = [Source(m.commit, m.spec, m.role, m.task, m.author, m.date) for m in mentions]
-    return Lesson(first.id, first.type, category_of(mentions, categories), first.text, len(mentions), sources)
-
-
-def as_lessons(by_id: dict[str, Occurrences], categories: Collection[str]) -> list[Lesson]:
-    return [as_lesson(mentions, categories) for mentions in by_id.values()]

@@ -2,12 +2,13 @@
 
 from collections.abc import Collection, Iterable
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from gitkb.errors import GitkbError
 from gitkb.lessons.buffer import MAX_BUFFER_BYTES, OwnEntry, own_entries, unread_lessons
 from gitkb.lessons.catalog import page_problems, settled_ids
 from gitkb.lessons.history import history_ids, history_mentions, scan, skipped_commits
-from gitkb.lessons.model import Lesson, Mention, Occurrences, as_lessons, occurrences_by_id
+from gitkb.lessons.model import Mention, Occurrences, occurrences_by_id
 from gitkb.store.config import DISCARDS_DIR
 from gitkb.store.files import read_limited
 from gitkb.store.mirror import MAX_PAGE_BYTES
@@ -16,8 +17,13 @@ from gitkb.text.plain import decode
 
 _MAX_BUFFER_LINES = 500_000
 
+if TYPE_CHECKING:
+    from gitkb.lessons.records import Lesson
 
-def pending_lessons(project: Project) -> list[Lesson]:
+
+def pending_lessons(project: Project) -> list["Lesson"]:
+    from gitkb.lessons.records import as_lessons
+
     return as_lessons(pending(project), project.config.categories)
 
 
@@ -65,9 +71,10 @@ def read_buffer(path: Path) -> str:
     return text
 
 
-def pending_in_range(project: Project, revision_range: str) -> list[Lesson]:
+def pending_in_range(project: Project, revision_range: str) -> list["Lesson"]:
     """The range's lessons that no file at its tip (at either, for `a...b`) settles. The work tree plays no part."""
     from gitkb.git.objects import files_at
+    from gitkb.lessons.records import as_lessons
     from gitkb.store.pages import is_page, read_page, stem_of
 
     revisions = project.repo.resolve_range(revision_range)

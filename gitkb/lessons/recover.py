@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 from gitkb.lessons.history import history_ids, scan
 from gitkb.lessons.journal import journal_mentions
-from gitkb.lessons.model import Lesson, Mention, Occurrences, as_lessons
+from gitkb.lessons.model import Mention, Occurrences
 from gitkb.lessons.pending import lessons_added_to, resolve_id, unsettled
+from gitkb.lessons.records import Lesson, as_lessons
 from gitkb.lessons.refresh import refresh_buffer
 from gitkb.lessons.tags import trailer_line
 from gitkb.store.project import Project

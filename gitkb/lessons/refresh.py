@@ -4,7 +4,7 @@ import time
 
 from gitkb.lessons import journal
 from gitkb.lessons.buffer import differs, own_entries, render_buffer
-from gitkb.lessons.candidates import Candidate, find_candidates
+from gitkb.lessons.candidates import Group, candidate_groups
 from gitkb.lessons.model import occurrences_by_id
 from gitkb.lessons.pending import pending_in_git, read_buffer, settled
 from gitkb.store.files import write_atomically
@@ -13,9 +13,9 @@ from gitkb.store.project import Project
 _ATTEMPTS = 5
 
 
-def refresh_buffer(project: Project) -> list[Candidate]:
+def refresh_buffer(project: Project) -> list[Group]:
     """Gives the skill candidates, which it had to find anyway."""
-    candidates = find_candidates(project)
+    candidates = candidate_groups(project)
     try:
         _rewrite(project, candidates)
     except OSError as error:  # The buffer is only a view, and a flush may have made its commit by now.
@@ -23,7 +23,7 @@ def refresh_buffer(project: Project) -> list[Candidate]:
     return candidates
 
 
-def _rewrite(project: Project, candidates: list[Candidate]) -> None:
+def _rewrite(project: Project, candidates: list[Group]) -> None:
     candidate_lines = {candidate.name: candidate_line(candidate) for candidate in candidates}
     from_git = [mentions[0] for mentions in occurrences_by_id(pending_in_git(project)).values()]
     path, done = project.path(project.config.buffer), settled(project)
@@ -44,5 +44,5 @@ def _rewrite(project: Project, candidates: list[Candidate]) -> None:
             break
 
 
-def candidate_line(candidate: Candidate) -> str:
+def candidate_line(candidate: Group) -> str:
     return f"- **{candidate.name}**: Detected in {', '.join(candidate.specs)} ({candidate.occurrences} occurrences)"

@@ -9,8 +9,9 @@ from gitkb.lessons.catalog import load_pages
 from gitkb.lessons.decided import REWORDED_AS
 from gitkb.lessons.discard import refuse_discarded, write_discard
 from gitkb.lessons.flush import make_pages
-from gitkb.lessons.model import Lesson, Mention, Occurrences
+from gitkb.lessons.model import Mention, Occurrences
 from gitkb.lessons.pending import pending, pending_lessons, report_gaps, resolve_id, settled, unsettled
+from gitkb.lessons.records import Lesson
 from gitkb.lessons.refresh import refresh_buffer
 from gitkb.lessons.similar import Lookalikes
 from gitkb.lessons.tags import read_source, read_tag

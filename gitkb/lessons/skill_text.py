@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from itertools import chain
 from typing import NamedTuple, TypeVar
 
-from gitkb.lessons.candidates import Candidate, first_conflict
+from gitkb.lessons.candidates import first_conflict
 from gitkb.lessons.catalog import discards, load_pages, page_mentions
 from gitkb.lessons.decided import MEMBERS_KEY, member_key
 from gitkb.lessons.drafts import draft_pages, title_of
@@ -14,6 +14,7 @@ from gitkb.lessons.history import history_mentions
 from gitkb.lessons.lint.skills import MAX_DESCRIPTION_LENGTH
 from gitkb.lessons.model import Mention, occurrences_by_id
 from gitkb.lessons.pending import pending
+from gitkb.lessons.records import Candidate
 from gitkb.lessons.rendering import origin_line
 from gitkb.lessons.similar import Lookalikes
 from gitkb.store import frontmatter

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from hashlib import sha256
 
 from gitkb.errors import GitkbError
-from gitkb.lessons.candidates import Candidate, find_candidates
+from gitkb.lessons.candidates import find_candidates
 from gitkb.lessons.decided import MEMBERS_KEY, REJECTION_PREFIX, member_key
 from gitkb.lessons.lint.skills import MAX_DESCRIPTION_LENGTH, MAX_NAME_LENGTH, is_skill_name
+from gitkb.lessons.records import Candidate
 from gitkb.lessons.refresh import refresh_buffer
 from gitkb.lessons.skill_text import SkillText, draft_skill, skill_file
 from gitkb.lessons.wording import refuse_secret

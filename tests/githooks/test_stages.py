@@ -159,7 +159,7 @@ def test_the_shim_passes_on_every_fault_beside_a_well_formed_trailer(repo, body,
 )
 def test_python_starts_only_when_there_may_be_work(repo, body, starts):
     said = repo.run("git", "commit", "--allow-empty", "-m", "s", "-m", body, env={"PYTHONPROFILEIMPORTTIME": "1"})
-    assert said.stderr.count("| gitkb.cli\n") == starts
+    assert said.stderr.count("| gitkb.cli\n") == starts and " dataclasses\n" not in said.stderr
 
 
 def slips_of(word):

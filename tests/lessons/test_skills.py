@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from skills_ref import read_properties, validate
 
-from gitkb.lessons.candidates import Candidate, Wording
+from gitkb.lessons.records import Candidate, Wording
 from gitkb.lessons.skill_text import SkillText, skill_file
 from gitkb.text.plain import one_line
 

@@ -5,9 +5,8 @@ from collections.abc import Iterator
 
 from gitkb.cli.lessons import candidate_summary, lesson_lines
 from gitkb.cli.output import Line, Output
-from gitkb.lessons.candidates import Candidate
-from gitkb.lessons.model import Lesson
 from gitkb.lessons.pending import pending_lessons, report_gaps
+from gitkb.lessons.records import Candidate, Lesson, as_candidates
 from gitkb.lessons.refresh import refresh_buffer
 from gitkb.store.project import Project
 from gitkb.text.plain import counted
@@ -20,7 +19,7 @@ def configure(parser: ArgumentParser) -> None:
 def run(args: Namespace, out: Output) -> int:
     project = Project.open(reporter=out)
     report_gaps(project)
-    lessons, candidates = pending_lessons(project), refresh_buffer(project)
+    lessons, candidates = pending_lessons(project), as_candidates(refresh_buffer(project))
     out.show({"lessons": lessons, "candidates": candidates}, lambda _: render(lessons, candidates))
     return 0
 

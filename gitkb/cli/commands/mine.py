@@ -13,7 +13,7 @@ from gitkb.cli.decisions import add_decision_flags, ask_about_each, given_decisi
 from gitkb.cli.output import Line, Output
 from gitkb.cli.parser import positive
 from gitkb.lessons.mining.deciding import Proposals
-from gitkb.lessons.model import Lesson
+from gitkb.lessons.records import Lesson
 from gitkb.lessons.review import with_similar_pages
 from gitkb.store.project import Project
 from gitkb.text.plain import counted

@@ -8,8 +8,9 @@ from gitkb.cli.cards import Card, card_lines, show_card
 from gitkb.cli.editor import edit_text
 from gitkb.cli.output import Line, Output
 from gitkb.errors import GitkbError
-from gitkb.lessons.candidates import Candidate, find_candidates
+from gitkb.lessons.candidates import find_candidates
 from gitkb.lessons.pending import report_gaps
+from gitkb.lessons.records import Candidate
 from gitkb.lessons.skill_text import SkillText, draft_skill
 from gitkb.lessons.skills import Approved, Rejected, approve, checked_description, reject, skill_paths
 from gitkb.store.project import Project

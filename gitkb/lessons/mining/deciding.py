@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from gitkb.lessons.mining.proposals import find_proposals
-from gitkb.lessons.model import Lesson, as_lesson
 from gitkb.lessons.pending import resolve_id
+from gitkb.lessons.records import Lesson, as_lesson
 from gitkb.lessons.review import Decision, Reviewed, review
 from gitkb.store.project import Project
 
