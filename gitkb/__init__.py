@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from gitkb.api import KnowledgeBase
     from gitkb.errors import GitkbError
-    from gitkb.lessons.flush import FlushResult
+    from gitkb.lessons.actions.flush import FlushResult
     from gitkb.lessons.records import Candidate, Lesson, Source
     from gitkb.recall.hits import Hit
     from gitkb.store.lint import Finding
@@ -31,7 +31,7 @@ __all__ = [
 _HOMES = {
     "Candidate": "lessons.records",
     "Finding": "store.lint",
-    "FlushResult": "lessons.flush",
+    "FlushResult": "lessons.actions.flush",
     "GitkbError": "errors",
     "Hit": "recall.hits",
     "KnowledgeBase": "api",

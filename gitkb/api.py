@@ -4,10 +4,10 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 
-from gitkb.lessons.candidates import find_candidates
-from gitkb.lessons.flush import FlushResult, flush
-from gitkb.lessons.pending import pending_lessons, report_gaps
+from gitkb.lessons.actions.flush import FlushResult, flush
 from gitkb.lessons.records import Candidate, Lesson
+from gitkb.lessons.skills.candidates import find_candidates
+from gitkb.lessons.state.pending import pending_lessons, report_gaps
 from gitkb.recall.context import context
 from gitkb.recall.hits import Hit, as_hit
 from gitkb.recall.search import search

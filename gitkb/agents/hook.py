@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from gitkb.agents.conversation import Conversation
-from gitkb.agents.patience import recall_in_time
+from gitkb.agents.deadline import recall_in_time
 from gitkb.agents.reminders import MAX_LESSONS, reminder
 from gitkb.agents.settings import agent_settings
 from gitkb.errors import GitkbError
@@ -19,7 +19,7 @@ from gitkb.recall.index import Index
 from gitkb.recall.model import Found
 from gitkb.recall.selection import best_first, distinct
 from gitkb.store.files import size_label
-from gitkb.store.fulltext import MAX_QUERY_CHARACTERS
+from gitkb.store.fulltext.index import MAX_QUERY_CHARACTERS
 from gitkb.store.project import MAX_PATH_LENGTH, Project
 
 MAX_EVENT_BYTES = 32 << 20
@@ -150,7 +150,7 @@ def _on_failure(project: Project, event: Event) -> str:
 def _on_subagent_stop(project: Project, event: Event) -> str:
     """Says nothing, since an answer to this event would keep the subagent running."""
     if agent_settings(project).capture_reports:
-        from gitkb.lessons.capture import capture
+        from gitkb.lessons.actions.capture import capture
 
         capture(project, event["last_assistant_message"], role=event["agent_type"] or None)
     return ""

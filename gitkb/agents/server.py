@@ -14,10 +14,10 @@ from gitkb import __version__
 from gitkb.agents.entries import MCP_KEY
 from gitkb.agents.wiki_tools import add_wiki_tools
 from gitkb.errors import GitkbError
-from gitkb.lessons.capture import Captured, capture
-from gitkb.lessons.pending import pending_lessons
+from gitkb.lessons.actions.capture import Captured, capture
 from gitkb.lessons.records import Lesson
-from gitkb.lessons.wording import checked_text
+from gitkb.lessons.state.pending import pending_lessons
+from gitkb.lessons.syntax.wording import checked_text
 from gitkb.recall import browse
 from gitkb.recall.context import context as find_context
 from gitkb.recall.hits import Hit, as_hit

@@ -8,9 +8,9 @@ from gitkb.cli.cards import Card, show_card
 from gitkb.cli.editor import edit_text
 from gitkb.cli.output import Line, Output
 from gitkb.errors import GitkbError
+from gitkb.lessons.actions.review import Decision, Reviewed, read_rewording
 from gitkb.lessons.records import Lesson, Source
-from gitkb.lessons.review import Decision, Reviewed, read_rewording
-from gitkb.lessons.wording import refuse_secret
+from gitkb.lessons.syntax.wording import refuse_secret
 from gitkb.store.project import Project
 from gitkb.store.transaction import refuse_unfinished_operation
 from gitkb.text.plain import counted

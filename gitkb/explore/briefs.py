@@ -4,14 +4,14 @@ from datetime import timedelta
 from functools import cached_property
 
 from gitkb.errors import GitkbError
-from gitkb.explore import clock
-from gitkb.explore.learning import kept_entries, lag_table
-from gitkb.explore.ledger import Ledger
-from gitkb.explore.sandboxes import sandbox_name
-from gitkb.explore.settings import CATEGORIES
-from gitkb.explore.state import Worker
-from gitkb.explore.summary import SUMMARY
-from gitkb.explore.ticket_format import cite
+from gitkb.explore.books.summary import SUMMARY
+from gitkb.explore.tickets.ledger import Ledger
+from gitkb.explore.tickets.ticket_format import cite
+from gitkb.explore.work.learning import kept_entries, lag_table
+from gitkb.explore.workspace import clock
+from gitkb.explore.workspace.sandboxes import sandbox_name
+from gitkb.explore.workspace.settings import CATEGORIES
+from gitkb.explore.workspace.state import Worker
 from gitkb.store.templates import override_of, render_source, render_template
 from gitkb.text.markdown import inline
 from gitkb.text.plain import shorten

@@ -5,18 +5,18 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
-from gitkb.explore import clock
-from gitkb.explore.bookkeeping import open_ledger, read_ledger
-from gitkb.explore.endcheck import dry_iterations, reason_to_stop
-from gitkb.explore.exploration import Exploration
-from gitkb.explore.latency import Latency, current_latency
-from gitkb.explore.learning import check_feedback, give_feedback, record_incidents
+from gitkb.explore.books.bookkeeping import open_ledger, read_ledger
+from gitkb.explore.books.endcheck import dry_iterations, reason_to_stop
+from gitkb.explore.books.latency import Latency, current_latency
+from gitkb.explore.books.summary import SUMMARY
 from gitkb.explore.loop import DRIVE_LOCK, busy_driving, end_iteration
-from gitkb.explore.posting import watch_reactions
-from gitkb.explore.sandboxes import remove_folder, retire_sandboxes, stray_changes
-from gitkb.explore.state import Citation
-from gitkb.explore.summary import SUMMARY
-from gitkb.explore.ticket_format import STATES
+from gitkb.explore.pr.posting import watch_reactions
+from gitkb.explore.tickets.ticket_format import STATES
+from gitkb.explore.work.learning import check_feedback, give_feedback, record_incidents
+from gitkb.explore.workspace import clock
+from gitkb.explore.workspace.exploration import Exploration
+from gitkb.explore.workspace.sandboxes import remove_folder, retire_sandboxes, stray_changes
+from gitkb.explore.workspace.state import Citation
 from gitkb.store.lint import Finding
 from gitkb.text.plain import one_line
 

@@ -8,20 +8,20 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from gitkb.errors import GitkbError
-from gitkb.explore import clock
-from gitkb.explore.bookkeeping import open_ledger, read_ledger
+from gitkb.explore.books.bookkeeping import open_ledger, read_ledger
+from gitkb.explore.books.endcheck import seconds_left
 from gitkb.explore.briefs import Briefs
-from gitkb.explore.endcheck import seconds_left
-from gitkb.explore.exploration import Exploration
-from gitkb.explore.jobs import NOT_EXECUTABLE, NOT_FOUND, Job, end_jobs, in_shell
-from gitkb.explore.logs import head_and_tail, new_log
 from gitkb.explore.loop import DRIVE_LOCK, advance, assign, busy_driving
-from gitkb.explore.posting import comment, pr_to_post_on
-from gitkb.explore.sandboxes import sandbox_environment, sandbox_name
-from gitkb.explore.state import Iteration, State, Worker
-from gitkb.explore.sweeps import sweep
-from gitkb.explore.sync import sync
-from gitkb.explore.ticket_format import cite
+from gitkb.explore.pr.posting import comment, pr_to_post_on
+from gitkb.explore.pr.sync import sync
+from gitkb.explore.tickets.ticket_format import cite
+from gitkb.explore.work.sweeps import sweep
+from gitkb.explore.workspace import clock
+from gitkb.explore.workspace.exploration import Exploration
+from gitkb.explore.workspace.jobs import NOT_EXECUTABLE, NOT_FOUND, Job, end_jobs, in_shell
+from gitkb.explore.workspace.logs import head_and_tail, new_log
+from gitkb.explore.workspace.sandboxes import sandbox_environment, sandbox_name
+from gitkb.explore.workspace.state import Iteration, State, Worker
 from gitkb.store.files import write_atomically
 from gitkb.store.project import Project
 

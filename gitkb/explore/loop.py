@@ -5,14 +5,14 @@ from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
 from gitkb.errors import GitkbError
-from gitkb.explore import clock
-from gitkb.explore.bookkeeping import open_ledger, read_ledger
+from gitkb.explore.books.bookkeeping import open_ledger, read_ledger
+from gitkb.explore.books.endcheck import dry_iterations, reason_to_stop, seconds_left
 from gitkb.explore.briefs import Briefs
-from gitkb.explore.endcheck import dry_iterations, reason_to_stop, seconds_left
-from gitkb.explore.exploration import Exploration
-from gitkb.explore.ledger import Ledger
-from gitkb.explore.sandboxes import category_for, ensure_sandbox, retire_sandboxes, sandbox_name
-from gitkb.explore.state import Iteration, State, Worker
+from gitkb.explore.tickets.ledger import Ledger
+from gitkb.explore.workspace import clock
+from gitkb.explore.workspace.exploration import Exploration
+from gitkb.explore.workspace.sandboxes import category_for, ensure_sandbox, retire_sandboxes, sandbox_name
+from gitkb.explore.workspace.state import Iteration, State, Worker
 from gitkb.store.files import write_atomically
 
 DRIVE_LOCK = "drive"

@@ -4,15 +4,15 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from gitkb.errors import GitkbError
-from gitkb.explore import clock
-from gitkb.explore.bookkeeping import open_ledger
-from gitkb.explore.exploration import Exploration
-from gitkb.explore.learning import kept_entries, lag_table
-from gitkb.explore.remote import THIS_REPOSITORY, NoSuchBranch, default_base, default_remote, fetch_pr, pull_head
-from gitkb.explore.sandboxes import status_of
-from gitkb.explore.state import State
-from gitkb.explore.summary import set_foreign_summary_aside
-from gitkb.explore.ticket_format import STATES
+from gitkb.explore.books.bookkeeping import open_ledger
+from gitkb.explore.books.summary import set_foreign_summary_aside
+from gitkb.explore.pr.remote import THIS_REPOSITORY, NoSuchBranch, default_base, default_remote, fetch_pr, pull_head
+from gitkb.explore.tickets.ticket_format import STATES
+from gitkb.explore.work.learning import kept_entries, lag_table
+from gitkb.explore.workspace import clock
+from gitkb.explore.workspace.exploration import Exploration
+from gitkb.explore.workspace.sandboxes import status_of
+from gitkb.explore.workspace.state import State
 from gitkb.store.project import Project
 
 

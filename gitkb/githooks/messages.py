@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from gitkb.git.history import MAX_MESSAGE_BYTES
-from gitkb.lessons.message import Parsed, parse_message
 from gitkb.lessons.model import Mention, stated_category
-from gitkb.lessons.near_misses import near_misses
-from gitkb.lessons.tags import MAX_LESSON_LENGTH, TRAILER, trailer_line
+from gitkb.lessons.syntax.message import Parsed, parse_message
+from gitkb.lessons.syntax.near_misses import near_misses
+from gitkb.lessons.syntax.tags import MAX_LESSON_LENGTH, TRAILER, trailer_line
 from gitkb.store.files import size_label
 from gitkb.store.lint import Finding, Severity
 from gitkb.store.project import Project
@@ -105,7 +105,7 @@ def _squashed_but_missing(project: Project, parsed: Parsed) -> list[Mention]:
     path = project.repo.git_dir / "SQUASH_MSG"
     if not path.exists():
         return []
-    from gitkb.lessons.history import scan
+    from gitkb.lessons.state.history import scan
 
     # Read from the commits themselves: the file's own rendering of them follows the user's log settings.
     commits = re.findall(r"(?m)^commit ([0-9a-f]{40,64})\b", decode(path.read_bytes()))

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from gitkb.bundled import bundled
 from gitkb.githooks.install import Hook, install_hooks
 from gitkb.githooks.watched import update_watched
-from gitkb.lessons.pending import pending, report_gaps
-from gitkb.lessons.refresh import refresh_buffer
+from gitkb.lessons.actions.refresh import refresh_buffer
+from gitkb.lessons.state.pending import pending, report_gaps
 from gitkb.store.config import CONFIG_PATH, MAX_CONFIG_BYTES, SDD_FOLDERS
 from gitkb.store.files import write_atomically
 from gitkb.store.project import Project

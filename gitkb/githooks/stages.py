@@ -48,7 +48,7 @@ def run_stage(project: Project, stage: str, arguments: Sequence[str], stdin: Cal
 
 
 def _refresh(project: Project) -> None:
-    from gitkb.lessons.refresh import refresh_buffer
+    from gitkb.lessons.actions.refresh import refresh_buffer
 
     project.glance = True
     if not project.repo.is_tracked(project.config.buffer):
@@ -56,7 +56,7 @@ def _refresh(project: Project) -> None:
 
 
 def _name_dropped_lessons(project: Project, rewrite: str, pairs: str) -> None:
-    from gitkb.lessons.recover import dropped_since
+    from gitkb.lessons.actions.recover import dropped_since
     from gitkb.text.secrets import find_secret
 
     # The pairs leave out a commit that a rebase skipped, and the framework passes none at all.

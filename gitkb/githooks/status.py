@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 from gitkb.githooks.hook_checks import can_start
 from gitkb.githooks.install import Hook, inspect_hooks
-from gitkb.lessons.candidates import find_candidates
-from gitkb.lessons.catalog import page_digests
-from gitkb.lessons.history import history_mentions
-from gitkb.lessons.pending import pending, report_gaps
+from gitkb.lessons.skills.candidates import find_candidates
+from gitkb.lessons.state.catalog import page_digests
+from gitkb.lessons.state.history import history_mentions
+from gitkb.lessons.state.pending import pending, report_gaps
 from gitkb.store.project import Project
 from gitkb.store.undo import UndoRecord
 

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from gitkb.lessons.model import Occurrences, category_of
 
 if TYPE_CHECKING:
-    from gitkb.lessons.candidates import Group
+    from gitkb.lessons.skills.candidates import Group
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from gitkb.lessons.pending import resolve_id
+from gitkb.lessons.state.pending import resolve_id
 from gitkb.recall.doubts import with_doubts
 from gitkb.recall.index import Index, open_index
 from gitkb.recall.model import WIKI, Entry, Found

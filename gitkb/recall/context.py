@@ -17,7 +17,7 @@ from gitkb.recall.relevance import fitting
 from gitkb.recall.selection import best_first, checked_category, distinct, matching, one_of
 from gitkb.recall.settings import recall_settings
 from gitkb.store.cache import uses_cache
-from gitkb.store.fulltext import MAX_QUERY_CHARACTERS
+from gitkb.store.fulltext.index import MAX_QUERY_CHARACTERS
 from gitkb.store.pages import PHASES
 from gitkb.store.project import Project
 from gitkb.text.markdown import code, inline

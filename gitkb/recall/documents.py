@@ -6,10 +6,10 @@ from functools import cache
 from itertools import takewhile
 
 from gitkb.bundled import bundled
-from gitkb.lessons.details import guess_details
-from gitkb.lessons.drafts import title_of
-from gitkb.lessons.evidence import find_anchors, path_like_words
 from gitkb.lessons.model import Mention, category_of, occurrences_by_id
+from gitkb.lessons.pages.details import guess_details
+from gitkb.lessons.pages.drafts import title_of
+from gitkb.lessons.pages.evidence import find_anchors, path_like_words
 from gitkb.recall.index import Document
 from gitkb.recall.model import WIKI, Entry, Origin
 from gitkb.store.config import TYPES

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from functools import cache
 
-from gitkb.store.fulltext_terms import terms_of
+from gitkb.store.fulltext.terms import terms_of
 from gitkb.text.tokens import VAGUE_WORDS, is_cjk, is_hiragana, split_words
 
 # What prompts and error messages say whatever they are about.

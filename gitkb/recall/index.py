@@ -7,11 +7,11 @@ from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
 from gitkb.git.repository import Worktree
-from gitkb.lessons.catalog import catalog_version
+from gitkb.lessons.state.catalog import catalog_version
 from gitkb.recall.model import WIKI, Entry, Origin
 from gitkb.recall.settings import recall_settings
 from gitkb.store.cache import get_state, set_state, writing
-from gitkb.store.fulltext import FULLTEXT_SCHEMA, FullText
+from gitkb.store.fulltext.index import FULLTEXT_SCHEMA, FullText
 from gitkb.store.mirror import MIRROR_SCHEMA, mirror
 from gitkb.store.project import Project
 from gitkb.wiki.location import find_vault

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Iterable, Iterator
 
-from gitkb.store.fulltext_terms import search_terms
+from gitkb.store.fulltext.terms import search_terms
 from gitkb.text.plain import one_line, shorten
 from gitkb.text.tokens import is_cjk
 

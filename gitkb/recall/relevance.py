@@ -9,8 +9,8 @@ from gitkb.recall.index import Index
 from gitkb.recall.model import WIKI, Entry, Found
 from gitkb.recall.passages import best_passage
 from gitkb.recall.selection import matches_words, matching
-from gitkb.store.fulltext import MAX_QUERY_CHARACTERS, Match
-from gitkb.store.fulltext_terms import search_terms, terms_of
+from gitkb.store.fulltext.index import MAX_QUERY_CHARACTERS, Match
+from gitkb.store.fulltext.terms import search_terms, terms_of
 from gitkb.text.plain import printable, unix_lines
 from gitkb.text.tokens import is_cjk, split_words
 

@@ -7,7 +7,7 @@ from gitkb.recall.model import Found
 from gitkb.recall.passages import best_passage
 from gitkb.recall.selection import checked_category, checked_type, each_once, matching
 from gitkb.store.cache import uses_cache
-from gitkb.store.fulltext import MAX_QUERY_CHARACTERS
+from gitkb.store.fulltext.index import MAX_QUERY_CHARACTERS
 from gitkb.store.project import Project
 
 # Those just below the last place may pass one that a doubt marks down.

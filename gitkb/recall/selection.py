@@ -6,8 +6,8 @@ from gitkb.errors import GitkbError
 from gitkb.recall.index import Index
 from gitkb.recall.model import WIKI, Found
 from gitkb.store.config import TYPES
-from gitkb.store.fulltext import Match
-from gitkb.store.fulltext_terms import search_terms
+from gitkb.store.fulltext.index import Match
+from gitkb.store.fulltext.terms import search_terms
 from gitkb.store.project import Project
 
 # The share of their terms that near-duplicates have in common. A word put for another may change the subject.

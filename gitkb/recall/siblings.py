@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence, Set
 
 from gitkb.git.command import GitError, literal
 from gitkb.git.repository import Worktree
-from gitkb.lessons.history import history_ids, scan
-from gitkb.lessons.pending import added_by_hand, settled
+from gitkb.lessons.state.history import history_ids, scan
+from gitkb.lessons.state.pending import added_by_hand, settled
 from gitkb.recall.documents import lesson_documents, page_document
 from gitkb.recall.index import Document
 from gitkb.recall.model import ELSEWHERE

@@ -3,10 +3,17 @@
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from gitkb.git.repository import Worktree
-from gitkb.lessons.catalog import catalog_version, discards, lessons_by_page, load_pages, page_digests, pages_holding
-from gitkb.lessons.history import commits_by_lesson, history_mentions, scan
 from gitkb.lessons.model import Mention
-from gitkb.lessons.pending import added_by_hand
+from gitkb.lessons.state.catalog import (
+    catalog_version,
+    discards,
+    lessons_by_page,
+    load_pages,
+    page_digests,
+    pages_holding,
+)
+from gitkb.lessons.state.history import commits_by_lesson, history_mentions, scan
+from gitkb.lessons.state.pending import added_by_hand
 from gitkb.recall.index import Document, Index
 from gitkb.recall.model import ELSEWHERE
 from gitkb.recall.moves import follow_moves
@@ -100,7 +107,7 @@ def _documents(project: Project, paths: Sequence[str], ids: Collection[str]) -> 
 
 
 def _page_documents(project: Project, paths: Collection[str], discarded: Collection[str]) -> Iterator[Document]:
-    from gitkb.lessons.evidence import find_anchors
+    from gitkb.lessons.pages.evidence import find_anchors
     from gitkb.recall.documents import page_document
 
     pages = load_pages(project, paths)

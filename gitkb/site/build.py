@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from gitkb.errors import GitkbError
-from gitkb.lessons.pending import report_gaps
+from gitkb.lessons.state.pending import report_gaps
 from gitkb.recall.model import WIKI
 from gitkb.site.contents import gather
 from gitkb.site.folder import File, synchronise

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from hashlib import sha256
 from typing import NamedTuple
 
-from gitkb.lessons.candidates import find_candidates
 from gitkb.lessons.records import Candidate
+from gitkb.lessons.skills.candidates import find_candidates
 from gitkb.recall.browse import all_entries
 from gitkb.recall.index import open_index
 from gitkb.recall.model import WIKI, Found

@@ -6,11 +6,11 @@ from functools import lru_cache
 
 from gitkb.git.command import literal
 from gitkb.git.repository import Repository
-from gitkb.lessons.catalog import load_pages
-from gitkb.lessons.history import history_mentions
 from gitkb.lessons.model import Mention, occurrences_by_id
-from gitkb.lessons.pending import added_by_hand
-from gitkb.lessons.rendering import origin_line
+from gitkb.lessons.pages.rendering import origin_line
+from gitkb.lessons.state.catalog import load_pages
+from gitkb.lessons.state.history import history_mentions
+from gitkb.lessons.state.pending import added_by_hand
 from gitkb.recall.model import Entry, Found
 from gitkb.site.model import Article, Source
 from gitkb.site.trimming import lift_metadata, trimmed

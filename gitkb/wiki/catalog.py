@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, TypeVar
 from urllib.parse import urlsplit
 
 from gitkb.errors import GitkbError
-from gitkb.store.fulltext import FULLTEXT_SCHEMA, FullText, Match
+from gitkb.store.fulltext.index import FULLTEXT_SCHEMA, FullText, Match
 from gitkb.store.mirror import MIRROR_SCHEMA, mirror
 from gitkb.store.pages import is_page
 from gitkb.text.plain import decode

@@ -12,7 +12,7 @@ from collections import Counter, defaultdict
 from pathlib import Path
 from statistics import harmonic_mean, mean
 
-from gitkb.text.clusters import cluster
+from gitkb.store.clusters import cluster
 from gitkb.text.opposites import contradicts
 from gitkb.text.wordings import group_wordings
 

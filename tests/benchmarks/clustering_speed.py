@@ -14,7 +14,7 @@ from pathlib import Path
 
 from workload import lesson_texts
 
-from gitkb.text.clusters import cluster, memory_database
+from gitkb.store.clusters import cluster, memory_database
 
 ADDED = 10
 

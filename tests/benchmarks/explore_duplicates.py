@@ -12,8 +12,8 @@ import sys
 from collections import Counter, defaultdict
 from pathlib import Path
 
-from gitkb.explore.duplicates import likely_duplicates
-from gitkb.explore.ticket_format import Ticket
+from gitkb.explore.tickets.duplicates import likely_duplicates
+from gitkb.explore.tickets.ticket_format import Ticket
 
 SIZE = 100
 

@@ -21,7 +21,7 @@ def test_help_is_there_and_imports_nothing_heavy(plain, command):
 def test_hooks_import_nothing_heavy(repo):
     flags = ("-q", "--allow-empty", "-m", "[PATTERN] Pin it")
     modules = imported(repo.run("git", "commit", *flags, env={"PYTHONPROFILEIMPORTTIME": "1"}))
-    assert "gitkb.lessons.refresh" in modules and not modules.intersection(HEAVY)
+    assert "gitkb.lessons.actions.refresh" in modules and not modules.intersection(HEAVY)
 
 
 def test_bad_usage_exits_2(plain):

@@ -7,7 +7,7 @@ import pytest
 from explore.github_stand_in import StandIn
 
 from gitkb.cli.main import main
-from gitkb.explore import clock
+from gitkb.explore.workspace import clock
 
 
 class Reviewer:

@@ -11,7 +11,7 @@ from pathlib import Path
 from socketserver import ThreadingUnixStreamServer
 from urllib.parse import parse_qs, urlsplit
 
-from gitkb.explore import clock
+from gitkb.explore.workspace import clock
 
 _ROOT = "/api/v3/repos/team/app"
 

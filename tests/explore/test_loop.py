@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gitkb.errors import GitkbError
-from gitkb.explore import clock
-from gitkb.explore.state import load_state
+from gitkb.explore.workspace import clock
+from gitkb.explore.workspace.state import load_state
 
 ONE_CATEGORY = 'categories = { 2 = "", 3 = "", 4 = "", 5 = "" }'
 

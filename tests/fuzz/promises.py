@@ -3,12 +3,12 @@
 from contextlib import suppress
 
 from gitkb.errors import GitkbError
-from gitkb.explore.ticket_format import Editor, Malformed, parse_ticket
-from gitkb.lessons.buffer import own_entries, render_buffer
-from gitkb.lessons.message import parse_message
-from gitkb.lessons.near_misses import near_misses
-from gitkb.lessons.reports import parse_reports
-from gitkb.lessons.tags import trailer_line
+from gitkb.explore.tickets.ticket_format import Editor, Malformed, parse_ticket
+from gitkb.lessons.syntax.buffer import own_entries, render_buffer
+from gitkb.lessons.syntax.message import parse_message
+from gitkb.lessons.syntax.near_misses import near_misses
+from gitkb.lessons.syntax.reports import parse_reports
+from gitkb.lessons.syntax.tags import trailer_line
 from gitkb.store import frontmatter
 from gitkb.store.config import parse_config
 from gitkb.store.pages import read_page

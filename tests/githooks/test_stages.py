@@ -1,6 +1,6 @@
 import pytest
 
-from gitkb.lessons.near_misses import near_misses
+from gitkb.lessons.syntax.near_misses import near_misses
 from gitkb.store.config import TYPES
 
 A, B = "Pin the base image by digest", "Drain the queue before a deploy"

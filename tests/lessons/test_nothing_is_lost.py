@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule
 
 from gitkb import KnowledgeBase
-from gitkb.lessons.catalog import load_pages
-from gitkb.lessons.recover import recover
+from gitkb.lessons.actions.recover import recover
+from gitkb.lessons.state.catalog import load_pages
 from support import Repo
 
 on_topic = precondition(lambda machine: machine.branch == "topic")

@@ -8,7 +8,7 @@ from gitkb import GitkbError, KnowledgeBase
 from gitkb.recall.browse import all_entries
 from gitkb.recall.documents import wiki_document
 from gitkb.recall.passages import best_passage, marked
-from gitkb.store.fulltext import MAX_QUERY_CHARACTERS
+from gitkb.store.fulltext.index import MAX_QUERY_CHARACTERS
 
 PAGE = "---\ntype: reference\ncategory: data\ntitle: Backups\n---\n\nThey run nightly.\n\n{}\n"
 TOKEN = "ghp_" + "aB3dE5" * 6

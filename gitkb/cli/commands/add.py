@@ -7,11 +7,11 @@ from typing import NamedTuple
 from gitkb.cli import prompts
 from gitkb.cli.output import Line, Output
 from gitkb.errors import GitkbError
-from gitkb.lessons.add import DETAILS, Added, add_page, checked_name, sorted_answers
+from gitkb.lessons.actions.add import DETAILS, Added, add_page, checked_name, sorted_answers
 from gitkb.lessons.categories import guess_category
-from gitkb.lessons.details import guess_details
 from gitkb.lessons.model import Mention
-from gitkb.lessons.wording import checked_text, checked_type, refuse_secret, refuse_unknown_category
+from gitkb.lessons.pages.details import guess_details
+from gitkb.lessons.syntax.wording import checked_text, checked_type, refuse_secret, refuse_unknown_category
 from gitkb.store.config import TYPES
 from gitkb.store.project import Project
 from gitkb.store.transaction import refuse_unfinished_operation

@@ -87,7 +87,7 @@ def _hook(args: Namespace, out: Output) -> None:
 
 
 def _refresh(args: Namespace, out: Output) -> None:
-    from gitkb.agents.patience import refresh
+    from gitkb.agents.deadline import refresh
     from gitkb.store.project import Project
 
     total = refresh(Project.open(reporter=out))

@@ -8,7 +8,7 @@ from pathlib import Path
 from gitkb.cli.lessons import lesson_lines
 from gitkb.cli.output import Line, Output
 from gitkb.errors import GitkbError
-from gitkb.lessons.capture import MAX_REPORT_BYTES, Captured, capture
+from gitkb.lessons.actions.capture import MAX_REPORT_BYTES, Captured, capture
 from gitkb.store.files import read_limited, size_label
 from gitkb.store.project import Project
 from gitkb.text.plain import counted, decode

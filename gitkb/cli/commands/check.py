@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from gitkb.cli.lessons import lesson_lines
 from gitkb.cli.output import Line, Output
-from gitkb.lessons.pending import pending_in_range, report_shallow
 from gitkb.lessons.records import Lesson
+from gitkb.lessons.state.pending import pending_in_range, report_shallow
 from gitkb.store.project import Project
 from gitkb.text.plain import counted
 

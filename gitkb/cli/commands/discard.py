@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 
 from gitkb.cli.output import Line, Output
-from gitkb.lessons.discard import Discarded, discard
+from gitkb.lessons.actions.discard import Discarded, discard
 from gitkb.store.project import Project
 from gitkb.text.plain import counted
 

@@ -5,7 +5,7 @@ from argparse import ArgumentParser, Namespace
 from gitkb.agents.settings import agent_settings
 from gitkb.cli.findings import show_findings
 from gitkb.cli.output import Output
-from gitkb.explore.settings import read_settings
+from gitkb.explore.workspace.settings import read_settings
 from gitkb.githooks.doctor import diagnose
 from gitkb.recall.settings import recall_settings
 from gitkb.store.project import Project

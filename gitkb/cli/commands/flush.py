@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from gitkb.cli.lessons import candidate_summary
 from gitkb.cli.output import Line, Output
-from gitkb.lessons.flush import FlushResult, flush
+from gitkb.lessons.actions.flush import FlushResult, flush
 from gitkb.store.project import Project
 from gitkb.text.plain import counted
 

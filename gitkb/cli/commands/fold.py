@@ -5,7 +5,7 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 
 from gitkb.cli.output import Line, Output
-from gitkb.lessons.fold import Folded, fold
+from gitkb.lessons.actions.fold import Folded, fold
 from gitkb.store.project import Project
 from gitkb.text.plain import counted
 

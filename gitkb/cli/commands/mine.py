@@ -12,9 +12,9 @@ from gitkb.cli.cards import Card, card_lines
 from gitkb.cli.decisions import add_decision_flags, ask_about_each, given_decisions, lesson_card, render_reviewed
 from gitkb.cli.output import Line, Output
 from gitkb.cli.parser import positive
+from gitkb.lessons.actions.review import with_similar_pages
 from gitkb.lessons.mining.deciding import Proposals
 from gitkb.lessons.records import Lesson
-from gitkb.lessons.review import with_similar_pages
 from gitkb.store.project import Project
 from gitkb.text.plain import counted
 from gitkb.text.secrets import redact

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from gitkb.cli.lessons import lesson_lines
 from gitkb.cli.output import Line, Output
-from gitkb.lessons.recover import Recovered, recover
+from gitkb.lessons.actions.recover import Recovered, recover
 from gitkb.store.project import Project
 from gitkb.text.plain import counted
 

@@ -7,8 +7,8 @@ from functools import partial
 from gitkb.cli.cards import card_lines
 from gitkb.cli.decisions import add_decision_flags, ask_about_each, given_decisions, lesson_card, render_reviewed
 from gitkb.cli.output import Line, Output
+from gitkb.lessons.actions.review import lessons_to_review, review, with_similar_pages
 from gitkb.lessons.records import Lesson
-from gitkb.lessons.review import lessons_to_review, review, with_similar_pages
 from gitkb.store.project import Project
 from gitkb.text.plain import counted
 

@@ -8,11 +8,11 @@ from gitkb.cli.cards import Card, card_lines, show_card
 from gitkb.cli.editor import edit_text
 from gitkb.cli.output import Line, Output
 from gitkb.errors import GitkbError
-from gitkb.lessons.candidates import find_candidates
-from gitkb.lessons.pending import report_gaps
+from gitkb.lessons.actions.skill_decisions import Approved, Rejected, approve, checked_description, reject, skill_paths
 from gitkb.lessons.records import Candidate
-from gitkb.lessons.skill_text import SkillText, draft_skill
-from gitkb.lessons.skills import Approved, Rejected, approve, checked_description, reject, skill_paths
+from gitkb.lessons.skills.candidates import find_candidates
+from gitkb.lessons.skills.text import SkillText, draft_skill
+from gitkb.lessons.state.pending import report_gaps
 from gitkb.store.project import Project
 
 _WORDINGS_SHOWN = 8

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from gitkb.git.command import line_joined, literal
-from gitkb.lessons.catalog import pages_holding, settled_ids
 from gitkb.lessons.lint.scope import Scope
+from gitkb.lessons.state.catalog import pages_holding, settled_ids
 from gitkb.store.config import DISCARDS_DIR
 from gitkb.store.lint import Problem
 

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from gitkb.lessons.catalog import load_pages
 from gitkb.lessons.lint.scope import Scope
+from gitkb.lessons.state.catalog import load_pages
 from gitkb.store.lint import Problem
 from gitkb.store.pages import Page
 from gitkb.text.plain import shorten

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from gitkb.lessons.lint.scope import File, Scope
-from gitkb.lessons.placeholders import PLACEHOLDER
+from gitkb.lessons.pages.placeholders import PLACEHOLDER
 from gitkb.store.config import TYPES
 from gitkb.store.files import size_label
 from gitkb.store.lint import Problem
@@ -113,7 +113,7 @@ def broken_links(scope: Scope) -> Iterator[Problem]:
     for file in scope.page_files:
         if not file.document or ("](" not in file.text and "]:" not in file.text):
             continue
-        from gitkb.lessons.links import linked_files
+        from gitkb.lessons.pages.links import linked_files
 
         for number, target, path in linked_files(file.path, file.document.body):
             if path.lower().endswith(".md") and not path.startswith("..") and not scope.exists(path):

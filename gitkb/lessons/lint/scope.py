@@ -68,7 +68,7 @@ class Scope:
     def pages(self) -> list[Page]:
         """The pages in scope, read as every other command reads them."""
         if not self.staged:
-            from gitkb.lessons.catalog import load_pages
+            from gitkb.lessons.state.catalog import load_pages
 
             return load_pages(self.project, list(self.contents))
         return [read_page(path, data) for path, data in self.contents.items() if data and self.is_page(path)]

@@ -6,8 +6,8 @@ from functools import reduce
 from itertools import groupby
 from typing import NamedTuple
 
-from gitkb.lessons.message import split_squash
-from gitkb.lessons.tags import CONVENTIONAL_TYPES, SUBJECT_PREFIX
+from gitkb.lessons.syntax.message import split_squash
+from gitkb.lessons.syntax.tags import CONVENTIONAL_TYPES, SUBJECT_PREFIX
 from gitkb.text.keys import join_wrapped
 from gitkb.text.markdown import fenced_numbers
 from gitkb.text.plain import one_line, shorten, unix_lines

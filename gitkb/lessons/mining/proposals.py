@@ -5,8 +5,6 @@ from typing import NamedTuple
 
 from gitkb.git.command import line_joined
 from gitkb.git.history import Commit, read_commits
-from gitkb.lessons.history import read_commit
-from gitkb.lessons.message import MAX_EXPLANATION_LENGTH, spec_of
 from gitkb.lessons.mining.fixes import fix_clue
 from gitkb.lessons.mining.messages import Clue, Message, read_messages
 from gitkb.lessons.mining.reasons import SAYS_HARM, SAYS_WHY
@@ -14,8 +12,10 @@ from gitkb.lessons.mining.records import KINDS, record_clues
 from gitkb.lessons.mining.reverts import is_revert, revert_clue, reverted_commits
 from gitkb.lessons.mining.since import Since, read_since
 from gitkb.lessons.model import Mention, Occurrences
-from gitkb.lessons.pending import report_shallow, unsettled
-from gitkb.lessons.tags import MAX_LESSON_LENGTH
+from gitkb.lessons.state.history import read_commit
+from gitkb.lessons.state.pending import report_shallow, unsettled
+from gitkb.lessons.syntax.message import MAX_EXPLANATION_LENGTH, spec_of
+from gitkb.lessons.syntax.tags import MAX_LESSON_LENGTH
 from gitkb.store.config import TYPES
 from gitkb.store.project import Project
 from gitkb.text.keys import lesson_id, lesson_key

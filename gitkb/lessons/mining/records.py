@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from gitkb.lessons.mining.messages import TRAILER_LIKE, Clue, Message, as_explanation, prose_of, unwrapped, words_of
-from gitkb.lessons.tags import BULLET
+from gitkb.lessons.syntax.tags import BULLET
 
 
 class _Kind(NamedTuple):

@@ -12,7 +12,7 @@ from gitkb.cli.parser import CommandParser, positive
 from gitkb.text.plain import decode
 
 if TYPE_CHECKING:
-    from gitkb.explore.exploration import Exploration
+    from gitkb.explore.workspace.exploration import Exploration
 
 Commands: TypeAlias = "_SubParsersAction[ExploreParser]"
 Action = Callable[[Namespace, Output], int | None]
@@ -52,7 +52,7 @@ def add_category(parser: ArgumentParser) -> None:
 
 
 def exploration_of(args: Namespace, out: Output) -> "Exploration":
-    from gitkb.explore.exploration import find_exploration
+    from gitkb.explore.workspace.exploration import find_exploration
 
     return find_exploration(getattr(args, "name", None), reporter=out)
 

@@ -18,8 +18,8 @@ from gitkb.cli.output import Line, Output, styled
 from gitkb.text.plain import counted
 
 if TYPE_CHECKING:
-    from gitkb.explore.evidence import Run
-    from gitkb.explore.exploration import Exploration
+    from gitkb.explore.work.evidence import Run
+    from gitkb.explore.workspace.exploration import Exploration
 
 _COLOURS = {"ok": "green", "attention": "yellow", "skipped": "dim"}
 _REGENERATE = "a shell command that rewrites the generated files (default: git config gitkb.explore.regenerate)"
@@ -57,7 +57,7 @@ def run(args: Namespace, out: Output) -> int:
 
     The exit status is the command's, or 124 when its time ran out.
     """
-    from gitkb.explore.evidence import run_command
+    from gitkb.explore.work.evidence import run_command
 
     exploration = exploration_of(args, out)
     done = run_command(exploration, args.command, args.cat, seconds=args.timeout, label=args.label)
@@ -69,7 +69,7 @@ def poc(args: Namespace, out: Output) -> int:
 
     Apply the fix in the sandbox first. Exit status 0 proves the proposal as it is worded now.
     """
-    from gitkb.explore.evidence import prove_fix
+    from gitkb.explore.work.evidence import prove_fix
 
     exploration = exploration_of(args, out)
     done = prove_fix(exploration, args.number, args.command, args.cat, seconds=args.timeout)
@@ -88,7 +88,7 @@ def sweep(args: Namespace, out: Output) -> None:
 
     The keyword in the docs, BREAKING in the description, drift of generated files, CI warnings, and a changelog.
     """
-    from gitkb.explore import sweeps
+    from gitkb.explore.work import sweeps
 
     done = sweeps.sweep(exploration_of(args, out), args.keyword, regenerate=args.regenerate, ci_log=args.ci_log)
     lines = ([f"{s.check:<11}", styled(f"{s.result:<11}", _COLOURS[s.result]), s.detail] for s in done)
@@ -97,7 +97,7 @@ def sweep(args: Namespace, out: Output) -> None:
 
 def ci(args: Namespace, out: Output) -> None:
     """Save the latest CI logs, and count their warnings against the baseline."""
-    from gitkb.explore.ci import count_warnings
+    from gitkb.explore.work.ci import count_warnings
 
     exploration = exploration_of(args, out)
     runs = count_warnings(exploration, args.log)
@@ -116,7 +116,7 @@ def roundtrip(args: Namespace, out: Output) -> int:
 
     A diff gets a ticket, and exit status 1.
     """
-    from gitkb.explore.evidence import round_trip
+    from gitkb.explore.work.evidence import round_trip
 
     exploration = exploration_of(args, out)
     trip = round_trip(exploration, args.regenerate, seconds=args.timeout)
@@ -135,7 +135,7 @@ def clean(args: Namespace, out: Output) -> int:
 
     It changes nothing. The exit status is 1 when git status shows something new.
     """
-    from gitkb.explore.sandboxes import stray_changes
+    from gitkb.explore.workspace.sandboxes import stray_changes
 
     exploration = exploration_of(args, out)
     strays, root = stray_changes(exploration, exploration.read_state()), exploration.project.root

@@ -19,8 +19,8 @@ from gitkb.text.plain import counted
 
 if TYPE_CHECKING:
     from gitkb.explore.closing import Status
-    from gitkb.explore.exploration import Exploration
     from gitkb.explore.loop import EndCheck, Plan
+    from gitkb.explore.workspace.exploration import Exploration
 
 _WHEN = "4h, 1h30m, 17:00, an ISO date and time, or none"
 _CLOSE = "Run 'gitkb explore close' to finish."
@@ -63,8 +63,9 @@ def start(args: Namespace, out: Output) -> None:
 
     It fetches the branch and makes .local/NAME/. Your checkout stays as it is.
     """
-    from gitkb.explore import clock, starting
-    from gitkb.explore.exploration import find_home
+    from gitkb.explore import starting
+    from gitkb.explore.workspace import clock
+    from gitkb.explore.workspace.exploration import find_home
 
     options = {key: getattr(args, key) for key in ("pr", "remote", "base", "deadline", "max_tickets")}
     started = starting.start(find_home(None, out)[0], args.name, args.branch, **options)
@@ -87,7 +88,7 @@ def next_(args: Namespace, out: Output) -> None:
 
 
 def _plan_lines(exploration: "Exploration", plan: "Plan") -> Iterator[Line]:
-    from gitkb.explore.clock import span
+    from gitkb.explore.workspace.clock import span
 
     if plan.action == "stop":
         yield f"Stop: {plan.reason}." + ("" if exploration.read_state().closed else f" {_CLOSE}")
@@ -132,7 +133,7 @@ def deadline(args: Namespace, out: Output) -> None:
 
 
 def _deadline_lines(check: "EndCheck") -> Iterator[Line]:
-    from gitkb.explore.clock import with_time_left
+    from gitkb.explore.workspace.clock import with_time_left
 
     yield f"Deadline: {with_time_left(check.deadline)}."
     yield f"Stop: {check.reason}." if check.reason else f"The loop goes on, and the next iteration is {check.mode}."
@@ -175,7 +176,7 @@ def close(args: Namespace, out: Output) -> None:
 
 
 def _status_lines(exploration: "Exploration", report: "Status") -> Iterator[Line]:
-    from gitkb.explore.clock import with_time_left
+    from gitkb.explore.workspace.clock import with_time_left
 
     counts = ", ".join(f"{total} {state}" for state, total in report.tickets.items() if total)
     loop = "closed" if report.closed else f"stop, since {report.reason}" if report.reason else "continue"

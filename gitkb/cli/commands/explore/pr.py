@@ -10,9 +10,9 @@ from gitkb.errors import GitkbError
 from gitkb.text.plain import counted, shorten
 
 if TYPE_CHECKING:
-    from gitkb.explore.learning import Feedback
-    from gitkb.explore.policy import Decision
-    from gitkb.explore.sync import Synced
+    from gitkb.explore.pr.policy import Decision
+    from gitkb.explore.pr.sync import Synced
+    from gitkb.explore.work.learning import Feedback
 
 _MOVES = {"same": "is still at", "advanced": "advanced to", "rewritten": "was rewritten, and is now at"}
 
@@ -37,7 +37,7 @@ def sync(args: Namespace, out: Output) -> None:
 
     Commits that tickets cite are remapped. A commit that says 'Fixes #0006' proposes resolving that ticket.
     """
-    from gitkb.explore.sync import sync
+    from gitkb.explore.pr.sync import sync
 
     out.show(sync(exploration_of(args, out), reset=args.reset), _sync_lines)
 
@@ -60,7 +60,7 @@ def _sync_lines(synced: "Synced") -> Iterator[Line]:
 
 def comment(args: Namespace, out: Output) -> None:
     """Apply the comment policy, and draft or post what it allows."""
-    from gitkb.explore import posting
+    from gitkb.explore.pr import posting
 
     if args.text and args.correct is None:
         raise GitkbError("--text is a correction's text", hint="name the ticket with --correct N")
@@ -82,7 +82,7 @@ def _comment_lines(decision: "Decision") -> list[str]:
 
 def feedback(args: Namespace, out: Output) -> None:
     """Put the user's feedback into every later brief, and commit it as a lesson."""
-    from gitkb.explore.learning import give_feedback
+    from gitkb.explore.work.learning import give_feedback
 
     out.show(give_feedback(exploration_of(args, out), args.text, args.theme), _feedback_lines)
 

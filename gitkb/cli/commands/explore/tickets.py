@@ -56,7 +56,7 @@ def _add_sections(parser: ArgumentParser) -> None:
 
 def new(args: Namespace, out: Output) -> None:
     """File a ticket under a number that nobody else gets."""
-    from gitkb.explore.tickets import new_ticket
+    from gitkb.explore.work.filing import new_ticket
 
     exploration = exploration_of(args, out)
     sections = {"locations": args.location, "detail": args.detail or "", "fix": args.fix or "", "family": args.family}
@@ -66,7 +66,7 @@ def new(args: Namespace, out: Output) -> None:
 
 def rate(args: Namespace, out: Output) -> None:
     """Change a ticket's severity."""
-    from gitkb.explore.tickets import rate_ticket
+    from gitkb.explore.work.filing import rate_ticket
 
     ticket = rate_ticket(exploration_of(args, out), args.number, args.severity)
     out.show(ticket, lambda _: [f"{ticket.id} is now {ticket.severity}."])
@@ -74,7 +74,7 @@ def rate(args: Namespace, out: Output) -> None:
 
 def edit(args: Namespace, out: Output) -> None:
     """Replace a ticket's detail, fix or family, or add evidence."""
-    from gitkb.explore.tickets import edit_ticket
+    from gitkb.explore.work.filing import edit_ticket
 
     exploration = exploration_of(args, out)
     sections = {key: getattr(args, key) for key in ("detail", "fix", "family", "evidence")}
@@ -87,7 +87,7 @@ def move(args: Namespace, out: Output) -> None:
 
     Moving it to active also turns down a commit's claim to have fixed it.
     """
-    from gitkb.explore.tickets import move_ticket
+    from gitkb.explore.work.filing import move_ticket
 
     exploration = exploration_of(args, out)
     ticket = move_ticket(exploration, args.number, args.state)
@@ -96,7 +96,7 @@ def move(args: Namespace, out: Output) -> None:
 
 def list_(args: Namespace, out: Output) -> None:
     """List the tickets."""
-    from gitkb.explore.bookkeeping import read_ledger
+    from gitkb.explore.books.bookkeeping import read_ledger
 
     ledger = read_ledger(exploration_of(args, out))
     tickets = [
@@ -115,8 +115,8 @@ def list_(args: Namespace, out: Output) -> None:
 
 def clusters(args: Namespace, out: Output) -> None:
     """Group the active tickets by family, and by what their titles say."""
-    from gitkb.explore.bookkeeping import read_ledger
-    from gitkb.explore.families import alike_groups, family_clusters
+    from gitkb.explore.books.bookkeeping import read_ledger
+    from gitkb.explore.tickets.families import alike_groups, family_clusters
 
     ledger = read_ledger(exploration_of(args, out))
     families, alike = family_clusters(ledger), alike_groups(ledger)

@@ -1,0 +1,1 @@
+"""The pull request: following its pushes, and commenting on it."""

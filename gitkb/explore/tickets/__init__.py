@@ -1,0 +1,1 @@
+"""Tickets as they are on disk, and how they relate to each other."""

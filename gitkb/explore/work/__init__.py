@@ -1,0 +1,1 @@
+"""What workers do: file tickets, gather evidence, run the sweeps and record what was learned."""

@@ -1,0 +1,138 @@
+"""Files, rates, edits, moves and lists tickets."""
+
+import os
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from gitkb.errors import GitkbError
+from gitkb.explore.books.bookkeeping import open_ledger
+from gitkb.explore.tickets.duplicates import likely_duplicates
+from gitkb.explore.tickets.ledger import Ledger
+from gitkb.explore.tickets.ticket_format import MAX_TICKET_BYTES, Editor, Ticket, render_ticket
+from gitkb.explore.workspace.exploration import Exploration
+from gitkb.explore.workspace.sandboxes import category_for
+from gitkb.explore.workspace.settings import family_key
+from gitkb.store.files import size_label
+from gitkb.text import markdown
+from gitkb.text.plain import one_line
+from gitkb.text.tokens import slug
+
+MAX_TITLE = 300
+_SLUG = 40
+
+
+@dataclass(frozen=True)
+class Filed:
+    number: int
+    path: str
+    duplicates: list[int]
+
+
+def new_ticket(
+    exploration: Exploration,
+    title: str,
+    severity: str,
+    category: int | None = None,
+    *,
+    locations: Sequence[str] = (),
+    detail: str = "",
+    fix: str = "",
+    family: str | None = None,
+) -> Filed:
+    settings, title = exploration.settings, one_line(title)
+    category = category_for(exploration, category)
+    if not 0 < len(title) <= MAX_TITLE:
+        raise GitkbError(f"a title takes 1 to {MAX_TITLE} characters", hint="put the rest in --detail")
+    sections = {
+        "severity": severity,
+        "location": "\n".join(f"- {markdown.code(place)}" for place in locations if place.strip()),
+        "detail": _prose(detail),
+        "fix": _prose(fix),
+        "family": _family(exploration, family) if family else "",
+    }
+    with open_ledger(exploration) as ledger:
+        number = _claim(ledger, category)
+        sections["owner"] = (
+            f"cat{category} (iter {ledger.state.iteration}) — {markdown.inline(settings.area(category))}"
+        )
+        name = re.sub("-+", "-", slug(title, _SLUG)[:_SLUG]).strip("-") or "ticket"
+        text = render_ticket(number, title, sections, settings.language)
+        ticket = ledger.write(number, "active", ledger.path_for("active", f"{number:04d}-{name}.md"), text.encode())
+    duplicates = likely_duplicates(ticket, ledger.tickets.values())
+    for other in duplicates:
+        exploration.reporter.warn(f"{ticket.id} may be a duplicate of {other.id} ({other.state}): {other.title}")
+    return Filed(number, ticket.path, [other.number for other in duplicates])
+
+
+def _claim(ledger: Ledger, category: int) -> int:
+    workers = [worker for last in ledger.state.iterations[-1:] for worker in last.workers]
+    reserved = (number for worker in workers if worker.category == category for number in worker.numbers)
+    return next((number for number in reserved if not ledger.is_used(number)), None) or ledger.fresh_number()
+
+
+def rate_ticket(exploration: Exploration, number: int, severity: str) -> Ticket:
+    with open_ledger(exploration) as ledger:
+        return ledger.edit(ledger.ticket(number), lambda editor: editor.rate(severity))
+
+
+def edit_ticket(
+    exploration: Exploration,
+    number: int,
+    *,
+    detail: str | None = None,
+    fix: str | None = None,
+    family: str | None = None,
+    evidence: str | None = None,
+) -> Ticket:
+    """Replaces the given sections, and an empty text takes one away. Evidence is added to what is there."""
+    bodies = {key: _prose(text) for key, text in {"detail": detail, "fix": fix}.items() if text is not None}
+    if family is not None:
+        bodies["family"] = family and _family(exploration, family)
+    if evidence:
+        bodies["evidence"] = markdown.code_block(evidence)
+    if not bodies:
+        raise GitkbError("there is nothing to change", hint="give --detail, --fix, --family or --evidence")
+
+    def change(editor: Editor) -> None:
+        for key, body in bodies.items():
+            editor.set_section(key, body, append=key == "evidence")
+
+    with open_ledger(exploration) as ledger:
+        return ledger.edit(ledger.ticket(number), change)
+
+
+def move_ticket(exploration: Exploration, number: int, state: str) -> Ticket:
+    """Moving a ticket to `active` also turns down the commits that claim to fix it."""
+    from gitkb.explore.work.learning import record_incidents
+
+    with open_ledger(exploration) as ledger:
+        ticket = ledger.ticket(number)
+        moved = replace(ticket, state=state, path=ledger.path_for(state, os.path.basename(ticket.path)))
+        if moved.path != ticket.path:
+            target = exploration.project.path(moved.path)
+            if os.path.lexists(target):
+                raise GitkbError(f"{moved.path} exists already", hint="delete or rename one of the two")
+            target.parent.mkdir(exist_ok=True)
+            (exploration.project.root / ticket.path).rename(target)
+        ledger.tickets[number] = moved
+        for citation in ledger.state.citations:
+            citation.dismissed |= citation.ticket == number and state == "active"
+    if ledger.state.closed:
+        record_incidents(ledger)
+    return moved
+
+
+def _prose(text: str) -> str:
+    if len(text) > MAX_TICKET_BYTES:
+        raise GitkbError(f"the text is over the limit of {size_label(MAX_TICKET_BYTES)}", hint="quote less of the log")
+    return markdown.prose(text)
+
+
+def _family(exploration: Exploration, given: str) -> str:
+    """A family that the config does not list is a new one, and may bring its own name: `C-12 locale`."""
+    families = exploration.settings.families
+    if (key := family_key(given)) is None:
+        known = "; ".join(f"{key} {name}" for key, name in families.items())
+        raise GitkbError(f"'{given[:80]}' is not a family", hint=f"use a new number, or one of: {known}")
+    return markdown.inline(f"{key} {families.get(key) or given.strip().partition(' ')[2]}")

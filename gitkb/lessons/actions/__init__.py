@@ -1,0 +1,1 @@
+"""The operations that change the knowledge base, a module for each."""

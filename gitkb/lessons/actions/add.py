@@ -1,0 +1,146 @@
+"""Writes and commits one page from what a person says."""
+
+import os
+import re
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from itertools import chain, count
+
+from gitkb.errors import GitkbError
+from gitkb.lessons.actions.discard import refuse_discarded
+from gitkb.lessons.actions.refresh import refresh_buffer
+from gitkb.lessons.model import Mention
+from gitkb.lessons.pages.drafts import Draft, draft_pages
+from gitkb.lessons.pages.rendering import SECTIONS, name_of, render_page
+from gitkb.lessons.state.catalog import page_digests, pages_holding
+from gitkb.lessons.state.pending import pending
+from gitkb.lessons.syntax.tags import read_source, read_tag
+from gitkb.lessons.syntax.wording import checked_text, checked_type, refuse_secret, refuse_unknown_category
+from gitkb.store.pages import PHASES, SEVERITIES, stem_of
+from gitkb.store.project import Project
+from gitkb.store.transaction import transaction
+from gitkb.text.keys import lesson_id
+from gitkb.text.markdown import prose
+from gitkb.text.plain import one_line, printable
+from gitkb.text.tokens import unaccented
+
+MAX_ANSWER_LENGTH = 20_000
+MAX_NAME_LENGTH = 100
+
+# The metadata that each type has, with the values allowed; any other answer is a section of the template.
+DETAILS: dict[str, dict[str, Sequence[str]]] = {
+    "pattern": {"phases": PHASES[1:]},
+    "incident": {"discovered_phase": PHASES, "should_detect_at": PHASES, "severity": SEVERITIES},
+    "reference": {"source": ()},
+}
+
+
+@dataclass(frozen=True)
+class Added:
+    pages: list[str]
+    commit: str
+
+
+def add_page(
+    project: Project,
+    kind: str,
+    text: str,
+    *,
+    category: str | None = None,
+    name: str | None = None,
+    answers: Mapping[str, str] | None = None,
+    paths: Sequence[str] = (),
+) -> Added:
+    """`answers` holds sections and metadata, by their names in the template. Whatever is not given is guessed."""
+    kind = checked_type(kind)
+    if tag := read_tag(one_line(text)):  # pasted from a commit or the buffer
+        if tag.type != kind:
+            raise GitkbError(f"the text is tagged [{tag.type.upper()}], but the type is {kind}", "mend one of them")
+        text, category = read_source(tag.text)[0], category or tag.category
+    text = checked_text(text)
+    category = category.strip().lower() if category else None
+    refuse_unknown_category(category, project.config)
+    details, sections = sorted_answers(kind, answers or {})
+    name = None if name is None else checked_name(name)
+    with transaction(project.repo, "add a page") as changes:
+        draft = _draft(project, Mention(lesson_id(kind, text), kind, text, category))
+        anchors = list(dict.fromkeys([*paths, *draft.paths]))
+        draft = draft._replace(details={**draft.details, **details}, sections=sections, paths=anchors)
+        prefix = f"{kind}-{draft.category}-"
+        path = _free_path(project, prefix + (name or name_of(draft) or draft.mentions[0].id).removeprefix(prefix))
+        changes.write(path, _with_every_answer(project, draft))
+        commit = changes.commit(project.config.subject("add", "docs(knowledge): add {page}", page=stem_of(path)))
+        refresh_buffer(project)
+    return Added([path], commit)
+
+
+def _draft(project: Project, said: Mention) -> Draft:
+    """If the lesson is pending already, its commits are the page's evidence."""
+    refuse_discarded(project, said.id)
+    for path in pages_holding(project, [said.id]).get(said.id, [])[:1]:
+        project.reporter.warn(f"{path} holds the same lesson; 'gitkb fold' joins two pages")
+    author = one_line(project.repo.setting("user.name") or "") or None
+    now = datetime.now().astimezone().isoformat(timespec="seconds")
+    mentions = pending(project).get(said.id) or [said._replace(author=author, date=now)]
+    (draft,) = draft_pages(project, [[m._replace(category=said.category or m.category) for m in mentions]])
+    return draft
+
+
+def sorted_answers(kind: str, answers: Mapping[str, str]) -> tuple[dict[str, object], dict[str, str]]:
+    """The metadata, and the sections. Refuses an answer that is neither."""
+    details: dict[str, object] = {}
+    sections = {}
+    for key, answer in answers.items():
+        if len(answer) > MAX_ANSWER_LENGTH:
+            raise GitkbError(f"'{key}' is over the limit of {MAX_ANSWER_LENGTH:,} characters", hint="shorten it")
+        refuse_secret(answer, f"'{key}'")
+        if key not in SECTIONS and key not in DETAILS[kind]:
+            owners = [f"only {other} pages do" for other in DETAILS if key in DETAILS[other]]
+            hint = owners[0] if owners else f"the sections are: {', '.join(SECTIONS)}"
+            raise GitkbError(f"{kind} pages have no '{key}'", hint)
+        if answer.strip() and key in SECTIONS:
+            sections[key] = printable(answer).strip("\n")
+        elif answer.strip():
+            details[key] = _detail(key, one_line(answer), DETAILS[kind][key])
+    return details, sections
+
+
+def _detail(key: str, answer: str, allowed: Sequence[str]) -> str | list[str]:
+    if not allowed:
+        return answer
+    values = answer.lower().replace(",", " ").split() if key == "phases" else [answer.lower()]
+    if wrong := [value for value in values if value not in allowed]:
+        raise GitkbError(f"'{wrong[0]}' is not a value of {key}", hint=f"the values are: {', '.join(allowed)}")
+    return list(dict.fromkeys(values)) if key == "phases" else values[0]
+
+
+def _with_every_answer(project: Project, draft: Draft) -> str:
+    """An answer that the template has no place for goes at the end, rather than being lost."""
+    page = render_page(project, draft)
+    shown = _words(page)
+    for key, answer in draft.sections.items():
+        without = _words(render_page(project, draft._replace(sections={**draft.sections, key: ""})))
+        if _words(answer) - shown or shown == without:
+            page += f"\n## {key.replace('_', ' ').capitalize()}\n\n{prose(answer)}\n"
+    return page
+
+
+def _words(text: str) -> Counter[str]:
+    return Counter(re.findall(r"[^\W_]+", text))
+
+
+def checked_name(name: str) -> str:
+    kebab = "-".join(re.findall("[a-z0-9]+", unaccented(name).lower().removesuffix(".md")))
+    if not 0 < len(kebab) <= MAX_NAME_LENGTH:
+        hint = f"use 1 to {MAX_NAME_LENGTH} ASCII letters, digits and hyphens"
+        raise GitkbError(f"'{name[:60]}' cannot name a page", hint)
+    return kebab
+
+
+def _free_path(project: Project, stem: str) -> str:
+    taken = {path.lower() for path in page_digests(project)}
+    suffixes = chain([""], (f"-{number}" for number in count(2)))
+    paths = (f"{project.config.pages_dir}/{stem}{suffix}.md" for suffix in suffixes)
+    return next(path for path in paths if path.lower() not in taken and not os.path.lexists(project.root / path))

@@ -1,0 +1,102 @@
+"""Puts the lessons of a report into git, as one empty commit."""
+
+import time
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from itertools import islice
+
+from gitkb.errors import GitkbError
+from gitkb.git.history import MAX_MESSAGE_BYTES
+from gitkb.lessons.actions.refresh import refresh_buffer
+from gitkb.lessons.model import Mention, occurrences_by_id
+from gitkb.lessons.records import Lesson, as_lessons
+from gitkb.lessons.state.history import history_mentions, scan
+from gitkb.lessons.syntax.near_misses import near_misses
+from gitkb.lessons.syntax.reports import Report, parse_reports, with_source
+from gitkb.lessons.syntax.tags import source_suffix, trailer_line
+from gitkb.lessons.syntax.wording import refuse_secret, refuse_unknown_category
+from gitkb.store.files import size_label
+from gitkb.store.project import Project
+from gitkb.store.transaction import transaction
+from gitkb.text.plain import counted, one_line, shorten
+from gitkb.text.secrets import redact
+
+MAX_REPORT_BYTES = 8 << 20
+MAX_REPORT_LINES = 200_000
+_MAX_NOTE_LENGTH = 1500
+_MAX_WARNINGS = 10
+
+
+@dataclass(frozen=True)
+class Captured:
+    lessons: list[Lesson]
+    commit: str | None = None
+    already_captured: int = 0
+
+
+def capture(
+    project: Project, text: str, *, spec: str | None = None, role: str | None = None, task: str | None = None
+) -> Captured:
+    """`spec`, `role` and `task` fill in what the text leaves unsaid. Capturing a report again adds nothing."""
+    if text.count("\n") > MAX_REPORT_LINES:
+        raise GitkbError(f"the report is over the limit of {MAX_REPORT_LINES:,} lines", hint="split or shorten it")
+    reports = parse_reports(text, project.config.trailers)
+    for line, hint in islice(near_misses(line for report in reports for line in report.unread), _MAX_WARNINGS):
+        project.reporter.warn(f"not a lesson: {shorten(redact(line), 70)}; {hint}")
+    for fault in dict.fromkeys(fault for report in reports for fault in report.faults):
+        project.reporter.warn(fault)
+    reports = [report for report in reports if report.mentions]
+    _refuse_too_much("".join({mention.text for report in reports for mention in report.mentions}))
+    defaults = [one_line(value or "") for value in (spec, role, task)]
+    mentions = [with_source(mention, *defaults) for report in reports for mention in report.mentions]
+    if "\ufffd" in ("".join(mention.text for mention in mentions) or text):
+        raise GitkbError("the report is not UTF-8 text", hint="convert it, for example with iconv")
+    if not mentions:
+        return Captured([])
+    for mention in mentions:
+        refuse_secret(trailer_line(mention), "a lesson in the report")
+        refuse_unknown_category(mention.category, project.config)
+    with transaction(project.repo, "capture") as changes:
+        earlier = history_mentions(project, {mention.id for mention in mentions})
+        seen = {_origin(mention) for mention in earlier}
+        new = list({_origin(mention): mention for mention in mentions if _origin(mention) not in seen}.values())
+        repeats = sum(_origin(mention) in seen for mention in mentions)
+        if not new:
+            return Captured([], None, repeats)
+        _outlast(earlier)
+        commit = changes.commit(_message(project, reports, new))
+        lessons = as_lessons(occurrences_by_id(scan(project, [f"{commit}^!"])), project.config.categories)
+        refresh_buffer(project)
+    return Captured(lessons, commit, repeats)
+
+
+def _origin(mention: Mention) -> tuple[str, str]:
+    """Equal before and after a commit, which writes the source in one form and lets the author fill an empty role."""
+    role = "" if mention.role == mention.author else mention.role
+    return mention.id, source_suffix(mention._replace(role=role, commit=None))
+
+
+def _outlast(earlier: Iterable[Mention]) -> None:
+    """Author and date tell a repeat from a copy, so two agents' reports of one lesson must not share a second."""
+    now = time.time()
+    if any(mention.date and datetime.fromisoformat(mention.date).timestamp() == int(now) for mention in earlier):
+        time.sleep(1.02 - now % 1)
+
+
+def _message(project: Project, reports: Sequence[Report], mentions: Sequence[Mention]) -> str:
+    specs = ", ".join(dict.fromkeys(mention.spec for mention in mentions if mention.spec != "general"))
+    fields = {"lessons": counted(len(mentions), "lesson"), "count": len(mentions), "spec": shorten(specs, 40)}
+    default = "docs(knowledge): capture {lessons}" + (" from {spec}" if specs else "")
+    notes = [("Attempted before reporting the block", report.attempted) for report in reports]
+    notes += [("Files", report.files) for report in reports]
+    body = [f"{label}: {shorten(redact(note), _MAX_NOTE_LENGTH)}" for label, note in notes if note]
+    paragraphs = [project.config.subject("capture", default, **fields), *body, "\n".join(map(trailer_line, mentions))]
+    message = "\n\n".join(paragraphs)
+    _refuse_too_much(message)
+    return message
+
+
+def _refuse_too_much(text: str) -> None:
+    if len(text.encode(errors="replace")) >= MAX_MESSAGE_BYTES:
+        raise GitkbError(f"the lessons are over the limit of {size_label(MAX_MESSAGE_BYTES)}", hint="split the report")

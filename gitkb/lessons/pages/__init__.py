@@ -1,0 +1,1 @@
+"""How a lesson and its commit become the text of a page."""

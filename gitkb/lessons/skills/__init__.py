@@ -1,0 +1,1 @@
+"""Patterns that recur, what was decided about them, and their text as a skill."""

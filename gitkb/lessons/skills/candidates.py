@@ -1,0 +1,146 @@
+"""Skill candidates: patterns, pending and flushed alike, that recur."""
+
+import json
+import sqlite3
+from collections import Counter
+from hashlib import sha256
+from operator import attrgetter
+from typing import TYPE_CHECKING, NamedTuple
+
+from gitkb.lessons.skills.decided import decided_members, member_key
+from gitkb.lessons.skills.tallies import Tally, pattern_tallies
+from gitkb.store.cache import get_state, set_state, uses_cache, writing
+from gitkb.store.clusters import SCHEMA, cluster
+from gitkb.store.project import Project
+
+if TYPE_CHECKING:
+    from gitkb.lessons.records import Candidate
+
+_NAME_WORDS = 5
+# Looking for a conflict compares every pair, so only this many of the oldest and of the newest wordings take part.
+_COMPARED = 30
+
+
+class Group(NamedTuple):
+    """The patterns that make one candidate."""
+
+    name: str
+    category: str
+    occurrences: int
+    specs: list[str]
+    members: list[Tally]
+    conflict: bool
+
+
+class _Theme(NamedTuple):
+    """What follows from a group's texts alone, and can therefore be cached."""
+
+    texts: list[str]
+    name: str
+    category: str
+    conflict: bool
+
+
+def find_candidates(project: Project) -> list["Candidate"]:
+    from gitkb.lessons.records import as_candidates
+
+    return as_candidates(candidate_groups(project))
+
+
+def candidate_groups(project: Project) -> list[Group]:
+    """Those that nobody has approved or rejected, the most frequent first."""
+    # A hand-written page has an id of its own, and may have a lesson's very words for its title.
+    by_text: dict[str, list[Tally]] = {}
+    stated: dict[str, str] = {}
+    repeated = []
+    for tally in sorted(pattern_tallies(project), key=attrgetter("since", "id")):
+        if tally.occurrences > 1 or tally.text in by_text:
+            repeated.append(tally.text)
+        if tally.category:
+            stated.setdefault(tally.text, tally.category)
+        by_text.setdefault(tally.text, []).append(tally)
+    if len(by_text) < 2 and not repeated:
+        return []
+    themes = _themes(project, list(by_text), stated, list(dict.fromkeys(repeated)))
+    decided = decided_members(project) if themes else set()
+    candidates = []
+    for theme in themes:
+        members = [tally for text in theme.texts for tally in by_text[text]]
+        is_decided = decided and any(member_key(tally.id) in decided for tally in members)
+        if sum(tally.occurrences for tally in members) > 1 and not is_decided:
+            candidates.append(_candidate(project, theme, members))
+    return sorted(_with_unique_names(candidates), key=lambda candidate: (-candidate.occurrences, candidate.name))
+
+
+def _candidate(project: Project, theme: _Theme, members: list[Tally]) -> Group:
+    category = next((tally.category for tally in members if tally.category), theme.category)
+    specs = sorted(set("\n".join([tally.specs for tally in members]).split("\n")))
+    name = theme.name or f"{category}-pattern-{_suffix(members[0])}"
+    name = f"apply-{name}" if project.config.reserved_prefix_of(name) else name
+    return Group(name, category, sum(tally.occurrences for tally in members), specs, members, theme.conflict)
+
+
+@uses_cache
+def _themes(project: Project, texts: list[str], stated: dict[str, str], repeated: list[str]) -> list[_Theme]:
+    db = project.cache.database("clusters", SCHEMA)
+    basis = sha256(json.dumps([texts, stated, repeated]).encode()).hexdigest()
+    stored_basis, *rows = json.loads(get_state(db, "themes") or '[""]')
+    themes = [_Theme(*row) for row in rows]
+    if stored_basis == basis:
+        return themes
+    known = {tuple(theme.texts): theme for theme in themes}
+    with writing(db):
+        groups = _groups(db, texts, stated, repeated)
+        themes = [known.get(tuple(group)) or _theme(group) for group in groups]
+        set_state(db, "themes", json.dumps([basis, *themes]))
+    return themes
+
+
+def _groups(db: sqlite3.Connection, texts: list[str], stated: dict[str, str], repeated: list[str]) -> list[list[str]]:
+    """Each group's texts, oldest first. A text that was repeated word for word needs no company."""
+    age = {text: position for position, text in enumerate(texts)}
+    groups = [sorted(group, key=age.__getitem__) for group in cluster(texts, stated, db)]
+    grouped = {text for group in groups for text in group}
+    return groups + [[text] for text in repeated if text not in grouped]
+
+
+def _theme(texts: list[str]) -> _Theme:
+    from gitkb.lessons.categories import guess_category
+    from gitkb.text.secrets import find_secret
+
+    texts = [text for text in texts if not find_secret(text)]
+    if not texts:
+        return _Theme([], "", "", conflict=False)
+    return _Theme(texts, _name(texts), guess_category("\n".join(texts)), bool(first_conflict(texts)))
+
+
+def first_conflict(texts: list[str]) -> tuple[str, str] | None:
+    from itertools import combinations
+
+    from gitkb.text.opposites import contradicts
+
+    compared = dict.fromkeys(texts[:_COMPARED] + texts[-_COMPARED:])
+    return next((pair for pair in combinations(compared, 2) if contradicts(*pair)), None)
+
+
+def _name(texts: list[str]) -> str:
+    """The words of the oldest wording that the others share most. Empty when it has too few in ASCII."""
+    from gitkb.lessons.categories import glossed
+    from gitkb.text.tokens import NEGATIONS, VAGUE_WORDS, slug, terms, word_terms
+
+    shared = Counter(term for text in texts for term in set(terms(glossed(text))))
+    words = list(dict.fromkeys(slug(glossed(texts[0]), 200).split("-")))
+    weights = {word: shared[found[0]] for word in words if word not in VAGUE_WORDS and (found := word_terms(word))}
+    if len(weights) < (1 if texts[0].isascii() else 2):
+        return ""
+    kept = {*sorted(weights, key=lambda word: -weights[word])[:_NAME_WORDS], *NEGATIONS}
+    return slug(" ".join(word for word in words if word in kept))
+
+
+def _with_unique_names(candidates: list[Group]) -> list[Group]:
+    uses = Counter(candidate.name for candidate in candidates)
+    return [c if uses[c.name] == 1 else c._replace(name=f"{c.name}-{_suffix(c.members[0])}") for c in candidates]
+
+
+def _suffix(lesson: Tally) -> str:
+    return sha256(lesson.id.encode()).hexdigest()[:6]

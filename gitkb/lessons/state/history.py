@@ -1,0 +1,146 @@
+"""The lessons in git history. Those reachable from HEAD are cached, and follow HEAD wherever it moves."""
+
+import sqlite3
+from collections.abc import Collection, Iterable, Iterator, Sequence
+
+from gitkb.git.history import MAX_MESSAGE_BYTES, Commit, read_commits
+from gitkb.lessons.model import Mention
+from gitkb.store.cache import get_state, set_state, uses_cache, writing
+from gitkb.store.config import TYPES
+from gitkb.store.files import size_label
+from gitkb.store.project import Project
+from gitkb.text.plain import one_line
+
+_SCHEMA = """
+CREATE TABLE IF NOT EXISTS mentions (
+    id TEXT, type TEXT, text TEXT, category TEXT, spec TEXT, role TEXT, task TEXT, hash TEXT, author TEXT, date TEXT,
+    subject TEXT, explanation TEXT, listed INTEGER, time INTEGER, position INTEGER, UNIQUE (hash, position)
+);
+CREATE INDEX IF NOT EXISTS mentions_by_id ON mentions (id);
+CREATE INDEX IF NOT EXISTS mentions_by_type ON mentions (type, id, hash);
+CREATE TABLE IF NOT EXISTS skipped (hash TEXT PRIMARY KEY, reason TEXT);
+"""
+_COLUMNS = "id, type, text, category, spec, role, task, hash, author, date, subject, explanation, listed"
+# Each commit that left HEAD costs a git process to confirm. Past this many, scanning again is quicker.
+_MAX_DEPARTURES = 100
+
+
+@uses_cache
+def history_ids(project: Project) -> set[str]:
+    (ids,) = _database(project).execute("SELECT group_concat(id, ' ') FROM mentions").fetchone()
+    return set((ids or "").split())
+
+
+@uses_cache
+def commits_by_lesson(project: Project) -> dict[str, str]:
+    """By id, the hashes of the commits that mention it, joined by commas. Far quicker than reading the mentions."""
+    return dict(_database(project).execute("SELECT id, group_concat(hash) FROM mentions GROUP BY id"))
+
+
+@uses_cache
+def mention_keys(project: Project, kind: str) -> str:
+    """A word `id:commit` for each mention of this type: the quickest way to see which lessons have changed."""
+    query = "SELECT group_concat(id || ':' || substr(hash, 1, 12), ' ') FROM mentions WHERE type = ?"
+    return _database(project).execute(query, (kind,)).fetchone()[0] or ""
+
+
+@uses_cache
+def history_mentions(project: Project, ids: Collection[str] | None = None, kind: str | None = None) -> list[Mention]:
+    """The mentions reachable from HEAD, oldest first: all of them, or those with these ids or of this type."""
+    import json
+
+    conditions = {"id IN (SELECT value FROM json_each(?))": None if ids is None else json.dumps(list(ids))}
+    conditions = {sql: value for sql, value in (conditions | {"type = ?": kind}).items() if value is not None}
+    query = f"SELECT {_COLUMNS} FROM mentions WHERE {' AND '.join(conditions) or 1} ORDER BY time, hash, position"
+    return list(map(Mention._make, _database(project).execute(query, list(conditions.values()))))
+
+
+@uses_cache
+def skipped_commits(project: Project) -> list[str]:
+    """Why something reachable from HEAD was not read, a sentence for each commit."""
+    return [reason for (reason,) in _database(project).execute("SELECT reason FROM skipped ORDER BY hash")]
+
+
+def scan(project: Project, revisions: Iterable[str], options: Sequence[str] = ()) -> list[Mention]:
+    """The mentions in any range of commits, oldest first, read afresh."""
+    found = []
+    for commit in _tagged_commits(project, revisions, options):
+        mentions, reason = read_commit(project, commit)
+        found += [(commit.time, commit.hash, position, mention) for position, mention in enumerate(mentions)]
+        if reason:
+            project.reporter.warn(reason)
+    return [mention for *_, mention in sorted(found)]
+
+
+def read_commit(project: Project, commit: Commit) -> tuple[list[Mention], str | None]:
+    """Its mentions, and the reason if some of it was skipped."""
+    from gitkb.lessons.syntax.message import parse_message
+    from gitkb.lessons.syntax.tags import MAX_LESSON_LENGTH
+
+    if commit.oversized:
+        return [], f"skipped commit {commit.hash[:7]}: its message is over the limit of {size_label(MAX_MESSAGE_BYTES)}"
+    author = one_line(commit.author)[:200]
+    parsed = parse_message(commit.message, author=author, trailers=project.config.trailers)
+    mentions = [mention._replace(commit=commit.hash, author=author, date=commit.date) for mention in parsed.mentions]
+    if not parsed.too_long:
+        return mentions, None
+    limit = f"{MAX_LESSON_LENGTH:,} characters"
+    return mentions, f"skipped a lesson in commit {commit.hash[:7]}: it is over the limit of {limit}"
+
+
+def _tagged_commits(project: Project, revisions: Iterable[str], options: Sequence[str] = ()) -> Iterator[Commit]:
+    commits = read_commits(project.repo, revisions, mentioning=[*TYPES, *project.config.trailers], options=options)
+    return iter(project.reporter.track(commits, "Reading history"))
+
+
+def _database(project: Project) -> sqlite3.Connection:
+    return project.repo.remember("history", lambda: _caught_up(project))
+
+
+def _caught_up(project: Project) -> sqlite3.Connection:
+    db = project.cache.database("history", _SCHEMA)
+    head = project.repo.head or ""
+    basis = f"{sorted(project.config.trailers.items())} {project.repo.history_shape}"
+    if (get_state(db, "tip"), get_state(db, "basis")) == (head, basis):
+        return db
+    with writing(db):
+        tip = get_state(db, "tip") if get_state(db, "basis") == basis else None
+        if not (tip and head and _moved(project, db, tip, head)):
+            db.execute("DELETE FROM mentions")
+            db.execute("DELETE FROM skipped")
+            _add(project, db, _tagged_commits(project, [head]) if head else ())
+        set_state(db, "tip", head)
+        set_state(db, "basis", basis)
+    return db
+
+
+def _moved(project: Project, db: sqlite3.Connection, tip: str, head: str) -> bool:
+    """Brings the cache from `tip` to `head`, or gives False if it should start again."""
+    if not project.repo.resolve(tip):
+        return False
+    departures = 0
+    for commit in _tagged_commits(project, [f"{tip}...{head}"]):
+        if not commit.left:
+            _add(project, db, [commit])
+        elif db.execute(
+            "SELECT 1 FROM mentions WHERE hash = ?1 UNION SELECT 1 FROM skipped WHERE hash = ?1", (commit.hash,)
+        ).fetchone():
+            if (departures := departures + 1) > _MAX_DEPARTURES:
+                return False
+            # Git cuts a range short by commit dates, so a wrong clock can make it list a commit that is still here.
+            if not project.repo.is_ancestor(commit.hash, head):
+                db.execute("DELETE FROM mentions WHERE hash = ?", (commit.hash,))
+                db.execute("DELETE FROM skipped WHERE hash = ?", (commit.hash,))
+    return True
+
+
+def _add(project: Project, db: sqlite3.Connection, commits: Iterable[Commit]) -> None:
+    def rows() -> Iterator[tuple[object, ...]]:
+        for commit in commits:
+            mentions, reason = read_commit(project, commit)
+            if reason:
+                db.execute("REPLACE INTO skipped VALUES (?, ?)", (commit.hash, reason))
+            for position, mention in enumerate(mentions):
+                yield (*mention, commit.time, position)
+
+    db.executemany(f"REPLACE INTO mentions VALUES ({', '.join('?' * 15)})", rows())

@@ -1,0 +1,113 @@
+"""pending = lessons reachable from HEAD + lines added to the buffer by hand - lessons that a file settles."""
+
+from collections.abc import Collection, Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from gitkb.errors import GitkbError
+from gitkb.lessons.model import Mention, Occurrences, occurrences_by_id
+from gitkb.lessons.state.catalog import page_problems, settled_ids
+from gitkb.lessons.state.history import history_ids, history_mentions, scan, skipped_commits
+from gitkb.lessons.syntax.buffer import MAX_BUFFER_BYTES, OwnEntry, own_entries, unread_lessons
+from gitkb.store.config import DISCARDS_DIR
+from gitkb.store.files import read_limited
+from gitkb.store.mirror import MAX_PAGE_BYTES
+from gitkb.store.project import Project
+from gitkb.text.plain import decode
+
+_MAX_BUFFER_LINES = 500_000
+
+if TYPE_CHECKING:
+    from gitkb.lessons.records import Lesson
+
+
+def pending_lessons(project: Project) -> list["Lesson"]:
+    from gitkb.lessons.records import as_lessons
+
+    return as_lessons(pending(project), project.config.categories)
+
+
+def pending(project: Project, extra: Iterable[Mention] = ()) -> dict[str, Occurrences]:
+    """The occurrences of each pending lesson, by id, oldest first. `extra` adds mentions from elsewhere."""
+    return unsettled(project, [*pending_in_git(project), *extra, *added_by_hand(project)])
+
+
+def pending_in_git(project: Project) -> list[Mention]:
+    def look() -> list[Mention]:
+        return history_mentions(project, history_ids(project) - settled(project))
+
+    return project.repo.remember("pending in git", look)
+
+
+def settled(project: Project) -> set[str]:
+    return project.repo.remember("settled", lambda: settled_ids(project))
+
+
+def unsettled(project: Project, mentions: Iterable[Mention]) -> dict[str, Occurrences]:
+    done = settled(project)
+    return occurrences_by_id(mention for mention in mentions if mention.id not in done)
+
+
+def added_by_hand(project: Project) -> list[Mention]:
+    return [entry.mention for entry in _own_entries(project) if entry.mention]
+
+
+def _own_entries(project: Project) -> list[OwnEntry]:
+    return project.repo.remember("own entries", lambda: own_entries(read_buffer(project.path(project.config.buffer))))
+
+
+def lessons_added_to(buffer: Path) -> list[Mention]:
+    return [entry.mention for entry in own_entries(read_buffer(buffer)) if entry.mention]
+
+
+def read_buffer(path: Path) -> str:
+    """Bytes that are not UTF-8 are carried through, so that writing the buffer back does not harm them."""
+    try:
+        text = decode(read_limited(path, MAX_BUFFER_BYTES), "surrogateescape")
+    except FileNotFoundError:
+        return ""
+    if text.count("\n") > _MAX_BUFFER_LINES:
+        raise GitkbError(f"{path} is over the limit of {_MAX_BUFFER_LINES:,} lines", hint="split or shorten it")
+    return text
+
+
+def pending_in_range(project: Project, revision_range: str) -> list["Lesson"]:
+    """The range's lessons that no file at its tip (at either, for `a...b`) settles. The work tree plays no part."""
+    from gitkb.git.objects import files_at
+    from gitkb.lessons.records import as_lessons
+    from gitkb.store.pages import is_page, read_page, stem_of
+
+    revisions = project.repo.resolve_range(revision_range)
+    found = occurrences_by_id(scan(project, revisions))
+    for tip in (revision for revision in revisions if found and not revision.startswith("^")):
+        for path, data in files_at(project.repo, tip, project.config.pages_dir, MAX_PAGE_BYTES).items():
+            for id_ in read_page(path, data).lessons if data and is_page(path) else ():
+                found.pop(id_, None)
+        for path in files_at(project.repo, tip, DISCARDS_DIR, 0):
+            found.pop(stem_of(path).lower(), None)
+    return as_lessons(found, project.config.categories)
+
+
+def report_gaps(project: Project) -> None:
+    """Warns of whatever keeps the answer from being whole."""
+    for gap in (*skipped_commits(project), *page_problems(project)):
+        project.reporter.warn(gap)
+    for reason in unread_lessons(_own_entries(project)):
+        project.reporter.warn(f"{project.config.buffer}: {reason}")
+    report_shallow(project)
+
+
+def report_shallow(project: Project) -> None:
+    if project.repo.is_shallow:
+        project.reporter.warn("this clone is shallow, so older lessons are not seen; run 'git fetch --unshallow'")
+
+
+def resolve_id(prefix: str, ids: Collection[str], what: str = "pending lesson", lister: str = "list") -> str:
+    """The one id that is `prefix` or starts with it."""
+    wanted = prefix.strip().lower()
+    matches = [id_ for id_ in ids if id_.lower() == wanted] or sorted(i for i in ids if i.lower().startswith(wanted))
+    if not wanted or not matches:
+        raise GitkbError(f"no {what} has the id '{prefix}'", hint=f"'gitkb {lister}' shows the ids")
+    if len(matches) > 1:
+        raise GitkbError(f"'{prefix}' could be any of: {', '.join(matches[:5])}", hint="type more of the id")
+    return matches[0]

@@ -1,0 +1,1 @@
+"""How lessons are written and read: in commit messages, in reports and in the buffer."""

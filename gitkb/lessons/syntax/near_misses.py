@@ -1,0 +1,50 @@
+"""Finds the lines that were meant as lessons and do not read as one, such as `[PATERN] ...`."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from gitkb.lessons.syntax.tags import BULLET, read_tag
+from gitkb.store.config import TYPES
+
+_TAG_LIKE = (
+    rf"(?i){BULLET}?(?:\*\*)?(?P<key>knowledge: *)?(?:[\[【［] ?(?P<word>[a-z]{{4,12}})\b(?![^\]]{{0,80}}\][(\[]))?"
+)
+_IN_CAPITALS = r"[\[【［](PATTERN|INCIDENT|REFERENCE)\b[^\]】］]{0,64}[\]】］](?:\[\w{1,32}\]|\(\w{1,32}\))? ?(?=(\w))"
+_KEY_IN_PROSE = r"(?:\*\*)?(Pattern|Incident|Reference)(?:\*\*)?[:：](?:\*\*)? ?(?:[^\W_!-~]|\w\S* \S+ \S)"
+# A group for each of TYPES, in order.
+_TRANSLATED = r"[\[【［](?:(ＰＡＴＴＥＲＮ|パターン)|(ＩＮＣＩＤＥＮＴ|インシデント)|(ＲＥＦＥＲＥＮＣＥ|リファレンス))"
+
+
+def near_misses(unread: Iterable[str]) -> Iterator[tuple[str, str]]:
+    """Each such line, with a hint."""
+    return ((line, hint) for line in unread if (hint := _misspelt(line) or _misplaced(line)))
+
+
+def _misspelt(line: str) -> str | None:
+    if translated := re.match(f"{BULLET}?{_TRANSLATED}", line):
+        return f"did you mean [{TYPES[(translated.lastindex or 1) - 1].upper()}]?"
+    like = re.match(_TAG_LIKE, line)
+    if not like or not (like["key"] or like["word"]):
+        return None
+    from difflib import get_close_matches
+
+    close = get_close_matches((like["word"] or "").lower(), TYPES, 1, cutoff=0.8)
+    tag = read_tag(line)
+    if tag and not tag.text:
+        is_heading = not like["key"] and not like["word"].isupper()
+        return None if is_heading else "write the lesson after its tag, on the same line"
+    if close and (like["key"] or close[0] != like["word"].lower()):
+        return f"did you mean [{close[0].upper()}]?"
+    return "start the lesson with [PATTERN], [INCIDENT] or [REFERENCE]" if like["key"] else None
+
+
+def _misplaced(line: str) -> str | None:
+    """A tag after something that is not a sentence about it, or a `Pattern:` outside the trailers."""
+    if line.startswith(("Revert ", "Reapply ", "fixup! ", "squash! ", "amend! ")):
+        return None
+    if found := re.search(_IN_CAPITALS, line):
+        before = line[: found.start()].rstrip()[-1:]
+        is_mention = before in list("`'\"(,「") or (before.isalpha() and not found[2].isupper())
+        found = None if is_mention else found
+    found = found or re.match(_KEY_IN_PROSE, line)
+    return f"start a line of the body with 'Knowledge: [{found[1].upper()}] '" if found else None

@@ -1,0 +1,1 @@
+"""A full-text index in SQLite, for English, Japanese and identifiers."""
