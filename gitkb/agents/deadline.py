@@ -6,8 +6,9 @@ from collections.abc import Callable
 from threading import Thread
 
 from gitkb.agents.settings import agent_settings
-from gitkb.recall.index import Index, open_index
+from gitkb.recall.index import Index
 from gitkb.recall.model import Found
+from gitkb.recall.opening import open_index
 from gitkb.store.cache import uses_cache
 from gitkb.store.project import Project
 
@@ -53,7 +54,7 @@ def _refreshed(project: Project) -> int:
     from gitkb.recall.doubts import find_doubts
 
     index = open_index(project)
-    keys = [key for (key,) in index.db.execute("SELECT key FROM entries")]
+    keys = index.entry_keys()
     for start in range(0, len(keys), _ENTRIES_AT_ONCE):  # A hook can get at the index between batches.
         find_doubts(index, list(index.entries(keys[start : start + _ENTRIES_AT_ONCE]).values()))
     return len(keys)

@@ -4,8 +4,9 @@ from typing import Any, NamedTuple
 
 from gitkb.lessons.state.pending import resolve_id
 from gitkb.recall.doubts import with_doubts
-from gitkb.recall.index import Index, open_index
+from gitkb.recall.index import Index
 from gitkb.recall.model import WIKI, Entry, Found
+from gitkb.recall.opening import open_index
 from gitkb.recall.selection import checked_category, checked_type, each_once
 from gitkb.store.cache import uses_cache
 from gitkb.store.project import Project

@@ -11,8 +11,9 @@ from gitkb.recall.changes import names_before_staging, read_change
 from gitkb.recall.doubts import with_doubts
 from gitkb.recall.everyday import telling_words
 from gitkb.recall.hits import Hit, as_hit
-from gitkb.recall.index import Index, filter_labels, open_index
+from gitkb.recall.index import Index, filter_labels
 from gitkb.recall.model import WIKI, Entry, Found
+from gitkb.recall.opening import open_index
 from gitkb.recall.relevance import fitting
 from gitkb.recall.selection import best_first, checked_category, distinct, matching, one_of
 from gitkb.recall.settings import recall_settings

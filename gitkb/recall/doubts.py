@@ -1,11 +1,9 @@
 """Reasons to trust a lesson less. They are worked out for what is about to be shown, and kept until something moves."""
 
-import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from gitkb.recall.index import IN_LIST, Index
+from gitkb.recall.index import Index
 from gitkb.recall.model import WIKI, Entry, Found
-from gitkb.store.cache import get_state, writing
 
 # What is left of a score for each doubt.
 DISCOUNTS = {"reverted": 0.4, "superseded": 0.4, "gone": 0.55, "changed": 0.75}
@@ -26,17 +24,16 @@ def with_doubts(index: Index, found: Iterable[Found]) -> list[Found]:
 
 def find_doubts(index: Index, entries: Sequence[Entry]) -> dict[str, dict[str, str]]:
     """By key, each doubt with its reason."""
-    keys = json.dumps([entry.key for entry in entries])
-    rows = index.db.execute(f"SELECT key, doubts FROM doubts WHERE key {IN_LIST}", (keys,))
-    doubts = {key: json.loads(own) for key, own in rows}
-    unknown = [entry for entry in entries if entry.key not in doubts and entry.type != WIKI]
-    if unknown and index.current:
-        with writing(index.db):
-            new = dict(_work_out(index, unknown))
-            if get_state(index.db, "tip") == (index.project.repo.head or ""):  # Or another process has moved on.
-                index.db.executemany("REPLACE INTO doubts VALUES (?, ?)", [(k, json.dumps(new[k])) for k in new])
-        doubts |= new
-    return doubts
+    doubts = index.cached_doubts([entry.key for entry in entries])
+    unjudged = [entry for entry in entries if entry.key not in doubts and entry.type != WIKI]
+    if not unjudged or not index.current:
+        return doubts
+    with index.writing():
+        judged = dict(_work_out(index, unjudged))
+        # Do not cache if another process advanced the index.
+        if index.checkpoint("tip") == (index.project.repo.head or ""):
+            index.cache_doubts(judged)
+    return doubts | judged
 
 
 def _work_out(index: Index, entries: Sequence[Entry]) -> Iterator[tuple[str, dict[str, str]]]:

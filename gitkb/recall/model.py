@@ -51,6 +51,14 @@ class Entry(NamedTuple):
         return f"{self.title}: {wording}" if wording else self.title
 
 
+class Document(NamedTuple):
+    """An entry with what only the index needs of it."""
+
+    entry: Entry
+    body: str
+    named_paths: Sequence[str] = ()  # Words of its text that look like paths, and may be none.
+
+
 class Found(NamedTuple):
     """An entry, with how well and why it fits."""
 

@@ -2,8 +2,9 @@
 
 from gitkb.errors import GitkbError
 from gitkb.recall.doubts import with_doubts
-from gitkb.recall.index import filter_labels, open_index
+from gitkb.recall.index import filter_labels
 from gitkb.recall.model import Found
+from gitkb.recall.opening import open_index
 from gitkb.recall.passages import best_passage
 from gitkb.recall.selection import checked_category, checked_type, each_once, matching
 from gitkb.store.cache import uses_cache

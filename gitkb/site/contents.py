@@ -8,8 +8,8 @@ from typing import NamedTuple
 from gitkb.lessons.records import Candidate
 from gitkb.lessons.skills.candidates import find_candidates
 from gitkb.recall.browse import all_entries
-from gitkb.recall.index import open_index
 from gitkb.recall.model import WIKI, Found
+from gitkb.recall.opening import open_index
 from gitkb.recall.related import related
 from gitkb.recall.selection import each_once
 from gitkb.site.lessons import lesson_articles

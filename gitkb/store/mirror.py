@@ -101,6 +101,13 @@ def mirror(
         set_state(db, f"fingerprint:{label}", fingerprint)
 
 
+def forget_folder(db: sqlite3.Connection, label: str) -> None:
+    """Makes the next `mirror` of this folder learn every file. Call it inside `writing`."""
+    db.execute("DELETE FROM mirrored WHERE folder = ?", (label,))
+    set_state(db, f"fingerprint:{label}", "")
+    set_state(db, f"listing:{label}", "")
+
+
 def _digest(data: bytes | None) -> str:
     import hashlib
 

@@ -17,7 +17,7 @@ from statistics import mean
 
 from workload import Repo
 
-from gitkb.recall.index import open_index
+from gitkb.recall.opening import open_index
 from gitkb.recall.relevance import fitting
 from gitkb.recall.search import search
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from gitkb.recall.index import open_index
+from gitkb.recall.opening import open_index
 from gitkb.recall.relevance import error_lines, fitting
 from support import Repo
 

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from gitkb import GitkbError, KnowledgeBase
 from gitkb.recall.browse import all_entries
-from gitkb.recall.documents import wiki_document
+from gitkb.recall.indexing.documents import wiki_document
 from gitkb.recall.passages import best_passage, marked
 from gitkb.store.fulltext.index import MAX_QUERY_CHARACTERS
 

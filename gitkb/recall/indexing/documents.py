@@ -10,8 +10,7 @@ from gitkb.lessons.model import Mention, category_of, occurrences_by_id
 from gitkb.lessons.pages.details import guess_details
 from gitkb.lessons.pages.drafts import title_of
 from gitkb.lessons.pages.evidence import find_anchors, path_like_words
-from gitkb.recall.index import Document
-from gitkb.recall.model import WIKI, Entry, Origin
+from gitkb.recall.model import WIKI, Document, Entry, Origin
 from gitkb.store.config import TYPES
 from gitkb.store.pages import TABLE_ROWS, Page, PageSource, is_page, listed, read_page
 from gitkb.store.project import Project

@@ -14,9 +14,9 @@ from gitkb.lessons.state.catalog import (
 )
 from gitkb.lessons.state.history import commits_by_lesson, history_mentions, scan
 from gitkb.lessons.state.pending import added_by_hand
-from gitkb.recall.index import Document, Index
-from gitkb.recall.model import ELSEWHERE
-from gitkb.recall.moves import follow_moves
+from gitkb.recall.index import Index
+from gitkb.recall.indexing.moves import follow_moves
+from gitkb.recall.model import ELSEWHERE, Document
 from gitkb.recall.verdicts import follow_verdicts
 from gitkb.store.cache import get_state, set_state
 from gitkb.store.project import Project
@@ -100,7 +100,7 @@ def _documents(project: Project, paths: Sequence[str], ids: Collection[str]) -> 
     for start in range(0, len(paths), _BATCH):
         yield from _page_documents(project, paths[start : start + _BATCH], discards(project))
     if ids:
-        from gitkb.recall.documents import lesson_documents
+        from gitkb.recall.indexing.documents import lesson_documents
 
         by_hand = [mention for mention in added_by_hand(project) if mention.id in ids]
         yield from lesson_documents(project, [*history_mentions(project, ids), *by_hand])
@@ -108,7 +108,7 @@ def _documents(project: Project, paths: Sequence[str], ids: Collection[str]) -> 
 
 def _page_documents(project: Project, paths: Collection[str], discarded: Collection[str]) -> Iterator[Document]:
     from gitkb.lessons.pages.evidence import find_anchors
-    from gitkb.recall.documents import page_document
+    from gitkb.recall.indexing.documents import page_document
 
     pages = load_pages(project, paths)
     told: dict[str, list[Mention]] = {}
@@ -131,7 +131,7 @@ def _follow_siblings(index: Index, siblings: Sequence[Worktree]) -> None:
     for (key,) in index.db.execute("SELECT key FROM entries WHERE key GLOB ?", (f"{ELSEWHERE} *",)).fetchall():
         index.remove(key)
     if siblings:
-        from gitkb.recall.siblings import sibling_documents
+        from gitkb.recall.indexing.siblings import sibling_documents
 
         for document in sibling_documents(index.project, siblings):
             index.add(document)

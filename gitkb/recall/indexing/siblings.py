@@ -6,9 +6,8 @@ from gitkb.git.command import GitError, literal
 from gitkb.git.repository import Worktree
 from gitkb.lessons.state.history import history_ids, scan
 from gitkb.lessons.state.pending import added_by_hand, settled
-from gitkb.recall.documents import lesson_documents, page_document
-from gitkb.recall.index import Document
-from gitkb.recall.model import ELSEWHERE
+from gitkb.recall.indexing.documents import lesson_documents, page_document
+from gitkb.recall.model import ELSEWHERE, Document
 from gitkb.store.config import DISCARDS_DIR
 from gitkb.store.mirror import MAX_PAGE_BYTES
 from gitkb.store.pages import is_page, read_page, stem_of

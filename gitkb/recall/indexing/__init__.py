@@ -1,0 +1,1 @@
+"""Fills the index from pages, history, other worktrees and the wiki. A warm search imports none of it."""

@@ -1,0 +1,85 @@
+"""Opens the index, up to date. When nothing has changed, that costs one look at the pages and one at git."""
+
+import os
+import zlib
+from collections.abc import Iterable
+
+from gitkb.git.repository import Worktree
+from gitkb.lessons.state.catalog import catalog_version
+from gitkb.recall.index import Index
+from gitkb.recall.model import WIKI
+from gitkb.recall.settings import recall_settings
+from gitkb.store.mirror import forget_folder, mirror
+from gitkb.store.project import Project
+from gitkb.wiki.location import find_vault
+
+
+def open_index(project: Project) -> Index:
+    """Call it from a function marked with `uses_cache`."""
+    return project.repo.remember("recall", lambda: _caught_up(project))
+
+
+def _caught_up(project: Project) -> Index:
+    index = Index(project, current=True)
+    settings = recall_settings(project)
+    siblings = _siblings(project) if settings.worktrees else []
+    stamp = _stamp(project, siblings)
+    if index.checkpoint("stamp") != stamp:
+        from gitkb.recall.indexing.update import update
+
+        with index.writing():
+            if index.checkpoint("stamp") != stamp:  # Another process may have done it while this one waited.
+                update(index, siblings)
+                index.set_checkpoint("stamp", stamp)
+    _follow_wiki(index, wanted=settings.wiki)
+    return index
+
+
+def _stamp(project: Project, siblings: Iterable[Worktree]) -> str:
+    """Changes whenever an answer about lessons may have."""
+    try:
+        status = os.stat(project.root / project.config.buffer)
+        buffer = (status.st_ctime_ns, status.st_size)
+    except OSError:
+        buffer = None
+    config = zlib.crc32(project.config.file.text.encode())
+    tips = [(sibling.head, sibling.branch) for sibling in siblings]
+    return ascii((project.repo.head, project.repo.history_shape, catalog_version(project), buffer, config, tips))
+
+
+def _siblings(project: Project) -> list[Worktree]:
+    """The other worktrees that may hold lessons of their own. An exploration's sandboxes hold nobody's."""
+    if not (project.repo.common_dir / "worktrees").is_dir():
+        return []
+    return [
+        worktree
+        for worktree in project.repo.worktrees()
+        if worktree.head not in (None, project.repo.head) and not worktree.path.match(".local/*/tmp/iter*")
+    ]
+
+
+def _follow_wiki(index: Index, *, wanted: bool) -> None:
+    project, db = index.project, index.db
+    vault = find_vault(project) if wanted else None
+    folder = (vault / "wiki").relative_to(project.root).as_posix() if vault else ""
+    if (index.checkpoint("wiki") or "") != folder:
+        _switch_wiki_folder(index, folder)
+
+    def learn(name: str, data: bytes | None) -> None:
+        from gitkb.recall.indexing.documents import wiki_document
+
+        document = wiki_document(folder, name, data) if data else None
+        if document:
+            index.add(document)
+
+    if vault:
+        mirror(project, db, folder, vault / "wiki", forget=lambda name: index.remove(f"{WIKI} {name}"), learn=learn)
+
+
+def _switch_wiki_folder(index: Index, folder: str) -> None:
+    """Drops the pages of the folder that was indexed before."""
+    with index.writing():
+        for key in index.entry_keys(f"{WIKI} "):
+            index.remove(key)
+        forget_folder(index.db, index.checkpoint("wiki") or "")
+        index.set_checkpoint("wiki", folder)
