@@ -6,6 +6,8 @@ The names in `__all__` are the whole public API. Everything else may change in a
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from gitkb.version import __version__
+
 if TYPE_CHECKING:
     from gitkb.api import KnowledgeBase
     from gitkb.errors import GitkbError
@@ -14,7 +16,6 @@ if TYPE_CHECKING:
     from gitkb.recall.hits import Hit
     from gitkb.store.lint import Finding
 
-__version__ = "0.1.0"
 __all__ = [
     "Candidate",
     "Finding",

@@ -10,7 +10,6 @@ from mcp.server import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 
-from gitkb import __version__
 from gitkb.agents.entries import MCP_KEY
 from gitkb.agents.wiki_tools import add_wiki_tools
 from gitkb.errors import GitkbError
@@ -25,6 +24,7 @@ from gitkb.recall.search import search as find_hits
 from gitkb.recall.selection import checked_category
 from gitkb.store.project import Project
 from gitkb.text.secrets import redact
+from gitkb.version import __version__
 
 READS = ToolAnnotations(read_only_hint=True, open_world_hint=False)
 ADDS = ToolAnnotations(read_only_hint=False, destructive_hint=False, idempotent_hint=True, open_world_hint=False)

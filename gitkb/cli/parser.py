@@ -6,8 +6,8 @@ from importlib import import_module
 from types import ModuleType
 from typing import Any
 
-from gitkb import __version__
 from gitkb.cli.commands import COMMANDS, SUMMARIES
+from gitkb.version import __version__
 
 
 class CommandParser(ArgumentParser):

@@ -7,6 +7,7 @@ from collections.abc import Callable, Collection, Iterator
 from typing import TYPE_CHECKING, TypeVar
 
 from gitkb.git.command import line_joined, literal
+from gitkb.git.memo import once_per_state
 from gitkb.git.repository import Repository
 
 if TYPE_CHECKING:
@@ -94,11 +95,18 @@ def patch_ids(repo: Repository, commits: Collection[str]) -> dict[str, str]:
     return _either(repo, with_pygit2, with_git)
 
 
+@once_per_state
+def _opened(repo: Repository) -> "pygit2.Repository":
+    import pygit2
+
+    return pygit2.Repository(str(repo.git_dir))
+
+
 def _either(repo: Repository, with_pygit2: Callable[["pygit2.Repository"], T], with_git: Callable[[], T]) -> T:
     """libgit2 cannot open reftable or SHA-256 repositories, and does not fetch what a partial clone lacks."""
     import pygit2
 
     try:
-        return with_pygit2(repo.remember("pygit2", lambda: pygit2.Repository(str(repo.git_dir))))
+        return with_pygit2(_opened(repo))
     except (pygit2.GitError, KeyError, ValueError):
         return with_git()

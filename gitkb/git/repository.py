@@ -2,14 +2,13 @@
 
 import os
 import re
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import NamedTuple
 
 from gitkb.errors import GitkbError
 from gitkb.git.command import Git, line_joined
-
-T = TypeVar("T")
+from gitkb.git.memo import Memo, once_per_state
 
 # The first file that exists names the operation, so the more specific ones come first.
 _OPERATIONS = {
@@ -32,13 +31,18 @@ class Worktree(NamedTuple):
     branch: str | None
 
 
+class _Tips(NamedTuple):
+    head: str | None
+    replacements: list[str]
+
+
 class Repository:
     def __init__(self, git: Git, git_dir: Path, common_dir: Path) -> None:
         self.git = git
         self.root = git.directory
         self.git_dir = git_dir
         self.common_dir = common_dir
-        self._remembered: dict[Hashable, Any] = {}
+        self.memo: Memo = {}
 
     @classmethod
     def discover(cls, start: str | os.PathLike[str] | None = None) -> "Repository":
@@ -56,35 +60,28 @@ class Repository:
         git.directory, git_dir, common_dir = map(Path, places)
         return cls(git, git_dir, common_dir)
 
-    def remember(self, key: Hashable, look: Callable[[], T]) -> T:
-        """Looks once, so that one operation sees one state and pays for it once."""
-        if key not in self._remembered:
-            self._remembered[key] = look()
-        value: T = self._remembered[key]
-        return value
-
     def forget(self) -> None:
         """Call it when the repository may have changed: after a write, or after waiting."""
-        self._remembered.clear()
+        self.memo.clear()
 
     @property
     def head(self) -> str | None:
         """None while the branch has no commit."""
-        return self._tips()[0]
+        return self._tips().head
 
     @property
     def history_shape(self) -> str:
         """Changes when the same tip reaches other commits: after a deepening fetch, a graft or a replacement."""
         cuts = [self.common_dir / "shallow", self.common_dir / "info/grafts"]
-        return " ".join([*self._tips()[1], *(path.read_text() for path in cuts if path.exists())])
+        return " ".join([*self._tips().replacements, *(path.read_text() for path in cuts if path.exists())])
 
-    def _tips(self) -> tuple[str | None, list[str]]:
-        def look() -> tuple[str | None, list[str]]:
-            done = self.git.attempt("rev-parse", "--glob=refs/replace", "HEAD", "--")
-            *replacements, head = done.stdout.decode().replace("--", "").split() or [""]
-            return (None, []) if done.returncode else (head, replacements)
-
-        return self.remember("tips", look)
+    @once_per_state
+    def _tips(self) -> _Tips:
+        done = self.git.attempt("rev-parse", "--glob=refs/replace", "HEAD", "--")
+        if done.returncode:
+            return _Tips(head=None, replacements=[])
+        *replacements, head = done.stdout.decode().replace("--", "").split()
+        return _Tips(head, replacements)
 
     @property
     def branch(self) -> str | None:

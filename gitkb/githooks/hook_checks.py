@@ -7,8 +7,18 @@ import subprocess
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from gitkb.git.memo import once_per_state
 from gitkb.githooks import managers
-from gitkb.githooks.install import Hook, hooks_folder, inspect_hooks, interpreter_of, is_current, is_shared, is_shim
+from gitkb.githooks.install import (
+    Hook,
+    hooks_folder,
+    hooks_path_setting,
+    inspect_hooks,
+    interpreter_of,
+    is_current,
+    is_shared,
+    is_shim,
+)
 from gitkb.store.config import CONFIG_PATH
 from gitkb.store.lint import Problem, Rule, Severity
 from gitkb.store.project import Project
@@ -133,8 +143,14 @@ def _not_adopted(project: Project) -> Iterator[Problem]:
         yield Problem(CONFIG_PATH, "it is missing, and shared hooks act only where it exists", hint=_RUN_INIT)
 
 
+@once_per_state
 def _hooks(project: Project) -> list[Hook]:
-    return project.repo.remember("hooks", lambda: inspect_hooks(project.repo))
+    return inspect_hooks(project.repo)
+
+
+@once_per_state
+def _main_worktree(project: Project) -> Path:
+    return project.repo.worktrees()[0].path
 
 
 def _shims(project: Project) -> list[Hook]:
@@ -153,11 +169,10 @@ def _is_shadowed(project: Project, hook: Hook) -> bool:
 
 def _left_behind(project: Project, worktree: Path) -> str | None:
     """The relative core.hooksPath, if the main work tree has a hook there that this one lacks."""
-    repo = project.repo
-    setting = repo.remember("hooks path", lambda: repo.setting("core.hooksPath"))
+    setting = hooks_path_setting(project.repo)
     if not setting or os.path.isabs(os.path.expanduser(setting)):
         return None
-    main = repo.remember("worktrees", repo.worktrees)[0].path
+    main = _main_worktree(project)
     paths = (f"{setting}/{hook.stage}" for hook in _hooks(project))
     return setting if any((main / path).exists() and not (worktree / path).exists() for path in paths) else None
 

@@ -12,6 +12,7 @@ from typing import Literal
 
 from gitkb.bundled import bundled
 from gitkb.errors import GitkbError
+from gitkb.git.memo import once_per_state
 from gitkb.git.repository import Repository
 from gitkb.githooks import managers
 from gitkb.githooks.stages import STAGES
@@ -32,9 +33,14 @@ class Hook:
     manager: managers.Manager | None = None
 
 
+@once_per_state
+def hooks_path_setting(repo: Repository) -> str | None:
+    return repo.setting("core.hooksPath")
+
+
 def hooks_folder(repo: Repository) -> Path:
     """Honours core.hooksPath."""
-    if repo.remember("hooks path", lambda: repo.setting("core.hooksPath")) == "":  # Git then runs no hook.
+    if hooks_path_setting(repo) == "":  # Git then runs no hook.
         return Path(os.devnull)
     return Path(os.path.realpath(repo.git.text("rev-parse", "--path-format=absolute", "--git-path", "hooks")))
 

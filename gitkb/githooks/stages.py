@@ -50,7 +50,7 @@ def run_stage(project: Project, stage: str, arguments: Sequence[str], stdin: Cal
 def _refresh(project: Project) -> None:
     from gitkb.lessons.actions.refresh import refresh_buffer
 
-    project.glance = True
+    project.trust_folder_timestamp = True
     if not project.repo.is_tracked(project.config.buffer):
         refresh_buffer(project)
 

@@ -4,6 +4,7 @@ import os
 import zlib
 from collections.abc import Iterable
 
+from gitkb.git.memo import once_per_state
 from gitkb.git.repository import Worktree
 from gitkb.lessons.state.catalog import catalog_version
 from gitkb.recall.index import Index
@@ -14,12 +15,9 @@ from gitkb.store.project import Project
 from gitkb.wiki.location import find_vault
 
 
+@once_per_state
 def open_index(project: Project) -> Index:
     """Call it from a function marked with `uses_cache`."""
-    return project.repo.remember("recall", lambda: _caught_up(project))
-
-
-def _caught_up(project: Project) -> Index:
     index = Index(project, current=True)
     settings = recall_settings(project)
     siblings = _siblings(project) if settings.worktrees else []

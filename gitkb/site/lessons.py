@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import lru_cache
 
 from gitkb.git.command import literal
+from gitkb.git.memo import once_per_state
 from gitkb.git.repository import Repository
 from gitkb.lessons.model import Mention, occurrences_by_id
 from gitkb.lessons.pages.rendering import origin_line
@@ -102,22 +103,21 @@ def _summary(entry: Entry, mentions: Sequence[Mention]) -> str:
     return next((_shown(mention.explanation) for mention in mentions if mention.explanation), "")
 
 
+@once_per_state
 def _day_added(project: Project) -> dict[str, str]:
     """When each page was first committed, for those that were written by hand and name no date."""
-
-    def look() -> dict[str, str]:
-        git, folder = project.repo.git, literal(project.config.pages_dir)
-        commits = git.run("rev-list", "--no-merges", "HEAD", "--", folder)
-        options = ("--stdin", "--root", "-r", "-z", "--no-renames", "--diff-filter=A", "--name-only", "--format=%as")
-        days, day = {}, ""
-        for field in git.fields("diff-tree", *options, "--", folder, stdin=commits):
-            if "/" in field:
-                days[field.lstrip("\n")] = day
-            else:
-                day = field
-        return days
-
-    return project.repo.remember("pages added", look) if project.repo.head else {}
+    if not project.repo.head:
+        return {}
+    git, folder = project.repo.git, literal(project.config.pages_dir)
+    commits = git.run("rev-list", "--no-merges", "HEAD", "--", folder)
+    options = ("--stdin", "--root", "-r", "-z", "--no-renames", "--diff-filter=A", "--name-only", "--format=%as")
+    days, day = {}, ""
+    for field in git.fields("diff-tree", *options, "--", folder, stdin=commits):
+        if "/" in field:
+            days[field.lstrip("\n")] = day
+        else:
+            day = field
+    return days
 
 
 def _forge(repo: Repository) -> str:

@@ -10,7 +10,6 @@ import markdown_it
 import pygments
 from markupsafe import Markup, escape
 
-from gitkb import __version__
 from gitkb.bundled import bundled
 from gitkb.recall.model import WIKI
 from gitkb.site import charts
@@ -23,6 +22,7 @@ from gitkb.store.config import TYPES
 from gitkb.text.plain import counted
 from gitkb.text.secrets import redact
 from gitkb.text.tokens import is_hiragana
+from gitkb.version import __version__
 from gitkb.wiki.web.urls import host_of
 
 FOLDERS = ("assets", LESSONS_FOLDER, WIKI_FOLDER)

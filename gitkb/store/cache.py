@@ -6,14 +6,11 @@ from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 from functools import wraps
 from pathlib import Path
-from typing import TYPE_CHECKING, Concatenate, ParamSpec, TypeVar
+from typing import Concatenate, ParamSpec, Protocol, TypeVar
 
-from gitkb import __version__
 from gitkb.errors import GitkbError
 from gitkb.git.repository import Repository
-
-if TYPE_CHECKING:
-    from gitkb.store.project import Project
+from gitkb.version import __version__
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -113,11 +110,18 @@ class Cache:
         return read()
 
 
-def uses_cache(function: Callable[Concatenate["Project", P], T]) -> Callable[Concatenate["Project", P], T]:
+class HasCache(Protocol):
+    cache: Cache
+
+
+Owner = TypeVar("Owner", bound=HasCache)
+
+
+def uses_cache(function: Callable[Concatenate[Owner, P], T]) -> Callable[Concatenate[Owner, P], T]:
     """Marks a function that reads the cache and is safe to run again: see `Cache.guard`."""
 
     @wraps(function)
-    def guarded(project: "Project", /, *args: P.args, **kwargs: P.kwargs) -> T:
+    def guarded(project: Owner, /, *args: P.args, **kwargs: P.kwargs) -> T:
         return project.cache.guard(lambda: function(project, *args, **kwargs))
 
     return guarded

@@ -72,7 +72,7 @@ def mirror(
     Both run inside the transaction that records the change. `label` names the folder in `db`.
     """
     listing = f"{path} {path.stat().st_ctime_ns}" if path.is_dir() else ""
-    if project.glance and listing and get_state(db, f"listing:{label}") == listing:
+    if project.trust_folder_timestamp and listing and get_state(db, f"listing:{label}") == listing:
         return
     ahead = fingerprint_ahead(str(path))
     if ahead and not project.repo.is_sparse and get_state(db, f"fingerprint:{label}") == ahead:

@@ -21,11 +21,12 @@ class Project:
     def __init__(self, repo: Repository, reporter: Reporter | None = None, *, wait: bool = True) -> None:
         self.repo = repo
         self.root = repo.root
+        self.memo = repo.memo
         self.reporter = reporter or Reporter()
         self.cache = Cache(repo, wait=wait)
         # When set, a large folder counts as unchanged until a file in it is added, removed or replaced, as git does
         # it. An edit in place is missed, which only the buffer can afford: every command looks again.
-        self.glance = False
+        self.trust_folder_timestamp = False
 
     @classmethod
     def open(

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from gitkb.bundled import bundled
 from gitkb.errors import GitkbError
+from gitkb.git.memo import once_per_state
 from gitkb.store.files import size_label
 from gitkb.store.mirror import MAX_PAGE_BYTES
 from gitkb.store.project import Project
@@ -36,15 +37,13 @@ def render_template(project: Project, name: str, values: Mapping[str, Any]) -> s
     return render_source(_shipped(name), values)
 
 
+@once_per_state
 def override_of(project: Project, name: str) -> str | None:
-    def look() -> str | None:
-        try:
-            return project.read_text(f"{project.config.templates_dir}/{name}", MAX_TEMPLATE_BYTES)
-        except (GitkbError, OSError) as error:
-            project.reporter.warn(f"{error}; using the built-in template")
-            return None
-
-    return project.repo.remember(("template", name), look)
+    try:
+        return project.read_text(f"{project.config.templates_dir}/{name}", MAX_TEMPLATE_BYTES)
+    except (GitkbError, OSError) as error:
+        project.reporter.warn(f"{error}; using the built-in template")
+        return None
 
 
 def render_source(source: str, values: Mapping[str, Any]) -> str:

@@ -7,9 +7,11 @@ from typing import Any, NamedTuple, TypeVar
 from urllib.parse import urlsplit
 
 from gitkb.errors import GitkbError
+from gitkb.git.memo import once_per_state
 from gitkb.store.fulltext.index import FULLTEXT_SCHEMA, FullText, Match
 from gitkb.store.mirror import MIRROR_SCHEMA, mirror
 from gitkb.store.pages import is_page
+from gitkb.store.project import Project
 from gitkb.text.plain import decode
 from gitkb.wiki.markup.claims import as_text
 from gitkb.wiki.pages import Page
@@ -120,10 +122,15 @@ class Catalog:
 
         def answer() -> T:
             db = project.cache.database("wiki", _SCHEMA)
-            project.repo.remember("wiki catalog", lambda: _Update(self._vault, db).run())
+            _catch_up(project, self._vault, db)
             return question(db)
 
         return project.cache.guard(answer)
+
+
+@once_per_state
+def _catch_up(project: Project, vault: Vault, db: sqlite3.Connection) -> None:
+    _Update(vault, db).run()
 
 
 class _Update:

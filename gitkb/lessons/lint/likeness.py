@@ -3,10 +3,12 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from gitkb.git.memo import once_per_state
 from gitkb.lessons.lint.scope import Scope
 from gitkb.lessons.state.catalog import load_pages
 from gitkb.store.lint import Problem
 from gitkb.store.pages import Page
+from gitkb.store.project import Project
 from gitkb.text.plain import shorten
 from gitkb.text.secrets import redact
 
@@ -41,20 +43,21 @@ def contradictions(scope: Scope) -> Iterator[Problem]:
 def _closest(scope: Scope, least: int, *, disagree: bool) -> Iterator[tuple[Page, Page]]:
     """One finding for each page at most, so that a hundred alike give a hundred and not five thousand."""
     reported = set()
-    for found in scope.project.repo.remember(("likenesses", scope), lambda: _likenesses(scope)):
+    for found in _likenesses(scope.project, scope):
         if found.score >= least and found.disagree == disagree and found.page.path not in reported:
             reported.add(found.page.path)
             yield found.page, found.other
 
 
-def _likenesses(scope: Scope) -> list[_Likeness]:
+@once_per_state
+def _likenesses(project: Project, scope: Scope) -> list[_Likeness]:
     if not scope.pages:
         return []
     from gitkb.text.opposites import contradicts
     from gitkb.text.similarity import SimilarityIndex, profile
 
     in_scope = {page.path for page in scope.pages}
-    rest = [page for page in load_pages(scope.project) if page.path not in in_scope and scope.exists(page.path)]
+    rest = [page for page in load_pages(project) if page.path not in in_scope and scope.exists(page.path)]
     pages = [*rest, *scope.pages]
     index = SimilarityIndex({number: profile(page.wordings[0]) for number, page in enumerate(pages)})
     found = []

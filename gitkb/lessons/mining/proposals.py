@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from gitkb.git.command import line_joined
 from gitkb.git.history import Commit, read_commits
+from gitkb.git.memo import once_per_state
 from gitkb.lessons.mining.fixes import fix_clue
 from gitkb.lessons.mining.messages import Clue, Message, read_messages
 from gitkb.lessons.mining.reasons import SAYS_HARM, SAYS_WHY
@@ -93,15 +94,12 @@ def _proposed_by(project: Project, commit: Commit, message: Message) -> Iterator
             yield _Found(commit.time, mention, clue)
 
 
+@once_per_state
 def _is_tagged(project: Project, commit: Commit) -> bool:
     """An author who wrote the lesson down has said it better than a guess would."""
-
-    def look() -> bool:
-        lower = commit.message.lower()
-        may_be = any(word in lower for word in (*TYPES, *project.config.trailers))
-        return may_be and bool(read_commit(project, commit)[0])
-
-    return project.repo.remember(("tagged", commit.hash), look)
+    lower = commit.message.lower()
+    may_be = any(word in lower for word in (*TYPES, *project.config.trailers))
+    return may_be and bool(read_commit(project, commit)[0])
 
 
 def _known_commits(project: Project, names: Collection[str]) -> set[str]:

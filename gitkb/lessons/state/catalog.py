@@ -5,6 +5,7 @@ import sqlite3
 from collections.abc import Collection
 from typing import TYPE_CHECKING
 
+from gitkb.git.memo import once_per_state
 from gitkb.store.cache import get_state, uses_cache
 from gitkb.store.config import DISCARDS_DIR
 from gitkb.store.files import size_label
@@ -103,19 +104,17 @@ def settled_ids(project: Project) -> set[str]:
     from gitkb.store.undo import UndoRecord
 
     unfinished, prefix = UndoRecord(project.repo).paths(), _prefix(project)
-    names = json.dumps([path.removeprefix(prefix) for path in unfinished if _is_new(project, path, unfinished)])
+    names = json.dumps([path.removeprefix(prefix) for path in _missing_from_head(project, tuple(unfinished))])
     query = f"SELECT group_concat(id, ' ') FROM settled WHERE name NOT {_IN_LIST}"
     (ids,) = _database(project).execute(query, (names,)).fetchone()
     discarded = (id_ for id_ in discards(project) if f"{DISCARDS_DIR}/{id_}.md" not in unfinished)
     return {*(ids or "").split(), *discarded}
 
 
-def _is_new(project: Project, path: str, unfinished: Collection[str]) -> bool:
-    def look() -> set[str]:
-        sizes = project.repo.blob_sizes([f"HEAD:{name}" for name in unfinished])
-        return {name for name, size in zip(unfinished, sizes, strict=True) if size is None}
-
-    return path in project.repo.remember("unfinished", look)
+@once_per_state
+def _missing_from_head(project: Project, paths: tuple[str, ...]) -> list[str]:
+    sizes = project.repo.blob_sizes([f"HEAD:{path}" for path in paths])
+    return [path for path, size in zip(paths, sizes, strict=True) if size is None]
 
 
 @uses_cache
@@ -129,11 +128,8 @@ def _prefix(project: Project) -> str:
     return f"{project.config.pages_dir}/"
 
 
+@once_per_state
 def _database(project: Project) -> sqlite3.Connection:
-    return project.repo.remember("catalog", lambda: _caught_up(project))
-
-
-def _caught_up(project: Project) -> sqlite3.Connection:
     db = project.cache.database("catalog", _SCHEMA)
 
     def forget_page(name: str) -> None:

@@ -4,6 +4,7 @@ import sqlite3
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from gitkb.git.history import MAX_MESSAGE_BYTES, Commit, read_commits
+from gitkb.git.memo import once_per_state
 from gitkb.lessons.model import Mention
 from gitkb.store.cache import get_state, set_state, uses_cache, writing
 from gitkb.store.config import TYPES
@@ -93,11 +94,8 @@ def _tagged_commits(project: Project, revisions: Iterable[str], options: Sequenc
     return iter(project.reporter.track(commits, "Reading history"))
 
 
+@once_per_state
 def _database(project: Project) -> sqlite3.Connection:
-    return project.repo.remember("history", lambda: _caught_up(project))
-
-
-def _caught_up(project: Project) -> sqlite3.Connection:
     db = project.cache.database("history", _SCHEMA)
     head = project.repo.head or ""
     basis = f"{sorted(project.config.trailers.items())} {project.repo.history_shape}"

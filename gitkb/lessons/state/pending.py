@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from gitkb.errors import GitkbError
+from gitkb.git.memo import once_per_state
 from gitkb.lessons.model import Mention, Occurrences, occurrences_by_id
 from gitkb.lessons.state.catalog import page_problems, settled_ids
 from gitkb.lessons.state.history import history_ids, history_mentions, scan, skipped_commits
@@ -32,15 +33,14 @@ def pending(project: Project, extra: Iterable[Mention] = ()) -> dict[str, Occurr
     return unsettled(project, [*pending_in_git(project), *extra, *added_by_hand(project)])
 
 
+@once_per_state
 def pending_in_git(project: Project) -> list[Mention]:
-    def look() -> list[Mention]:
-        return history_mentions(project, history_ids(project) - settled(project))
-
-    return project.repo.remember("pending in git", look)
+    return history_mentions(project, history_ids(project) - settled(project))
 
 
+@once_per_state
 def settled(project: Project) -> set[str]:
-    return project.repo.remember("settled", lambda: settled_ids(project))
+    return settled_ids(project)
 
 
 def unsettled(project: Project, mentions: Iterable[Mention]) -> dict[str, Occurrences]:
@@ -52,8 +52,9 @@ def added_by_hand(project: Project) -> list[Mention]:
     return [entry.mention for entry in _own_entries(project) if entry.mention]
 
 
+@once_per_state
 def _own_entries(project: Project) -> list[OwnEntry]:
-    return project.repo.remember("own entries", lambda: own_entries(read_buffer(project.path(project.config.buffer))))
+    return own_entries(read_buffer(project.path(project.config.buffer)))
 
 
 def lessons_added_to(buffer: Path) -> list[Mention]:

@@ -7,7 +7,6 @@ from dataclasses import dataclass, replace
 from datetime import date
 from pathlib import Path
 
-from gitkb import __version__
 from gitkb.errors import GitkbError
 from gitkb.git.command import Git
 from gitkb.store import frontmatter
@@ -17,6 +16,7 @@ from gitkb.store.project import Project
 from gitkb.store.templates import render_template
 from gitkb.text.plain import decode
 from gitkb.text.tokens import slug
+from gitkb.version import __version__
 from gitkb.wiki import baseline, index
 from gitkb.wiki.approvals import Approvals
 from gitkb.wiki.change import Change

@@ -13,7 +13,7 @@ from typing import Self
 import httpx
 from protego import Protego
 
-from gitkb import __version__
+from gitkb.version import __version__
 from gitkb.wiki.web.errors import SourceError
 from gitkb.wiki.web.guard import Guard
 from gitkb.wiki.web.urls import is_web_url, origin_of, without_password
