@@ -24,19 +24,32 @@ Settings = TypeVar("Settings")
 _KIND_NAMES = {bool: "true or false", int: "a whole number", float: "a number", str: "text in quotes"}
 
 
+class ConfigError(GitkbError):
+    """A mistake on one line of the config."""
+
+    def __init__(self, line: int, problem: str, hint: str | None = None) -> None:
+        super().__init__(f"{CONFIG_PATH}:{line}: {problem}", hint)
+        self.line = line
+        self.problem = problem
+
+    def __reduce__(self) -> tuple[type["ConfigError"], tuple[int, str, str | None]]:
+        """Lets the error cross a process pool, as its base class can."""
+        return ConfigError, (self.line, self.problem, self.hint)
+
+
 class ConfigFile(NamedTuple):
     """The parsed file with its text, so that an error can name the line."""
 
     text: str = ""
     tables: Mapping[str, Any] = {}
 
-    def error(self, key: str, problem: str, hint: str | None = None) -> GitkbError:
+    def error(self, key: str, problem: str, hint: str | None = None) -> ConfigError:
         """`key` is dotted for a key inside a table."""
         lines, number = self.text.lower().split("\n"), 0
         for part in key.lower().split("."):
             start = re.compile(rf"""(?:^[\s\[]*|[.{{,] ?)["']?{re.escape(part)}["']?\s*[=\].]""")
             number = next((n for n in range(number, len(lines)) if start.search(lines[n])), number)
-        return GitkbError(f"{CONFIG_PATH}:{number + 1}: '{key}' {problem}", hint)
+        return ConfigError(number + 1, f"'{key}' {problem}", hint)
 
     def checked(self, table: object, defaults: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
         """The table's values, each known and of its default's type."""
@@ -49,7 +62,7 @@ class ConfigFile(NamedTuple):
             values[key] = self._typed(prefix + spelled, value, defaults[key])
         return values
 
-    def unknown(self, key: str, known: Collection[str]) -> GitkbError:
+    def unknown(self, key: str, known: Collection[str]) -> ConfigError:
         from difflib import get_close_matches
 
         close = get_close_matches(key.rpartition(".")[2].lower(), known, 1)
@@ -117,7 +130,7 @@ def parse_config(text: str) -> Config:
     # The parser's time and memory grow with the square of a key's parts.
     if long_key := re.search(rf"""(?:\. *+[\w"'-]++ *+){{{_MAX_KEY_PARTS}}}""", text):
         line = text.count("\n", 0, long_key.start()) + 1
-        raise GitkbError(f"{CONFIG_PATH}:{line}: a dotted key is over the limit of {_MAX_KEY_PARTS} parts")
+        raise ConfigError(line, f"a dotted key is over the limit of {_MAX_KEY_PARTS} parts")
     try:
         tables = {key.lower(): value for key, value in tomllib.loads(text).items()}
     except (ValueError, RecursionError) as error:
@@ -131,11 +144,11 @@ def parse_config(text: str) -> Config:
     return _normalised(Config(**file.checked(own, defaults), file=file))
 
 
-def _syntax_error(text: str, error: Exception) -> GitkbError:
+def _syntax_error(text: str, error: Exception) -> ConfigError:
     lines = text.rstrip("\n").split("\n")
     number = min(int(at[1]), len(lines)) if (at := re.search(r"at line (\d+)", str(error))) else len(lines)
     problem = str(error).partition(" (at ")[0]
-    return GitkbError(f"{CONFIG_PATH}:{number}: not valid TOML ({problem}): {lines[number - 1].strip()[:80]}")
+    return ConfigError(number, f"not valid TOML ({problem}): {lines[number - 1].strip()[:80]}")
 
 
 def _normalised(config: Config) -> Config:
