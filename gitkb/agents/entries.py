@@ -6,6 +6,7 @@ from typing import Any
 
 from gitkb.agents import jsontext
 from gitkb.agents.hook import FILE_TOOLS, HANDLERS
+from gitkb.text.file_style import usual_newline
 
 HOOK_COMMAND = "gitkb agent hook"
 MCP_KEY = "gitkb-knowledge"
@@ -63,7 +64,7 @@ def remove_server(text: str) -> str:
 def add_paragraph(text: str) -> str:
     if _OPENING in text:
         return text
-    newline = "\r\n" if "\r\n" in text else "\n"
+    newline = usual_newline(text)
     return (text and text + newline) + _PARAGRAPH.replace("\n", newline)
 
 

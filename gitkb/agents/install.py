@@ -19,12 +19,12 @@ from gitkb.bundled import bundled
 from gitkb.errors import GitkbError
 from gitkb.store.files import read_limited, write_atomically
 from gitkb.store.project import Project
+from gitkb.text.file_style import FileStyle
 
 MAX_FILE_BYTES = 4 << 20
 SHARED_SETTINGS, LOCAL_SETTINGS = ".claude/settings.json", ".claude/settings.local.json"
 
 _SERVERS = ".mcp.json"
-_BOM = "\ufeff"
 
 
 @dataclass(frozen=True)
@@ -119,17 +119,21 @@ def _skills(project: Project) -> Iterator[tuple[str, str]]:
 
 def _edited(path: str, text: str | None, edit: Callable[[str], str]) -> str | None:
     """None stands for no file."""
-    bare = (text or "").removeprefix(_BOM)
+    data = (text or "").encode(errors="surrogateescape")
+    style = FileStyle.of(data)
+    bare = style.decode(data)
     given = bare if bare.strip() else ""
     try:
-        if "\0" in bare:
+        if style.encoding != "utf-8" or "\0" in bare:
             raise ValueError("it is not UTF-8")
         edited = edit(given)
     except (ValueError, RecursionError) as error:
         raise GitkbError(f"cannot edit {path}: {error}", hint="mend the file and try again; nothing changed") from error
     if edited == given:
         return text
-    return (_BOM if bare != (text or "") else "") + edited if edited else None
+    if not edited:
+        return None
+    return style.encode(edited).decode(errors="surrogateescape")
 
 
 def _read(project: Project, path: str) -> str | None:

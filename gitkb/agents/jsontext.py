@@ -5,6 +5,8 @@ import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+from gitkb.text.file_style import usual_newline
+
 Pointer = Sequence[str | int]
 
 _GAP = re.compile(r"[\s,:]*")
@@ -22,7 +24,7 @@ def append(text: str, pointer: Pointer, value: Any, key: str | None = None) -> s
     """Adds a last item to the array at `pointer`, or with `key` a last member to the object there."""
     opening = _locate(text, pointer)
     children, closing = _children(text, opening)
-    newline = "\r\n" if "\r\n" in text else "\n"
+    newline = usual_newline(text)
     step = found[1] if (found := re.search(r'\n([ \t]+)"', text)) else "  "
     label = "" if key is None else f"{json.dumps(key)}: "
     if not children:

@@ -11,6 +11,7 @@ from gitkb.store import frontmatter
 from gitkb.store.files import size_label
 from gitkb.store.mirror import MAX_PAGE_BYTES
 from gitkb.store.transaction import transaction
+from gitkb.text.file_style import saved_like
 from gitkb.text.plain import decode, one_line, shorten
 from gitkb.wiki import index
 from gitkb.wiki.baseline import Baseline
@@ -127,7 +128,7 @@ class Change:
             edited[OVERVIEW] = self._overview(texts[OVERVIEW], values)
         log = texts[LOG].rstrip("\n") or "# Log"
         edited[LOG] = log + ("\n" if "\n" in log else "\n\n") + log_text(self._log)
-        return {name: _like(self._original(name), text) for name, text in edited.items() if text != texts[name]}
+        return {name: saved_like(self._original(name), text) for name, text in edited.items() if text != texts[name]}
 
     def _overview(self, old: str, values: dict[str, str]) -> str:
         new = index.with_status(old, values, self.vault.language)
@@ -168,7 +169,3 @@ def commit_log(vault: Vault, mode: str, subject: str, *lines: str, eventful: boo
         change = Change(vault)
         change.log(*lines)
         change.commit("log", subject, for_log=True, mode=mode)
-
-
-def _like(original: bytes | None, text: str) -> bytes:
-    return (text.replace("\n", "\r\n") if b"\r\n" in (original or b"") else text).encode()

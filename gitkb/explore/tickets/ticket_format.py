@@ -1,6 +1,5 @@
 """Reads, writes and edits a ticket's Markdown, with English or Japanese headings."""
 
-import codecs
 import io
 import re
 import unicodedata
@@ -13,6 +12,7 @@ from typing import NamedTuple
 from gitkb.explore.workspace.settings import family_key
 from gitkb.explore.workspace.state import SERIOUS
 from gitkb.text import markdown
+from gitkb.text.file_style import FileStyle
 from gitkb.text.plain import one_line
 
 MAX_TICKET_BYTES = 1 << 20
@@ -165,16 +165,11 @@ class Editor:
     """Changes part of a well-formed ticket, and keeps its other bytes: encoding, line ends and all."""
 
     def __init__(self, data: bytes) -> None:
-        marks = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be", codecs.BOM_UTF8: "utf-8"}
-        self._mark = next((mark for mark in marks if data.startswith(mark)), b"")
-        self._encoding = marks.get(self._mark, "utf-8")
-        self._errors = "surrogateescape" if self._encoding == "utf-8" else "replace"
-        text = data[len(self._mark) :].decode(self._encoding, self._errors)
-        self._lines = io.StringIO(text, newline="").readlines()
-        self._newline = self._lines[0][len(self._lines[0].rstrip("\r\n")) :] or "\n"
+        self._style = FileStyle.of(data)
+        self._lines = io.StringIO(self._style.decode(data), newline="").readlines()
 
     def to_bytes(self) -> bytes:
-        return self._mark + "".join(self._lines).encode(self._encoding, self._errors)
+        return self._style.encode("".join(self._lines))
 
     def renumber(self, number: int) -> None:
         first = next(index for index, line in enumerate(self._lines) if line.strip())
@@ -193,16 +188,19 @@ class Editor:
         ]
 
     def set_section(self, key: str, body: str, *, append: bool = False) -> None:
+        newline = self._style.newline
         if not self._lines[-1].endswith(("\n", "\r")):
-            self._lines[-1] += self._newline
+            self._lines[-1] += newline
         sections = _sections(self._lines)
         language = "ja" if HEADINGS["severity"]["ja"] in self._lines[sections["severity"].heading] else "en"
         start, end = sections.get(key, (len(self._lines), len(self._lines)))
-        heading = [f"## {HEADINGS[key][language]}{self._newline}"]
+        heading = [f"## {HEADINGS[key][language]}{newline}"]
         kept = self._lines[start:end] if append and key in sections else heading
         while not kept[-1].strip():
             kept.pop()
-        before = [self._newline] * bool(self._lines[start - 1].strip() and key not in sections)
-        after = [self._newline] * (end < len(self._lines))
-        written = [*before, *kept, self._newline, *(line + self._newline for line in body.split("\n")), *after]
+        written = [*kept, newline, *(line + newline for line in body.split("\n"))]
+        if key not in sections and self._lines[start - 1].strip():
+            written.insert(0, newline)
+        if end < len(self._lines):
+            written.append(newline)
         self._lines[start:end] = written if body else []

@@ -1,6 +1,5 @@
 """Joins pages into the first. Whatever the others say that it does not is added at its end."""
 
-import codecs
 import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -18,6 +17,7 @@ from gitkb.store.mirror import MAX_PAGE_BYTES
 from gitkb.store.pages import PHASES, SEVERITIES, TABLE_ROWS, Page, listed, stem_of
 from gitkb.store.project import Project
 from gitkb.store.transaction import transaction
+from gitkb.text.file_style import saved_like
 from gitkb.text.markdown import cell, fenced_numbers, inline
 from gitkb.text.plain import counted, decode
 
@@ -90,7 +90,7 @@ def _joined(first: Page, data: bytes, other: Page, other_data: bytes) -> bytes:
         return frontmatter.edit(data, changes, body)
     if changes.keys() - {"keywords"}:
         return frontmatter.edit(data, _as_front_matter(first) | changes, body)
-    return _like(data, body)
+    return saved_like(data, body)
 
 
 def _as_front_matter(page: Page) -> dict[str, Any]:
@@ -99,12 +99,6 @@ def _as_front_matter(page: Page) -> dict[str, Any]:
     phases = [phase for phase in listed(page.details.get("phases")) if phase in PHASES]
     meta = {"type": page.type, "category": page.category, "title": page.title, "keywords": page.keywords or None}
     return meta | details | {"phases": phases or None}
-
-
-def _like(original: bytes, text: str) -> bytes:
-    """The text with the original's line ends and byte order mark."""
-    encoding = "utf-8-sig" if original.startswith(codecs.BOM_UTF8) else "utf-8"
-    return text.replace("\n", "\r\n" if b"\r\n" in original else "\n").encode(encoding, "surrogateescape")
 
 
 def _new_metadata(first: Page, other: Page, body: str) -> Iterator[str]:
@@ -181,4 +175,4 @@ def _blocks(body: str) -> Iterator[str]:
 def _relinked(data: bytes, path: str, moves: Mapping[str, str]) -> bytes:
     text = decode(data, "surrogateescape")
     changed = relinked(text, path, moves)
-    return data if changed == text else _like(data, changed)
+    return data if changed == text else saved_like(data, changed)
