@@ -3,14 +3,10 @@
 Importing dataclasses costs nearly a Python start, so the git hooks do without this module.
 """
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from gitkb.lessons.model import Occurrences, category_of
-
-if TYPE_CHECKING:
-    from gitkb.lessons.skills.candidates import Group
 
 
 @dataclass(frozen=True)
@@ -57,10 +53,3 @@ def as_lesson(mentions: Occurrences, categories: Collection[str]) -> Lesson:
 
 def as_lessons(by_id: dict[str, Occurrences], categories: Collection[str]) -> list[Lesson]:
     return [as_lesson(mentions, categories) for mentions in by_id.values()]
-
-
-def as_candidates(groups: Iterable["Group"]) -> list[Candidate]:
-    return [
-        Candidate(name, category, occurrences, specs, [Wording(tally.id, tally.text) for tally in members], conflict)
-        for name, category, occurrences, specs, members, conflict in groups
-    ]

@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from gitkb.lessons.state.pending import resolve_id
+from gitkb.lessons.syntax.names import resolve_name
 from gitkb.recall.doubts import with_doubts
 from gitkb.recall.index import Index
 from gitkb.recall.model import WIKI, Entry, Found
@@ -46,7 +46,7 @@ def list_entries(project: Project, *, kind: str | None = None, category: str | N
 
 @uses_cache
 def show(project: Project, name: str) -> Shown:
-    """`name` is an id, the start of one, or a page's path or stem."""
+    """Shows the lesson or page with this id, path or stem. The start of an id or a stem will do."""
     from gitkb.recall.related import related
 
     index = open_index(project)
@@ -60,15 +60,15 @@ def show(project: Project, name: str) -> Shown:
 
 
 def _named(entries: list[Entry], name: str) -> Entry:
-    wanted = name.strip().removeprefix("./").lower()
-    names: dict[str, Entry] = {}
+    by_id: dict[str, Entry] = {}
+    by_path: dict[str, Entry] = {}
     for entry in entries:
-        file = (entry.path or "").lower().rpartition("/")[2]
-        if wanted and wanted in (file, file[:-3], (entry.path or "").lower()):
-            return entry
-        for id_ in (*entry.lessons, entry.id, *([file[:-3]] if entry.lessons and file and "-" in wanted else [])):
-            names.setdefault(id_, entry)
-    return names[resolve_id(name, names, "page or lesson")]
+        for id_ in (*entry.lessons, entry.id):
+            by_id.setdefault(id_, entry)
+        if entry.path:
+            by_path.setdefault(entry.path, entry)
+    named = resolve_name(name, by_id, by_path, "page or lesson")
+    return by_path[named.key] if named.is_page else by_id[named.key]
 
 
 def _body(index: Index, entry: Entry) -> str:

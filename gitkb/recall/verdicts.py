@@ -7,14 +7,9 @@ from typing import NamedTuple
 
 from gitkb.git.history import read_commits
 from gitkb.git.repository import Repository
+from gitkb.lessons.syntax.names import bare_name, find_named
 from gitkb.recall.model import Entry, Origin
 
-_REVERTS = (
-    r'(?im)^[ \t*]*(?P<verb>Revert|Reapply) "(?P<subject>.*)"[^"\n]*$'
-    r"|(?:^[ \t*]*|[.!] +)This\s+reverts\s+commit\s+(?P<hash>[0-9a-f]{7,64})\b"
-    r"(?:, reversing\s+changes made to (?P<parent>[0-9a-f]{7,64}))?"
-)
-_CONVENTIONAL_REVERT = r'(?i)revert(?:\([^()\n]*\))?!?: "?(?P<subject>.*?)"?(?:\n|$)'
 _SUPERSEDES = r"(?i)[ \t*-]*Supersedes:(.*)"
 _SHORTEST_PREFIX = 5
 _MAX_REVERTS_OF_REVERTS = 50
@@ -38,44 +33,31 @@ def follow_verdicts(repo: Repository, db: sqlite3.Connection, since: str | None)
 def read_verdicts(repo: Repository, revisions: Iterable[str]) -> Iterator[Verdict]:
     for commit in read_commits(repo, revisions, mentioning=["revert", "Reapply", "Supersedes:"]):
         by = (commit.hash, commit.message.partition("\n")[0].strip(), commit.date)
-        reverted = list(_reverted_by_hash(repo, commit.message)) or _reverted_by_subject(commit.message)
-        yield from (Verdict(*by, "reverts", *target) for target in reverted)
+        yield from (Verdict(*by, "reverts", *target) for target in _reverted_commits(repo, commit.message))
         yield from (Verdict(*by, "supersedes", target) for target in superseded_ids(commit.message))
 
 
 def superseded_ids(message: str) -> list[str]:
     from gitkb.text.markdown import unfenced_lines
 
-    trailers = (re.match(_SUPERSEDES, line) for _, line in unfenced_lines(message))
-    words = (word for trailer in trailers if trailer for word in re.split(r"[\s,`]+", trailer[1].lower()))
-    return [id_ for word in words if (id_ := word.rstrip(".").rpartition("/")[2].removesuffix(".md"))]
+    names = []
+    for _, line in unfenced_lines(message):
+        trailer = re.match(_SUPERSEDES, line)
+        if trailer:
+            names += [bare_name(word.rstrip(".")) for word in re.split(r"[\s,`]+", trailer[1])]
+    return [name for name in names if name]
 
 
-def _reverted_by_hash(repo: Repository, message: str) -> Iterator[tuple[str, str]]:
-    """Each commit's hash, and its subject where the message quotes it."""
-    subject = ""
-    for found in re.finditer(_REVERTS, message):
-        if found["subject"] is not None:
-            subject = _quoted_subject(found)
-            continue
-        yield found["hash"].lower(), subject
-        subject = ""
-        if found["parent"]:  # Reverting a merge undoes all that it brought in.
-            merged = repo.git.attempt("rev-list", found["hash"], f"^{found['parent']}", "--").stdout.decode()
-            yield from ((hash_, "") for hash_ in merged.split())
+def _reverted_commits(repo: Repository, message: str) -> Iterator[tuple[str, str]]:
+    """Yields each commit's hash and subject, as far as the message gives them."""
+    from gitkb.lessons.syntax.reverts import read_revert
 
-
-def _reverted_by_subject(message: str) -> list[tuple[str, str]]:
-    """A squashed revert keeps only its title, and a Conventional Commit lists its hashes under `Refs:`."""
-    if found := re.match(_CONVENTIONAL_REVERT, message):
-        hashes = re.findall(r"(?<!#)\b[0-9a-f]{7,64}\b", " ".join(re.findall(r"(?im)^Refs:(.*)", message)))
-        return [(hash_, "") for hash_ in hashes] or [("", _bare(found["subject"]))]
-    found = re.match(_REVERTS, message)
-    return [("", _quoted_subject(found))] if found and found["verb"] else []
-
-
-def _quoted_subject(found: re.Match[str]) -> str:
-    return _bare(found["subject"]) if found["verb"].lower() == "revert" else f'Revert "{found["subject"]}"'
+    for target in read_revert(message).certain_targets:
+        yield target.commit, target.subject
+        if target.mainline:  # Reverting a merge undoes all that it brought in.
+            merged = repo.git.attempt("rev-list", target.commit, f"^{target.mainline}", "--").stdout.decode()
+            for commit in merged.split():
+                yield commit, ""
 
 
 def _bare(subject: str) -> str:
@@ -103,11 +85,12 @@ class Verdicts:
         return reverts[-1] if reverts and all(reverts) else None
 
     def superseding(self, entry: Entry) -> str | None:
-        stem = (entry.path or "").rpartition("/")[2][:-3].lower()
-        for name in filter(None, [*entry.lessons, stem]):
+        paths = [entry.path] if entry.path else []
+        for name in [*entry.lessons, *map(bare_name, paths)]:
             for verdict in self._supersessions.get(name[:_SHORTEST_PREFIX], ()):
+                matches = find_named(verdict.target, entry.lessons, paths)
                 # A stem must be whole: `Supersedes: pattern` is no verdict on every pattern.
-                is_meant = name == verdict.target or (name != stem and name.startswith(verdict.target))
+                is_meant = any(match.is_exact or not match.is_page for match in matches)
                 if is_meant and not self._is_reaffirmed(entry, verdict) and not self._undoing(_origin(verdict)):
                     return verdict.commit
         return None

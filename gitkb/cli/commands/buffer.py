@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from gitkb.cli.lessons import candidate_summary, lesson_lines
 from gitkb.cli.output import Line, Output
 from gitkb.lessons.actions.refresh import refresh_buffer
-from gitkb.lessons.records import Candidate, Lesson, as_candidates
+from gitkb.lessons.records import Candidate, Lesson
+from gitkb.lessons.skills.candidates import as_candidates
 from gitkb.lessons.state.pending import pending_lessons, report_gaps
 from gitkb.store.project import Project
 from gitkb.text.plain import counted

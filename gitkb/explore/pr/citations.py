@@ -18,7 +18,3 @@ def cited_tickets(message: str) -> dict[int, bool]:
             if not re.search(_HEDGE, message[max(claim.start() - _HEDGE_REACH, 0) : claim.start()]):
                 cited |= dict.fromkeys(map(int, re.findall(_NUMBER, claim[1])), True)
     return cited
-
-
-def reverted_commits(message: str) -> list[str]:
-    return re.findall(r"(?m)^This reverts commit ([0-9a-f]{7,64})", message)

@@ -9,7 +9,7 @@ from functools import partial
 from gitkb.errors import GitkbError
 from gitkb.explore.books.bookkeeping import open_ledger, read_ledger
 from gitkb.explore.books.latency import note_reactions
-from gitkb.explore.pr.citations import cited_tickets, reverted_commits
+from gitkb.explore.pr.citations import cited_tickets
 from gitkb.explore.pr.posting import watch_reactions
 from gitkb.explore.pr.remap import subject_of, successors
 from gitkb.explore.pr.remote import fetch_pr
@@ -21,6 +21,7 @@ from gitkb.explore.workspace.state import Citation, State
 from gitkb.git.command import line_joined
 from gitkb.git.history import Commit, read_commits
 from gitkb.git.repository import Repository
+from gitkb.lessons.syntax.reverts import read_revert
 from gitkb.store.transaction import refuse_unfinished_operation
 from gitkb.text.plain import decode, one_line, shorten
 
@@ -147,7 +148,8 @@ def _note_citations(
                 for post in ledger.state.delivered:
                     if any(claim.ticket == number for claim in post.claims):
                         note_reactions(post, [times[commit.hash]])
-        reverted = tuple(reverted_commits(commit.message))
+        targets = read_revert(commit.message).certain_targets
+        reverted = tuple(target.commit for target in targets if target.commit)
         for entry in known.values():
             entry.dismissed |= entry.commit.startswith(reverted)
     is_ancestor = ledger.exploration.repo.is_ancestor

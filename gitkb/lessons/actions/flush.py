@@ -7,7 +7,8 @@ from dataclasses import dataclass, field, replace
 from gitkb.errors import GitkbError
 from gitkb.lessons.actions.refresh import refresh_buffer
 from gitkb.lessons.model import Occurrences
-from gitkb.lessons.records import Candidate, as_candidates
+from gitkb.lessons.records import Candidate
+from gitkb.lessons.skills.candidates import as_candidates
 from gitkb.lessons.state.history import scan
 from gitkb.lessons.state.pending import pending, report_gaps, unsettled
 from gitkb.store.project import Project

@@ -11,10 +11,11 @@ from gitkb.lessons.actions.editing import FOLDED_HEADING, page_bytes, pages_link
 from gitkb.lessons.actions.refresh import refresh_buffer
 from gitkb.lessons.pages.links import relinked
 from gitkb.lessons.state.catalog import load_pages
+from gitkb.lessons.syntax.names import find_named, only_match
 from gitkb.store import frontmatter
 from gitkb.store.files import size_label
 from gitkb.store.mirror import MAX_PAGE_BYTES
-from gitkb.store.pages import PHASES, SEVERITIES, TABLE_ROWS, Page, listed, stem_of
+from gitkb.store.pages import PHASES, SEVERITIES, TABLE_ROWS, Page, listed
 from gitkb.store.project import Project
 from gitkb.store.transaction import transaction
 from gitkb.text.file_style import saved_like
@@ -60,14 +61,11 @@ def fold(project: Project, names: Sequence[str]) -> Folded:
 
 
 def _page_named(name: str, pages: Sequence[Page]) -> Page:
-    wanted = (stem_of(name) if name.lower().endswith(".md") else name).strip().lower()
-    matches = [page for page in pages if page.path == name] or [page for page in pages if page.stem.lower() == wanted]
-    matches = matches or [p for p in pages if any(key.startswith(wanted) for key in (p.stem.lower(), *p.lessons))]
-    if not wanted or not matches:
-        raise GitkbError(f"there is no page '{name}'", hint="'gitkb list' shows the pages")
-    if len(matches) > 1:
-        raise GitkbError(f"'{name}' could be any of: {', '.join(p.path for p in matches[:5])}", hint="give the path")
-    return matches[0]
+    by_path = {page.path: page for page in pages}
+    ids = {id_ for page in pages for id_ in page.lessons}
+    keys = {match.key for match in find_named(name, ids, by_path)}
+    paths = [page.path for page in pages if page.path in keys or not keys.isdisjoint(page.lessons)]
+    return by_path[only_match(name, paths, "page")]
 
 
 def _joined(first: Page, data: bytes, other: Page, other_data: bytes) -> bytes:

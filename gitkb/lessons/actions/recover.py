@@ -8,7 +8,8 @@ from gitkb.lessons.model import Mention, Occurrences
 from gitkb.lessons.records import Lesson, as_lessons
 from gitkb.lessons.state.history import history_ids, scan
 from gitkb.lessons.state.journal import journal_mentions
-from gitkb.lessons.state.pending import lessons_added_to, resolve_id, unsettled
+from gitkb.lessons.state.pending import lessons_added_to, unsettled
+from gitkb.lessons.syntax.names import resolve_id
 from gitkb.lessons.syntax.tags import trailer_line
 from gitkb.store.project import Project
 from gitkb.store.transaction import transaction

@@ -12,8 +12,9 @@ from gitkb.lessons.model import Mention, Occurrences
 from gitkb.lessons.records import Lesson
 from gitkb.lessons.skills.decided import REWORDED_AS
 from gitkb.lessons.state.catalog import load_pages
-from gitkb.lessons.state.pending import pending, pending_lessons, report_gaps, resolve_id, settled, unsettled
+from gitkb.lessons.state.pending import pending, pending_lessons, report_gaps, settled, unsettled
 from gitkb.lessons.state.similar import Lookalikes
+from gitkb.lessons.syntax.names import resolve_id
 from gitkb.lessons.syntax.tags import read_source, read_tag
 from gitkb.lessons.syntax.wording import checked_text, refuse_secret, refuse_unknown_category
 from gitkb.store.project import Project
@@ -106,7 +107,7 @@ def _resolved(
         if skip_settled and decision.id not in waiting:
             project.reporter.warn(f"lesson {decision.id} was settled meanwhile, and stays as it is")
             continue
-        decision = decision._replace(id=resolve_id(decision.id, waiting))
+        decision = decision._replace(id=resolve_id(decision.id, waiting, "pending lesson"))
         if resolved.setdefault(decision.id, decision) != decision:
             raise GitkbError(f"lesson {decision.id} has two different decisions", hint="give one for each lesson")
     return list(resolved.values())

@@ -11,6 +11,7 @@ from gitkb.lessons.records import Candidate
 from gitkb.lessons.skills.candidates import find_candidates
 from gitkb.lessons.skills.decided import MEMBERS_KEY, REJECTION_PREFIX, member_key
 from gitkb.lessons.skills.text import SkillText, draft_skill, skill_file
+from gitkb.lessons.syntax.names import find_named, only_match
 from gitkb.lessons.syntax.wording import refuse_secret
 from gitkb.store import frontmatter
 from gitkb.store.config import DISCARDS_DIR
@@ -38,13 +39,16 @@ class Rejected:
 
 
 def find_candidate(project: Project, wanted: str) -> Candidate:
-    """By its name, or by the id of one of its lessons, which does not drift as a name may."""
-    candidates, key = find_candidates(project), wanted.strip().lower()
-    matches = [candidate for candidate in candidates if candidate.name == key]
-    matches = matches or [c for c in candidates if any(lesson.id.lower().startswith(key) for lesson in c.lessons)]
-    if len(key) < 2 or len(matches) != 1:
+    """Finds it by its name, or by the id of one of its lessons, which does not drift as a name may."""
+    by_name = {candidate.name: candidate for candidate in find_candidates(project)}
+    name = wanted.strip().lower()
+    if name in by_name:
+        return by_name[name]
+    owners = {lesson.id: candidate.name for candidate in by_name.values() for lesson in candidate.lessons}
+    names = [owners[match.key] for match in find_named(wanted, owners)]
+    if len(name) < 2 or not names:
         raise GitkbError(f"there is no skill candidate '{wanted}'", hint="'gitkb skills' lists them")
-    return matches[0]
+    return by_name[only_match(wanted, names, "skill candidate")]
 
 
 def approve(

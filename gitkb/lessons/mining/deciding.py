@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from gitkb.lessons.actions.review import Decision, Reviewed, review
 from gitkb.lessons.mining.proposals import find_proposals
 from gitkb.lessons.records import Lesson, as_lesson
-from gitkb.lessons.state.pending import resolve_id
+from gitkb.lessons.syntax.names import resolve_id
 from gitkb.store.project import Project
 
 

@@ -2,7 +2,8 @@
 
 import re
 
-from gitkb.lessons.mining.messages import Clue, Message, as_explanation, headed, lead_of, prose_of, unwrapped, words_of
+from gitkb.lessons.mining.messages import Clue, as_explanation, headed, lead_of, prose_of, words_of
+from gitkb.lessons.syntax.paragraphs import Message, unwrapped
 
 _EXPLAINED, _UNEXPLAINED = 3, 1
 _FIXES = re.compile(

@@ -1,28 +1,16 @@
-"""Takes a commit message apart: what its author explained, and what tools and conventions added."""
+"""Tells what a commit's author explained from what tools and conventions added."""
 
 import re
 from collections.abc import Iterator, Sequence
-from functools import reduce
-from itertools import groupby
 from typing import NamedTuple
 
-from gitkb.lessons.syntax.message import split_squash
+from gitkb.lessons.syntax.paragraphs import Message, unwrapped
 from gitkb.lessons.syntax.tags import CONVENTIONAL_TYPES, SUBJECT_PREFIX
-from gitkb.text.keys import join_wrapped
-from gitkb.text.markdown import fenced_numbers
-from gitkb.text.plain import one_line, shorten, unix_lines
+from gitkb.text.plain import shorten
 
 _MAX_LEAD_LENGTH = 300
-_MAX_SUBJECT_LENGTH = 300
-_LINES_OF_A_PARAGRAPH = 100
-_MAX_PARAGRAPH_LENGTH = 8000
 
-_FORGE_MERGE = re.compile(r"Merge (?:pull request #\d+ from |branch '.{1,200}' into ')|Merged in \S+ \(pull request #")
-_LIST_PREFIX = re.compile(r"^(?:\* |Merged PR \d+: )")
-_PULL_NUMBERS = re.compile(r"(?: \((?:pull request )?[#!]\d{1,9}\))+$")
 _PREFIX = re.compile(SUBJECT_PREFIX)
-# Gerrit and the like repeat the reverted commit's whole message below such a line.
-_QUOTES_THE_ORIGINAL = re.compile(r"(?i)original (?:change's |issue's |commit )?(?:description|message):")
 TRAILER_LIKE = re.compile(r"(?i)(?:[a-z][a-z0-9-]{0,63}|[a-z]{1,20}\([^()]{1,100}\))(?:: |:$|：)")
 _BOOKKEEPING = re.compile(
     r"(?i)(?![\w-]{0,20}(?:reason|cause|why))(?:"
@@ -43,12 +31,6 @@ _POINTERS = re.compile(
 _WORD = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]{2}|[^\W\d_]{2,}")
 
 
-class Message(NamedTuple):
-    subject: str
-    paragraphs: list[list[str]]
-    """The lines of the body, without code blocks and quotations."""
-
-
 class Clue(NamedTuple):
     """A lesson that a message seems to hold."""
 
@@ -59,48 +41,6 @@ class Clue(NamedTuple):
     scope: str | None = None
     culprits: Sequence[str] = ()
     """The commits at fault, as the author spelled them."""
-
-
-def read_messages(text: str) -> Iterator[Message]:
-    """One message, or each of those that a squash joined."""
-    for lines in split_squash(unix_lines(text).lstrip("\ufeff").strip("\n").split("\n")):
-        body = _own_lines(lines[1:])
-        paragraphs = [list(run) for filled, run in groupby(body, lambda line: bool(line.strip())) if filled]
-        subject = _take_subject(lines[0] if lines else "", paragraphs)
-        yield Message(_tidied(subject), paragraphs)
-
-
-def _take_subject(first_line: str, paragraphs: list[list[str]]) -> str:
-    """Takes the first paragraph out of `paragraphs` where the real subject is there, or goes on there."""
-    if not paragraphs:
-        return first_line
-    if _FORGE_MERGE.match(first_line):
-        return paragraphs.pop(0)[0]
-    start, following = _tidied(first_line), paragraphs[0]
-    if following[0].startswith("…") and "…" in start[-2:]:  # GitHub cuts a long title in two.
-        return start.rpartition("…")[0] + unwrapped(paragraphs.pop(0))[1:]
-    if start.count('"') % 2 and len(following) == 1 and following[0].count('"') == 1 and following[0].endswith('"'):
-        return f"{start} {paragraphs.pop(0)[0]}"
-    return first_line
-
-
-def _tidied(subject: str) -> str:
-    return without_pull_number(_LIST_PREFIX.sub("", one_line(subject[:_MAX_SUBJECT_LENGTH])))
-
-
-def _own_lines(lines: list[str]) -> Iterator[str]:
-    fenced = fenced_numbers(lines)
-    in_comment = False  # Pull request templates give their instructions in these.
-    for number, line in enumerate(lines):
-        if _QUOTES_THE_ORIGINAL.match(line):
-            return
-        in_comment = in_comment or (line.startswith("<!--") and number not in fenced)
-        yield "" if in_comment or number in fenced or line.lstrip().startswith(">") else line.rstrip()
-        in_comment = in_comment and "-->" not in line
-
-
-def without_pull_number(subject: str) -> str:
-    return _PULL_NUMBERS.sub("", subject)
 
 
 def prose_of(message: Message) -> list[list[str]]:
@@ -125,13 +65,6 @@ def _runs_on(trailer: str, line: str) -> bool:
 def as_explanation(paragraphs: Sequence[Sequence[str]], beside: str = "") -> str:
     """Without a paragraph that the lesson's own text, `beside`, holds in full."""
     return "\n\n".join("\n".join(lines) for lines in paragraphs if not (beside and unwrapped(lines) in beside))
-
-
-def unwrapped(lines: Sequence[str]) -> str:
-    """The start of a paragraph, on one line."""
-    start = "\n".join(lines[:_LINES_OF_A_PARAGRAPH])[:_MAX_PARAGRAPH_LENGTH]
-    start = re.sub(r"(?<=\w)\n[-*] ", "; ", start)  # Or the items of a list would run together.
-    return reduce(join_wrapped, filter(None, map(one_line, start.split("\n"))), "").strip()
 
 
 def lead_of(text: str) -> str:

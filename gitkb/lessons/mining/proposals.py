@@ -7,15 +7,17 @@ from gitkb.git.command import line_joined
 from gitkb.git.history import Commit, read_commits
 from gitkb.git.memo import once_per_state
 from gitkb.lessons.mining.fixes import fix_clue
-from gitkb.lessons.mining.messages import Clue, Message, read_messages
+from gitkb.lessons.mining.messages import Clue
 from gitkb.lessons.mining.reasons import SAYS_HARM, SAYS_WHY
 from gitkb.lessons.mining.records import KINDS, record_clues
-from gitkb.lessons.mining.reverts import is_revert, revert_clue, reverted_commits
+from gitkb.lessons.mining.reverts import revert_clue
 from gitkb.lessons.mining.since import Since, read_since
 from gitkb.lessons.model import Mention, Occurrences
 from gitkb.lessons.state.history import read_commit
 from gitkb.lessons.state.pending import report_shallow, unsettled
 from gitkb.lessons.syntax.message import MAX_EXPLANATION_LENGTH, spec_of
+from gitkb.lessons.syntax.paragraphs import Message, read_messages
+from gitkb.lessons.syntax.reverts import is_revert, read_revert
 from gitkb.lessons.syntax.tags import MAX_LESSON_LENGTH
 from gitkb.store.config import TYPES
 from gitkb.store.project import Project
@@ -43,7 +45,8 @@ def find_proposals(project: Project, since: str | None = None) -> dict[str, Occu
     for commit in _promising_commits(project, start):
         for message in read_messages(commit.message):
             found += _proposed_by(project, commit, message)
-            reverted.update(name[:_SHORT_HASH] for name in reverted_commits(message))
+        targets = read_revert(commit.message).targets
+        reverted.update(target.commit[:_SHORT_HASH] for target in targets if target.commit)
     known = _known_commits(project, {culprit for each in found for culprit in each.clue.culprits})
     found = [each for each in found if _names_a_commit(each.clue, known)]
     found.sort(key=lambda each: (each.time, each.mention.commit))

@@ -4,7 +4,8 @@ import re
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
-from gitkb.lessons.mining.messages import TRAILER_LIKE, Clue, Message, as_explanation, prose_of, unwrapped, words_of
+from gitkb.lessons.mining.messages import TRAILER_LIKE, Clue, as_explanation, prose_of, words_of
+from gitkb.lessons.syntax.paragraphs import Message, unwrapped
 from gitkb.lessons.syntax.tags import BULLET
 
 

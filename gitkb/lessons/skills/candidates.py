@@ -3,6 +3,7 @@
 import json
 import sqlite3
 from collections import Counter
+from collections.abc import Iterable
 from hashlib import sha256
 from operator import attrgetter
 from typing import TYPE_CHECKING, NamedTuple
@@ -42,9 +43,19 @@ class _Theme(NamedTuple):
 
 
 def find_candidates(project: Project) -> list["Candidate"]:
-    from gitkb.lessons.records import as_candidates
-
     return as_candidates(candidate_groups(project))
+
+
+def as_candidates(groups: Iterable[Group]) -> list["Candidate"]:
+    from gitkb.lessons.records import Candidate, Wording
+
+    candidates = []
+    for group in groups:
+        lessons = [Wording(tally.id, tally.text) for tally in group.members]
+        candidates.append(
+            Candidate(group.name, group.category, group.occurrences, group.specs, lessons, group.conflict)
+        )
+    return candidates
 
 
 def candidate_groups(project: Project) -> list[Group]:

@@ -1,6 +1,6 @@
 """pending = lessons reachable from HEAD + lines added to the buffer by hand - lessons that a file settles."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -101,14 +101,3 @@ def report_gaps(project: Project) -> None:
 def report_shallow(project: Project) -> None:
     if project.repo.is_shallow:
         project.reporter.warn("this clone is shallow, so older lessons are not seen; run 'git fetch --unshallow'")
-
-
-def resolve_id(prefix: str, ids: Collection[str], what: str = "pending lesson", lister: str = "list") -> str:
-    """The one id that is `prefix` or starts with it."""
-    wanted = prefix.strip().lower()
-    matches = [id_ for id_ in ids if id_.lower() == wanted] or sorted(i for i in ids if i.lower().startswith(wanted))
-    if not wanted or not matches:
-        raise GitkbError(f"no {what} has the id '{prefix}'", hint=f"'gitkb {lister}' shows the ids")
-    if len(matches) > 1:
-        raise GitkbError(f"'{prefix}' could be any of: {', '.join(matches[:5])}", hint="type more of the id")
-    return matches[0]

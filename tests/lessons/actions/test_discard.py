@@ -59,6 +59,13 @@ def test_a_hand_written_page_goes_by_its_stem(repo):
     assert repo.pages() == []
 
 
+def test_the_start_of_a_stem_names_the_page_that_show_finds(repo):
+    repo.learn("Back off with jitter", tag="PATTERN:api")
+    repo.gitkb("flush")
+    path = repo.json("show", "pattern-api-back")["path"]
+    assert repo.json("discard", "pattern-api-back")["removed"] == [path]
+
+
 def test_a_lesson_that_was_folded_in_takes_its_own_part_of_the_page_and_no_more(repo):
     mine, text = "knowledge/pattern-api-mine.md", "---\ntype: pattern\ncategory: api\ntitle: Mine\n---\nMy words.\n"
     repo.commit("Add", files={mine: text})

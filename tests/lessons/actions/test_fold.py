@@ -59,7 +59,7 @@ def test_links_follow_the_folded_page(repo):
 
 @pytest.mark.parametrize(
     ("other", "cause"),
-    [(GONE, "uncommitted changes"), (KEPT, "two different pages"), ("nothing.md", "there is no page")],
+    [(GONE, "uncommitted changes"), (KEPT, "two different pages"), ("nothing.md", "no page has the id")],
 )
 def test_a_refused_fold_changes_nothing(repo, other, cause):
     repo.commit("Add", files={KEPT: page("Kept", "A.")})

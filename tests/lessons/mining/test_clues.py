@@ -5,9 +5,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gitkb.lessons.mining.fixes import fix_clue
-from gitkb.lessons.mining.messages import read_messages
 from gitkb.lessons.mining.records import record_clues
-from gitkb.lessons.mining.reverts import is_revert, revert_clue
+from gitkb.lessons.mining.reverts import revert_clue
+from gitkb.lessons.syntax.paragraphs import read_messages
+from gitkb.lessons.syntax.reverts import is_revert
 
 SHA = "1a2b3c4d5e6f7a8b9c0d1a2b3c4d5e6f7a8b9c0d"
 TITLE, FORMULA = 'Revert "Cache prices"', f"This reverts commit {SHA}."
