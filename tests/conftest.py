@@ -4,6 +4,7 @@ from unittest.mock import patch
 import pytest
 from hypothesis import HealthCheck, settings
 
+from forkserver import fork_server
 from support import Repo, sealed_environment
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, suppress_health_check=HealthCheck)
@@ -19,18 +20,42 @@ def _sealed_process(tmp_path_factory):
         yield
 
 
+@pytest.fixture(autouse=True, scope="session")
+def _forked_commands(_sealed_process):
+    with fork_server() as variables, patch.object(Repo, "forking", variables):
+        yield
+
+
 @pytest.fixture
-def plain(tmp_path):
-    """A repository with one commit that has not met gitkb."""
-    repo = Repo.create(tmp_path / "repo")
+def fresh_processes(monkeypatch):
+    """Starts Python anew for each command and hook, for a test of start-up, signals or resource limits."""
+    monkeypatch.setattr(Repo, "forking", None)
+
+
+@pytest.fixture(scope="session")
+def _plain_template(tmp_path_factory):
+    repo = Repo.create(tmp_path_factory.mktemp("plain") / "repo")
     repo.commit("Start", files={"README.md": "hello\n"})
     return repo
 
 
+@pytest.fixture(scope="session")
+def _adopted_template(_plain_template, tmp_path_factory):
+    return _plain_template.copy(tmp_path_factory.mktemp("adopted") / "repo").adopt()
+
+
 @pytest.fixture
-def repo(plain):
-    """A repository with gitkb's config committed and its hooks installed."""
-    return plain.adopt()
+def plain(_plain_template, tmp_path):
+    """A repository with one commit that has not met gitkb."""
+    return _plain_template.copy(tmp_path / "repo")
+
+
+@pytest.fixture
+def repo(request, _adopted_template, tmp_path):
+    """A repository with gitkb's config committed and its hooks installed. It is `plain`, if the test has that too."""
+    if "plain" in request.fixturenames:
+        return request.getfixturevalue("plain").adopt()
+    return _adopted_template.copy(tmp_path / "repo")
 
 
 @pytest.fixture(scope="session")

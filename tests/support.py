@@ -5,9 +5,11 @@ import os
 import shutil
 import subprocess
 import sys
+from functools import partial
 from itertools import count
 from pathlib import Path
 
+from forkserver import run_gitkb
 from gitkb.store.project import Project
 
 CHECKOUT = Path(__file__).resolve().parent.parent
@@ -19,7 +21,7 @@ def sealed_environment(home):
     home.mkdir(parents=True, exist_ok=True)
     (home / ".gitconfig").write_text(
         "[user]\nname = Dev\nemail = dev@example.com\n[init]\ndefaultBranch = main\n"
-        "[gc]\nauto = 0\n[maintenance]\nauto = false\n"
+        "[gc]\nauto = 0\n[maintenance]\nauto = false\n[core]\nfsync = none\n"
     )
     leaks = ("GIT_", "GITKB_", "XDG_", "GH_", "PRE_COMMIT", "PYTHONDONTWRITEBYTECODE", "EDITOR", "VISUAL", "NO_COLOR")
     env = {k: v for k, v in os.environ.items() if not k.startswith(leaks) and not k.lower().endswith("_proxy")}
@@ -28,6 +30,9 @@ def sealed_environment(home):
 
 
 class Repo:
+    # The variables that send gitkb's processes to the fork server. None where each must start afresh.
+    forking = None
+
     def __init__(self, path, env):
         self.path, self.env = Path(path), env
 
@@ -39,20 +44,32 @@ class Repo:
         repo.git("init", "-q", *init_flags)
         return repo
 
+    def copy(self, path):
+        """Gives a repository of its own in the same state, with a home folder beside it."""
+        shutil.copytree(self.path, path, symlinks=True)
+        twin = Repo(path, sealed_environment(path.parent / "home"))
+        twin.git("update-index", "-q", "--refresh", status=None)  # The index knows files by their inodes.
+        return twin
+
     def adopt(self, *flags):
         self.gitkb("init", *flags)
         self.commit_all("Adopt gitkb")
         return self
 
     def run(self, *argv, stdin="", status=0, env=None, cwd=None):
-        """Runs a command and checks its exit status (None allows any). `.output` is stdout and stderr together."""
+        """Runs a command and checks its exit status (None allows any). `.output` is stdout and stderr together.
+
+        gitkb and its hooks run in forks of a warm process, unless `env` is given: Python reads some of it as it starts.
+        """
+        argv = [str(word) for word in argv]
         date = f"{next(_clock)} +0000"
-        done = subprocess.run(
-            [str(word) for word in argv],
+        forking = self.forking if env is None else None
+        start = run_gitkb if forking and argv[0] == "gitkb" else partial(subprocess.run, capture_output=True)
+        done = start(
+            argv,
             cwd=self.path / (cwd or ""),
-            env=self.env | {"GIT_AUTHOR_DATE": date, "GIT_COMMITTER_DATE": date} | (env or {}),
+            env=self.env | {"GIT_AUTHOR_DATE": date, "GIT_COMMITTER_DATE": date} | (forking or env or {}),
             input=stdin if isinstance(stdin, bytes) else stdin.encode(),
-            capture_output=True,
             timeout=600,
         )
         done.stdout, done.stderr = done.stdout.decode(errors="replace"), done.stderr.decode(errors="replace")

@@ -12,6 +12,8 @@ from gitkb.cli.parser import load_command
 from gitkb.text.markdown import unfenced_lines
 from support import CHECKOUT, source_copy
 
+pytestmark = pytest.mark.usefixtures("fresh_processes")
+
 README = (CHECKOUT / "README.md").read_text(encoding="utf-8")
 PAGES = {path: path.read_text(encoding="utf-8") for path in [CHECKOUT / "README.md", *CHECKOUT.glob("docs/*.md")]}
 CHARGE = 'def charge(client, order):\n    return client.post("/charge", retries=3{})\n'

@@ -5,6 +5,8 @@ import pytest
 import gitkb
 from gitkb.cli.commands import SUMMARIES
 
+pytestmark = pytest.mark.usefixtures("fresh_processes")
+
 HEAVY = ("pygit2", "jinja2", "yaml", "rich", "filelock", "httpx", "questionary", "mcp", "trafilatura")
 
 

@@ -34,6 +34,7 @@ def test_reftable(tmp_path):
     run_the_loop(Repo.create(tmp_path / "repo", "--ref-format=reftable", env=env).adopt())
 
 
+@pytest.mark.usefixtures("fresh_processes")
 @pytest.mark.parametrize("locale", [{"LC_ALL": "C", "PYTHONUTF8": "0"}, {"PYTHONIOENCODING": "cp1252"}])
 def test_an_odd_path_in_an_odd_locale(tmp_path, locale):
     repo = Repo.create(tmp_path / "私の repo's", env=sealed_environment(tmp_path / "home") | locale).adopt()

@@ -11,6 +11,8 @@ _CPU_SECONDS = 60
 class Capped(Repo):
     """Each gitkb process, and each that it starts, is ended if it takes far more than any trial needs."""
 
+    forking = None  # The caps would not reach a fork.
+
     def gitkb(self, *args, fed_by="cat", **options):
         caps = f'ulimit -d {_MEMORY_KIB} && ulimit -t {_CPU_SECONDS} && {fed_by} | "$@"'
         done = self.run("sh", "-c", caps, "sh", "gitkb", *args, **options)
