@@ -19,6 +19,7 @@ from pygments.util import ClassNotFound
 from gitkb.recall.model import WIKI
 from gitkb.site.folder import fingerprint
 from gitkb.site.model import Article
+from gitkb.text.urls import URL_PATTERN
 from gitkb.wiki.markup.claims import CITATION, WIKILINK, citations, link_slug
 from gitkb.wiki.pages import slug_of
 
@@ -28,7 +29,7 @@ _MAX_URL_LENGTH = 2000
 _MAX_COLOURED, _MAX_COLOURED_LINE = 5000, 300
 _MARK = re.compile(
     rf"(?P<page>{WIKILINK.pattern})| ?(?P<citation>{CITATION.pattern}|^raw/\S{{1,300}}$)"
-    r"|(?P<url>https?://[!#-&*-;=?-Z^_a-~]{1,2000}(?<![.,;:!?]))"
+    rf"|(?P<url>{URL_PATTERN})"
 )
 _CHECKBOX = re.compile(r"\[([ xX])\] ")
 
@@ -89,8 +90,10 @@ class Renderer:
         for mark in _MARK.finditer(text):
             if mark["citation"]:
                 html = _citation(mark["citation"], article)
+            elif mark["page"]:
+                html = self._wiki_link(mark["page"])
             else:
-                html = self._wiki_link(mark["page"]) if mark["page"] else _link(mark["url"], mark["url"])
+                html = _link(self._target(mark["url"], article), mark["url"])
             if html:
                 yield from (Token("text", "", 0, content=text[start : mark.start()]), _html(html))
                 start = mark.end()

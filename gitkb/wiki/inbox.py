@@ -10,8 +10,9 @@ from gitkb.errors import GitkbError
 from gitkb.store.files import write_atomically
 from gitkb.store.project import Project
 from gitkb.text.secrets import find_secret
+from gitkb.text.urls import find_urls
 from gitkb.wiki.location import find_vault
-from gitkb.wiki.web.urls import find_urls, host_of, is_web_url, without_password
+from gitkb.wiki.web.urls import host_of, is_web_url, without_password
 
 INBOX = ".llm-wiki-inbox.jsonl"
 MAX_INBOX_BYTES = 4 << 20
@@ -32,7 +33,8 @@ def note_urls(project: Project, prompt: str) -> None:
     with contextlib.suppress(GitkbError, OSError):
         text = _text(project)
         known = {mention.url for line in text.split("\n") if (mention := _parse(line))}
-        urls = dict.fromkeys(without_password(url) for url in find_urls(prompt)[:MAX_URLS_PER_PROMPT])
+        found = [url for url in find_urls(prompt) if is_web_url(url)]
+        urls = dict.fromkeys(map(without_password, found[:MAX_URLS_PER_PROMPT]))
         new = [url for url in urls if url not in known and host_of(url) not in _LOCAL_HOSTS and not find_secret(url)]
         lines = "".join(json.dumps({"url": url, "detected_on": str(date.today())}) + "\n" for url in new)
         if lines and len(text) + len(lines) < MAX_INBOX_BYTES and not (project.root / INBOX).is_symlink():

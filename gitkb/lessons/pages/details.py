@@ -4,6 +4,7 @@ import re
 from typing import Any
 
 from gitkb.lessons.model import Mention
+from gitkb.text.urls import find_urls
 
 _HIGH = (
     r"\b(?:data loss|los[te]|corrupt|leak|outage|crash|deadlock|breach|vulnerab|inject|billed|charged|expos|went down)"
@@ -15,7 +16,6 @@ _EARLIEST_PHASE = {
     "design": r"\b(?:design|architect|schema|race|concurren|idempoten|contract|circular|deadlock)|設計|競合|冪等|循環",
     "tasks": r"\b(?:task order|planning|estimate)|タスク分割|計画",
 }
-_URL = r"https?://(?:[!#-'*-;=?-Z^_a-~]|\([\w.,%-]{1,100}\)){1,2000}"
 
 
 def guess_details(mention: Mention) -> dict[str, Any]:
@@ -32,11 +32,3 @@ def guess_details(mention: Mention) -> dict[str, Any]:
         "last_verified": mention.date[:10] if mention.date else None,
         "source": next(iter(find_urls(f"{mention.text}\n{mention.explanation}")), None),
     }
-
-
-def without_urls(text: str) -> str:
-    return re.sub(_URL, " ", text, flags=re.ASCII)
-
-
-def find_urls(text: str) -> list[str]:
-    return list(dict.fromkeys(url.rstrip(".,;:!?'*") for url in re.findall(_URL, text, re.ASCII)))

@@ -7,7 +7,6 @@ from typing import Any
 
 from gitkb.lessons.categories import glossed
 from gitkb.lessons.model import Mention
-from gitkb.lessons.pages.details import find_urls, without_urls
 from gitkb.lessons.pages.drafts import Draft
 from gitkb.lessons.pages.placeholders import fill_placeholders, uses_placeholders
 from gitkb.store import frontmatter
@@ -17,6 +16,7 @@ from gitkb.store.project import Project
 from gitkb.store.templates import override_of, render_template
 from gitkb.text.markdown import inline, prose, tidy
 from gitkb.text.tokens import keywords, slug
+from gitkb.text.urls import find_urls, without_urls
 
 # The sections that only a person can write. Every template may use every name; an unwritten one is "".
 SECTIONS = (

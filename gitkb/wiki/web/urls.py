@@ -1,6 +1,5 @@
 """What can be told from a URL's text alone."""
 
-import re
 from collections.abc import Collection, Iterable, Mapping
 from urllib.parse import urlsplit, urlunsplit
 
@@ -68,12 +67,6 @@ def matches(url: str, places: Iterable[str]) -> bool:
 
 def is_medium(url: str) -> bool:
     return matches(url, ("medium.com", "*.medium.com"))
-
-
-def find_urls(text: str) -> list[str]:
-    """The URLs in running text, without the punctuation of the sentence around them."""
-    runs = re.findall(r"""https?://[^\s<>")`、。，）」』]+""", text)
-    return [url for url in dict.fromkeys(run.rstrip(".,;:!?'*]") for run in runs) if is_web_url(url)]
 
 
 def _is_under(place: str, folder: str) -> bool:

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from gitkb.wiki.web.urls import find_urls, is_medium, is_web_url, matches, normalise, origin_of
+from gitkb.wiki.web.urls import is_medium, is_web_url, matches, normalise, origin_of
 
 
 @pytest.mark.parametrize(
@@ -44,11 +44,6 @@ def test_an_origin_has_one_spelling():
 )
 def test_what_is_no_web_url(text):
     assert not is_web_url(text)
-
-
-def test_urls_in_prose():
-    prose = "See (https://a.test/x), <https://b.test/y>. Or https://c.test/z. https://a.test/x、次"
-    assert find_urls(prose) == ["https://a.test/x", "https://b.test/y", "https://c.test/z"]
 
 
 @settings(derandomize=True, deadline=None)
