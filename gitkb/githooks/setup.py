@@ -1,6 +1,5 @@
 """Sets a repository up for gitkb. It commits nothing, and is safe to repeat."""
 
-import re
 from dataclasses import dataclass
 
 from gitkb.bundled import bundled
@@ -47,6 +46,9 @@ def set_up(project: Project, *, hooks: bool = True) -> Setup:
 
 def _first_config(sdd_folder: str | None) -> str:
     text = bundled("templates/config.toml").read_text(encoding="utf-8")
-    for key, place in _SDD_PLACES.items() if sdd_folder else ():
-        text = re.sub(rf"(?m)^# {key} = .*$", f'{key} = "{sdd_folder}/{place}"', text)
-    return text
+    if not sdd_folder:
+        return text
+    from gitkb.store.config_editing import with_defaults_replaced
+
+    places = {key: f"{sdd_folder}/{place}" for key, place in _SDD_PLACES.items()}
+    return with_defaults_replaced(text, places)

@@ -74,6 +74,14 @@ def test_the_profile_takes_its_baseline_from_the_release_notes(bare, site):
     assert "host_interval_seconds" in bare.read(".gitkb/config.toml")
 
 
+def test_init_sets_the_language_in_a_config_as_somebody_saved_it(bare):
+    saved = '\ufeffformat = 1\r\n\r\n[ wiki ] # ours\r\nlanguage = "en"\r\n'
+    config = bare.repo.project().root / ".gitkb/config.toml"
+    config.write_bytes(saved.encode())
+    bare.run("init", "--language", "ja")
+    assert config.read_bytes() == saved.replace('"en"', '"ja"').encode()
+
+
 def test_without_release_notes_the_baseline_is_provisional_until_confirmed(bare, site):
     bare.configure(f'release_urls = ["{site.url("/gone")}"]')
     bare.trust()

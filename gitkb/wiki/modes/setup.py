@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 from dataclasses import dataclass, replace
 from datetime import date
 from pathlib import Path
@@ -14,6 +13,7 @@ from gitkb.store.config import CONFIG_PATH, FORMAT, MAX_CONFIG_BYTES, parse_conf
 from gitkb.store.files import inside, read_limited, write_atomically
 from gitkb.store.project import Project
 from gitkb.store.templates import render_template
+from gitkb.text.file_style import saved_like
 from gitkb.text.plain import decode
 from gitkb.text.tokens import slug
 from gitkb.version import __version__
@@ -101,20 +101,18 @@ def _link(project: Project, folder: str, given: str) -> list[str]:
 
 def _configure(project: Project, settings: dict[str, str]) -> list[str]:
     """Sets keys of `[wiki]`, keeping the rest of the file as it is."""
-    path = project.path(CONFIG_PATH)
-    old = text = read_limited(path, MAX_CONFIG_BYTES).decode() if path.exists() else f"format = {FORMAT}\n"
-    newline = "\r\n" if "\r\n" in old else "\n"
-    for key, value in ((key, value) for key, value in settings.items() if value):
-        if not (table := re.search(r"(?ims)^\[wiki\][^\n]*\n?(.*?)(?=^\[|\Z)", text)):
-            text = f'{text.rstrip()}{newline * 2}[wiki]{newline}{key} = "{value}"{newline}'
-            continue
-        keys = re.sub(rf"(?im)^{key} *=.*\n?", "", table[1])
-        head = text[: table.start(1)].rstrip("\r\n")
-        text = f'{head}{newline}{key} = "{value}"{newline}{keys}{text[table.end() :]}'
-    config = parse_config(text.removeprefix("\ufeff"))
-    if config.file.tables == project.config.file.tables or text == old:
+    wanted = {key: value for key, value in settings.items() if value}
+    if not wanted:
         return []
-    write_atomically(path, text.encode())
+    from gitkb.store.config_editing import with_settings
+
+    path = project.path(CONFIG_PATH)
+    original = read_limited(path, MAX_CONFIG_BYTES) if path.exists() else f"format = {FORMAT}\n".encode()
+    text = with_settings(decode(original, "surrogateescape"), "wiki", wanted)
+    config = parse_config(text)
+    if config.file.tables == project.config.file.tables:
+        return []
+    write_atomically(path, saved_like(original, text))
     project.config = config
     return [CONFIG_PATH]
 
