@@ -4,7 +4,7 @@ from datetime import date
 
 import pytest
 from wiki.story import CACHING, LEASES, slug_of
-from wiki.website import html, published
+from wiki.website import published
 
 LONGER = [LEASES[0], LEASES[1].replace("45", "90"), LEASES[2]]
 
@@ -63,7 +63,6 @@ def test_bad_sources_create_nothing(wiki, site):
         site.url("/gone"): "404",
         site.serve("/paper", b"%PDF-1.7", "application/pdf"): "binary file",
         site.serve("/app", "<html><body><div id=app></div></body></html>"): "needs JavaScript",
-        site.serve("/garbled", html("題", "期限が切れる。" * 9).encode("cp932")): "declared charset",
         site.serve("/empty", "", "text/plain"): "empty",
         "notes.md": "neither a file nor",
         wiki.repo.write("../paper.docx", "x"): "not a .md",

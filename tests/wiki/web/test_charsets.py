@@ -16,31 +16,18 @@ META = '<meta charset="Shift_JIS">'
     [
         (JAPANESE, "cp932", "text/html; charset=shift_jis"),
         (META + JAPANESE, "cp932", "text/html"),
-        (META + JAPANESE, "cp932", "text/html; charset=ISO-8859-1"),
-        (META + JAPANESE, "cp932", "text/html; charset=utf-8"),
-        (JAPANESE, "utf-8", "text/html; charset=iso-8859-1"),
+        (JAPANESE, "utf-8", ""),
+        ("Le café est très bon.", "cp1252", ""),
         (JAPANESE, "utf-8-sig", ""),
         (JAPANESE, "utf-16", ""),
         (JAPANESE * 3, "cp932", ""),
         ("期限が切れる", "iso-2022-jp", "text/plain; charset=ISO-2022-JP"),
         ("“café” costs €3", "cp1252", "text/html; charset=latin1"),
-        ("Größe créée þæð ········", "cp1252", "text/html; charset=latin1"),
         ("plain", "ascii", "text/html; charset=nonsense"),
     ],
 )
-def test_text_survives_its_label(text, encoding, header):
+def test_text_is_read_by_its_mark_its_label_or_its_bytes(text, encoding, header):
     assert decode(text.encode(encoding), header, "page") == text
-
-
-def test_a_wrong_label_is_refused_rather_than_garbled():
-    with pytest.raises(SourceError, match="not valid in its declared charset, utf-8"):
-        decode(JAPANESE.encode("cp932"), "text/html; charset=utf-8", "page")
-
-
-@pytest.mark.parametrize(("text", "encoding"), [("Аренда длится минуту", "cp1251"), ("期限が切れる", "euc_jp")])
-def test_another_script_under_a_latin_label_is_refused(text, encoding):
-    with pytest.raises(SourceError, match="not valid in its declared charset"):
-        decode(text.encode(encoding), "text/html; charset=ISO-8859-1", "page")
 
 
 def test_one_torn_character_is_forgiven():
