@@ -162,7 +162,9 @@ def _warn_of_missing_parts(project: Project) -> None:
     if not shutil.which("gitkb"):
         project.reporter.warn("'gitkb' is not on PATH, where the agent will look for it")
     if not find_spec("mcp"):
-        project.reporter.warn("the MCP server needs an extra: pip install 'gitkb[mcp]'")
+        from gitkb.extras import install_command
+
+        project.reporter.warn(f"the MCP server needs an extra; run: {install_command('mcp')}")
 
 
 def _digest(text: str) -> str:

@@ -7,6 +7,8 @@ import pytest
 from wiki.story import CACHING, LEASES, slug_of
 from wiki.website import rss
 
+from gitkb.extras import install_command
+
 GOOD = {"text": "A lease lasts 45 seconds by default", "quote": "The default lease of a Heron worker lasts 45 seconds"}
 
 
@@ -122,4 +124,4 @@ def test_lint_asks_a_model_only_when_it_is_named(wiki, replies):
 def test_an_unknown_model_or_a_missing_extra_is_named(wiki, replies, monkeypatch):
     assert "unknown model 'nope'" in wiki.run("ingest", wiki.publish(), "--model", "nope", status=1)
     monkeypatch.setitem(sys.modules, "llm", None)
-    assert "pip install 'gitkb[llm]'" in wiki.run("ingest", wiki.publish(), status=1)
+    assert install_command("llm") in wiki.run("ingest", wiki.publish(), status=1)

@@ -14,7 +14,9 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(args: Namespace, out: Output) -> int:
     if not find_spec("mcp"):
-        raise GitkbError("the MCP server is an extra that is not installed", hint="pip install 'gitkb[mcp]'")
+        from gitkb.extras import install_command
+
+        raise GitkbError("the MCP server is an extra that is not installed", hint=f"run: {install_command('mcp')}")
     from gitkb.agents.server import build_server
 
     build_server(Project.open().root).run("stdio")

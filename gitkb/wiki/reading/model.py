@@ -55,7 +55,9 @@ class Model:
         try:
             import llm
         except ImportError as error:
-            raise GitkbError("a model needs the 'llm' extra", hint="run: pip install 'gitkb[llm]'") from error
+            from gitkb.extras import install_command
+
+            raise GitkbError("a model needs the 'llm' extra", hint=f"run: {install_command('llm')}") from error
         try:
             self._model = llm.get_model(name)
         except llm.UnknownModelError as error:
