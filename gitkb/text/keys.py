@@ -21,23 +21,33 @@ def id_of_key(kind: str, key: str) -> str:
 
 def lesson_key(text: str) -> str:
     """The text without what rewrapping, a forge or a tidy colleague might change."""
-    key, before = " ".join(unicodedata.normalize("NFKC", text).split()), None
-    while key != before:
-        before = key
-        key = _without_pull_number(split_source(key)[0]).rstrip(" .。")
+    key = " ".join(unicodedata.normalize("NFKC", text).split())
+    previous = None
+    while key != previous:
+        previous = key
+        key, _ = split_source(key)
+        key = _without_pull_number(key).rstrip(" .。")
     key = without_spaces_in_cjk(key)
     return key[:1].lower() + key[1:]
 
 
 def split_source(text: str) -> tuple[str, str | None]:
     """Splits `text (source: ...)` into the text and what the suffix says."""
-    body = _without_pull_number(text.rstrip(" .。")).rstrip() if "source" in text.lower() else ""
-    if not body.endswith((")", "）")) or not (opening := re.match(_LAST_SOURCE_OPENING, body)):
+    if "source" not in text.lower():
+        return text, None
+    body = _without_pull_number(text.rstrip(" .。")).rstrip()
+    if not body.endswith((")", "）")):
+        return text, None
+    opening = re.match(_LAST_SOURCE_OPENING, body)
+    if not opening:
         return text, None
     source = body[opening.end() : -1].strip()
-    closes_early = re.search(r"[)）]", re.sub(r"[(（][^()（）]*[)）]", "", source))
+    outside_parentheses = re.sub(r"[(（][^()（）]*[)）]", "", source)
+    closes_early = re.search(r"[)）]", outside_parentheses)
     is_citation = re.match(r"https?://", source)
-    return (text, None) if closes_early or is_citation else (opening[1].rstrip(), source)
+    if closes_early or is_citation:
+        return text, None
+    return opening[1].rstrip(), source
 
 
 def _without_pull_number(text: str) -> str:

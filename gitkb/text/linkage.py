@@ -13,12 +13,15 @@ def link_by_average(
     neither the order of `pairs` nor a distant part of the graph matters. Only groups of two or more are returned.
     """
     totals: dict[int, dict[int, int]] = {}
+    # Each entry holds the negated average, the lower group, the higher group and their joint size.
     queue: list[tuple[float, int, int, int]] = []
     for one, other, score in pairs:
         totals.setdefault(one, {})[other] = score
         totals.setdefault(other, {})[one] = score
         if score >= threshold:
-            queue.append((-score, one, other, 2) if one < other else (-score, other, one, 2))
+            if one > other:
+                one, other = other, one
+            queue.append((-score, one, other, 2))
     heapify(queue)
     groups = {node: [node] for node in totals}
     label_of = dict(labels)
@@ -26,21 +29,25 @@ def link_by_average(
         _, one, other, size = heappop(queue)
         if one not in groups or other not in groups or len(groups[one]) + len(groups[other]) != size:
             continue  # Queued before one of them grew.
-        if label := label_of.get(one) or label_of.get(other):
+        label = label_of.get(one) or label_of.get(other)
+        if label:
             if label_of.get(other, label) != label:
                 continue
             label_of[one] = label
         groups[one] += groups.pop(other)
-        _absorb(totals, one, other)
+        _merge_totals(totals, one, other)
         for neighbour, total in totals[one].items():
-            theirs = len(groups[neighbour])
-            if (average := total / (size * theirs)) >= threshold:
-                heappush(queue, (-average, min(one, neighbour), max(one, neighbour), size + theirs))
+            neighbour_size = len(groups[neighbour])
+            average = total / (size * neighbour_size)
+            if average >= threshold:
+                heappush(queue, (-average, min(one, neighbour), max(one, neighbour), size + neighbour_size))
     return sorted(sorted(group) for group in groups.values() if len(group) > 1)
 
 
-def _absorb(totals: dict[int, dict[int, int]], one: int, other: int) -> None:
-    for neighbour, total in totals.pop(other).items():
-        del totals[neighbour][other]
-        if neighbour != one:
-            totals[one][neighbour] = totals[neighbour][one] = totals[one].get(neighbour, 0) + total
+def _merge_totals(totals: dict[int, dict[int, int]], kept: int, absorbed: int) -> None:
+    for neighbour, total in totals.pop(absorbed).items():
+        del totals[neighbour][absorbed]
+        if neighbour != kept:
+            merged = totals[kept].get(neighbour, 0) + total
+            totals[kept][neighbour] = merged
+            totals[neighbour][kept] = merged

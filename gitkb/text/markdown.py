@@ -14,13 +14,18 @@ _MARKUP = (
 )
 _ESCAPE_OR_CODE = r"\\([!-/:-@\[-`{-~])|(?<!`)(`++).{1,1000}?(?<!`)\2(?!`)"
 _BLOCK_START = r"^(?=#{1,6}(?: |$)|>|[-=+ ]+$|[-+] )"
+_BULLET = r" {0,3}(?:[-*+]|\d{1,3}[.)]) +(?=\S)"
+_CODE_INDENTS = ("    ", "\t")
 
 
 def inline(text: str) -> str:
     """One line of text. Code spans are kept; links, emphasis and HTML lose their meaning."""
-    pieces = _split_code_spans(one_line(text))
-    escaped = "".join(piece if is_code else re.sub(_MARKUP, r"\\\g<0>", piece) for piece, is_code in pieces)
-    return re.sub(_BLOCK_START, r"\\", escaped) if escaped else ""
+    escaped = ""
+    for piece, is_code in _split_code_spans(one_line(text)):
+        escaped += piece if is_code else re.sub(_MARKUP, r"\\\g<0>", piece)
+    if not escaped:
+        return ""
+    return re.sub(_BLOCK_START, r"\\", escaped)
 
 
 def cell(text: str) -> str:
@@ -48,19 +53,36 @@ def prose(text: str) -> str:
     written: list[str] = []
     number = 0
     while number < len(lines):
-        line, end = lines[number], number + 1
-        if block := blocks.get(number):
-            end = block.stop
-            written.append(code_block(dedent("\n".join(lines[number + 1 : end - 1])), line.strip().strip("`~")))
-        elif line.startswith(("    ", "\t")) and line.strip() and (number == 0 or not lines[number - 1].strip()):
-            while end < len(lines) and lines[end].startswith(("    ", "\t")):
+        if number in blocks:
+            end = blocks[number].stop
+            language = lines[number].strip().strip("`~")
+            content = "\n".join(lines[number + 1 : end - 1])
+            written.append(code_block(dedent(content), language))
+        elif _starts_indented_code(lines, number):
+            end = number + 1
+            while end < len(lines) and lines[end].startswith(_CODE_INDENTS):
                 end += 1
-            written.append(code_block(dedent("\n".join(lines[number:end]))))
+            content = "\n".join(lines[number:end])
+            written.append(code_block(dedent(content)))
         else:
-            bullet = re.match(r" {0,3}(?:[-*+]|\d{1,3}[.)]) +(?=\S)", line)
-            written.append(bullet[0] + inline(line[bullet.end() :]) if bullet else inline(line))
+            end = number + 1
+            written.append(_escaped_after_bullet(lines[number]))
         number = end
     return "\n".join(written).strip("\n")
+
+
+def _starts_indented_code(lines: Sequence[str], number: int) -> bool:
+    line = lines[number]
+    if not line.startswith(_CODE_INDENTS) or not line.strip():
+        return False
+    return number == 0 or not lines[number - 1].strip()
+
+
+def _escaped_after_bullet(line: str) -> str:
+    bullet = re.match(_BULLET, line)
+    if not bullet:
+        return inline(line)
+    return bullet[0] + inline(line[bullet.end() :])
 
 
 def unescaped(text: str) -> str:
@@ -75,17 +97,25 @@ def unescaped(text: str) -> str:
 
 def fenced_blocks(lines: Sequence[str]) -> Iterator[range]:
     """The line numbers of each fenced block, fences included. A fence that never closes hides nothing."""
-    marked = [number for number, line in enumerate(lines) if "```" in line or "~~~" in line]
-    unclosed: set[str] = set()
+    candidates = [number for number, line in enumerate(lines) if "```" in line or "~~~" in line]
+    unclosed_characters: set[str] = set()  # Searching again for each later fence would take quadratic time.
     end = 0
-    for place, number in enumerate(marked):
-        opening = _FENCE.match(lines[number]) if number >= end else None
-        if opening and (fence := opening[1])[0] not in unclosed:
-            later = (marked[each] for each in range(place + 1, len(marked)))
-            if (closing := next((n for n in later if _closes(lines[n].strip(), fence)), None)) is None:
-                unclosed.add(fence[0])
-            else:
-                yield range(number, end := closing + 1)
+    for position, number in enumerate(candidates):
+        if number < end:
+            continue
+        opening = _FENCE.match(lines[number])
+        if not opening:
+            continue
+        fence = opening[1]
+        if fence[0] in unclosed_characters:
+            continue
+        for later in range(position + 1, len(candidates)):
+            if _closes(lines[candidates[later]].strip(), fence):
+                end = candidates[later] + 1
+                yield range(number, end)
+                break
+        else:
+            unclosed_characters.add(fence[0])
 
 
 def fenced_numbers(lines: Sequence[str]) -> set[int]:
@@ -108,7 +138,12 @@ def tidy(text: str) -> str:
     """No trailing white space, no runs of blank lines outside code, and one final newline."""
     lines = [line.rstrip() for line in text.strip().split("\n")]
     fenced = fenced_numbers(lines)
-    return "".join(f"{line}\n" for n, line in enumerate(lines) if line or lines[n - 1] or n in fenced)
+    kept = []
+    for number, line in enumerate(lines):
+        is_repeated_blank = not line and not lines[number - 1]
+        if not is_repeated_blank or number in fenced:
+            kept.append(f"{line}\n")
+    return "".join(kept)
 
 
 def _closes(line: str, fence: str) -> bool:

@@ -35,13 +35,14 @@ _OPPOSING_PREFIXES = ("un", "non", "非", "不", "無", "未")
 _REFUSALS = frozenset(map(stem, "skip disable bypass omit ignore forbid ban drop remove stop non".split()))
 # Two terms that trade places around one of these reverse the advice.
 _PIVOTS = frozenset(stem(word) for word in "than over before after then to from から より まで".split())
+_SYMMETRIC_LINKS = ("and", "or", "と")
 _SETTING = r"(?<![\w.-])([\w.-]{1,80}) ?= ?[\"'`]?([\w-]+(?:\.[\w-]+)*)"
 _QUANTITY = (
     r"(?<![\d.])(\d{1,12}) ?"
     r"(?:(ms|[kmg]i?b|ミリ秒|秒|分|時間|日)|([smhd])(?:ec(?:ond)?|in(?:ute)?|our|ay)?s?)(?![a-z])"
 )
-_SHARE = r"\b(?:(all|every|each)|(some|one)) (?:of )?(?:the )?([a-z]+)"
-_SWITCH = r"\b(?:turn|turned|switch|switched|keep|leave|is|be|set)\b[^,;.]{0,60}?\b(on|off)\b"
+_ALL_OR_SOME = r"\b(?:(all|every|each)|(some|one)) (?:of )?(?:the )?([a-z]+)"
+_ON_OR_OFF = r"\b(?:turn|turned|switch|switched|keep|leave|is|be|set)\b[^,;.]{0,60}?\b(on|off)\b"
 
 
 def contradicts(a: str, b: str) -> bool:
@@ -50,8 +51,8 @@ def contradicts(a: str, b: str) -> bool:
     return (
         _denies(first, second)
         or _denies(second, first)
-        or _refuses(first, second)
-        or (_has_opposite(first, second) and not _is_mirrored(first, second) and not _is_mirrored(second, first))
+        or _differs_by_a_refusal(first, second)
+        or _uses_opposite_words(first, second)
         or _is_reversed(first, second)
         or _values_differ(a, b)
     )
@@ -59,23 +60,38 @@ def contradicts(a: str, b: str) -> bool:
 
 def _denies(one: Statement, other: Statement) -> bool:
     """Whether most of something that `one` denies is what `other` affirms."""
+    if not one.denials:
+        return False
     affirmed = other.terms - other.denied
+    only_other_affirms = affirmed - one.terms
+    # "Do not enable it" agrees with "skip it" and with "disable it".
+    if only_other_affirms & _REFUSALS:
+        return False
+    differs_only_in_denial = not other.denials and one.terms == other.terms
     for denial in one.denials:
-        extra = affirmed - one.terms
-        if extra & _REFUSALS or any(extra & _opposites_of(term) for term in denial - other.terms):
-            continue  # "do not enable it" agrees with "disable it"
-        if 2 * len(denial & affirmed) > len(denial) or (not other.denials and one.terms == other.terms):
+        if any(only_other_affirms & _opposites_of(term) for term in denial - other.terms):
+            continue
+        is_mostly_affirmed = 2 * len(denial & affirmed) > len(denial)
+        if is_mostly_affirmed or differs_only_in_denial:
             return True
-        # In "retry GET, do not retry POST", the denial is about POST.
-        if denial <= other.terms and (point := {t for t in denial if one.sequence.count(t) == 1}) and point <= affirmed:
-            return True
+        if denial <= other.terms:
+            # In "retry GET, do not retry POST", the denial is about POST.
+            only_in_denial = {term for term in denial if one.sequence.count(term) == 1}
+            if only_in_denial and only_in_denial <= affirmed:
+                return True
     return False
 
 
-def _refuses(one: Statement, other: Statement) -> bool:
+def _differs_by_a_refusal(one: Statement, other: Statement) -> bool:
     """Whether one text is the other with a word such as "skip" put in."""
     extra = one.terms ^ other.terms
     return len(extra) == 1 and extra <= _REFUSALS and len(one.denials) == len(other.denials)
+
+
+def _uses_opposite_words(one: Statement, other: Statement) -> bool:
+    if not _has_opposite(one, other) and not _has_opposite_compound(one, other):
+        return False
+    return not _is_mirrored(one, other) and not _is_mirrored(other, one)
 
 
 def _is_mirrored(one: Statement, other: Statement) -> bool:
@@ -83,29 +99,32 @@ def _is_mirrored(one: Statement, other: Statement) -> bool:
     before, after = stem("before"), stem("after")
     if one.terms ^ other.terms != {before, after} or before not in one.terms:
         return False
-    earlier, later = one.sequence[: one.sequence.index(before)], other.sequence[: other.sequence.index(after)]
+    earlier = one.sequence[: one.sequence.index(before)]
+    later = other.sequence[: other.sequence.index(after)]
     return bool(earlier and later) and set(earlier).isdisjoint(later)
 
 
 def _has_opposite(one: Statement, other: Statement) -> bool:
-    theirs = other.terms - one.terms
-    return any(
-        (term in one.denied) == (opposite in other.denied)
-        for term in one.terms - other.terms
-        for opposite in _opposites_of(term) & theirs
-    ) or _has_opposite_compound(one, other)
+    """Whether the texts hold a word and its opposite, both affirmed or both denied."""
+    only_theirs = other.terms - one.terms
+    for term in one.terms - other.terms:
+        for opposite in _opposites_of(term) & only_theirs:
+            if (term in one.denied) == (opposite in other.denied):
+                return True
+    return False
 
 
 def _has_opposite_compound(one: Statement, other: Statement) -> bool:
     """Japanese has no spaces to set the opposite apart: 確定前 and 確定後."""
-    theirs = other.terms - one.terms
-    return any(
-        term.replace(part, opposite) in theirs
-        for term in one.terms - other.terms
-        if not term.isascii()
-        for part in {term[:1], term[:2], term[-2:], term[-1:]}
-        for opposite in _opposite_table().get(part, ())
-    )
+    only_theirs = other.terms - one.terms
+    for term in one.terms - other.terms:
+        if term.isascii():
+            continue
+        for affix in {term[:1], term[:2], term[-2:], term[-1:]}:
+            for opposite in _opposite_table().get(affix, ()):
+                if term.replace(affix, opposite) in only_theirs:
+                    return True
+    return False
 
 
 @lru_cache(maxsize=1 << 14)
@@ -130,29 +149,38 @@ def _opposite_table() -> dict[str, set[str]]:
 def _is_reversed(one: Statement, other: Statement) -> bool:
     """Whether two terms trade places around a third. Moving a phrase to the front of a sentence never does that."""
     same_terms = one.terms == other.terms
-    if one.terms ^ other.terms in ({"from"}, {"から"}) and _turns_round(one, other):
+    if one.terms ^ other.terms in ({"from"}, {"から"}) and _swaps_to_and_from(one, other):
         return True
     if not same_terms and _PIVOTS.isdisjoint(one.sequence):
         return False
-    ours, theirs = _single_places(one), _single_places(other)
-    shared = [term for term in ours if term in theirs]
-    places = [theirs[term] for term in shared]
-    latest, swapped = -1, False
-    for index, term in enumerate(shared):
-        if term in _PIVOTS or (same_terms and term not in ("and", "or", "と")):
-            swapped = swapped or latest > places[index] > min(places[index:])
-        latest = max(latest, places[index])
+    swapped = _terms_trade_places(one, other, same_terms)
     # "A calls B" is "B is called by A".
-    return swapped != (same_terms and one.passive != other.passive)
+    voice_differs = same_terms and one.passive != other.passive
+    return swapped != voice_differs
 
 
-def _turns_round(one: Statement, other: Statement) -> bool:
+def _terms_trade_places(one: Statement, other: Statement, same_terms: bool) -> bool:
+    their_place_of = _places_of_unique_terms(other)
+    shared = [term for term in _places_of_unique_terms(one) if term in their_place_of]
+    their_places = [their_place_of[term] for term in shared]
+    furthest_so_far = -1
+    for index, term in enumerate(shared):
+        place = their_places[index]
+        is_pivot = term in _PIVOTS or (same_terms and term not in _SYMMETRIC_LINKS)
+        # In the other text, an earlier term comes after this one and a later term comes before it.
+        if is_pivot and furthest_so_far > place > min(their_places[index:]):
+            return True
+        furthest_so_far = max(furthest_so_far, place)
+    return False
+
+
+def _swaps_to_and_from(one: Statement, other: Statement) -> bool:
     """Whether one says "to" in the very place where the other says "from"."""
     differing = [{ours, theirs} for ours, theirs in zip(one.sequence, other.sequence, strict=False) if ours != theirs]
     return differing in ([{"to", "from"}], [{"に", "から"}], [{"へ", "から"}])
 
 
-def _single_places(statement: Statement) -> dict[str, int]:
+def _places_of_unique_terms(statement: Statement) -> dict[str, int]:
     """The place of each term or link that occurs once."""
     places: dict[str, int | None] = {}
     for place, term in enumerate(statement.sequence[:200]):
@@ -161,25 +189,32 @@ def _single_places(statement: Statement) -> dict[str, int]:
 
 
 def _values_differ(a: str, b: str) -> bool:
-    (our_numbers, ours), (their_numbers, theirs) = _values(a), _values(b)
+    our_numbers, our_settings = _numbers_and_settings(a)
+    their_numbers, their_settings = _numbers_and_settings(b)
     if our_numbers - their_numbers and their_numbers - our_numbers:
         return True
-    return any(ours.get(name, value) != value for name, value in theirs.items())
+    return any(our_settings.get(name, value) != value for name, value in their_settings.items())
 
 
 @lru_cache(maxsize=1 << 12)
-def _values(text: str) -> tuple[set[str], dict[str, str]]:
-    """The numbers in a text, and its settings."""
+def _numbers_and_settings(text: str) -> tuple[set[str], dict[str, str]]:
     numbers = set(re.findall(r"-?\d+(?:\.\d+)*", " ".join(read_statement(text).terms)))
     plain = normalize(text).lower()
-    return numbers | {"1"} if re.search(r"\b(?:one|once|single)\b", plain) else numbers, _settings(plain)
+    if re.search(r"\b(?:one|once|single)\b", plain):
+        numbers.add("1")
+    return numbers, _settings(plain)
 
 
 def _settings(text: str) -> dict[str, str]:
     """What the text assigns: `lazy=joined`, the unit of a number, all or some of a thing, on or off."""
-    settings = dict(re.findall(_SETTING, text, re.ASCII)) if "=" in text else {}
-    settings |= {number: unit or initial for number, unit, initial in re.findall(_QUANTITY, text)}
-    settings |= {f"share of {stem(noun)}": part or "all" for _, part, noun in re.findall(_SHARE, text)}
-    if switch := re.search(_SWITCH, text):
+    settings: dict[str, str] = {}
+    if "=" in text:
+        settings.update(re.findall(_SETTING, text, re.ASCII))
+    for number, unit, unit_initial in re.findall(_QUANTITY, text):
+        settings[number] = unit or unit_initial
+    for _, part, noun in re.findall(_ALL_OR_SOME, text):
+        settings[f"share of {stem(noun)}"] = part or "all"
+    switch = re.search(_ON_OR_OFF, text)
+    if switch:
         settings["on or off"] = switch[1]
     return settings

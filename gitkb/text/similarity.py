@@ -6,7 +6,7 @@ from functools import cache, lru_cache
 from itertools import chain
 from typing import NamedTuple
 
-from gitkb.text.tokens import VAGUE_WORDS, is_cjk, is_hiragana, ngrams, split_words, stem, word_terms
+from gitkb.text.tokens import VAGUE_WORDS, is_cjk, is_hiragana, is_katakana, ngrams, split_words, stem, word_terms
 
 MAX_CHARACTERS = 600
 """Only this much of a text is compared."""
@@ -14,9 +14,9 @@ MAX_CHARACTERS = 600
 # A feature's weight, by the bit length of the number of texts that hold it. Buckets change seldom, so one more text
 # leaves most scores as they were. The size of the collection plays no part, so three texts are judged as 3,000 are.
 _WEIGHTS = (0, 10, 12, 11, 10, 9, 8, 7, 5)
-_COMMON = len(_WEIGHTS) - 1
+_COMMON_BUCKET = len(_WEIGHTS) - 1
 # Added to every text's squared length, so that short texts need more in common than long ones.
-_PADDING = 12**2
+_LENGTH_PADDING = 12**2
 _MIN_OVERLAP = 0.3
 _OVERLAP_SHARE = 0.75
 
@@ -44,7 +44,7 @@ def _features(word: str) -> tuple[str, ...]:
         return tuple(term if term.isdigit() else term[:6] for term in word_terms(word))
     if is_hiragana(word):
         return ()
-    if "ァ" <= word[0] <= "ー":
+    if is_katakana(word):
         word = word.rstrip("ー") or word
         return (word[:4], word[-4:]) if len(word) > 8 else (word[:4],)
     return tuple(ngrams(word))
@@ -64,7 +64,7 @@ def _spelling_scorer() -> Callable[[str, str], float]:
 
 
 def frequency_bucket(count: int) -> int:
-    return min(count.bit_length(), _COMMON)
+    return min(count.bit_length(), _COMMON_BUCKET)
 
 
 class SimilarityIndex:
@@ -81,25 +81,29 @@ class SimilarityIndex:
 
     def pairs(self, wanted: Collection[int], min_overlap: float = _MIN_OVERLAP) -> Iterator[tuple[int, int, int]]:
         """Each similar pair that has a member in `wanted`, once, with its score out of 1,000."""
-        for one, other, overlap in self._overlaps(wanted, min_overlap):
+        for one, other, overlap in self._cosine_overlaps(wanted, min_overlap):
             spelling = _spelling_scorer()(self._profiles[one].spelling, self._profiles[other].spelling) / 100
             yield one, other, round(1000 * (_OVERLAP_SHARE * overlap + (1 - _OVERLAP_SHARE) * spelling))
 
-    def _overlaps(self, wanted: Collection[int], least: float) -> Iterator[tuple[int, int, float]]:
+    def _cosine_overlaps(self, wanted: Collection[int], min_overlap: float) -> Iterator[tuple[int, int, float]]:
         """The cosine of the texts' features. Weights are integers, so no sum depends on the order of its terms."""
         features, frequencies = self._features, self.frequencies
-        weight = _SquaredWeights(frequencies).__getitem__
+        weight_of = _SquaredWeights(frequencies).__getitem__
         postings = self._postings(wanted)
-        lengths: dict[int, int] = {}
+        squared_lengths: dict[int, int] = {}
         for one in wanted:
             own = set(features[one])
-            length = lengths[one] = _PADDING + sum(map(weight, own))
-            for other in _sharing_two(sorted(own, key=frequencies.__getitem__), postings, frequencies):
-                if other not in lengths:
-                    lengths[other] = _PADDING + sum(map(weight, features[other]))
-                overlap = sum(map(weight, own.intersection(features[other]))) / (length * lengths[other]) ** 0.5
-                if overlap >= least:
+            own_squared_length = _LENGTH_PADDING + sum(map(weight_of, own))
+            squared_lengths[one] = own_squared_length
+            rarest_first = sorted(own, key=frequencies.__getitem__)
+            for other in _texts_sharing_two_features(rarest_first, postings, frequencies):
+                if other not in squared_lengths:
+                    squared_lengths[other] = _LENGTH_PADDING + sum(map(weight_of, features[other]))
+                shared_weight = sum(map(weight_of, own.intersection(features[other])))
+                overlap = shared_weight / (own_squared_length * squared_lengths[other]) ** 0.5
+                if overlap >= min_overlap:
                     yield one, other, overlap
+            # A wanted text joins the postings after its turn, so that each pair comes up once.
             for feature in own:
                 postings[feature].add(one)
 
@@ -113,23 +117,29 @@ class SimilarityIndex:
         return postings
 
 
-def _sharing_two(rarest_first: list[str], postings: dict[str, set[int]], frequencies: Counter[str]) -> set[int]:
+def _texts_sharing_two_features(
+    rarest_first: list[str], postings: dict[str, set[int]], frequencies: Counter[str]
+) -> set[int]:
     """The texts that share two features or more, of which one at least is not common."""
     once: set[int] = set()
     twice: set[int] = set()
     for feature in rarest_first:
         holders = postings[feature]
         twice |= once & holders
-        if frequencies[feature].bit_length() < _COMMON:
+        if frequencies[feature].bit_length() < _COMMON_BUCKET:
             once |= holders
     return twice
 
 
 class _SquaredWeights(dict[str, int]):
+    """Works out each weight on first use. It is a dict so that later look-ups run in C."""
+
     def __init__(self, frequencies: Counter[str]) -> None:
         self._frequencies = frequencies
 
     def __missing__(self, feature: str) -> int:
         weight = _WEIGHTS[frequency_bucket(self._frequencies[feature])]
-        self[feature] = squared = (weight // 2 if feature in _vague_features() else weight) ** 2
-        return squared
+        if feature in _vague_features():
+            weight //= 2
+        self[feature] = weight**2
+        return weight**2

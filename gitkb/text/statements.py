@@ -36,6 +36,8 @@ _DENIES_WHAT_FOLLOWS = (NEGATIONS | _EXCEPTIONS).union(
 )
 _DENIES_WHAT_PRECEDES = "¬"
 _ENDS_CLAUSE = frozenset(", ; : . ! ? ( ) 、 。 but because so otherwise".split())
+_DENIES_OR_ENDS_CLAUSE = _DENIES_WHAT_FOLLOWS | _ENDS_CLAUSE | {_DENIES_WHAT_PRECEDES}
+_PASSIVE = r"\b(?:is|are|was|were|be|been|being|gets?) \w+ by "
 
 # Phrases whose words mislead one by one, each after a piece of it that is quick to look for.
 _IDIOMS = (
@@ -72,60 +74,85 @@ class Statement(NamedTuple):
 
 @lru_cache(maxsize=1 << 12)
 def read_statement(text: str) -> Statement:
-    text = _plainly(text)
-    names = _names_in(text)
+    text = _without_idioms(text)
+    sequence, denials = _read_clauses(text)
+    return Statement(
+        sequence=tuple(sequence),
+        terms=frozenset(sequence) - LINKS,
+        denials=tuple(denials),
+        denied=frozenset().union(*denials),
+        passive=" by " in text and re.search(_PASSIVE, text) is not None,
+    )
+
+
+def _read_clauses(text: str) -> tuple[list[str], list[frozenset[str]]]:
+    """Returns the terms and links in order, and the terms of each denial."""
+    names = _small_words_used_as_names(text)
+    words = _word_pattern(text.isascii()).findall(text)
+    words.append(".")  # Ends the last clause.
     sequence: list[str] = []
     denials = []
     clause_start = 0
     denied_from: int | None = None
-    for word in [*_word(text.isascii()).findall(text), "."]:
+    for word in words:
         lower = word.lower()
         if word in names:
             sequence.append(f"`{lower}`")
+        elif lower not in _DENIES_OR_ENDS_CLAUSE:
+            sequence += _terms_and_links(word)
         elif lower in _EXCEPTIONS and denied_from is not None:
             denied_from = None  # "never retry without a key" advises retrying with one
-        elif lower in _DENIES_WHAT_FOLLOWS or lower in _ENDS_CLAUSE or word == _DENIES_WHAT_PRECEDES:
+        else:
             if word == _DENIES_WHAT_PRECEDES:
                 denied_from = clause_start
             if denied_from is not None:
-                denials.append(frozenset(sequence[denied_from:] or sequence[clause_start:]) - LINKS)
+                # A denial that nothing follows is about its own clause.
+                denied = sequence[denied_from:] or sequence[clause_start:]
+                denials.append(frozenset(denied) - LINKS)
             if lower in _DENIES_WHAT_FOLLOWS:
                 denied_from = len(sequence)
             else:
-                clause_start, denied_from = len(sequence), None
-        else:
-            sequence += _meanings(word)
-    passive = " by " in text and re.search(r"\b(?:is|are|was|were|be|been|being|gets?) \w+ by ", text) is not None
-    return Statement(tuple(sequence), frozenset(sequence) - LINKS, tuple(denials), frozenset().union(*denials), passive)
+                clause_start = len(sequence)
+                denied_from = None
+    return sequence, denials
 
 
-def _plainly(text: str) -> str:
+def _without_idioms(text: str) -> str:
     text = normalize(text)
     for hint, idiom, meaning in _IDIOMS:
         if hint in text:
             text = re.sub(idiom, meaning, text)
     if text.isascii():
         return text
-    return re.sub(_JAPANESE_DENIAL, _DENIES_WHAT_PRECEDES, re.sub(_JAPANESE_FALSE_DENIAL, "", text))
+    text = re.sub(_JAPANESE_FALSE_DENIAL, "", text)
+    return re.sub(_JAPANESE_DENIAL, _DENIES_WHAT_PRECEDES, text)
 
 
-def _names_in(text: str) -> set[str]:
+def _small_words_used_as_names(text: str) -> set[str]:
     """The small words that name something here, as in `all`, any() or "service A and service B"."""
-    found = re.findall(r"`(\w+)`|\b(\w+)\(\)", text) if "`" in text or "()" in text else []
-    names = {word for pair in found for word in pair if word.lower() in _FILLER or word.lower() in LINKS}
-    return names | {"A"} if "B" in text and re.search(r"\bB\b", text) else names
+    names = set()
+    if "`" in text or "()" in text:
+        for quoted, called in re.findall(r"`(\w+)`|\b(\w+)\(\)", text):
+            word = quoted or called
+            if word.lower() in _FILLER or word.lower() in LINKS:
+                names.add(word)
+    if "B" in text and re.search(r"\bB\b", text):
+        names.add("A")
+    return names
 
 
 @lru_cache(maxsize=1 << 15)
-def _meanings(word: str) -> tuple[str, ...]:
+def _terms_and_links(word: str) -> tuple[str, ...]:
     if is_hiragana(word):
-        grammar = re.findall(_JAPANESE_GRAMMAR, word)
-        rest = re.sub(_JAPANESE_GRAMMAR, "", word)
-        return (*filter(None, [rest]), *(piece for piece in grammar if piece in LINKS or piece in _JAPANESE_MARKERS))
+        return _hiragana_terms_and_links(word)
     if is_cjk(word):
-        return () if word in _FILLER else (word.removesuffix("ー").removesuffix("化") or word,)
-    if word[0] == "-" or word in ("A", "I"):
-        return () if word in ("-", "--", "A") else (word,)  # `-d` is not `-D`
+        if word in _FILLER:
+            return ()
+        return (word.removesuffix("ー").removesuffix("化") or word,)
+    if word in ("-", "--", "A"):
+        return ()
+    if word[0] == "-" or word == "I":
+        return (word,)  # `-d` is not `-D`
     lower = word.casefold()
     lower = _SYNONYMS.get(lower, lower)
     if lower in _FILLER:
@@ -133,12 +160,25 @@ def _meanings(word: str) -> tuple[str, ...]:
     return (lower if lower in LINKS else stem(lower),)
 
 
+def _hiragana_terms_and_links(run: str) -> tuple[str, ...]:
+    grammar = re.findall(_JAPANESE_GRAMMAR, run)
+    particles = [piece for piece in grammar if piece in LINKS or piece in _JAPANESE_MARKERS]
+    content = re.sub(_JAPANESE_GRAMMAR, "", run)
+    if content:
+        return (content, *particles)
+    return tuple(particles)
+
+
 @cache
-def _word(ascii_only: bool) -> re.Pattern[str]:
+def _word_pattern(ascii_only: bool) -> re.Pattern[str]:
     """Like `split_words`, but flags, versions, paths and operators survive, and so does a clause's punctuation."""
     letter = r"\w" if ascii_only else r"[^\W々-鿿]"
     word = rf"(?:(?<!\S)(?:--?|[.:]))?{letter}+(?:[./]{letter}+)*(?:\+\+|#|/(?!\S))?"
-    pattern = rf"""{word}|[<>=!&|+*/%^~$@\\]+|\[\]|\{{\}}|""|[,;:.?()]"""
-    return re.compile(
-        pattern if ascii_only else pattern + r"|[ぁ-ゖ]+|[ァ-ヺー]+|[々㐀-鿿]+|[、。¬]|[^\s\w!-~「」『』・“”‘—–]"
-    )
+    operator = r"""[<>=!&|+*/%^~$@\\]+|\[\]|\{\}|"{2}"""
+    punctuation = r"[,;:.?()]"
+    alternatives = [word, operator, punctuation]
+    if not ascii_only:
+        japanese = r"[ぁ-ゖ]+|[ァ-ヺー]+|[々㐀-鿿]+|[、。¬]"
+        other_symbol = r"[^\s\w!-~「」『』・“”‘—–]"
+        alternatives += [japanese, other_symbol]
+    return re.compile("|".join(alternatives))

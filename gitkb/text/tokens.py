@@ -25,7 +25,8 @@ _KANJI = "々\u3400-\u9fff\uf900-\ufaff"
 _KATAKANA = "ァ-ヺー"
 _HIRAGANA = "ぁ-ゖ"
 _HANGUL = "가-힣"
-_MAX_KEYWORD = 40
+_MAX_KEYWORD_LENGTH = 40
+_TOP_LENGTH_RANK = 8  # Up to this length, a longer word makes a better keyword. A name beats them all.
 # Words that say what kind of sentence this is, and nothing of its subject.
 VAGUE_WORDS = frozenset(
     """
@@ -70,6 +71,10 @@ def is_hiragana(word: str) -> bool:
     return "ぁ" <= word[:1] <= "ゖ"
 
 
+def is_katakana(word: str) -> bool:
+    return "ァ" <= word[:1] <= "ー"
+
+
 def ngrams(run: str, size: int = 2) -> list[str]:
     """Overlapping slices of a run of characters, or the run itself when it is too short."""
     return [run[start : start + size] for start in range(len(run) - size + 1)] or [run]
@@ -83,12 +88,19 @@ def stem(word: str) -> str:
         word = word[:-1]
     for suffix in ("ing", "ed"):
         base = word.removesuffix(suffix)
-        if base != word and len(base) > 2 and not word.endswith("eed") and not set(base).isdisjoint("aeiouy"):
+        if base == word or len(base) < 3 or word.endswith("eed"):
+            continue
+        has_vowel = not set(base).isdisjoint("aeiouy")
+        if has_vowel:
             word = base
             break
-    if len(word) > 3 and (word[-1] == "e" or word[-1] == word[-2] != "s"):
-        word = word[:-1]
-    return word[:-1] + "i" if len(word) > 2 and word[-1] == "y" else word
+    if len(word) > 3:
+        ends_doubled = word[-1] == word[-2] and word[-1] != "s"
+        if ends_doubled or word[-1] == "e":
+            word = word[:-1]
+    if len(word) > 2 and word[-1] == "y":
+        return word[:-1] + "i"
+    return word
 
 
 def terms(text: str) -> list[str]:
@@ -112,42 +124,60 @@ def word_terms(word: str) -> tuple[str, ...]:
 
 def keywords(text: str, limit: int = 6) -> list[str]:
     """The most telling words of a text, readable and in the order they appear."""
-    found: dict[str, tuple[int, str]] = {}
+    rank_of: dict[str, int] = {}
+    spelling_of: dict[str, str] = {}
     for position, word in enumerate(_keyword_candidates(normalize(text))):
         lower = word.casefold()
-        if lower in STOP_WORDS or lower in VAGUE_WORDS or not 1 < len(word) <= _MAX_KEYWORD:
+        if lower in STOP_WORDS or lower in VAGUE_WORDS or not 1 < len(word) <= _MAX_KEYWORD_LENGTH:
             continue
-        if word[0].isdigit() and not (word.isdigit() and len(word) == 3):  # three digits are often a status code
+        if word[0].isdigit() and not _may_be_status_code(word):
             continue
-        is_name = not word[1:].islower() or not word.isalpha()
-        rank = min(len(word), 8) + 8 * (is_name or (position > 0 and word[0].isupper()))
-        found.setdefault(stem(lower), (rank, word if is_name else lower))
-    best = set(sorted(found, key=lambda key: -found[key][0])[:limit])
-    return [word for key, (_, word) in found.items() if key in best]
+        term = stem(lower)
+        if term in rank_of:
+            continue
+        is_identifier = not word[1:].islower() or not word.isalpha()
+        is_proper_noun = position > 0 and word[0].isupper()
+        rank_of[term] = min(len(word), _TOP_LENGTH_RANK)
+        if is_identifier or is_proper_noun:
+            rank_of[term] += _TOP_LENGTH_RANK
+        spelling_of[term] = word if is_identifier else lower
+    best = set(sorted(rank_of, key=rank_of.__getitem__, reverse=True)[:limit])
+    return [spelling for term, spelling in spelling_of.items() if term in best]
+
+
+def _may_be_status_code(word: str) -> bool:
+    return word.isdigit() and len(word) == 3
 
 
 def slug(text: str, limit: int = 48) -> str:
     """A kebab-case ASCII name, cut at a word. It keeps a negation even when the cut would drop it."""
     text = normalize(text)
-    words = [word for word in re.findall("[a-z0-9]+", unaccented(text).lower()) if word not in ("a", "an", "the")]
+    words = re.findall("[a-z0-9]+", unaccented(text).lower())
+    words = [word for word in words if word not in ("a", "an", "the")]
     if not words:
         return ""
-    if not text.isascii() and re.search("ない|ません|禁止|不要|不可|避け", text) and NEGATIONS.isdisjoint(words):
+    is_denied_in_japanese = not text.isascii() and re.search("ない|ません|禁止|不要|不可|避け", text)
+    if is_denied_in_japanese and NEGATIONS.isdisjoint(words):
         words.insert(0, "not")  # the Japanese is dropped, and its negation would go with it
-    kept = _fit(words, limit)
-    if len(kept) < len(words) and NEGATIONS.isdisjoint(kept):
-        negation = next((i for i, word in enumerate(words) if word in NEGATIONS), None)
-        if negation is not None:
-            ending = _fit(words[negation : negation + 2], limit // 2)
-            kept = _fit(words, limit - len("-".join(ending)) - 1) + ending
+    kept = _words_that_fit(words, limit)
+    if NEGATIONS.isdisjoint(kept) and not NEGATIONS.isdisjoint(words):
+        kept = _ending_with_negation(words, limit)
     if len(kept) < len(words):
         while len(kept) > 1 and kept[-1] in STOP_WORDS and kept[-1] not in NEGATIONS:
             kept.pop()
     return "-".join(kept) or words[0][:limit]
 
 
-def _fit(words: list[str], limit: int) -> list[str]:
-    length = -1
+def _ending_with_negation(words: list[str], limit: int) -> list[str]:
+    """Cuts the words early enough to end with the first negation and the word after it."""
+    position = next(position for position, word in enumerate(words) if word in NEGATIONS)
+    ending = _words_that_fit(words[position : position + 2], limit // 2)
+    room = limit - len("-".join(ending)) - 1
+    return _words_that_fit(words, room) + ending
+
+
+def _words_that_fit(words: list[str], limit: int) -> list[str]:
+    length = -1  # The first word has no hyphen before it.
     for count, word in enumerate(words):
         length += len(word) + 1
         if length > limit:
@@ -162,7 +192,8 @@ def unaccented(text: str) -> str:
 
 
 def _keyword_candidates(text: str) -> list[str]:
-    text = re.sub(r"https?://\S+", " ", text) if "://" in text else text
+    if "://" in text:
+        text = re.sub(r"https?://\S+", " ", text)
     if text.isascii():
         return _dotted_name().findall(text)
     return [word for word in _any_word().findall(text) if not is_hiragana(word)]
@@ -171,7 +202,7 @@ def _keyword_candidates(text: str) -> list[str]:
 def _cjk_terms(word: str) -> tuple[str, ...]:
     if is_hiragana(word):
         return ()  # particles and inflection
-    if "ァ" <= word[0] <= "ー":
+    if is_katakana(word):
         return tuple(ngrams(word.rstrip("ー") or word))  # サーバ and サーバー are one word
     return (*word, *ngrams(word)) if len(word) > 1 else (word,)
 

@@ -9,8 +9,8 @@ from gitkb.text.statements import LINKS, Statement, read_statement
 from gitkb.text.tokens import stem
 
 # What one of these is tied to decides the meaning. The Japanese ones follow their term.
-_BEFORE_THEIR_TERM = frozenset(["when", "and", "to", "by", stem("only")])
-_AFTER_THEIR_TERM = frozenset("が に へ と".split())
+_LINKS_BEFORE_THEIR_TERM = frozenset(["when", "and", "to", "by", stem("only")])
+_LINKS_AFTER_THEIR_TERM = frozenset("が に へ と".split())
 
 
 def group_wordings(texts: Sequence[str]) -> list[list[int]]:
@@ -22,7 +22,10 @@ def group_wordings(texts: Sequence[str]) -> list[list[int]]:
     alike: dict[Hashable, list[int]] = {}
     for index, text in enumerate(texts):
         alike.setdefault(wording_key(text), []).append(index)
-    return sorted(sorted(group) for indexes in alike.values() for group in _split_disagreeing(indexes, texts))
+    groups = []
+    for indexes in alike.values():
+        groups += _split_disagreeing(indexes, texts)
+    return sorted(sorted(group) for group in groups)
 
 
 def wording_key(text: str) -> Hashable:
@@ -47,24 +50,30 @@ def _may_differ(a: str, b: str) -> bool:
     """For texts with the same terms. A doubt is enough, since keeping two wordings apart only costs a page."""
     one, other = read_statement(a), read_statement(b)
     denies_alike = one.denied <= other.denied or other.denied <= one.denied
-    return contradicts(a, b) or not denies_alike or _ties_differ(one, other) or _is_shuffled(a, b)
+    return contradicts(a, b) or not denies_alike or _links_attach_differently(one, other) or _is_shuffled(a, b)
 
 
-def _ties_differ(one: Statement, other: Statement) -> bool:
+def _links_attach_differently(one: Statement, other: Statement) -> bool:
     """Whether a link is tied to another term ("when the build fails"), or a term to another link ("by the client")."""
-    ours, theirs = _ties(one), _ties(other)
+    ours, theirs = _link_term_pairs(one), _link_term_pairs(other)
     lost, gained = ours - theirs, theirs - ours
     return any(link == new_link or term == new_term for link, term in lost for new_link, new_term in gained)
 
 
-def _ties(statement: Statement) -> set[tuple[str, str]]:
+def _link_term_pairs(statement: Statement) -> set[tuple[str, str]]:
     pairs = list(pairwise(statement.sequence))
-    ties = {(link, term) for link, term in pairs if link in _BEFORE_THEIR_TERM and term not in LINKS}
-    return ties | {(link.replace("へ", "に"), term) for term, link in pairs if link in _AFTER_THEIR_TERM}
+    ties = {(link, term) for link, term in pairs if link in _LINKS_BEFORE_THEIR_TERM and term not in LINKS}
+    return ties | {(link.replace("へ", "に"), term) for term, link in pairs if link in _LINKS_AFTER_THEIR_TERM}
 
 
 def _is_shuffled(a: str, b: str) -> bool:
     """Whether only the order changed, with no comma or particle to show that it was a phrase that moved."""
-    ours, theirs = (re.findall(r"\w+|,", re.sub("[ぁ-ゖ]+", " ", text).lower()) for text in (a, b))
-    has_particles = bool(re.search("[はがをにでのとへも]", a + b))
-    return not has_particles and ours != theirs and sorted(ours) == sorted(theirs)
+    if re.search("[はがをにでのとへも]", a + b):
+        return False
+    ours, theirs = _words_and_commas(a), _words_and_commas(b)
+    return ours != theirs and sorted(ours) == sorted(theirs)
+
+
+def _words_and_commas(text: str) -> list[str]:
+    without_hiragana = re.sub("[ぁ-ゖ]+", " ", text)
+    return re.findall(r"\w+|,", without_hiragana.lower())
