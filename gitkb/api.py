@@ -1,31 +1,37 @@
-"""The Python API. Each call sees the repository as it is at that moment."""
+"""The one door to lessons and recall, for Python programs, the command line and the MCP server.
+
+A method imports what it needs when it is called, so that no command pays for another's imports. Annotations name
+records as `gitkb.Lesson`, which loads nothing and holds only for a record that the package exports.
+"""
+
+from __future__ import annotations
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
-from gitkb.lessons.actions.flush import FlushResult, flush
-from gitkb.lessons.records import Candidate, Lesson
-from gitkb.lessons.skills.candidates import find_candidates
-from gitkb.lessons.state.pending import pending_lessons, report_gaps
-from gitkb.recall.context import context
-from gitkb.recall.hits import Hit, as_hit
-from gitkb.recall.search import search
+import gitkb
 from gitkb.reporter import Reporter
-from gitkb.store.lint import Finding
 from gitkb.store.project import Project
+
+Name = str | os.PathLike[str]  # A path, an id or another name.
+Names = Name | Iterable[Name]
 
 
 class KnowledgeBase:
-    """One work tree's lessons and pages. Methods raise `GitkbError`, and never print or prompt."""
+    """One work tree's lessons and pages. Methods raise `GitkbError`, and never print or prompt.
+
+    Each call sees the repository as it is at that moment. Paths are absolute, or relative to the root.
+    """
 
     def __init__(self, root: Path) -> None:
         self.root = root
         self._reporter = Reporter()
 
     @classmethod
-    def open(cls, path: str | os.PathLike[str] = ".") -> "KnowledgeBase":
-        """`path` is any folder of a git work tree."""
+    def open(cls, path: Name = ".") -> KnowledgeBase:
+        """Opens the base of the git work tree that holds the folder `path`."""
         return cls(Project.open(path).root)
 
     @property
@@ -33,11 +39,26 @@ class KnowledgeBase:
         """What the latest call warned of, such as a shallow clone or a lesson that it left out."""
         return list(self._reporter.warnings)
 
-    def pending(self) -> list[Lesson]:
-        """The lessons that no page or discard file settles yet, oldest first."""
-        project = self._project()
-        report_gaps(project)
-        return pending_lessons(project)
+    # Capture
+
+    def pending(self) -> list[gitkb.Lesson]:
+        """Gives the lessons that no page or discard file settles yet, oldest first."""
+        from gitkb.lessons.state.pending import pending_lessons, report_gaps
+
+        with self._opened() as project:
+            report_gaps(project)
+            return pending_lessons(project)
+
+    def buffer(self) -> gitkb.Buffer:
+        """Brings buffer.md up to date, and gives its pending lessons and skill candidates."""
+        from gitkb.lessons.actions.refresh import refresh_buffer
+        from gitkb.lessons.records import Buffer
+        from gitkb.lessons.skills.candidates import as_candidates
+        from gitkb.lessons.state.pending import pending_lessons, report_gaps
+
+        with self._opened() as project:
+            report_gaps(project)
+            return Buffer(pending_lessons(project), as_candidates(refresh_buffer(project)))
 
     def flush(
         self,
@@ -47,43 +68,243 @@ class KnowledgeBase:
         from_range: str | None = None,
         commit: bool = True,
         dry_run: bool = False,
-    ) -> FlushResult:
+    ) -> gitkb.FlushResult:
         """Turns the pending lessons into pages. The arguments are the flags of `gitkb flush`."""
-        return flush(self._project(), wave=wave, gate=gate, from_range=from_range, commit=commit, dry_run=dry_run)
+        from gitkb.lessons.actions.flush import flush
 
-    def candidates(self) -> list[Candidate]:
-        """The patterns that recur often enough to become skills."""
-        return find_candidates(self._project())
+        with self._opened() as project:
+            return flush(project, wave=wave, gate=gate, from_range=from_range, commit=commit, dry_run=dry_run)
+
+    def capture(
+        self, report: str | bytes, *, spec: str | None = None, role: str | None = None, task: str | None = None
+    ) -> gitkb.Captured:
+        """Commits the lessons in the text of a report. `spec`, `role` and `task` fill in what it leaves unsaid."""
+        from gitkb.lessons.actions.capture import capture, report_text
+
+        with self._opened() as project:
+            return capture(project, report_text(report), spec=spec, role=role, task=task)
+
+    def record(self, type: str, text: str, *, category: str | None = None, spec: str | None = None) -> gitkb.Captured:
+        """Commits one lesson in an empty commit, which makes it pending."""
+        from gitkb.lessons.actions.capture import capture_lesson
+
+        with self._opened() as project:
+            return capture_lesson(project, type, text, category=category, spec=spec)
+
+    def add(
+        self,
+        type: str,
+        text: str,
+        *,
+        category: str | None = None,
+        name: str | None = None,
+        paths: Names = (),
+        answers: Mapping[str, str] | None = None,
+    ) -> gitkb.Added:
+        """Writes and commits one page. `answers` holds its sections and metadata, by their names in the template."""
+        from gitkb.lessons.actions.add import add_page
+
+        with self._opened() as project:
+            anchors = self._relative(project, paths)
+            return add_page(project, type, text, category=category, name=name, answers=answers, paths=anchors)
+
+    def mine(
+        self,
+        decisions: gitkb.Decision | Iterable[gitkb.Decision] = (),
+        *,
+        since: str | None = None,
+        limit: int | None = None,
+        accept_rest: bool = False,
+        skip_settled: bool = False,
+    ) -> gitkb.Mined:
+        """Proposes lessons from untagged history, best first. Only `decisions` or `accept_rest` write anything."""
+        from gitkb.lessons.mining.deciding import mine
+
+        with self._opened() as project:
+            given = _decisions(decisions)
+            return mine(project, given, since=since, limit=limit, accept_rest=accept_rest, skip_settled=skip_settled)
+
+    def recover(self, ids: Names = (), *, apply: bool = False) -> gitkb.Recovered:
+        """Finds the lessons that only the reflog or the journal still holds. `apply` commits them again."""
+        from gitkb.lessons.actions.recover import recover
+
+        with self._opened() as project:
+            return recover(project, _names(ids), apply=apply)
+
+    def check(self, revision_range: str) -> list[gitkb.Lesson]:
+        """Gives the lessons in a range, such as `main..HEAD`, that no file at its tip settles."""
+        from gitkb.lessons.state.pending import pending_in_range, report_shallow
+
+        with self._opened() as project:
+            report_shallow(project)
+            return pending_in_range(project, revision_range)
+
+    # Curate
+
+    def review(
+        self, decisions: gitkb.Decision | Iterable[gitkb.Decision], *, skip_settled: bool = False
+    ) -> gitkb.Reviewed:
+        """Accepts, edits or discards pending lessons, in one commit.
+
+        With `skip_settled`, a decision on a lesson that is not pending gives a warning instead of an error.
+        """
+        from gitkb.lessons.actions.review import review
+
+        with self._opened() as project:
+            return review(project, _decisions(decisions), skip_settled=skip_settled)
+
+    def discard(self, ids: Names, *, reason: str | None = None) -> gitkb.Discarded:
+        """Retires lessons for good, pending or flushed. A page's name stands for all that it holds."""
+        from gitkb.lessons.actions.discard import discard
+
+        with self._opened() as project:
+            return discard(project, self._ids_or_pages(project, ids), reason)
+
+    def fold(self, first: Name, others: Names) -> gitkb.Folded:
+        """Joins other pages into the first, losing no text."""
+        from gitkb.lessons.actions.fold import fold
+
+        with self._opened() as project:
+            return fold(project, self._ids_or_pages(project, [first, *_names(others)]))
+
+    def candidates(self) -> list[gitkb.Candidate]:
+        """Gives the patterns that recur often enough to become skills."""
+        from gitkb.lessons.skills.candidates import find_candidates
+        from gitkb.lessons.state.pending import report_gaps
+
+        with self._opened() as project:
+            report_gaps(project)
+            return find_candidates(project)
+
+    skills = candidates
+
+    def approve_skill(
+        self,
+        candidate: str,
+        *,
+        name: str | None = None,
+        description: str | None = None,
+        body: str | None = None,
+        dry_run: bool = False,
+    ) -> gitkb.Approved:
+        """Writes and commits a candidate's SKILL.md. `candidate` is its name, or the id of one of its lessons."""
+        from gitkb.lessons.actions.skill_decisions import approve
+
+        with self._opened() as project:
+            return approve(project, candidate, name=name, description=description, body=body, dry_run=dry_run)
+
+    def reject_skill(self, candidate: str) -> gitkb.Rejected:
+        """Stops offering a candidate. Its lessons stay as they are."""
+        from gitkb.lessons.actions.skill_decisions import reject
+
+        with self._opened() as project:
+            return reject(project, candidate)
 
     def lint(
-        self, paths: Iterable[str | os.PathLike[str]] = (), *, staged: bool = False, checks: Iterable[str] | None = None
-    ) -> list[Finding]:
-        """`paths` are relative to the root."""
+        self, paths: Names = (), *, staged: bool = False, checks: str | Iterable[str] | None = None
+    ) -> list[gitkb.Finding]:
+        """Checks pages and skills: all of them, or those under `paths`."""
         from gitkb.lint import lint
 
-        project = self._project()
-        return lint(project, staged=staged, checks=checks, paths=[project.relative(self.root / path) for path in paths])
+        chosen = None if checks is None else _names(checks)
+        with self._opened() as project:
+            return lint(project, staged=staged, checks=chosen, paths=self._relative(project, paths))
 
-    def search(self, query: str, limit: int = 10, *, type: str | None = None, category: str | None = None) -> list[Hit]:
-        """Pages, pending lessons, lessons of other worktrees and wiki pages, best first."""
-        return list(map(as_hit, search(self._project(), query, kind=type, category=category, limit=limit)))
+    # Recall
+
+    def search(
+        self, query: str, limit: int = 10, *, type: str | None = None, category: str | None = None
+    ) -> list[gitkb.Hit]:
+        """Searches pages, pending lessons, lessons of other worktrees and wiki pages, and gives the best first."""
+        from gitkb.recall.hits import as_hit
+        from gitkb.recall.search import search
+
+        with self._opened() as project:
+            return [as_hit(found) for found in search(project, query, kind=type, category=category, limit=limit)]
 
     def context(
         self,
-        paths: Iterable[str | os.PathLike[str]] | str | os.PathLike[str] = (),
+        paths: Names = (),
         *,
         diff: str | None = None,
         text: str | None = None,
         phase: str | None = None,
         category: str | None = None,
         budget: int | None = None,
-    ) -> list[Hit]:
-        """What to know before touching or reviewing something. `paths` are relative to the root."""
-        project = self._project()
-        given = [paths] if isinstance(paths, str | os.PathLike) else paths
-        relative = [project.relative(self.root / path) for path in given]
-        return context(project, relative, diff=diff, text=text, phase=phase, category=category, budget=budget)
+    ) -> list[gitkb.Hit]:
+        """Gives what to know before touching or reviewing paths, a range of commits or a task described in `text`."""
+        from gitkb.recall.context import context
 
-    def _project(self) -> Project:
+        with self._opened() as project:
+            relative = self._relative(project, paths)
+            return context(project, relative, diff=diff, text=text, phase=phase, category=category, budget=budget)
+
+    def show(self, id: Name) -> gitkb.Shown:
+        """Gives one page or lesson in full. `id` is an id, the start of one, or a page's path."""
+        from gitkb.recall.browse import show
+
+        with self._opened() as project:
+            (name,) = self._ids_or_pages(project, id)
+            return show(project, name)
+
+    # Keep this the last public method: below it, `list` in an annotation means the method.
+    def list(self, *, type: str | None = None, category: str | None = None, doubted: bool = False) -> list[gitkb.Hit]:
+        """Lists pages and pending lessons by type, category and title. `doubted` keeps what may be out of date."""
+        from gitkb.recall.browse import list_entries
+        from gitkb.recall.hits import as_hit
+
+        with self._opened() as project:
+            entries = list_entries(project, kind=type, category=category)
+            return [as_hit(found) for found in entries if found.doubts or not doubted]
+
+    @contextmanager
+    def _opened(self) -> Iterator[Project]:
+        """Opens the project afresh for one call, since a project remembers what it has read."""
         self._reporter = Reporter()
-        return Project.open(self.root, reporter=self._reporter)
+        project = Project.open(self.root, reporter=self._reporter)
+        try:
+            yield project
+        finally:
+            project.cache.close()
+
+    def _locate(self, path: str) -> str:
+        return os.path.join(self.root, path)
+
+    def _relative(self, project: Project, paths: Names) -> Sequence[str]:
+        return [project.relative(self._locate(path)) for path in _names(paths)]
+
+    def _ids_or_pages(self, project: Project, names: Names) -> Sequence[str]:
+        """Makes each name of a file relative to the root, and leaves ids as they are."""
+        resolved = []
+        for name in _names(names):
+            path = self._locate(name)
+            is_page = name.lower().endswith(".md") and os.path.isfile(path)
+            resolved.append(project.relative(path) if is_page else name)
+        return resolved
+
+
+class CommandBase(KnowledgeBase):
+    """The base as one command sees it: opened once, with paths relative to the current folder."""
+
+    def __init__(self, reporter: Reporter) -> None:
+        self.project = Project.open(reporter=reporter)
+        super().__init__(self.project.root)
+        self._reporter = reporter
+
+    @contextmanager
+    def _opened(self) -> Iterator[Project]:
+        yield self.project
+
+    def _locate(self, path: str) -> str:
+        return path
+
+
+def _names(given: Names) -> list[str]:
+    """Takes a single string as one name, and not as its characters."""
+    if isinstance(given, str | os.PathLike):
+        return [os.fspath(given)]
+    return [os.fspath(name) for name in given]
+
+
+def _decisions(given: gitkb.Decision | Iterable[gitkb.Decision]) -> list[gitkb.Decision]:
+    return [given] if isinstance(given, gitkb.Decision) else list(given)

@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 from gitkb.cli.output import Line, styled
 from gitkb.text.plain import one_line
-from gitkb.text.secrets import redact
 
 
 class Card(NamedTuple):
@@ -15,9 +14,9 @@ class Card(NamedTuple):
 
 
 def card_lines(card: Card) -> Iterator[Line]:
-    """For a list, or a pipe."""
+    """Gives the card as plain lines, for a listing or a pipe."""
     yield styled(card.title, "bold")
-    yield from (f"  {redact(text)}" for text in card.texts)
+    yield from (f"  {text}" for text in card.texts)
     yield from (styled(f"  {label}: {value}", "dim") for label, value in card.facts)
     yield ""
 
@@ -27,8 +26,9 @@ def show_card(card: Card, position: int, total: int) -> None:
     from rich.panel import Panel
     from rich.text import Text
 
-    lines = [Text(one_line(redact(text)), style="bold") for text in card.texts]
+    lines = [Text(one_line(text), style="bold") for text in card.texts]
     lines += [Text.assemble((f"{label}: ", "dim"), one_line(value)) for label, value in card.facts]
-    title, subtitle = Text(one_line(card.title), style="cyan"), f"{position} of {total}"
+    title = Text(one_line(card.title), style="cyan")
+    subtitle = f"{position} of {total}"
     panel = Panel(Text("\n").join(lines), title=title, title_align="left", subtitle=subtitle, subtitle_align="right")
     Console().print(panel)

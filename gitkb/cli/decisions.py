@@ -6,11 +6,11 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from gitkb.cli import prompts
 from gitkb.cli.cards import Card, show_card
 from gitkb.cli.editor import edit_text
+from gitkb.cli.lessons import page_lines
 from gitkb.cli.output import Line, Output
 from gitkb.errors import GitkbError
-from gitkb.lessons.actions.review import Decision, Reviewed, read_rewording
+from gitkb.lessons.actions.review import Decision, Reviewed, check_decision
 from gitkb.lessons.records import Lesson, Source
-from gitkb.lessons.syntax.wording import refuse_secret
 from gitkb.store.project import Project
 from gitkb.store.transaction import refuse_unfinished_operation
 from gitkb.text.plain import counted
@@ -19,7 +19,8 @@ _EDITING_HELP = """
 # Reword the lesson above. The tag sets its type and category, as in [INCIDENT:api].
 # Lines that start with '#' are ignored, and an empty text cancels the edit.
 """
-_SOURCES_SHOWN, _PAGES_SHOWN = 3, 30
+_SOURCES_SHOWN = 3
+_CHOICES = ("Accept", "Edit", "Discard", "Skip", "Quit")
 
 
 def add_decision_flags(parser: ArgumentParser) -> None:
@@ -31,11 +32,10 @@ def add_decision_flags(parser: ArgumentParser) -> None:
 def given_decisions(args: Namespace, command: str) -> list[Decision]:
     if len(args.edit) != len(args.text):
         raise GitkbError("each --edit needs one --text", f"run: gitkb {command} --edit ID --text 'the new wording'")
-    return [
-        *(Decision(id_, "accept") for id_ in args.accept),
-        *(Decision(id_, "edit", text) for id_, text in zip(args.edit, args.text, strict=True)),
-        *(Decision(id_, "discard") for id_ in args.discard),
-    ]
+    accepted = [Decision(id_, "accept") for id_ in args.accept]
+    edited = [Decision(id_, "edit", text) for id_, text in zip(args.edit, args.text, strict=True)]
+    discarded = [Decision(id_, "discard") for id_ in args.discard]
+    return accepted + edited + discarded
 
 
 def ask_about_each(
@@ -45,7 +45,7 @@ def ask_about_each(
     out: Output,
     *,
     command: str,
-    save: Callable[[Sequence[Decision]], Reviewed],
+    save: Callable[[Sequence[Decision]], Reviewed | None],
 ) -> None:
     """Saves the decisions made so far, however the asking ends."""
     refuse_unfinished_operation(project.repo, command)
@@ -53,7 +53,9 @@ def ask_about_each(
     try:
         for position, (lesson, card) in enumerate(cards, 1):
             show_card(card, position, total)
-            decisions += _decide(project, lesson, out)
+            decision = _ask_about(project, lesson, out)
+            if decision:
+                decisions.append(decision)
     except _Quit:
         pass
     finally:
@@ -68,56 +70,71 @@ class _Quit(Exception):
     pass
 
 
-def _decide(project: Project, lesson: Lesson, out: Output) -> list[Decision]:
-    """Asks until the answer is one that can be carried out."""
+def _ask_about(project: Project, lesson: Lesson, out: Output) -> Decision | None:
+    """Asks until the answer is one that can be carried out, and gives None for Skip."""
     wording = f"[{lesson.type.upper()}] {lesson.text}"
     while True:
         try:
-            match prompts.select("What should become of it?", ("Accept", "Edit", "Discard", "Skip", "Quit")):
+            match prompts.select("What should become of it?", _CHOICES):
                 case "Accept":
-                    refuse_secret(lesson.text, "the lesson")
-                    return [Decision(lesson.id, "accept")]
+                    decision = Decision(lesson.id, "accept")
                 case "Edit":
-                    lines = edit_text(project.repo, f"{wording}\n{_EDITING_HELP}", "LESSON.txt").split("\n")
-                    if edited := " ".join(line for line in lines if not line.startswith("#")).strip():
-                        wording = edited
-                        read_rewording(wording, project)
-                        return [Decision(lesson.id, "edit", wording)]
+                    edited = _reworded_in_editor(project, wording)
+                    if not edited:
+                        continue
+                    wording = edited  # A wording that is refused is offered again.
+                    decision = Decision(lesson.id, "edit", wording)
                 case "Discard":
-                    return [Decision(lesson.id, "discard")]
+                    decision = Decision(lesson.id, "discard")
                 case "Skip":
-                    return []
+                    return None
                 case _:
                     raise _Quit
+            check_decision(project, decision)
+            return decision
         except GitkbError as error:
             out.fail(error)
+
+
+def _reworded_in_editor(project: Project, wording: str) -> str:
+    edited = edit_text(project.repo, f"{wording}\n{_EDITING_HELP}", "LESSON.txt")
+    lines = [line for line in edited.split("\n") if not line.startswith("#")]
+    return " ".join(lines).strip()
 
 
 def _as_flags(decisions: Sequence[Decision]) -> str:
     from shlex import quote
 
-    return " ".join(f"--{d.action} {d.id}" + (f" --text={quote(d.text)}" if d.text else "") for d in decisions)
+    flags = []
+    for decision in decisions:
+        flags.append(f"--{decision.action} {decision.id}")
+        if decision.text:
+            flags.append(f"--text={quote(decision.text)}")
+    return " ".join(flags)
 
 
-def lesson_card(lesson: Lesson, similar: Sequence[str]) -> Card:
-    sources = [("Source", _source(source)) for source in lesson.sources[:_SOURCES_SHOWN]]
-    repeats = [("Occurrences", str(lesson.occurrences))] if lesson.occurrences > 1 else []
-    facts = [*sources, *repeats, *(("Similar page", path) for path in similar)]
+def lesson_card(lesson: Lesson, similar_pages: Sequence[str]) -> Card:
+    facts = [("Source", _describe_source(source)) for source in lesson.sources[:_SOURCES_SHOWN]]
+    if lesson.occurrences > 1:
+        facts.append(("Occurrences", str(lesson.occurrences)))
+    facts += [("Similar page", path) for path in similar_pages]
     return Card(f"[{lesson.type.upper()}:{lesson.category}] {lesson.id}", [lesson.text], facts)
 
 
-def _source(source: Source) -> str:
-    where = (source.task and f"task {source.task}", source.commit and f"commit {source.commit[:7]}")
-    return ", ".join(filter(None, [f"{source.spec} {source.role}".strip(), *where]))
+def _describe_source(source: Source) -> str:
+    parts = [f"{source.spec} {source.role}".strip()]
+    if source.task:
+        parts.append(f"task {source.task}")
+    if source.commit:
+        parts.append(f"commit {source.commit[:7]}")
+    return ", ".join(filter(None, parts))
 
 
-def render_reviewed(result: Reviewed) -> Iterator[Line]:
-    if not result.commit:
+def render_reviewed(result: Reviewed | None) -> Iterator[Line]:
+    if result is None or not result.commit:
         yield "Nothing was decided."
         return
     counts = {"accepted": len(result.accepted), "edited": len(result.edited), "discarded": len(result.discarded)}
     summary = ", ".join(f"{count} {action}" for action, count in counts.items() if count)
     yield f"Reviewed {counted(sum(counts.values()), 'lesson')} in commit {result.commit[:7]}: {summary}."
-    yield from (f"  {path}" for path in result.pages[:_PAGES_SHOWN])
-    if len(result.pages) > _PAGES_SHOWN:
-        yield f"  and {len(result.pages) - _PAGES_SHOWN:,} more"
+    yield from page_lines(result.pages)

@@ -8,15 +8,15 @@ from gitkb.store.lint import Finding, has_errors
 from gitkb.text.plain import counted
 
 _COLOURS = {"error": "red", "warning": "yellow", "info": "cyan"}
+_NOUNS = {"error": "error", "warning": "warning", "info": "note"}
 
 
 def show_findings(findings: Sequence[Finding], out: Output) -> int:
-    """Gives the exit status."""
+    """Prints the findings and their totals, and gives the exit status."""
     out.show({"findings": findings}, lambda _: finding_lines(findings))
     if findings and not out.json:
         totals = Counter(finding.severity for finding in findings)
-        nouns = {"error": "error", "warning": "warning", "info": "note"}
-        out.note(", ".join(counted(total, nouns[severity]) for severity, total in sorted(totals.items())))
+        out.note(", ".join(counted(total, _NOUNS[severity]) for severity, total in sorted(totals.items())))
     return int(has_errors(findings))
 
 

@@ -1,16 +1,12 @@
-"""How lessons and skill candidates are listed."""
+"""Lists lessons, pages and skill candidates."""
 
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING
 
 from gitkb.cli.output import Line, styled
-from gitkb.lessons.records import Lesson
-from gitkb.text.secrets import redact
-
-if TYPE_CHECKING:
-    from gitkb.lessons.records import Candidate
+from gitkb.lessons.records import Candidate, Lesson
 
 _CANDIDATES_SHOWN = 5
+_PAGES_SHOWN = 30
 
 
 def lesson_lines(lessons: Sequence[Lesson]) -> Iterator[Line]:
@@ -18,10 +14,17 @@ def lesson_lines(lessons: Sequence[Lesson]) -> Iterator[Line]:
         specs = ", ".join(dict.fromkeys(source.spec for source in lesson.sources))
         repeats = f"; {lesson.occurrences} occurrences" if lesson.occurrences > 1 else ""
         tag = styled(f"[{lesson.type.upper()}:{lesson.category}]", "cyan")
-        yield [styled(f"  {lesson.id} ", "dim"), tag, f" {redact(lesson.text)}", styled(f" ({specs}{repeats})", "dim")]
+        yield [styled(f"  {lesson.id} ", "dim"), tag, f" {lesson.text}", styled(f" ({specs}{repeats})", "dim")]
 
 
-def candidate_summary(candidates: Sequence["Candidate"]) -> Iterator[Line]:
+def page_lines(paths: Sequence[str]) -> Iterator[Line]:
+    for path in paths[:_PAGES_SHOWN]:
+        yield f"  {path}"
+    if len(paths) > _PAGES_SHOWN:
+        yield f"  and {len(paths) - _PAGES_SHOWN:,} more"
+
+
+def candidate_summary(candidates: Sequence[Candidate]) -> Iterator[Line]:
     if not candidates:
         return
     yield ""

@@ -10,7 +10,8 @@ from gitkb.cli.output import Output, use_utf8
 from gitkb.cli.parser import load_command, top_parser, unknown_command
 from gitkb.errors import GitkbError
 
-_INTERRUPTED, _CLOSED_PIPE = 130, 141
+_INTERRUPTED_STATUS = 130
+_CLOSED_PIPE_STATUS = 141
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -22,21 +23,21 @@ def main(argv: Sequence[str] | None = None) -> int:
     out = Output()
     try:
         try:
-            return _run_guarded(argv, out)
+            return _run_reporting_errors(argv, out)
         finally:
             sys.stdout.flush()
     except BrokenPipeError:
         # Python flushes once more as it exits, and would complain again.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return _CLOSED_PIPE
+        return _CLOSED_PIPE_STATUS
     except KeyboardInterrupt:
         out.note("interrupted")
-        return _INTERRUPTED
+        return _INTERRUPTED_STATUS
     finally:
         gc.freeze()  # Or Python would search every module for cycles once more, only to exit.
 
 
-def _run_guarded(argv: Sequence[str] | None, out: Output) -> int:
+def _run_reporting_errors(argv: Sequence[str] | None, out: Output) -> int:
     try:
         return _run(argv, out)
     except BrokenPipeError:
@@ -44,7 +45,7 @@ def _run_guarded(argv: Sequence[str] | None, out: Output) -> int:
     except Exception as error:
         if os.environ.get("GITKB_DEBUG"):
             raise
-        out.fail(_explained(error))
+        out.fail(_as_gitkb_error(error))
         return 1
 
 
@@ -66,7 +67,7 @@ def _run(argv: Sequence[str] | None, out: Output) -> int:
     return status
 
 
-def _explained(error: Exception) -> GitkbError:
+def _as_gitkb_error(error: Exception) -> GitkbError:
     if isinstance(error, GitkbError):
         return error
     if isinstance(error, OSError) and error.strerror:

@@ -54,10 +54,11 @@ class Output(Reporter):
             _write(sys.stdout, render(result))
 
     def say(self, *lines: Line) -> None:
-        """Lines for a person. With --json they go to stderr, which keeps stdout to the one object."""
+        """Prints lines for a person. With --json they go to stderr, which keeps stdout to the one object."""
         _write(sys.stderr if self.json else sys.stdout, lines)
 
     def note(self, *lines: Line) -> None:
+        """Prints lines that are no part of the result, to stderr."""
         _write(sys.stderr, lines)
 
     def warn(self, message: str) -> None:
@@ -98,7 +99,9 @@ class Output(Reporter):
 
 def use_utf8() -> None:
     """Lessons are Unicode whatever the locale says."""
-    sys.stdout, sys.stderr = sys.stdout or io.StringIO(), sys.stderr or io.StringIO()  # Closed, as by `>&-`.
+    # A stream that was closed, as by `>&-`, is None.
+    sys.stdout = sys.stdout or io.StringIO()
+    sys.stderr = sys.stderr or io.StringIO()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
@@ -106,13 +109,17 @@ def use_utf8() -> None:
 
 def _write(stream: TextIO, lines: Iterable[Line]) -> None:
     colour = stream.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
-
-    def shown(piece: str) -> str:
-        text = printable(piece)
-        return f"\x1b[{_STYLES[piece.style]}m{text}\x1b[0m" if colour and isinstance(piece, Styled) else text
-
-    stream.writelines("".join(map(shown, [line] if isinstance(line, str) else line)) + "\n" for line in lines)
+    for line in lines:
+        pieces = [line] if isinstance(line, str) else line
+        stream.write("".join(_for_terminal(piece, colour=colour) for piece in pieces) + "\n")
     stream.flush()
+
+
+def _for_terminal(piece: str, *, colour: bool) -> str:
+    text = printable(piece)
+    if colour and isinstance(piece, Styled):
+        return f"\x1b[{_STYLES[piece.style]}m{text}\x1b[0m"
+    return text
 
 
 def _jsonable(value: Any) -> Any:

@@ -19,10 +19,10 @@ class CommandParser(ArgumentParser):
 
 
 def top_parser() -> ArgumentParser:
-    groups = (
-        "\n".join([f"{title}:", *(f"  {name:<12}{summary}" for name, summary in group.items())])
-        for title, group in COMMANDS.items()
-    )
+    groups = []
+    for title, commands in COMMANDS.items():
+        rows = [f"  {name:<12}{summary}" for name, summary in commands.items()]
+        groups.append("\n".join([f"{title}:", *rows]))
     parser = ArgumentParser(
         prog="gitkb",
         usage="gitkb [-C DIR] COMMAND [ARGUMENTS] [--json]",
@@ -52,7 +52,8 @@ def unknown_command(name: str) -> str:
     from difflib import get_close_matches
 
     close = get_close_matches(name, SUMMARIES, 1)
-    return f"'{name}' is not a command; " + (f"did you mean '{close[0]}'?" if close else "see 'gitkb --help'")
+    advice = f"did you mean '{close[0]}'?" if close else "see 'gitkb --help'"
+    return f"'{name}' is not a command; {advice}"
 
 
 def positive(text: str) -> int:

@@ -35,14 +35,14 @@ def checked_text(question: str, check: Callable[[str], object], default: str = "
     """Shows the message of any `GitkbError` that `check` raises, and lets the answer be mended."""
     import questionary
 
-    def verdict(answer: str) -> bool | str:
+    def validate(answer: str) -> bool | str:
         try:
             check(answer.strip())
         except GitkbError as error:
             return one_line(error.message)
         return True
 
-    asked = questionary.text(one_line(question), default=default, validate=verdict, validate_while_typing=False)
+    asked = questionary.text(one_line(question), default=default, validate=validate, validate_while_typing=False)
     return str(_answer(asked)).strip()
 
 

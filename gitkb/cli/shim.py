@@ -12,7 +12,7 @@ from gitkb.store.cache import CacheBusy
 from gitkb.store.project import Project
 
 # Python itself exits 1 when gitkb is gone, so a finding needs a status of its own.
-_FINDING = 86
+_FINDING_STATUS = 86
 
 
 def run_hook(stage: str, arguments: Sequence[str], out: Output) -> bool:
@@ -44,4 +44,4 @@ if __name__ == "__main__":
     use_utf8()
     passed = run_hook(sys.argv[1], sys.argv[2:], Output())
     gc.freeze()  # Python looks for cycles as it exits, even when the collector is off.
-    sys.exit(0 if passed else _FINDING)
+    sys.exit(0 if passed else _FINDING_STATUS)

@@ -1,12 +1,15 @@
 """Lessons and skill candidates as the Python API and --json give them.
 
+Secrets are redacted as a record is made, so no face has to.
 Importing dataclasses costs nearly a Python start, so the git hooks do without this module.
 """
 
 from collections.abc import Collection
 from dataclasses import dataclass
+from functools import lru_cache
 
-from gitkb.lessons.model import Occurrences, category_of
+from gitkb.lessons.model import Mention, Occurrences, category_of
+from gitkb.text.secrets import redact
 
 
 @dataclass(frozen=True)
@@ -45,10 +48,32 @@ class Candidate:
     conflict: bool
 
 
+@dataclass(frozen=True)
+class Buffer:
+    lessons: list[Lesson]
+    candidates: list[Candidate]
+
+
+# Specs, roles and authors repeat from lesson to lesson.
+_redact_label = lru_cache(maxsize=1024)(redact)
+
+
 def as_lesson(mentions: Occurrences, categories: Collection[str]) -> Lesson:
     first = mentions[0]
-    sources = [Source(m.commit, m.spec, m.role, m.task, m.author, m.date) for m in mentions]
-    return Lesson(first.id, first.type, category_of(mentions, categories), first.text, len(mentions), sources)
+    category = category_of(mentions, categories)
+    sources = [_as_source(mention) for mention in mentions]
+    return Lesson(first.id, first.type, category, redact(first.text), len(mentions), sources)
+
+
+def _as_source(mention: Mention) -> Source:
+    return Source(
+        commit=mention.commit,
+        spec=_redact_label(mention.spec),
+        role=_redact_label(mention.role),
+        task=mention.task and _redact_label(mention.task),
+        author=mention.author and _redact_label(mention.author),
+        date=mention.date,
+    )
 
 
 def as_lessons(by_id: dict[str, Occurrences], categories: Collection[str]) -> list[Lesson]:

@@ -1,9 +1,8 @@
 """Lists everything, and shows one thing."""
 
-from typing import Any, NamedTuple
-
 from gitkb.lessons.syntax.names import resolve_name
 from gitkb.recall.doubts import with_doubts
+from gitkb.recall.hits import Shown, as_hit
 from gitkb.recall.index import Index
 from gitkb.recall.model import WIKI, Entry, Found
 from gitkb.recall.opening import open_index
@@ -12,21 +11,6 @@ from gitkb.store.cache import uses_cache
 from gitkb.store.project import Project
 from gitkb.text.plain import decode, printable
 from gitkb.text.secrets import redact
-
-
-class Shown(NamedTuple):
-    found: Found
-    body: str  # A page's Markdown, or what the commits of a pending lesson said.
-    anchors: list[str]  # As the files are named now.
-    related: list[Found]
-
-    def record(self) -> dict[str, Any]:
-        return self.found.record() | {
-            "body": self.body,
-            "occurrences": self.found.entry.occurrences,
-            "anchors": self.anchors,
-            "related": [other.record() for other in self.related],
-        }
 
 
 @uses_cache
@@ -56,7 +40,14 @@ def show(project: Project, name: str) -> Shown:
     others = with_doubts(index, map(Found, related(entries, [entry.key])[entry.key]))
     moved = index.renames()
     anchors = list(dict.fromkeys(moved.get(path, path) for path in entry.anchors))
-    return Shown(found, _body(index, entry), anchors, list(each_once(others)))
+    return Shown(
+        **found.record(),
+        body=_body(index, entry),
+        occurrences=entry.occurrences,
+        anchors=anchors,
+        related=[as_hit(other) for other in each_once(others)],
+        lessons=list(entry.lessons),
+    )
 
 
 def _named(entries: list[Entry], name: str) -> Entry:

@@ -26,5 +26,16 @@ class Hit:
     statement: str
 
 
+@dataclass(frozen=True, kw_only=True)
+class Shown(Hit):
+    """One hit in full."""
+
+    body: str  # A page's Markdown, or what the commits of a pending lesson said.
+    occurrences: int
+    anchors: list[str]  # As the files are named now.
+    related: list[Hit]
+    lessons: list[str]  # The ids of those that it holds.
+
+
 def as_hit(found: Found) -> Hit:
     return Hit(**found.record())

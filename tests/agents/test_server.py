@@ -35,6 +35,9 @@ def test_a_real_client_recalls_and_records_over_stdio(plain):
             assert pending[1:] == ["The deploy log printed [redacted]", "Round amounts once"]
             assert (await call("search", query="round"))["hits"][0]["category"] == "data"
 
+            plain.write("knowledge/pattern-api-broken.md", "---\ntype: [\n---\n")
+            assert "pattern-api-broken.md" in (await call("pending"))["warnings"][0]
+
             assert "no page or lesson has the id" in await call("show", id="nothing")
             assert "outside the repository" in await call("context", paths=["../elsewhere"])
             assert "null" in await call("context", paths=["a\0b"])

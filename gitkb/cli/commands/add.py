@@ -4,10 +4,11 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from gitkb.api import CommandBase
 from gitkb.cli import prompts
 from gitkb.cli.output import Line, Output
 from gitkb.errors import GitkbError
-from gitkb.lessons.actions.add import DETAILS, Added, add_page, checked_name, sorted_answers
+from gitkb.lessons.actions.add import DETAILS, Added, checked_name, sorted_answers
 from gitkb.lessons.categories import guess_category
 from gitkb.lessons.model import Mention
 from gitkb.lessons.pages.details import guess_details
@@ -52,33 +53,55 @@ def configure(parser: ArgumentParser) -> None:
     )
     for kind, flag, key, prompt in _QUESTIONS:
         values = ", ".join(DETAILS[kind].get(key, ()))
-        metavar = "CSV" if key == "phases" else "VALUE" if values else "TEXT"
-        parser.add_argument(flag, dest=key, metavar=metavar, help=f"{kind}: {prompt} {values}")
+        parser.add_argument(flag, dest=key, metavar=_metavar(key, values), help=f"{kind}: {prompt} {values}")
+
+
+def _metavar(key: str, values: str) -> str:
+    if key == "phases":
+        return "CSV"
+    return "VALUE" if values else "TEXT"
 
 
 def run(args: Namespace, out: Output) -> int:
-    project = Project.open(reporter=out)
-    kind, text, category, answers = args.type, " ".join(args.text), args.category, _given_answers(args)
-    name = None if args.name is None else checked_name(args.name)
-    paths = [project.relative(path) for path in args.path]
+    base = CommandBase(out)
+    kind = args.type
+    text = " ".join(args.text)
+    category = args.category
+    answers = _given_answers(args)
     if out.interactive:
-        # Whatever would be refused anyway is refused before anybody types an answer.
-        refuse_unfinished_operation(project.repo, "add a page")
-        refuse_unknown_category(category and category.strip().lower(), project.config)
+        _refuse_before_asking(base.project, args)
         kind = _ask_type(kind, out)
         sorted_answers(kind, answers)
         text = checked_text(text) if text else prompts.checked_text(_LESSON_QUESTIONS[kind], checked_text)
-        category = category or prompts.select("Category?", project.config.categories, guess_category(text))
-        answers |= {q.key: _ask(q, text) for q in _QUESTIONS if q.type == kind and q.key not in answers}
+        category = category or prompts.select("Category?", base.project.config.categories, guess_category(text))
+        for question in _QUESTIONS:
+            if question.type == kind and question.key not in answers:
+                answers[question.key] = _ask(question, text)
     elif not kind or not text:
-        checked_type(kind or TYPES[0])
+        if kind:
+            checked_type(kind)
         raise GitkbError("a page needs a type and a text", hint=f"run: gitkb add {'|'.join(TYPES)} 'what you learned'")
-    out.show(add_page(project, kind, text, category=category, name=name, answers=answers, paths=paths), render)
+    out.show(base.add(kind, text, category=category, name=args.name, paths=args.path, answers=answers), render)
     return 0
 
 
+def _refuse_before_asking(project: Project, args: Namespace) -> None:
+    """Refuses what `add` would refuse anyway, before anybody types an answer."""
+    if args.name is not None:
+        checked_name(args.name)
+    for path in args.path:
+        project.relative(path)
+    refuse_unfinished_operation(project.repo, "add a page")
+    if args.category:
+        refuse_unknown_category(args.category.strip().lower(), project.config)
+
+
 def _given_answers(args: Namespace) -> dict[str, str]:
-    answers = {q.key: value for q in _QUESTIONS if (value := getattr(args, q.key)) is not None}
+    answers = {}
+    for question in _QUESTIONS:
+        answer = getattr(args, question.key)
+        if answer is not None:
+            answers[question.key] = answer
     for section in args.section:
         name, equals, text = section.partition("=")
         if not equals:
@@ -102,7 +125,8 @@ def _ask(question: Question, text: str) -> str:
     if question.key == "phases" and choices:
         return ",".join(prompts.checkboxes(question.prompt, choices))
     if choices:
-        return prompts.select(question.prompt, choices, guess_details(Mention("", question.type, text))[question.key])
+        guesses = guess_details(Mention("", question.type, text))
+        return prompts.select(question.prompt, choices, guesses[question.key])
     return prompts.checked_text(f"{question.prompt} (Enter skips)", lambda answer: refuse_secret(answer, "the answer"))
 
 

@@ -5,13 +5,12 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from pathlib import Path
 
+from gitkb.api import CommandBase
 from gitkb.cli.lessons import lesson_lines
 from gitkb.cli.output import Line, Output
-from gitkb.errors import GitkbError
-from gitkb.lessons.actions.capture import MAX_REPORT_BYTES, Captured, capture
-from gitkb.store.files import read_limited, size_label
-from gitkb.store.project import Project
-from gitkb.text.plain import counted, decode
+from gitkb.lessons.actions.capture import MAX_REPORT_BYTES, Captured
+from gitkb.store.files import read_limited
+from gitkb.text.plain import counted
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -22,19 +21,16 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace, out: Output) -> int:
-    project = Project.open(reporter=out)
+    base = CommandBase(out)
     data = _read_stdin(out) if args.file == "-" else read_limited(Path(args.file), MAX_REPORT_BYTES)
-    out.show(capture(project, decode(data), spec=args.spec, role=args.role, task=args.task), render)
+    out.show(base.capture(data, spec=args.spec, role=args.role, task=args.task), render)
     return 0
 
 
 def _read_stdin(out: Output) -> bytes:
     if sys.stdin.isatty():
         out.note("Paste the report, then press Ctrl-D.")
-    data = sys.stdin.buffer.read(MAX_REPORT_BYTES + 1)
-    if len(data) > MAX_REPORT_BYTES:
-        raise GitkbError(f"the report is over the limit of {size_label(MAX_REPORT_BYTES)}", hint="split or shorten it")
-    return data
+    return sys.stdin.buffer.read(MAX_REPORT_BYTES + 1)  # One byte more shows that a report is too large.
 
 
 def render(result: Captured) -> Iterator[Line]:

@@ -3,11 +3,10 @@
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 
+from gitkb.api import CommandBase
 from gitkb.cli.lessons import lesson_lines
 from gitkb.cli.output import Line, Output
 from gitkb.lessons.records import Lesson
-from gitkb.lessons.state.pending import pending_in_range, report_shallow
-from gitkb.store.project import Project
 from gitkb.text.plain import counted
 
 
@@ -16,9 +15,7 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace, out: Output) -> int:
-    project = Project.open(reporter=out)
-    report_shallow(project)
-    lessons = pending_in_range(project, args.range)
+    lessons = CommandBase(out).check(args.range)
     out.show({"lessons": lessons}, lambda _: render(lessons, args.range))
     return int(bool(lessons))
 

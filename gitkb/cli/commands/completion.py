@@ -22,14 +22,14 @@ def run(args: Namespace, out: Output) -> int:
     import shtab
 
     parser = _whole_parser()
-    _prepare(parser, args.shell)
+    _mark_path_arguments(parser, args.shell)
     script = shtab.complete(parser, args.shell)
     out.show({"shell": args.shell, "script": script}, lambda _: [script])
     return 0
 
 
 def _whole_parser() -> ArgumentParser:
-    """Every command's own parser under one root. A normal run loads only the one that it needs."""
+    """Puts every command's own parser under one root. A normal run loads only the one that it needs."""
     root = ArgumentParser(prog="gitkb")
     add_global_options(root)
     commands = root.add_subparsers()
@@ -38,16 +38,17 @@ def _whole_parser() -> ArgumentParser:
     return root
 
 
-def _prepare(parser: ArgumentParser, shell: str) -> None:
+def _mark_path_arguments(parser: ArgumentParser, shell: str) -> None:
     """Says which arguments are paths, here and in each subcommand."""
     import shtab
 
     offers = {"DIR": shtab.DIRECTORY, **dict.fromkeys(_FILE_METAVARS, shtab.FILE)}
     for action in parser._actions:
+        offer = offers.get(str(action.metavar))
         if isinstance(action, _SubParsersAction):
             for subparser in action.choices.values():
-                _prepare(subparser, shell)
-        elif offer := offers.get(str(action.metavar)):
+                _mark_path_arguments(subparser, shell)
+        elif offer:
             vars(action)["complete"] = offer
         elif shell == "zsh" and not action.option_strings and not action.choices:
             vars(action)["complete"] = {"zsh": "()"}  # Or a flag before this argument would take a second Tab.

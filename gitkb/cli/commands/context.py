@@ -22,13 +22,11 @@ def configure(parser: ArgumentParser) -> None:
 
 @looking_ahead()
 def run(args: Namespace, out: Output) -> int:
-    from gitkb.recall.context import context, render_context
-    from gitkb.store.project import Project
+    from gitkb.api import CommandBase
+    from gitkb.recall.context import render_context
 
-    project = Project.open(reporter=out)
-    paths = map(project.relative, args.paths)
-    hits = context(
-        project, paths, diff=args.diff, text=args.text, phase=args.phase, category=args.category, budget=args.budget
+    hits = CommandBase(out).context(
+        args.paths, diff=args.diff, text=args.text, phase=args.phase, category=args.category, budget=args.budget
     )
     out.show({"hits": hits}, lambda _: render_context(hits).splitlines())
     if not hits and not out.json:

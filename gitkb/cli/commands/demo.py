@@ -29,7 +29,7 @@ _REFUND_MESSAGE = (
 )
 
 
-class Stage:
+class Sandbox:
     """A scratch folder, sealed off from the user's own git settings, where commands are shown as they run."""
 
     def __init__(self, folder: Path, out: Output) -> None:
@@ -41,24 +41,32 @@ class Stage:
         self._env |= {"GIT_CONFIG_GLOBAL": str(folder / "gitconfig"), "GIT_CONFIG_NOSYSTEM": "1"}
 
     def announce(self, text: str) -> None:
-        self._out.say(*([""] if self.steps else []), styled(f"# {text}", "cyan"))
+        if self.steps:
+            self._out.say("")
+        self._out.say(styled(f"# {text}", "cyan"))
 
     def run(self, place: str, *words: str) -> None:
         program = [sys.executable, "-P", "-m", "gitkb"] if words[0] == "gitkb" else [words[0]]
         done = subprocess.run(
             [*program, *words[1:]], cwd=self.folder / place, env=self._env, capture_output=True, check=False
         )
-        command, output = shlex.join(words), (done.stdout + done.stderr).decode(errors="replace").rstrip()
+        command = shlex.join(words)
+        output = (done.stdout + done.stderr).decode(errors="replace").rstrip()
         if done.returncode:
             raise GitkbError(f"the demo's step '{command}' failed: {output}")
         output = output.replace(f"{self.folder}/", "")
         self.steps.append({"command": command, "output": output})
-        self._out.say([styled(f"{place}$ ", "dim"), styled(command, "bold")], *([output] if output else []))
+        self._out.say([styled(f"{place}$ ", "dim"), styled(command, "bold")])
+        if output:
+            self._out.say(output)
 
     def commit(self, place: str, path: str, code: str, paragraphs: tuple[str, ...]) -> None:
         (self.folder / place / path).write_text(code)
         self.run(place, "git", "add", path)
-        self.run(place, "git", "commit", "-q", *(word for text in paragraphs for word in ("-m", text)))
+        message_flags = []
+        for paragraph in paragraphs:
+            message_flags += ["-m", paragraph]
+        self.run(place, "git", "commit", "-q", *message_flags)
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -67,40 +75,42 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(args: Namespace, out: Output) -> int:
     with tempfile.TemporaryDirectory(prefix="gitkb-demo-") as folder:
-        stage = Stage(Path(folder).resolve(), out)
-        play(stage)
-    out.show({"steps": stage.steps}, lambda _: ["", "The repository is deleted. In your own, start with 'gitkb init'."])
+        sandbox = Sandbox(Path(folder).resolve(), out)
+        play(sandbox)
+    out.show(
+        {"steps": sandbox.steps}, lambda _: ["", "The repository is deleted. In your own, start with 'gitkb init'."]
+    )
     return 0
 
 
-def play(stage: Stage) -> None:
-    (stage.folder / "shop").mkdir()
-    stage.announce("A new repository adopts gitkb.")
-    stage.run("shop", "git", "init", "-q", "-b", "main")
-    stage.run("shop", "gitkb", "init")
-    stage.run("shop", "git", "add", ".gitkb")
-    stage.run("shop", "git", "commit", "-q", "-m", "Adopt gitkb")
+def play(sandbox: Sandbox) -> None:
+    (sandbox.folder / "shop").mkdir()
+    sandbox.announce("A new repository adopts gitkb.")
+    sandbox.run("shop", "git", "init", "-q", "-b", "main")
+    sandbox.run("shop", "gitkb", "init")
+    sandbox.run("shop", "git", "add", ".gitkb")
+    sandbox.run("shop", "git", "commit", "-q", "-m", "Adopt gitkb")
 
-    stage.announce("Two worktrees work side by side, and tag what they learn.")
+    sandbox.announce("Two worktrees work side by side, and tag what they learn.")
     for branch in ("orders", "refunds"):
-        stage.run("shop", "git", "worktree", "add", "-q", f"../{branch}")
-    stage.commit("orders", "charge.py", _CHARGE, _CHARGE_MESSAGE)
-    stage.commit("refunds", "refund.py", _REFUND, _REFUND_MESSAGE)
+        sandbox.run("shop", "git", "worktree", "add", "-q", f"../{branch}")
+    sandbox.commit("orders", "charge.py", _CHARGE, _CHARGE_MESSAGE)
+    sandbox.commit("refunds", "refund.py", _REFUND, _REFUND_MESSAGE)
 
-    stage.announce("The wave is merged, and a hook has the lessons waiting in the buffer.")
+    sandbox.announce("The wave is merged, and a hook has the lessons waiting in the buffer.")
     for branch in ("orders", "refunds"):
-        stage.run("shop", "git", "merge", "-q", "--no-edit", branch)
-    stage.run("shop", "cat", ".gitkb/buffer.md")
+        sandbox.run("shop", "git", "merge", "-q", "--no-edit", branch)
+    sandbox.run("shop", "cat", ".gitkb/buffer.md")
 
-    stage.announce("A flush turns them into pages.")
-    stage.run("shop", "gitkb", "flush", "--wave", "1")
-    page = min((stage.folder / "shop/knowledge").glob("incident-*.md"))
-    stage.run("shop", "cat", f"knowledge/{page.name}")
+    sandbox.announce("A flush turns them into pages.")
+    sandbox.run("shop", "gitkb", "flush", "--wave", "1")
+    page = min((sandbox.folder / "shop/knowledge").glob("incident-*.md"))
+    sandbox.run("shop", "cat", f"knowledge/{page.name}")
 
-    stage.announce("Later, somebody renames the file and is about to change it. Its lessons come back.")
-    stage.run("shop", "git", "mv", "charge.py", "billing.py")
-    stage.run("shop", "git", "commit", "-q", "-m", "Rename charge.py")
-    stage.run("shop", "gitkb", "context", "billing.py")
+    sandbox.announce("Later, somebody renames the file and is about to change it. Its lessons come back.")
+    sandbox.run("shop", "git", "mv", "charge.py", "billing.py")
+    sandbox.run("shop", "git", "commit", "-q", "-m", "Rename charge.py")
+    sandbox.run("shop", "gitkb", "context", "billing.py")
 
-    stage.announce("So they do for a question in other words, typo and all.")
-    stage.run("shop", "gitkb", "search", "why was a customer biled twice?")
+    sandbox.announce("So they do for a question in other words, typo and all.")
+    sandbox.run("shop", "gitkb", "search", "why was a customer biled twice?")

@@ -3,9 +3,9 @@
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 
+from gitkb.api import CommandBase
 from gitkb.cli.output import Line, Output
-from gitkb.lessons.actions.discard import Discarded, discard
-from gitkb.store.project import Project
+from gitkb.lessons.actions.discard import Discarded
 from gitkb.text.plain import counted
 
 
@@ -15,7 +15,7 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace, out: Output) -> int:
-    out.show(discard(Project.open(reporter=out), args.ids, args.reason), render)
+    out.show(CommandBase(out).discard(args.ids, reason=args.reason), render)
     return 0
 
 

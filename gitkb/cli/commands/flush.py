@@ -3,13 +3,11 @@
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 
-from gitkb.cli.lessons import candidate_summary
+from gitkb.api import CommandBase
+from gitkb.cli.lessons import candidate_summary, page_lines
 from gitkb.cli.output import Line, Output
-from gitkb.lessons.actions.flush import FlushResult, flush
-from gitkb.store.project import Project
+from gitkb.lessons.actions.flush import FlushResult
 from gitkb.text.plain import counted
-
-_PAGES_SHOWN = 30
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -21,8 +19,9 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace, out: Output) -> int:
-    options = {"wave": args.wave, "gate": args.gate, "from_range": args.from_range, "dry_run": args.dry_run}
-    result = flush(Project.open(reporter=out), commit=not args.no_commit, **options)
+    result = CommandBase(out).flush(
+        wave=args.wave, gate=args.gate, from_range=args.from_range, commit=not args.no_commit, dry_run=args.dry_run
+    )
     out.show(result, lambda _: render(result, dry_run=args.dry_run))
     return 0
 
@@ -33,9 +32,9 @@ def render(result: FlushResult, *, dry_run: bool = False) -> Iterator[Line]:
         yield "Nothing to flush."
     elif result.commit:
         yield f"Flushed {what} in commit {result.commit[:7]}:"
+    elif dry_run:
+        yield f"Would flush {what}:"
     else:
-        yield f"Would flush {what}:" if dry_run else f"Flushed {what}, staged for your commit:"
-    yield from (f"  {path}" for path in result.pages[:_PAGES_SHOWN])
-    if len(result.pages) > _PAGES_SHOWN:
-        yield f"  and {len(result.pages) - _PAGES_SHOWN:,} more"
+        yield f"Flushed {what}, staged for your commit:"
+    yield from page_lines(result.pages)
     yield from candidate_summary(result.candidates)

@@ -1,12 +1,11 @@
 """Join pages into the first, in one commit. It gains their lessons, and any text of theirs that it lacks."""
 
-import os
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 
+from gitkb.api import CommandBase
 from gitkb.cli.output import Line, Output
-from gitkb.lessons.actions.fold import Folded, fold
-from gitkb.store.project import Project
+from gitkb.lessons.actions.fold import Folded
 from gitkb.text.plain import counted
 
 
@@ -16,9 +15,7 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace, out: Output) -> int:
-    project = Project.open(reporter=out)
-    names = [project.relative(name) if os.path.isfile(name) else name for name in (args.first, *args.others)]
-    out.show(fold(project, names), render)
+    out.show(CommandBase(out).fold(args.first, args.others), render)
     return 0
 
 

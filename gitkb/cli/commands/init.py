@@ -23,19 +23,26 @@ def render(setup: Setup) -> Iterator[Line]:
     yield f"Wrote {setup.config}; commit it for the team." if setup.created else f"Kept {setup.config}."
     if setup.sdd_folder:
         yield f"It points at the pages, buffer and templates of the SDD project in {setup.sdd_folder}."
-    if installed := [hook for hook in setup.hooks if hook.state == "installed"]:
-        yield f"Installed {counted(len(installed), 'hook')} in {installed[0].path.parent}."
-    if chained := [hook.stage for hook in installed if hook.chained]:
-        yield f"Your own hooks still run first: {', '.join(chained)}."
-    for hook in setup.hooks:
-        if hook.state == "manual":
-            what = (
-                f"a {hook.stage} job that runs" if hook.manager == "lefthook" else "this line before its first command"
-            )
-            yield f"{hook.path} is yours to edit. Add {what}:"
-            yield styled(f"  {line_to_add(hook.stage, hook.manager)}", "bold")
+    yield from _hook_lines(setup)
     if setup.pending:
         yield f"Found {counted(setup.pending, 'pending lesson')}; 'gitkb flush' writes the pages."
     else:
         yield "Next, end a commit message with:  Knowledge: [PATTERN] what you learned"
         yield "'gitkb mine' proposes lessons from the history that is already here."
+
+
+def _hook_lines(setup: Setup) -> Iterator[Line]:
+    installed = [hook for hook in setup.hooks if hook.state == "installed"]
+    if installed:
+        yield f"Installed {counted(len(installed), 'hook')} in {installed[0].path.parent}."
+    chained = [hook.stage for hook in installed if hook.chained]
+    if chained:
+        yield f"Your own hooks still run first: {', '.join(chained)}."
+    for hook in setup.hooks:
+        if hook.state != "manual":
+            continue
+        if hook.manager == "lefthook":
+            yield f"{hook.path} is yours to edit. Add a {hook.stage} job that runs:"
+        else:
+            yield f"{hook.path} is yours to edit. Add this line before its first command:"
+        yield styled(f"  {line_to_add(hook.stage, hook.manager)}", "bold")

@@ -2,11 +2,10 @@
 
 from argparse import ArgumentParser, Namespace
 
+from gitkb.api import CommandBase
 from gitkb.cli.findings import show_findings
 from gitkb.cli.output import Output
 from gitkb.cli.parser import comma_separated
-from gitkb.lint import lint
-from gitkb.store.project import Project
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -16,6 +15,5 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace, out: Output) -> int:
-    project = Project.open(reporter=out)
-    paths = [project.relative(file) for file in args.files]
-    return show_findings(lint(project, staged=args.staged, checks=args.check, paths=paths), out)
+    findings = CommandBase(out).lint(args.files, staged=args.staged, checks=args.check)
+    return show_findings(findings, out)

@@ -4,11 +4,10 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
+from gitkb.api import CommandBase
 from gitkb.cli.hits import label, state
 from gitkb.cli.output import Line, Output, styled
-from gitkb.recall.browse import list_entries
-from gitkb.recall.model import Found
-from gitkb.store.project import Project
+from gitkb.recall.hits import Hit
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -18,16 +17,18 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace, out: Output) -> int:
-    hits = list_entries(Project.open(reporter=out), kind=args.type, category=args.category)
-    hits = [hit for hit in hits if hit.doubts or not args.doubted]
-    out.show({"hits": [hit.record() for hit in hits]}, lambda _: render(hits) if hits else ["Nothing to list."])
+    hits = CommandBase(out).list(type=args.type, category=args.category, doubted=args.doubted)
+    out.show({"hits": hits}, lambda _: render(hits))
     return 0
 
 
-def render(hits: Sequence[Found]) -> Iterator[Line]:
-    for heading, group in groupby(hits, key=lambda hit: label(hit.entry)):
+def render(hits: Sequence[Hit]) -> Iterator[Line]:
+    if not hits:
+        yield "Nothing to list."
+    for heading, group in groupby(hits, key=label):
         yield styled(heading, "cyan")
         for hit in group:
-            notes = ", ".join(filter(None, [state(hit.entry), *hit.doubts]))
-            note = styled(notes and f"  ({notes})", "yellow" if hit.doubts else "dim")
-            yield [styled(f"  {hit.entry.id}  ", "dim"), hit.entry.title, note]
+            notes = ", ".join(filter(None, [state(hit), *hit.doubts]))
+            colour = "yellow" if hit.doubts else "dim"
+            note = styled(f"  ({notes})", colour) if notes else ""
+            yield [styled(f"  {hit.id}  ", "dim"), hit.title, note]

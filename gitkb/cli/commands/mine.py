@@ -8,16 +8,16 @@ from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from functools import partial
 
+from gitkb.api import CommandBase
 from gitkb.cli.cards import Card, card_lines
 from gitkb.cli.decisions import add_decision_flags, ask_about_each, given_decisions, lesson_card, render_reviewed
 from gitkb.cli.output import Line, Output
 from gitkb.cli.parser import positive
-from gitkb.lessons.actions.review import with_similar_pages
-from gitkb.lessons.mining.deciding import Proposals
+from gitkb.lessons.actions.review import Decision, Reviewed, with_similar_pages
+from gitkb.lessons.mining.deciding import Mined
 from gitkb.lessons.records import Lesson
 from gitkb.store.project import Project
 from gitkb.text.plain import counted
-from gitkb.text.secrets import redact
 
 _LISTED_BY_DEFAULT = 25
 
@@ -30,35 +30,41 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace, out: Output) -> int:
-    project, decisions = Project.open(reporter=out), given_decisions(args, "mine")
-    proposals = Proposals(project, since=args.since, limit=args.limit)
-    if decisions or args.yes:
-        result = proposals.decide(decisions, accept_rest=args.yes)
-        decided = proposals.lessons([*result.accepted, *result.edited, *result.discarded])
-        out.show({"lessons": decided, **asdict(result)}, lambda _: render_reviewed(result))
-    elif proposals.best and out.interactive:
-        save = partial(proposals.decide, skip_settled=True)
-        cards = _cards(project, proposals, proposals.best)
-        ask_about_each(project, cards, len(proposals.best), out, command="mine", save=save)
+    base = CommandBase(out)
+    decisions = given_decisions(args, "mine")
+    mined = base.mine(decisions, since=args.since, limit=args.limit, accept_rest=args.yes)
+    if mined.reviewed:
+        out.show({"lessons": mined.lessons, **asdict(mined.reviewed)}, lambda _: render_reviewed(mined.reviewed))
+    elif mined.lessons and out.interactive:
+        cards = _cards(base.project, mined, mined.lessons)
+        save = partial(_save, base, args.since)
+        ask_about_each(base.project, cards, len(mined.lessons), out, command="mine", save=save)
     else:
-        listed = proposals.best[: args.limit or _LISTED_BY_DEFAULT]
-        out.show({"lessons": proposals.lessons(proposals.best)}, lambda _: _listing(project, proposals, listed))
+        listed = mined.lessons[: args.limit or _LISTED_BY_DEFAULT]
+        out.show({"lessons": mined.lessons}, lambda _: _listing(base.project, mined, listed))
     return 0
 
 
-def _cards(project: Project, proposals: Proposals, ids: Sequence[str]) -> Iterator[tuple[Lesson, Card]]:
-    for lesson, similar in with_similar_pages(project, proposals.lessons(ids)):
-        card = lesson_card(lesson, similar)
-        commit = f"{redact(proposals.subject_of(lesson.id))} ({(lesson.sources[0].date or '')[:10]})"
-        yield lesson, card._replace(facts=[("Commit", commit), *card.facts])
+def _save(base: CommandBase, since: str | None, decisions: Sequence[Decision]) -> Reviewed | None:
+    if not decisions:
+        return None
+    return base.mine(decisions, since=since, skip_settled=True).reviewed
 
 
-def _listing(project: Project, proposals: Proposals, ids: Sequence[str]) -> Iterator[Line]:
-    if not ids:
+def _cards(project: Project, mined: Mined, lessons: Sequence[Lesson]) -> Iterator[tuple[Lesson, Card]]:
+    for lesson, similar_pages in with_similar_pages(project, lessons):
+        card = lesson_card(lesson, similar_pages)
+        day = (lesson.sources[0].date or "")[:10]
+        commit = ("Commit", f"{mined.subjects[lesson.id]} ({day})")
+        yield lesson, card._replace(facts=[commit, *card.facts])
+
+
+def _listing(project: Project, mined: Mined, listed: Sequence[Lesson]) -> Iterator[Line]:
+    if not listed:
         yield "Nothing to propose. 'gitkb mine --help' says what it looks for."
         return
-    for _, card in _cards(project, proposals, ids):
+    for _, card in _cards(project, mined, listed):
         yield from card_lines(card)
-    shown = f", the best {len(ids):,} shown; --limit sets how many" if len(ids) < proposals.total else ""
-    yield f"{counted(proposals.total, 'proposal')}{shown}."
+    shown = f", the best {len(listed):,} shown; --limit sets how many" if len(listed) < mined.total else ""
+    yield f"{counted(mined.total, 'proposal')}{shown}."
     yield "Decide with: gitkb mine --accept ID, --discard ID, --edit ID --text T, or --yes to accept all"

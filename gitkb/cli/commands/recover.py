@@ -3,10 +3,10 @@
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 
+from gitkb.api import CommandBase
 from gitkb.cli.lessons import lesson_lines
 from gitkb.cli.output import Line, Output
-from gitkb.lessons.actions.recover import Recovered, recover
-from gitkb.store.project import Project
+from gitkb.lessons.actions.recover import Recovered
 from gitkb.text.plain import counted
 
 
@@ -16,7 +16,7 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace, out: Output) -> int:
-    out.show(recover(Project.open(reporter=out), args.ids, apply=args.apply), render)
+    out.show(CommandBase(out).recover(args.ids, apply=args.apply), render)
     return 0
 
 

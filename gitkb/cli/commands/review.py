@@ -4,16 +4,17 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from gitkb.cli.cards import card_lines
+from gitkb.api import CommandBase
+from gitkb.cli.cards import Card, card_lines
 from gitkb.cli.decisions import add_decision_flags, ask_about_each, given_decisions, lesson_card, render_reviewed
 from gitkb.cli.output import Line, Output
-from gitkb.lessons.actions.review import lessons_to_review, review, with_similar_pages
+from gitkb.lessons.actions.review import with_similar_pages
 from gitkb.lessons.records import Lesson
 from gitkb.store.project import Project
 from gitkb.text.plain import counted
 
-_NOTHING = ("No auto-accumulated knowledge to review.", "To write a page yourself, run 'gitkb add'.")
-_LISTED = 200
+_NOTHING_TO_REVIEW = ("No auto-accumulated knowledge to review.", "To write a page yourself, run 'gitkb add'.")
+_MAX_LISTED = 200
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -21,24 +22,31 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace, out: Output) -> int:
-    project = Project.open(reporter=out)
-    if decisions := given_decisions(args, "review"):
-        out.show(review(project, decisions), render_reviewed)
-    elif (lessons := lessons_to_review(project)) and out.interactive:
-        cards = ((lesson, lesson_card(lesson, similar)) for lesson, similar in with_similar_pages(project, lessons))
-        save = partial(review, project, skip_settled=True)
-        ask_about_each(project, cards, len(lessons), out, command="review", save=save)
+    base = CommandBase(out)
+    decisions = given_decisions(args, "review")
+    if decisions:
+        out.show(base.review(decisions), render_reviewed)
+        return 0
+    lessons = base.pending()
+    if lessons and out.interactive:
+        save = partial(base.review, skip_settled=True)
+        ask_about_each(base.project, _cards(base.project, lessons), len(lessons), out, command="review", save=save)
     else:
-        out.show({"lessons": lessons}, lambda _: _listing(project, lessons))
+        out.show({"lessons": lessons}, lambda _: _listing(base.project, lessons))
     return 0
+
+
+def _cards(project: Project, lessons: Sequence[Lesson]) -> Iterator[tuple[Lesson, Card]]:
+    for lesson, similar_pages in with_similar_pages(project, lessons):
+        yield lesson, lesson_card(lesson, similar_pages)
 
 
 def _listing(project: Project, lessons: Sequence[Lesson]) -> Iterator[Line]:
     if not lessons:
-        yield from _NOTHING
+        yield from _NOTHING_TO_REVIEW
         return
-    for lesson, similar in with_similar_pages(project, lessons[:_LISTED]):
-        yield from card_lines(lesson_card(lesson, similar))
-    shown = f", the first {_LISTED} shown" if len(lessons) > _LISTED else ""
+    for _, card in _cards(project, lessons[:_MAX_LISTED]):
+        yield from card_lines(card)
+    shown = f", the first {_MAX_LISTED} shown" if len(lessons) > _MAX_LISTED else ""
     yield f"{counted(len(lessons), 'pending lesson')}{shown}."
     yield "Decide with: gitkb review --accept ID, --discard ID, or --edit ID --text T"

@@ -23,6 +23,7 @@ def run(args: Namespace, out: Output) -> int:
     from gitkb.recall.search import search
     from gitkb.store.project import Project
 
+    # `KnowledgeBase.search` makes this same call, but importing dataclasses for its hits costs nearly a Python start.
     project = Project.open(reporter=out)
     hits = search(project, " ".join(args.query), kind=args.type, category=args.category, limit=args.limit)
     out.show({"hits": [hit.record() for hit in hits]}, lambda _: hit_lines(hits) if hits else ["Nothing matches."])

@@ -3,10 +3,10 @@
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 
+from gitkb.api import CommandBase
 from gitkb.cli.hits import doubt_lines, label, whereabouts
 from gitkb.cli.output import Line, Output, styled
-from gitkb.recall.browse import Shown, show
-from gitkb.store.project import Project
+from gitkb.recall.hits import Shown
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -14,21 +14,22 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace, out: Output) -> int:
-    shown = show(Project.open(reporter=out), args.id)
-    out.show(shown.record(), lambda _: render(shown))
+    out.show(CommandBase(out).show(args.id), render)
     return 0
 
 
 def render(shown: Shown) -> Iterator[Line]:
-    entry = shown.found.entry
-    yield [styled(f"{label(entry)} ", "cyan"), styled(entry.title, "bold")]
-    yield styled(f"  {whereabouts(entry)}", "dim")
-    if entry.occurrences > 1:
-        yield f"  learned {entry.occurrences} times"
+    yield [styled(f"{label(shown)} ", "cyan"), styled(shown.title, "bold")]
+    yield styled(f"  {whereabouts(shown)}", "dim")
+    if shown.occurrences > 1:
+        yield f"  learned {shown.occurrences} times"
     if shown.anchors:
         yield f"  files: {', '.join(shown.anchors)}"
-    yield from doubt_lines(shown.found)
-    yield from ("", shown.body)
+    yield from doubt_lines(shown.doubt_reasons)
+    yield ""
+    yield shown.body
     if shown.related:
-        yield from ("", styled("Related:", "bold"))
-        yield from ([styled(f"  {other.entry.id}  ", "dim"), other.entry.title] for other in shown.related)
+        yield ""
+        yield styled("Related:", "bold")
+    for other in shown.related:
+        yield [styled(f"  {other.id}  ", "dim"), other.title]

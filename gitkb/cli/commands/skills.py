@@ -3,16 +3,15 @@
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator, Sequence
 
+from gitkb.api import CommandBase
 from gitkb.cli import prompts
 from gitkb.cli.cards import Card, card_lines, show_card
 from gitkb.cli.editor import edit_text
 from gitkb.cli.output import Line, Output
 from gitkb.errors import GitkbError
-from gitkb.lessons.actions.skill_decisions import Approved, Rejected, approve, checked_description, reject, skill_paths
+from gitkb.lessons.actions.skill_decisions import Approved, Rejected, checked_description, skill_paths
 from gitkb.lessons.records import Candidate
-from gitkb.lessons.skills.candidates import find_candidates
 from gitkb.lessons.skills.text import SkillText, draft_skill
-from gitkb.lessons.state.pending import report_gaps
 from gitkb.store.project import Project
 
 _WORDINGS_SHOWN = 8
@@ -30,45 +29,47 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace, out: Output) -> int:
-    project = Project.open(reporter=out)
+    base = CommandBase(out)
     if args.action == "approve":
-        options = {"name": args.name, "description": args.description, "dry_run": args.dry_run}
-        out.show(approve(project, args.candidate, **options), render_approved)
+        skill = base.approve_skill(args.candidate, name=args.name, description=args.description, dry_run=args.dry_run)
+        out.show(skill, render_approved)
     elif args.action == "reject":
-        out.show(reject(project, args.candidate), render_rejected)
+        out.show(base.reject_skill(args.candidate), render_rejected)
     else:
-        report_gaps(project)
-        candidates = find_candidates(project)
+        candidates = base.candidates()
         if candidates and out.interactive:
-            _review_each(project, candidates, out)
+            _ask_about_each(base, candidates, out)
         else:
             out.show({"candidates": candidates}, lambda _: _listing(candidates))
     return 0
 
 
-def _review_each(project: Project, candidates: Sequence[Candidate], out: Output) -> None:
+def _ask_about_each(base: CommandBase, candidates: Sequence[Candidate], out: Output) -> None:
     for position, candidate in enumerate(candidates, 1):
         show_card(_card(candidate), position, len(candidates))
-        if not _decide(project, candidate, out):
+        if _ask_about(base, candidate, out) == "Quit":
             return
 
 
-def _decide(project: Project, candidate: Candidate, out: Output) -> bool:
-    """Asks until an answer works, and gives False to quit. What was typed for a failed Modify is offered again."""
-    # Settling one candidate can change another's name, but not its lessons.
-    key, name, text = candidate.lessons[0].id, candidate.name, None
+def _ask_about(base: CommandBase, candidate: Candidate, out: Output) -> str:
+    """Asks until a choice can be carried out, and gives it. What was typed for a failed Modify is offered again."""
+    project = base.project
+    lesson_id = candidate.lessons[0].id  # Settling one candidate can change another's name, but not its lessons.
+    name = candidate.name
+    text = None
     while True:
         choice = prompts.select("Make it a skill?", ("Approve", "Modify", "Reject", "Skip", "Quit"))
         try:
             if choice == "Approve":
-                out.show(approve(project, key, name=candidate.name), render_approved)
+                out.show(base.approve_skill(lesson_id, name=candidate.name), render_approved)
             elif choice == "Modify":
                 name = prompts.checked_text("Name:", lambda answer: skill_paths(project, answer), name)
                 text = _modified(project, text or draft_skill(project, candidate))
-                out.show(approve(project, key, name=name, **text._asdict()), render_approved)
+                skill = base.approve_skill(lesson_id, name=name, description=text.description, body=text.body)
+                out.show(skill, render_approved)
             elif choice == "Reject":
-                out.show(reject(project, key), render_rejected)
-            return choice != "Quit"
+                out.show(base.reject_skill(lesson_id), render_rejected)
+            return choice
         except GitkbError as error:
             out.fail(error)
 
@@ -85,18 +86,18 @@ def _card(candidate: Candidate) -> Card:
     if len(candidate.lessons) > _WORDINGS_SHOWN:
         texts.append(f"and {len(candidate.lessons) - _WORDINGS_SHOWN:,} more wordings")
     facts = [("Detected in", f"{', '.join(candidate.specs)} ({candidate.occurrences} occurrences)")]
-    facts += [("Conflict", "these lessons contradict each other")] if candidate.conflict else []
+    if candidate.conflict:
+        facts.append(("Conflict", "these lessons contradict each other"))
     return Card(f"{candidate.name} [{candidate.category}]", texts, facts)
 
 
 def _listing(candidates: Sequence[Candidate]) -> Iterator[Line]:
     for candidate in candidates:
         yield from card_lines(_card(candidate))
-    yield (
-        "Decide with: gitkb skills approve NAME [--name NEW], or gitkb skills reject NAME"
-        if candidates
-        else "No Skill candidates detected yet."
-    )
+    if candidates:
+        yield "Decide with: gitkb skills approve NAME [--name NEW], or gitkb skills reject NAME"
+    else:
+        yield "No Skill candidates detected yet."
 
 
 def render_approved(result: Approved) -> Iterator[Line]:

@@ -24,7 +24,7 @@ def render(status: Status) -> Iterator[Line]:
     yield f"Pages             {status.pages:,}"
     yield f"Skill candidates  {status.candidates:,}"
     yield f"Recent commits    {status.recent_with_lessons} of {status.recent_commits} carry a lesson ({share:.0%})"
-    fault = _fault(status.hooks)
+    fault = _hook_fault(status.hooks)
     yield f"Hooks             {fault}; 'gitkb doctor' says more" if fault else "Hooks             installed"
     if status.recent_commits and not (status.pending or status.pages):
         yield "No lessons yet. 'gitkb mine' proposes some from the history that is already here."
@@ -32,7 +32,10 @@ def render(status: Status) -> Iterator[Line]:
         yield "A write is running or was interrupted. The next 'gitkb flush' finishes the job."
 
 
-def _fault(hooks: dict[str, str]) -> str:
-    if absent := [stage for stage, state in hooks.items() if state in ("missing", "manual")]:
-        return "not installed" if len(absent) == len(hooks) else f"missing {', '.join(absent)}"
+def _hook_fault(hooks: dict[str, str]) -> str:
+    absent = [stage for stage, state in hooks.items() if state in ("missing", "manual")]
+    if len(absent) == len(hooks):
+        return "not installed"
+    if absent:
+        return f"missing {', '.join(absent)}"
     return "installed, but cannot run" if "broken" in hooks.values() else ""

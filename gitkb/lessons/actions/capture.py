@@ -15,11 +15,11 @@ from gitkb.lessons.state.history import history_mentions, scan
 from gitkb.lessons.syntax.near_misses import near_misses
 from gitkb.lessons.syntax.reports import Report, parse_reports, with_source
 from gitkb.lessons.syntax.tags import source_suffix, trailer_line
-from gitkb.lessons.syntax.wording import refuse_secret, refuse_unknown_category
+from gitkb.lessons.syntax.wording import checked_text, checked_type, refuse_secret, refuse_unknown_category
 from gitkb.store.files import size_label
 from gitkb.store.project import Project
 from gitkb.store.transaction import transaction
-from gitkb.text.plain import counted, one_line, shorten
+from gitkb.text.plain import counted, decode, one_line, shorten
 from gitkb.text.secrets import redact
 
 MAX_REPORT_BYTES = 8 << 20
@@ -33,6 +33,26 @@ class Captured:
     lessons: list[Lesson]
     commit: str | None = None
     already_captured: int = 0
+
+
+def report_text(report: str | bytes) -> str:
+    """Gives a report's text without a byte order mark or CRLF, and refuses one that is too large."""
+    data = report.encode(errors="surrogatepass") if isinstance(report, str) else report
+    if len(data) > MAX_REPORT_BYTES:
+        raise GitkbError(f"the report is over the limit of {size_label(MAX_REPORT_BYTES)}", hint="split or shorten it")
+    return decode(data)
+
+
+def capture_lesson(
+    project: Project, kind: str, text: str, *, category: str | None = None, spec: str | None = None
+) -> Captured:
+    """Captures one lesson that is given in parts."""
+    tag = checked_type(kind).upper()
+    if category:
+        category = category.strip().lower()
+        refuse_unknown_category(category, project.config)
+        tag = f"{tag}:{category}"
+    return capture(project, f"Knowledge: [{tag}] {checked_text(text)}", spec=spec)
 
 
 def capture(

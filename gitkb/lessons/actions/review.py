@@ -12,7 +12,7 @@ from gitkb.lessons.model import Mention, Occurrences
 from gitkb.lessons.records import Lesson
 from gitkb.lessons.skills.decided import REWORDED_AS
 from gitkb.lessons.state.catalog import load_pages
-from gitkb.lessons.state.pending import pending, pending_lessons, report_gaps, settled, unsettled
+from gitkb.lessons.state.pending import pending, settled, unsettled
 from gitkb.lessons.state.similar import Lookalikes
 from gitkb.lessons.syntax.names import resolve_id
 from gitkb.lessons.syntax.tags import read_source, read_tag
@@ -47,11 +47,6 @@ class Reviewed:
     commit: str | None = None
 
 
-def lessons_to_review(project: Project) -> list[Lesson]:
-    report_gaps(project)
-    return pending_lessons(project)
-
-
 def with_similar_pages(project: Project, lessons: Sequence[Lesson]) -> Iterator[tuple[Lesson, list[str]]]:
     wordings = ((text, page.path) for page in load_pages(project) for text in page.wordings)
     pages = Lookalikes(wordings, [lesson.text for lesson in lessons])
@@ -63,6 +58,15 @@ def read_rewording(text: str, project: Project) -> Rewording:
     refuse_unknown_category(tag.category if tag else None, project.config)
     wording = checked_text(read_source(tag.text if tag else one_line(text))[0])
     return Rewording(tag.type, tag.category, wording) if tag else Rewording(None, None, wording)
+
+
+def check_decision(project: Project, decision: Decision) -> None:
+    """Refuses a wording that `review` would refuse, so that a prompt can ask again before anything is saved."""
+    if decision.action == "edit":
+        read_rewording(decision.text, project)
+    elif decision.action == "accept":
+        for mention in pending(project).get(decision.id, [])[:1]:
+            refuse_secret(mention.text, "the lesson")
 
 
 def review(
@@ -104,6 +108,8 @@ def _resolved(
 ) -> list[Decision]:
     resolved: dict[str, Decision] = {}
     for decision in decisions:
+        if decision.action not in ("accept", "edit", "discard"):
+            raise GitkbError(f"'{decision.action}' is not a decision", hint="choose one of: accept, edit, discard")
         if skip_settled and decision.id not in waiting:
             project.reporter.warn(f"lesson {decision.id} was settled meanwhile, and stays as it is")
             continue

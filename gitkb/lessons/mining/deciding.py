@@ -1,34 +1,65 @@
-"""The proposals of one run, and the decisions that turn them into pages or discards."""
+"""Proposes lessons from untagged history, and turns decisions on them into pages or discards."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
+from gitkb.errors import GitkbError
 from gitkb.lessons.actions.review import Decision, Reviewed, review
 from gitkb.lessons.mining.proposals import find_proposals
+from gitkb.lessons.model import Occurrences
 from gitkb.lessons.records import Lesson, as_lesson
 from gitkb.lessons.syntax.names import resolve_id
 from gitkb.store.project import Project
+from gitkb.text.secrets import redact
 
 
-class Proposals:
-    def __init__(self, project: Project, *, since: str | None = None, limit: int | None = None) -> None:
-        self._project = project
-        self._all = find_proposals(project, since)
-        self.total = len(self._all)
-        self.best = list(self._all)[:limit]
-        """The ids within the limit, in order of rank."""
+@dataclass(frozen=True)
+class Mined:
+    lessons: list[Lesson]  # The proposals within the limit or, after decisions, those that were decided.
+    total: int  # How many proposals there were, whatever the limit.
+    subjects: dict[str, str]  # The subject of each lesson's commit, by id.
+    reviewed: Reviewed | None  # None when no decision was given.
 
-    def lessons(self, ids: Sequence[str]) -> list[Lesson]:
-        return [as_lesson(self._all[id_], self._project.config.categories) for id_ in ids]
 
-    def subject_of(self, id_: str) -> str:
-        return self._all[id_][0].subject
+def mine(
+    project: Project,
+    decisions: Sequence[Decision] = (),
+    *,
+    since: str | None = None,
+    limit: int | None = None,
+    accept_rest: bool = False,
+    skip_settled: bool = False,
+) -> Mined:
+    """Makes one commit of any decisions. They may name any proposal; the rest are those within the limit."""
+    if limit is not None and limit < 1:
+        raise GitkbError(f"the limit must be above 0, not {limit}")
+    proposals = find_proposals(project, since)
+    ids = list(proposals)[:limit]
+    reviewed = None
+    if decisions or accept_rest:
+        rest = ids if accept_rest else []
+        reviewed = _decide(project, proposals, decisions, rest, skip_settled=skip_settled)
+        ids = [*reviewed.accepted, *reviewed.edited, *reviewed.discarded]
+    lessons = [as_lesson(proposals[id_], project.config.categories) for id_ in ids]
+    subjects = {id_: redact(proposals[id_][0].subject) for id_ in ids}
+    return Mined(lessons, len(proposals), subjects, reviewed)
 
-    def decide(
-        self, decisions: Sequence[Decision], *, accept_rest: bool = False, skip_settled: bool = False
-    ) -> Reviewed:
-        """Makes one commit. A decision may name any proposal; the rest are those within the limit."""
-        decisions = [each._replace(id=resolve_id(each.id, self._all, "proposal", "mine")) for each in decisions]
-        decided = {decision.id for decision in decisions}
-        decisions += [Decision(id_, "accept") for id_ in self.best if accept_rest and id_ not in decided]
-        mentions = [mention for id_ in dict.fromkeys(each.id for each in decisions) for mention in self._all[id_]]
-        return review(self._project, decisions, skip_settled=skip_settled, proposals=mentions)
+
+def _decide(
+    project: Project,
+    proposals: dict[str, Occurrences],
+    given: Sequence[Decision],
+    rest: Sequence[str],
+    *,
+    skip_settled: bool,
+) -> Reviewed:
+    """Carries out the decisions, and accepts those of `rest` that none of them names."""
+    decisions = list(given)
+    if not skip_settled:
+        decisions = [each._replace(id=resolve_id(each.id, proposals, "proposal", "mine")) for each in given]
+    decided = {decision.id for decision in decisions}
+    decisions += [Decision(id_, "accept") for id_ in rest if id_ not in decided]
+    mentions = []
+    for id_ in dict.fromkeys(decision.id for decision in decisions):
+        mentions += proposals.get(id_, [])
+    return review(project, decisions, skip_settled=skip_settled, proposals=mentions)

@@ -48,13 +48,13 @@ def find_candidates(project: Project) -> list["Candidate"]:
 
 def as_candidates(groups: Iterable[Group]) -> list["Candidate"]:
     from gitkb.lessons.records import Candidate, Wording
+    from gitkb.text.secrets import redact
 
     candidates = []
     for group in groups:
         lessons = [Wording(tally.id, tally.text) for tally in group.members]
-        candidates.append(
-            Candidate(group.name, group.category, group.occurrences, group.specs, lessons, group.conflict)
-        )
+        specs = [redact(spec) for spec in group.specs]  # A wording that holds a secret joins no group.
+        candidates.append(Candidate(group.name, group.category, group.occurrences, specs, lessons, group.conflict))
     return candidates
 
 
