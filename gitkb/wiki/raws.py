@@ -1,7 +1,6 @@
 """A raw: the snapshot of a source, whose body never changes."""
 
 import hashlib
-import re
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
@@ -18,7 +17,6 @@ from gitkb.wiki.web.urls import is_web_url
 MAX_RAW_BYTES = 8 << 20
 RAW_FOLDERS = ("docs", "articles", "videos", "github", "notes")
 HASH_FIELD = "body_sha256"
-_FLAT_HEAD = re.compile(r"""---\n((?:[a-z0-9_]+: (?:[^\s"'\[{|>&*!#][^\n#]*|"[^\n"\\]*")\n)+)---\n""")
 
 
 @dataclass(frozen=True)
@@ -28,16 +26,8 @@ class Raw:
     body: str
 
     @classmethod
-    def parse(cls, name: str, text: str) -> "Raw":
-        # Lint reads every raw. The plain lines that gitkb writes need no YAML parser, which is several times slower.
-        if flat := _FLAT_HEAD.match(text):
-            fields = (line.partition(": ") for line in flat[1].split("\n")[:-1])
-            meta = {key: value[1:-1] if value[0] == '"' else value.rstrip() for key, _, value in fields}
-            return cls(name, meta, text[flat.end() :])
-        try:
-            document = frontmatter.parse(text)
-        except frontmatter.FrontMatterError:
-            return cls(name, {}, text)
+    def parse(cls, name: str, text: str, *, toml: bool = False) -> "Raw":
+        document = frontmatter.parse_leniently(text, toml=toml)
         return cls(name, document.meta or {}, document.body)
 
     @property

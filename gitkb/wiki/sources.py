@@ -164,7 +164,7 @@ def read_local(vault: Vault, path: Path) -> Snapshot:
     )
     if secret := find_secret(text if not is_html else snapshot.text):
         raise GitkbError(f"{path}:{secret.line}: holds a secret ({secret.kind})", "remove it: a raw is kept for good")
-    url = "" if is_html else urls.without_password(Raw.parse("", text).url)
+    url = "" if is_html else urls.without_password(Raw.parse("", text, toml=True).url)
     return replace(snapshot, url=url, tier=vault.settings.tier_of(url))
 
 
@@ -174,7 +174,7 @@ def _from_text(text: str, path: str, origin: str = "manual", *, is_markdown: boo
     ends_in_a_version = file.suffix[1:].isdigit()
     if not (is_markdown or ends_in_a_version or file.suffix.lower() in _PROSE):
         return Article(file.name, fenced(text.strip("\n"), file.suffix[1:] if file.suffix[1:].isalnum() else ""))
-    given = Raw.parse("", text)
+    given = Raw.parse("", text, toml=True)
     title = given.meta.get("title")
     days = (given.dates.published, given.dates.modified)
     dates = Dates(*(day and Dated(day.day, origin) for day in days))

@@ -60,3 +60,30 @@ def test_editing_keeps_comments_key_order_and_line_ends():
     after = frontmatter.edit(before.encode(), {"z": "two", "lessons": ["a", "b"], "gone": None, "new": "k"})
     expected = "\ufeff---\n# top\nz: two  # why\nlessons: [a, b]\n# about a\na: no\nnew: k\n---\n  Body"
     assert after.decode() == expected.replace("\n", "\r\n")
+
+
+def test_the_body_keeps_its_white_space_and_keys_may_be_named_like_the_librarys_arguments():
+    page = frontmatter.render({"content": "a", "handler": "b"}, "    code\n\n")
+    assert page == "---\ncontent: a\nhandler: b\n---\n\n    code\n\n"
+    assert frontmatter.parse(page)[:2] == ({"content": "a", "handler": "b"}, "\n    code\n\n")
+
+
+def test_lines_are_counted_from_the_top_of_the_file():
+    document = frontmatter.parse("\n\n---\na: 1\n---\nBody\n")
+    assert (document.line_of("a"), document.body_line) == (4, 6)
+
+
+def test_a_toml_header_gives_text_values():
+    text = "+++\nTitle = 'A'\nversion = 1.10\ndraft = true\ndate = 2024-03-01\n[extra]\nn = [1]\n+++\nBody\n"
+    meta = {"title": "A", "version": "1.10", "draft": "true", "date": "2024-03-01", "extra": {"n": ["1"]}}
+    assert frontmatter.parse_leniently(text, toml=True)[:2] == (meta, "Body\n")
+
+
+def test_a_lenient_reading_forgives_a_missing_quote():
+    document = frontmatter.parse_leniently("---\ntitle: Part 1: Setup\ntags: [a]\n---\nBody\n")
+    assert document[:2] == ({"title": "Part 1: Setup", "tags": ["a"]}, "Body\n")
+
+
+@pytest.mark.parametrize("text", ["---\nA rule, then prose.\n---\n", "+++\nnot toml\n+++\n", "+++\na = 1\n"])
+def test_a_lenient_reading_loses_no_text(text):
+    assert frontmatter.parse_leniently(text, toml=True)[:2] == (None, text)

@@ -98,6 +98,13 @@ def test_a_local_file_is_copied_in_however_it_was_saved(wiki):
         assert wiki.json("ingest", wiki.repo.write("../NOTES.MD", saved)) == done | {"commit": None}
 
 
+def test_a_hugo_header_is_front_matter(wiki):
+    text = "+++\ntitle = 'Lease notes'\npublished_at = 2024-03-01\n+++\n\n" + "\n\n".join(LEASES)
+    raw = wiki.json("ingest", wiki.repo.write("../post.md", text))["raw"]
+    assert (wiki.meta(raw)["title"], wiki.meta(raw)["published_at"]) == ("Lease notes", "2024-03-01")
+    assert "+++" not in wiki.read(raw)
+
+
 def test_a_raw_saved_by_hand_is_committed_as_it_is(wiki):
     raw = wiki.repo.write("wiki-vault/raw/notes/2025-01-05-my caching.md", "# Otter\n\n" + "\n".join(CACHING))
     done = wiki.json("ingest", raw)

@@ -120,9 +120,9 @@ def test_no_text_breaks_a_parser(text):
 
 
 @given(st.text("a: #'\"\\[-é", min_size=1, max_size=8))
-def test_a_raws_quick_reading_agrees_with_yaml(title):
+def test_a_raw_keeps_any_title(title):
     text = frontmatter.render({"title": title, "tier": "B"}, "body\n")
-    assert Raw.parse("raw/a.md", text).meta == frontmatter.parse(text).meta
+    assert Raw.parse("raw/a.md", text).title == title
 
 
 @pytest.mark.parametrize("piece", ["[[", "(source: ", "raw/", "“", "*a", "`", "A. ", "| raw/a", "- **", " "])

@@ -1,10 +1,14 @@
 """Which patterns were approved as a skill or rejected. The files name lessons, since a candidate's name drifts."""
 
 import re
+from collections.abc import Callable
 
 from gitkb.lessons.state.catalog import discards
-from gitkb.store.mirror import Folder
+from gitkb.store.cache import uses_cache
+from gitkb.store.config import DISCARDS_DIR
+from gitkb.store.mirror import MIRROR_SCHEMA, mirror
 from gitkb.store.project import Project
+from gitkb.text.keys import ID_PATTERN
 from gitkb.text.plain import decode
 
 REJECTION_PREFIX = "candidate-"
@@ -13,16 +17,21 @@ REWORDED_AS = "reworded as "
 MEMBERS_KEY = "gitkb-lessons"
 """In a rejection's front matter, and under `metadata` in a skill's."""
 
+# Cached, because a hook cannot afford to import a YAML parser each time.
+_SCHEMA = f"""{MIRROR_SCHEMA}
+CREATE TABLE IF NOT EXISTS members (folder TEXT, name TEXT, member TEXT);
+"""
 
+
+@uses_cache
 def decided_members(project: Project) -> set[str]:
-    gone = discards(project)
-    texts = [text for stem, text in gone.items() if stem.startswith(REJECTION_PREFIX)]
-    for name in project.config.skill_dirs:
-        folder = Folder(project, project.root / name)
-        skills = [path for path in folder.stamps if path.lower().endswith("/skill.md")]
-        texts += [decode(data) for _, data in folder.read(skills) if data]
-    members = {member for text in texts for member in _members(text)}
-    return members | {new for old in members & gone.keys() for new in re.findall(rf"{REWORDED_AS}(\w+)", gone[old])}
+    members = _members_in_folder(project, DISCARDS_DIR, _is_rejection)
+    for folder in project.config.skill_dirs:
+        members |= _members_in_folder(project, folder, _is_skill)
+    discarded = discards(project)
+    for member in members & discarded.keys():
+        members.update(re.findall(rf"{REWORDED_AS}(\w+)", discarded[member]))
+    return members
 
 
 def member_key(lesson_id: str) -> str:
@@ -30,7 +39,38 @@ def member_key(lesson_id: str) -> str:
     return re.sub(r"[^\w.-]", "-", lesson_id.lower())
 
 
+def _is_rejection(name: str) -> bool:
+    return name.lower().startswith(REJECTION_PREFIX)
+
+
+def _is_skill(name: str) -> bool:
+    return name.lower().endswith("/skill.md")
+
+
+def _members_in_folder(project: Project, folder: str, is_decision: Callable[[str], bool]) -> set[str]:
+    db = project.cache.database("decided", _SCHEMA)
+
+    def forget(name: str) -> None:
+        db.execute("DELETE FROM members WHERE folder = ? AND name = ?", (folder, name))
+
+    def learn(name: str, data: bytes | None) -> None:
+        if data and is_decision(name):
+            rows = [(folder, name, member) for member in _members(decode(data))]
+            db.executemany("INSERT INTO members VALUES (?, ?, ?)", rows)
+
+    mirror(project, db, folder, project.root / folder, forget=forget, learn=learn)
+    return {member for (member,) in db.execute("SELECT member FROM members WHERE folder = ?", (folder,))}
+
+
 def _members(text: str) -> list[str]:
-    """Read without a YAML parser, which a hook cannot afford to import. A formatter may have wrapped the value."""
-    value = text.lower().partition(f"{MEMBERS_KEY}:")[2]
-    return re.findall(r"[\w.-]+", re.split(r"\n(?:---|[^\n:]*:)", value, maxsplit=1)[0])
+    from gitkb.store import frontmatter
+
+    text = text.lower()
+    if MEMBERS_KEY not in text:
+        return []
+    meta = frontmatter.parse_leniently(text).meta
+    if meta is None:  # A broken header does not take the decision back.
+        return re.findall(rf"\b{ID_PATTERN}\b", text)
+    nested = meta.get("metadata")
+    fields = meta | nested if isinstance(nested, dict) else meta
+    return re.findall(r"[\w.-]+", str(fields.get(MEMBERS_KEY) or ""))

@@ -84,6 +84,15 @@ def test_a_rejection_holds_when_a_review_rewords_the_lessons(repo):
     assert names(repo) == []
 
 
+@pytest.mark.parametrize("line", ["summary: Uploads: retry them", "<<<<<<< HEAD"])
+def test_a_skill_whose_front_matter_is_broken_counts_until_it_is_deleted(repo, line):
+    repo.gitkb("skills", "approve", NAME)
+    skill = repo.write(SKILL, repo.read(SKILL).replace("metadata:", f"{line}\nmetadata:"))
+    assert names(repo) == []
+    skill.unlink()
+    assert names(repo) == [NAME]
+
+
 def test_a_skill_that_an_editor_saved_differently_still_counts(repo):
     repo.gitkb("skills", "approve", NAME)
     repo.write(
