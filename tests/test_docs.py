@@ -1,8 +1,9 @@
-"""The README's commands run as written, and the docs keep up with the command line."""
+"""The commands of the README and the tutorial run as written, and the docs keep up with the command line."""
 
 import dataclasses
 import re
 from argparse import ArgumentParser
+from pathlib import Path
 
 import pytest
 
@@ -10,12 +11,13 @@ import gitkb
 from gitkb.cli.commands import SUMMARIES
 from gitkb.cli.parser import load_command
 from gitkb.text.markdown import unfenced_lines
-from support import CHECKOUT, source_copy
+from support import CHECKOUT, Repo, sealed_environment, source_copy
 
 pytestmark = pytest.mark.usefixtures("fresh_processes")
 
 README = (CHECKOUT / "README.md").read_text(encoding="utf-8")
 PAGES = {path: path.read_text(encoding="utf-8") for path in [CHECKOUT / "README.md", *CHECKOUT.glob("docs/*.md")]}
+STEP = re.compile(r"(?P<command>.*<<'EOF'.*\n(?:.*\n)*?EOF\n|(?:.*\\\n)*.*\n)(?P<shown>(?:.*\n)*)")
 CHARGE = 'def charge(client, order):\n    return client.post("/charge", retries=3{})\n'
 
 
@@ -23,18 +25,40 @@ def readme_block(holding):
     return next(block for block in re.findall(r"(?ms)^```\w+\n(.*?)^```", README) if holding in block)
 
 
-def without_hashes(text):
-    return re.sub(r"\b[0-9a-f]{7,8}\b", "HASH", text)
+def without_hashes_or_dates(text):
+    text = re.sub(r"\b[0-9a-f]{7,8}\b", "HASH", text)
+    return re.sub(r"\b\d{4}-\d\d-\d\d\b", "DATE", text)
+
+
+def replay(transcript, repo):
+    """Runs each `$ command`, checks that it prints what is shown, and gives the number of commands.
+
+    A command goes on after a backslash, or through a here-document that ends in `EOF`. In what is shown, a line of
+    `...` stands for any lines. Only `cd FOLDER` lasts beyond its line. A command that fails needs `|| true`.
+    """
+    folder = Path()
+    steps = re.split(r"(?m)^\$ ", transcript)[1:]
+    for step in steps:
+        command, shown = STEP.fullmatch(step).group("command", "shown")
+        printed = repo.run("sh", "-c", command, cwd=folder).output
+        pieces = map(re.escape, without_hashes_or_dates(shown).split("...\n"))
+        assert re.fullmatch("(?s:.*)".join(pieces), without_hashes_or_dates(printed)), f"$ {command}{printed}"
+        if command.startswith("cd "):
+            folder /= command.removeprefix("cd ").strip()
+    return len(steps)
 
 
 def test_the_transcript_is_real(repo):
     repo.commit("Charge orders", files={"charge.py": CHARGE.format("")})
     repo.write("charge.py", CHARGE.format(', headers={"Idempotency-Key": order.id}'))
-    steps = re.findall(r"(?m)^\$ ((?:.*\\\n)*.*)\n((?:(?!\$ ).*\n)*)", readme_block("$ gitkb flush"))
-    assert len(steps) == 4
-    for command, shown in steps:
-        pieces = map(re.escape, without_hashes(shown).split("...\n"))
-        assert re.fullmatch("(?s:.*)".join(pieces), without_hashes(repo.run("sh", "-c", command).output)), command
+    assert replay(readme_block("$ gitkb flush"), repo) == 4
+
+
+def test_the_tutorial_runs_as_written(tmp_path):
+    tutorial = PAGES[CHECKOUT / "docs/tutorial.md"]
+    transcript = "".join(re.findall(r"(?ms)^```console\n(.*?)^```", tutorial))
+    nowhere = Repo(tmp_path, sealed_environment(tmp_path / "home"))
+    assert replay(transcript, nowhere) == tutorial.count("\n$ ") > 0
 
 
 def test_one_command_installs_and_runs_the_demo(tmp_path, install_environment):
