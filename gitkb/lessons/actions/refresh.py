@@ -6,7 +6,7 @@ from gitkb.lessons.model import occurrences_by_id
 from gitkb.lessons.skills.candidates import Group, candidate_groups
 from gitkb.lessons.state import journal
 from gitkb.lessons.state.pending import pending_in_git, read_buffer, settled
-from gitkb.lessons.syntax.buffer import differs, own_entries, render_buffer
+from gitkb.lessons.syntax.buffer import differs_beyond_timestamp, own_entries, render_buffer
 from gitkb.store.files import write_atomically
 from gitkb.store.project import Project
 
@@ -35,7 +35,7 @@ def _rewrite(project: Project, candidates: list[Group]) -> None:
         by_hand = {entry.mention.id for entry in kept if entry.mention}
         ours = [mention for mention in from_git if mention.id not in by_hand]
         new = render_buffer(ours, candidate_lines, kept, time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime()))
-        if not differs(old, new):
+        if not differs_beyond_timestamp(old, new):
             break
         project.repo.exclude(project.config.buffer)
         # Somebody may have added a line meanwhile, and nothing makes an editor take a lock.

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from gitkb.lessons.model import Mention
-from gitkb.lessons.syntax.buffer import MAX_BUFFER_BYTES, OwnEntry, read_lines
+from gitkb.lessons.syntax.buffer import MAX_BUFFER_BYTES, OwnEntry, read_lesson
 from gitkb.store.project import Project
 from gitkb.text.plain import decode
 
@@ -22,7 +22,7 @@ def record(project: Project, entries: Iterable[OwnEntry]) -> None:
 
 
 def journal_mentions(project: Project) -> list[Mention]:
-    return [mention for line in _lines(project) if (mention := read_lines([line]))]
+    return [mention for line in _lines(project) if (mention := read_lesson([line]))]
 
 
 def _as_one_line(entry: OwnEntry) -> str:

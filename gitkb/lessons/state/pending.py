@@ -9,7 +9,7 @@ from gitkb.git.memo import once_per_state
 from gitkb.lessons.model import Mention, Occurrences, occurrences_by_id
 from gitkb.lessons.state.catalog import page_problems, settled_ids
 from gitkb.lessons.state.history import history_ids, history_mentions, scan, skipped_commits
-from gitkb.lessons.syntax.buffer import MAX_BUFFER_BYTES, OwnEntry, own_entries, unread_lessons
+from gitkb.lessons.syntax.buffer import MAX_BUFFER_BYTES, OwnEntry, own_entries, unread_lesson_warnings
 from gitkb.store.config import DISCARDS_DIR
 from gitkb.store.files import read_limited
 from gitkb.store.mirror import MAX_PAGE_BYTES
@@ -93,7 +93,7 @@ def report_gaps(project: Project) -> None:
     """Warns of whatever keeps the answer from being whole."""
     for gap in (*skipped_commits(project), *page_problems(project)):
         project.reporter.warn(gap)
-    for reason in unread_lessons(_own_entries(project)):
+    for reason in unread_lesson_warnings(_own_entries(project)):
         project.reporter.warn(f"{project.config.buffer}: {reason}")
     report_shallow(project)
 

@@ -27,9 +27,11 @@ from gitkb.text.markdown import fenced_numbers
 from gitkb.text.plain import one_line, shorten, unix_lines
 
 MAX_EXPLANATION_LENGTH = 4000
+_MAX_SUBJECT_LENGTH = 1000
 _MAX_SOURCE_LENGTH = 200
 _SOURCE_KEYS = ("spec", "role", "task")
 _LOG_HEADERS = ("Author: ", "Merge: ", "Date: ", "AuthorDate: ", "Commit: ", "CommitDate: ")
+_LOG_INDENT = "    "
 _NOT_PROSE = ("---", "#", "(cherry picked from")
 # Trailers in all but the colon: a forge's `Fixes #12`, and the line that a coding agent signs with.
 _ISSUE_FOOTER = r"(?:Fix(?:es|ed)?|Close[sd]?|Resolve[sd]?|Refs?)(?:,? [\w./-]{0,100}#\d+)+\.?$"
@@ -37,6 +39,8 @@ _AGENT_FOOTER = r"(?:🤖 Generated with |Generated with \[)"
 _FOOTER = f"{_ISSUE_FOOTER}|{_AGENT_FOOTER}"
 _ENDS_A_LESSON = re.compile(rf"{BULLET}|```|~~~|{_FOOTER}")
 _BOILERPLATE = re.compile(rf"---|\(cherry picked from|[A-Z][\w-]{{1,30}}-(?:[Bb]y|Id): |{_AGENT_FOOTER}")
+# A bullet such as `* **Note** ...` belongs to a list in the body, and is no subject.
+_BULLET_WITH_MARKUP = r"\* \W{1,3}\w+[a-z]\b"
 _MERGE_LOG_HEADING = r"\* (?:\S+|(?:[a-z -]+ )?'.{1,200}'(?: of \S+)?):(?: \(\d+ commits\))?"
 
 
@@ -46,208 +50,310 @@ class Parsed(NamedTuple):
     unread: Iterator[str]  # Lines that are no part of a lesson, a quotation or a code block.
 
 
-class _Found(NamedTuple):
+class _LessonSpan(NamedTuple):
+    """Where in a message a lesson stands."""
+
     tag: Tag
     lines: range
-    listed: bool = False
+    listed: bool = False  # In the list of subjects that `git merge --log` writes.
 
 
 def parse_message(
     message: str, *, author: str = "", trailers: Mapping[str, str] | None = None, has_subject: bool = True
 ) -> Parsed:
-    """`trailers` maps a team's own lower-case keys to types. A report or a note has no subject."""
-    keys = {**{kind: kind for kind in TYPES}, **(trailers or {})}
-    lines = unix_lines(message).lstrip("\ufeff").strip("\n").split("\n")
-    parts = [_Message(part, keys, has_subject=has_subject) for part in split_squash(lines)]
-    mentions = [mention for part in parts for mention in part.mentions(author)]
+    """Finds the lessons. `trailers` maps a team's own lower-case keys to types. A report or a note has no subject."""
+    types_by_key = {kind: kind for kind in TYPES}
+    types_by_key.update(trailers or {})
+    parts = [_Message(lines, types_by_key, has_subject=has_subject) for lines in split_squash(message)]
+
+    mentions: list[Mention] = []
+    for part in parts:
+        mentions += part.mentions(author)
     fitting = [mention for mention in mentions if len(mention.text) <= MAX_LESSON_LENGTH]
-    return Parsed(fitting, len(mentions) - len(fitting), chain.from_iterable(map(_Message.unread, parts)))
+    unread = chain.from_iterable(part.unread() for part in parts)
+    return Parsed(fitting, len(mentions) - len(fitting), unread)
 
 
-def split_squash(lines: list[str]) -> list[list[str]]:
-    """The messages that a squash joined, so that each lesson keeps its own subject, explanation and source."""
-    if any(_opens_a_log_entry(lines, number) for number, line in enumerate(lines) if line[:7] == "commit "):
-        return _split_log(lines)
-    starts: list[int] = []
-    # A forge writes `Title (#12)`, then each subject as a bullet in a paragraph of its own.
-    if len(lines) > 2 and lines[2].startswith("* ") and re.search(r"\(#\d+\) *$", lines[0]):
-        padded, fenced = [*lines, ""], fenced_numbers(lines)
-        alone = (n for n in range(2, len(lines)) if not padded[n - 1] and not padded[n + 1] and n not in fenced)
-        starts = [n for n in alone if lines[n].startswith("* ") and not re.match(r"\* \W{1,3}\w+[a-z]\b", lines[n])]
-    return [lines[start:end] for start, end in pairwise([0, *starts, len(lines)])]
+def split_squash(message: str) -> list[list[str]]:
+    """Gives the lines of each message that a squash joined, so that a lesson keeps its own subject and source."""
+    lines = unix_lines(message).lstrip("\ufeff").strip("\n").split("\n")
+    for number, line in enumerate(lines):
+        if line.startswith("commit ") and _opens_a_log_entry(lines, number):
+            return _split_log(lines)
+    bounds = [0, *_squashed_subjects(lines), len(lines)]
+    return [lines[start:end] for start, end in pairwise(bounds)]
+
+
+def _squashed_subjects(lines: list[str]) -> Iterator[int]:
+    """Yields their line numbers. A forge writes `Title (#12)`, then each as a bullet in a paragraph of its own."""
+    if len(lines) <= 2 or not lines[2].startswith("* ") or not re.search(r"\(#\d+\) *$", lines[0]):
+        return
+    fenced = fenced_numbers(lines)
+    padded = [*lines, ""]
+    for number in range(2, len(lines)):
+        line = lines[number]
+        if not line.startswith("* ") or number in fenced:
+            continue
+        stands_alone = not padded[number - 1] and not padded[number + 1]
+        if stands_alone and not re.match(_BULLET_WITH_MARKUP, line):
+            yield number
 
 
 def _opens_a_log_entry(lines: list[str], number: int) -> bool:
-    return lines[number][:7] == "commit " and "".join(lines[number + 1 : number + 2]).startswith(_LOG_HEADERS)
+    if not lines[number].startswith("commit ") or number + 1 == len(lines):
+        return False
+    return lines[number + 1].startswith(_LOG_HEADERS)
 
 
 def _split_log(lines: list[str]) -> list[list[str]]:
-    """The outer message, then each one that it holds as `git log` prints them: under headers, and indented."""
-    parts: list[list[str]] = [[]]
-    inside = False
+    """Gives the outer message, then each one that it holds as `git log` prints them: under headers, and indented."""
+    outer: list[str] = []
+    entries: list[list[str]] = []
+    in_entry = False
     for number, line in enumerate(lines):
         if _opens_a_log_entry(lines, number):
-            parts[0].append("")
-            parts.append([])
-            inside = True
-        elif inside and not parts[-1] and (not line.strip() or line.startswith(_LOG_HEADERS)):
+            outer.append("")
+            entries.append([])
+            in_entry = True
             continue
-        elif inside := inside and not line[:4].strip():
-            parts[-1].append(line.removeprefix("    "))
+        is_above_subject = in_entry and not entries[-1]
+        if is_above_subject and (not line.strip() or line.startswith(_LOG_HEADERS)):
+            continue
+        if line[: len(_LOG_INDENT)].strip():
+            in_entry = False
+        if in_entry:
+            entries[-1].append(line.removeprefix(_LOG_INDENT))
         else:
-            parts[0].append(line)
-    return parts
+            outer.append(line)
+    return [outer, *entries]
 
 
 class _Message:
-    """One commit's own message."""
+    """One commit's own message. A paragraph is a range of line numbers."""
 
-    def __init__(self, raw: list[str], keys: Mapping[str, str], *, has_subject: bool) -> None:
-        self._raw = raw
-        self._keys = keys
-        self._body_start = int(has_subject)
-        self._fenced = fenced_numbers(raw)
-        self._lines = ["" if n in self._fenced else one_line(line) for n, line in enumerate(raw)]
-        self._found: list[_Found] = []
-        self._source_values: dict[int, str] = {}
+    def __init__(self, raw_lines: list[str], types_by_key: Mapping[str, str], *, has_subject: bool) -> None:
+        self._raw_lines = raw_lines
+        self._types_by_key = types_by_key
+        self._body_start = 1 if has_subject else 0
+
+        # The same lines with white space collapsed, and code blocks blanked.
+        fenced = fenced_numbers(raw_lines)
+        self._lines = ["" if number in fenced else one_line(line) for number, line in enumerate(raw_lines)]
+        self._paragraphs = list(self._find_paragraphs())
+
+        self._lessons: list[_LessonSpan] = []
         self._trailer_lines: set[int] = set()
-        self._sources: dict[str, list[int]] = {key: [] for key in _SOURCE_KEYS}
-        if has_subject and raw and (tag := read_tag(self._lines[0], is_subject=True)) and tag.text:
-            self._found.append(_Found(tag, range(1)))
-        body = range(self._body_start, len(raw))
-        self._paragraphs = [list(run) for filled, run in groupby(body, lambda n: bool(self._lines[n])) if filled]
+        # Where the `Spec:`, `Role:` and `Task:` trailers stand, and what the one on each line says.
+        self._source_lines: dict[str, list[int]] = {key: [] for key in _SOURCE_KEYS}
+        self._source_values: dict[int, str] = {}
+
+        if has_subject and raw_lines:
+            self._read_subject()
         for paragraph in self._paragraphs:
-            self._read_paragraph(paragraph[0], paragraph[-1] + 1)
-
-    def _read_paragraph(self, start: int, stop: int) -> None:
-        is_merge_log = self._lines[start][0] == "*" and bool(re.fullmatch(_MERGE_LOG_HEADING, self._lines[start]))
-        # A rebase's squash leaves a subject such as `checkout: [PATTERN] ...` as a paragraph of its own.
-        was_subject = stop - start == 1 and bool(re.match(r"[^A-Z]|Wave \d", self._lines[start]))
-        trailers: list[range] = []
-        all_trailers, number = True, start
-        while number < stop:
-            line, end = self._lines[number], number + 1
-            if tag := read_tag(line, is_subject=is_merge_log) or (was_subject and read_tag(line, is_subject=True)):
-                end = end if tag.is_subject else self._end_of(number, stop, folded_only=False)
-                self._found.append(_Found(tag, range(number, end), listed=is_merge_log))
-            elif trailer := TRAILER.match(line):
-                end = self._end_of(number, stop, folded_only=True)
-                trailers.append(range(number, end))
-                if trailer[2] and trailer[1].lower() in self._sources:
-                    self._sources[trailer[1].lower()].append(number)
-                    self._source_values[number] = trailer[2]
-                    self._trailer_lines.add(number)
-            elif all_trailers and not line.startswith(_NOT_PROSE) and not re.match(_FOOTER, line):
-                all_trailers = False
-            number = end
-        if all_trailers:
-            self._read_trailers(trailers)
-
-    def _read_trailers(self, trailers: list[range]) -> None:
-        for lines in trailers:
-            key, value = self._trailer_at(lines.start)
-            # `Reference: URL` and `Incident: INC-12` point at something; they teach nothing.
-            is_pointer = len(lines) == 1 and value.isascii() and " " not in value
-            if key in self._keys and not is_pointer:
-                self._found.append(_Found(Tag(self._keys[key], None, value, is_trailer=True), lines))
-            elif key in _SOURCE_KEYS or "-" in key:
-                self._trailer_lines.update(lines)
-
-    def _end_of(self, start: int, stop: int, *, folded_only: bool) -> int:
-        """Where the text that begins on line `start` ends. A folded line is one indented deeper than that."""
-        depth = self._indent(start)
-        for number in range(start + 1, stop):
-            line, folded = self._lines[number], self._indent(number) > depth
-            key = self._trailer_at(number)[0]
-            starts_a_trailer = key and (not folded or key in self._keys or key in _SOURCE_KEYS or key.endswith("-by"))
-            if (folded_only and not folded) or starts_a_trailer:
-                return number
-            if line.startswith(_NOT_PROSE) or _ENDS_A_LESSON.match(line) or read_tag(line):
-                return number
-        return stop
-
-    def _indent(self, number: int) -> int:
-        return len(self._raw[number]) - len(self._raw[number].lstrip())
-
-    def _trailer_at(self, number: int) -> tuple[str, str]:
-        trailer = TRAILER.match(self._lines[number])
-        return (trailer[1].lower(), trailer[2]) if trailer else ("", "")
+            self._read_paragraph(paragraph)
 
     def mentions(self, author: str) -> Iterator[Mention]:
-        if not self._found:
+        if not self._lessons:
             return
-        subject = one_line(self._lines[0].removeprefix("* "))[:1000] if self._body_start else ""
-        defaults = {"spec": spec_of(subject), "role": one_line(author)}
+        subject = self._subject()
         explanation = self._explanation()
-        self._found.sort(key=lambda found: found.lines.start)
-        for found in self._found:
-            text, stated = read_source(self._text_of(found))
-            if (key := lesson_key(text[: MAX_LESSON_LENGTH + 1])) or len(text) > MAX_LESSON_LENGTH:
-                source = defaults | (stated or self._nearest_sources(found.lines.start))
-                spec, role, task = [source.get(name, "")[:_MAX_SOURCE_LENGTH] for name in _SOURCE_KEYS]
-                lesson = (id_of_key(found.tag.type, key), found.tag.type, text, found.tag.category)
-                yield Mention(
-                    *lesson, spec, role, task or None, subject=subject, explanation=explanation, listed=found.listed
-                )
-
-    def _text_of(self, found: _Found) -> str:
-        text = one_line(found.tag.text)
-        if not text and not found.tag.is_trailer:
-            return ""  # A bare `[Reference]` is a heading over a list of links.
-        for number in found.lines[1:]:
-            if len(text) <= 2 * MAX_LESSON_LENGTH:
-                text = join_wrapped(text, one_line(self._lines[number])).strip()
-        text = one_line(text.replace("**", "", 1)) if found.tag.in_bold else text
-        return re.sub("^(?:[-–—](?: |$))+", "", text) if text[:1] in "-–—" else text  # `[PATTERN] - text`
-
-    def _nearest_sources(self, line: int) -> dict[str, str]:
-        """In the lesson's paragraph, the trailer on the side where that paragraph keeps them; else the closest."""
-        nearest = {}
-        for key, numbers in self._sources.items():
-            if not numbers:
+        default_source = {"spec": spec_of(subject), "role": one_line(author)}
+        for lesson in sorted(self._lessons, key=lambda lesson: lesson.lines.start):
+            text, stated_source = read_source(self._text_of(lesson))
+            key = lesson_key(text[: MAX_LESSON_LENGTH + 1])
+            if not key and len(text) <= MAX_LESSON_LENGTH:
                 continue
-            at = bisect_left(numbers, line)
-            around = numbers[max(at - 1, 0) : at + 1]
-            beside = [number for number in around if self._paragraph_of(number) == self._paragraph_of(line)]
-            if len(beside) == 2:
-                opens_with_source = self._paragraph_of(line) in self._source_values
-                beside = beside[:1] if opens_with_source else beside[1:]
-            chosen = min(beside or reversed(around), key=lambda number: abs(number - line))
-            nearest[key] = self._source_values[chosen]
-        return nearest
+            source = default_source | (stated_source or self._nearest_source(lesson.lines.start))
+            spec, role, task = [source.get(name, "")[:_MAX_SOURCE_LENGTH] for name in _SOURCE_KEYS]
+            yield Mention(
+                id=id_of_key(lesson.tag.type, key),
+                type=lesson.tag.type,
+                text=text,
+                category=lesson.tag.category,
+                spec=spec,
+                role=role,
+                task=task or None,
+                subject=subject,
+                explanation=explanation,
+                listed=lesson.listed,
+            )
 
-    def _paragraph_of(self, line: int) -> int:
-        """The first line of the paragraph that holds this one."""
-        at = bisect_left(self._paragraphs, line, key=lambda paragraph: paragraph[-1])
-        return self._paragraphs[at][0] if line >= self._body_start else 0
+    def unread(self) -> Iterator[str]:
+        """Yields the lines that are no part of a lesson or a quotation. A tag with no text is one of them."""
+        empty_tags = {lesson.lines.start for lesson in self._lessons if not self._text_of(lesson)}
+        read = self._lesson_lines() - empty_tags
+        for number, line in enumerate(self._lines):
+            if line and number not in read and not line.startswith(">"):
+                yield line
+
+    def _find_paragraphs(self) -> Iterator[range]:
+        start = self._body_start
+        for has_text, run in groupby(self._lines[start:], bool):
+            stop = start + len(list(run))
+            if has_text:
+                yield range(start, stop)
+            start = stop
+
+    def _read_subject(self) -> None:
+        tag = read_tag(self._lines[0], is_subject=True)
+        if tag and tag.text:
+            self._lessons.append(_LessonSpan(tag, range(1)))
+
+    def _read_paragraph(self, paragraph: range) -> None:
+        first_line = self._lines[paragraph.start]
+        is_merge_log = first_line.startswith("*") and bool(re.fullmatch(_MERGE_LOG_HEADING, first_line))
+        # A rebase's squash leaves a subject such as `checkout: [PATTERN] ...` as a paragraph of its own.
+        may_be_subject = len(paragraph) == 1 and bool(re.match(r"[^A-Z]|Wave \d", first_line))
+
+        trailers: list[range] = []
+        has_prose = False
+        number = paragraph.start
+        while number < paragraph.stop:
+            line = self._lines[number]
+            tag = read_tag(line, is_subject=is_merge_log)
+            if not tag and may_be_subject:
+                tag = read_tag(line, is_subject=True)
+
+            span = range(number, number + 1)
+            if tag:
+                if not tag.is_subject:
+                    span = self._extent(number, paragraph, folded_only=False)
+                self._lessons.append(_LessonSpan(tag, span, listed=is_merge_log))
+            elif TRAILER.match(line):
+                span = self._extent(number, paragraph, folded_only=True)
+                trailers.append(span)
+                self._note_source_trailer(number)
+            elif not has_prose:
+                has_prose = not line.startswith(_NOT_PROSE) and not re.match(_FOOTER, line)
+            number = span.stop
+
+        if not has_prose:
+            for span in trailers:
+                self._read_trailer(span)
+
+    def _note_source_trailer(self, number: int) -> None:
+        key, value = self._trailer_at(number)
+        if value and key in _SOURCE_KEYS:
+            self._source_lines[key].append(number)
+            self._source_values[number] = value
+            self._trailer_lines.add(number)
+
+    def _read_trailer(self, span: range) -> None:
+        key, value = self._trailer_at(span.start)
+        # `Reference: URL` and `Incident: INC-12` point at something; they teach nothing.
+        is_pointer = len(span) == 1 and value.isascii() and " " not in value
+        if key in self._types_by_key and not is_pointer:
+            tag = Tag(self._types_by_key[key], None, value, is_trailer=True)
+            self._lessons.append(_LessonSpan(tag, span))
+        elif key in _SOURCE_KEYS or "-" in key:
+            self._trailer_lines.update(span)
+
+    def _extent(self, start: int, paragraph: range, *, folded_only: bool) -> range:
+        """Finds the lines of the text that begins at `start`. A folded line is one indented deeper than that."""
+        depth = self._indent(start)
+        for number in range(start + 1, paragraph.stop):
+            is_folded = self._indent(number) > depth
+            if folded_only and not is_folded:
+                return range(start, number)
+            if self._starts_something_else(number, is_folded=is_folded):
+                return range(start, number)
+        return range(start, paragraph.stop)
+
+    def _starts_something_else(self, number: int, *, is_folded: bool) -> bool:
+        key, _ = self._trailer_at(number)
+        is_known_key = key in self._types_by_key or key in _SOURCE_KEYS or key.endswith("-by")
+        if key and (is_known_key or not is_folded):
+            return True
+        line = self._lines[number]
+        return bool(line.startswith(_NOT_PROSE) or _ENDS_A_LESSON.match(line) or read_tag(line))
+
+    def _indent(self, number: int) -> int:
+        line = self._raw_lines[number]
+        return len(line) - len(line.lstrip())
+
+    def _trailer_at(self, number: int) -> tuple[str, str]:
+        """Gives the lower-case key and the value, both empty if the line is no trailer."""
+        trailer = TRAILER.match(self._lines[number])
+        if not trailer:
+            return "", ""
+        return trailer[1].lower(), trailer[2]
+
+    def _subject(self) -> str:
+        if self._body_start == 0:
+            return ""
+        return one_line(self._lines[0].removeprefix("* "))[:_MAX_SUBJECT_LENGTH]
+
+    def _text_of(self, lesson: _LessonSpan) -> str:
+        text = one_line(lesson.tag.text)
+        if not text and not lesson.tag.is_trailer:
+            return ""  # A bare `[Reference]` is a heading over a list of links.
+        for number in lesson.lines[1:]:
+            if len(text) > 2 * MAX_LESSON_LENGTH:
+                break
+            text = join_wrapped(text, one_line(self._lines[number])).strip()
+        if lesson.tag.in_bold:
+            text = one_line(text.replace("**", "", 1))
+        if text.startswith(("-", "–", "—")):  # As in `[PATTERN] - text`.
+            text = re.sub("^(?:[-–—](?: |$))+", "", text)
+        return text
+
+    def _nearest_source(self, line: int) -> dict[str, str]:
+        source = {}
+        for key, numbers in self._source_lines.items():
+            if numbers:
+                source[key] = self._source_values[self._nearest_trailer(line, numbers)]
+        return source
+
+    def _nearest_trailer(self, line: int, trailers: list[int]) -> int:
+        """Prefers one in the lesson's own paragraph, on the side where that paragraph keeps them."""
+        position = bisect_left(trailers, line)
+        neighbours = trailers[max(position - 1, 0) : position + 1]
+        paragraph_start = self._paragraph_start(line)
+        in_paragraph = [number for number in neighbours if self._paragraph_start(number) == paragraph_start]
+        if len(in_paragraph) == 2:
+            above, below = in_paragraph
+            opens_with_source = paragraph_start in self._source_values
+            return above if opens_with_source else below
+        if in_paragraph:
+            return in_paragraph[0]
+        return min(reversed(neighbours), key=lambda number: abs(number - line))  # On a tie, the one below.
+
+    def _paragraph_start(self, line: int) -> int:
+        if line < self._body_start:
+            return 0
+        position = bisect_left(self._paragraphs, line, key=lambda paragraph: paragraph[-1])
+        return self._paragraphs[position].start
 
     def _lesson_lines(self) -> set[int]:
-        return {number for found in self._found for number in found.lines}
+        return set(chain.from_iterable(lesson.lines for lesson in self._lessons))
 
     def _explanation(self) -> str:
-        taken = self._lesson_lines() | self._trailer_lines
-        for found in self._found:
-            above = found.lines.start - 1
+        """Gives the body without its lessons, trailers and boilerplate."""
+        left_out = self._lesson_lines() | self._trailer_lines
+        for lesson in self._lessons:
+            above = lesson.lines.start - 1
             if self._lines[above].endswith((":", "：")):  # "What I learned:" would lead up to nothing.
-                taken.add(above)
-        kept = (
-            self._raw[number].rstrip()
-            for number in range(self._body_start, len(self._raw))
-            if number not in taken and not _BOILERPLATE.match(self._lines[number])
-        )
-        text = "\n".join(kept).strip("\n")
-        return shorten(re.sub(r"\n{3,}", "\n\n", text) if "\n\n\n" in text else text, MAX_EXPLANATION_LENGTH)
+                left_out.add(above)
 
-    def unread(self) -> list[str]:
-        taken = self._lesson_lines() - {found.lines.start for found in self._found if not self._text_of(found)}
-        return [line for number, line in enumerate(self._lines) if line and number not in taken and line[0] != ">"]
+        kept = []
+        for number in range(self._body_start, len(self._lines)):
+            if number not in left_out and not _BOILERPLATE.match(self._lines[number]):
+                kept.append(self._raw_lines[number].rstrip())
+        text = "\n".join(kept).strip("\n")
+        if "\n\n\n" in text:
+            text = re.sub(r"\n{3,}", "\n\n", text)
+        return shorten(text, MAX_EXPLANATION_LENGTH)
 
 
 def spec_of(subject: str) -> str:
-    """The scope in `fix(orders): ...`, or the feature in `checkout: ...`."""
+    """Gives the scope in `fix(orders): ...`, or the feature in `checkout: ...`."""
     prefix = re.match(SUBJECT_PREFIX, subject)
-    if prefix and (scope := (prefix["scope"] or "").strip()):
+    if not prefix:
+        return "general"
+    scope = (prefix["scope"] or "").strip()
+    if scope:
         return scope
-    feature = prefix["feature"] if prefix else ""
-    is_feature = feature and " " not in feature and feature.lower() not in {*CONVENTIONAL_TYPES, "knowledge"}
-    return feature if is_feature else "general"
+    feature = prefix["feature"]
+    if " " in feature or feature.lower() in {*CONVENTIONAL_TYPES, "knowledge"}:
+        return "general"
+    return feature

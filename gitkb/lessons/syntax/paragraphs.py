@@ -8,7 +8,7 @@ from typing import NamedTuple
 from gitkb.lessons.syntax.message import split_squash
 from gitkb.text.keys import join_wrapped
 from gitkb.text.markdown import fenced_numbers
-from gitkb.text.plain import one_line, unix_lines
+from gitkb.text.plain import one_line
 
 _MAX_SUBJECT_LENGTH = 300
 _LINES_OF_A_PARAGRAPH = 100
@@ -29,8 +29,7 @@ class Message(NamedTuple):
 
 def read_messages(text: str) -> Iterator[Message]:
     """Yields one message, or each of those that a squash joined."""
-    all_lines = unix_lines(text).lstrip("\ufeff").strip("\n").split("\n")
-    for lines in split_squash(all_lines):
+    for lines in split_squash(text):
         runs = groupby(_own_lines(lines[1:]), lambda line: bool(line.strip()))
         paragraphs = [list(run) for has_text, run in runs if has_text]
         subject = _take_subject(lines[0] if lines else "", paragraphs)

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from gitkb.lessons.syntax.buffer import own_entries, read_lines, render_buffer
+from gitkb.lessons.syntax.buffer import own_entries, read_lesson, render_buffer
 
 A, B = "Pin the base image by digest", "Drain the queue before a deploy"
 BUFFER = ".gitkb/buffer.md"
@@ -92,7 +92,7 @@ lines = st.sampled_from(
 @settings(max_examples=300)
 @given(st.lists(lines | st.text("ab [#*", max_size=6), max_size=10))
 def test_rewriting_loses_no_line_of_anyones(written):
-    ours, candidates = [read_lines([f"[PATTERN] {A}"])], {"pin": "- **pin**: Detected in a (2 occurrences)"}
+    ours, candidates = [read_lesson([f"[PATTERN] {A}"])], {"pin": "- **pin**: Detected in a (2 occurrences)"}
     text = "\n".join(written)
     for _ in range(3):
         text = render_buffer(ours, candidates, own_entries(text), "now")
@@ -102,7 +102,7 @@ def test_rewriting_loses_no_line_of_anyones(written):
 
 
 def test_a_pasted_line_is_read_like_a_typed_one():
-    assert read_lines([f"-\xa0[PATTERN]\xa0{A}"]) == read_lines([f"- [PATTERN] {A}"])
+    assert read_lesson([f"-\xa0[PATTERN]\xa0{A}"]) == read_lesson([f"- [PATTERN] {A}"])
 
 
 def test_a_line_appended_to_a_file_with_no_final_newline_is_kept(repo):
@@ -129,7 +129,7 @@ def test_a_lesson_that_cannot_be_read_is_named_and_kept(plain, line, reason):
 @pytest.mark.parametrize("width", range(20, 70, 7))
 def test_a_line_that_an_editor_wrapped_is_the_same_lesson(indent, width):
     line = f"- [INCIDENT] {B} (source: queue Lead, task 3)"
-    wrapped, mention = textwrap.fill(line, width, subsequent_indent=indent), read_lines([line])
+    wrapped, mention = textwrap.fill(line, width, subsequent_indent=indent), read_lesson([line])
     assert [entry.mention for entry in own_entries(f"{wrapped}\n  a note")] == [mention, None]
     assert not any(entry.mention for entry in own_entries(f"{wrapped}\n<!-- From git: {mention.id} -->"))
 

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from gitkb.lessons.syntax.buffer import read_lines
+from gitkb.lessons.syntax.buffer import read_lesson
 from gitkb.lessons.syntax.message import parse_message
 from gitkb.lessons.syntax.tags import MAX_LESSON_LENGTH, buffer_line, trailer_line
 
@@ -211,7 +211,7 @@ messages = st.lists(fragments | st.text(max_size=3), max_size=25).map("".join)
 def test_any_lesson_keeps_its_id_in_the_buffer_and_as_a_trailer(text):
     for mention in mentions(f"s\n\n[PATTERN] {text}"):
         assert mention.text and "\n" not in mention.text and "\x1b" not in mention.text
-        assert read_lines([buffer_line(mention)]).id == mention.id
+        assert read_lesson([buffer_line(mention)]).id == mention.id
         assert [again.id for again in mentions(f"s\n\n{trailer_line(mention)}\n")] == [mention.id]
 
 
