@@ -5,9 +5,9 @@ from collections.abc import Collection, Mapping
 from typing import Any, NamedTuple, TypeVar
 
 from gitkb.errors import GitkbError
-from gitkb.store.stamps import DEFAULT_PAGES_DIR
 
 CONFIG_PATH = ".gitkb/config.toml"
+DEFAULT_PAGES_DIR = "knowledge"
 DISCARDS_DIR = ".gitkb/discarded"
 SDD_FOLDERS = (".claude/sdd", ".sdd")
 MAX_CONFIG_BYTES = 256 << 10

@@ -1,51 +1,68 @@
-"""Notices that a Markdown file has changed, without reading it.
-
-Looking at 10,000 files takes as long as importing the rest of gitkb. So a command that somebody waits for has a second
-process look while it imports, and this module itself imports next to nothing.
-"""
+"""Notices that a Markdown file has changed, without reading it."""
 
 import os
 import struct
 import time
 import zlib
-from collections.abc import Iterator
-from contextlib import contextmanager
 
 SUFFIXES = (".md", ".MD", ".Md")
-DEFAULT_PAGES_DIR = "knowledge"
 
 _SECOND = 10**9
-_WORTH_A_PROCESS = 64 << 10  # The size of a folder itself, which grows with the names in it: about 1,000 pages.
-_started: dict[str, int] = {}  # By folder, the pipe that its fingerprint will come through.
+# Two edits this close together can get the same time stamp.
+_FINE_TICK = _SECOND // 50
+_COARSE_TICK = 3 * _SECOND
+_FITS_SQLITE = (1 << 63) - 1
+
+
+def stamp_of(status: os.stat_result, now: int) -> int:
+    """Gives a number that changes when the file does. `now` is `time.time_ns()` from before `status` was taken.
+
+    A file so fresh that its next edit could hide in the same tick gets a number that will not come again.
+    """
+    modified = status.st_mtime_ns
+    # Where ctime is the last change, it shows an edit that put mtime back. Where it is the creation, it does no harm.
+    changed = status.st_ctime_ns
+    is_recent = changed > now - _COARSE_TICK or modified > now - _COARSE_TICK
+    if is_recent and (_is_in_current_tick(modified, now) or _is_in_current_tick(changed, now)):
+        return now
+    return (3 * modified + changed + status.st_size) & _FITS_SQLITE
+
+
+def _is_in_current_tick(moment: int, now: int) -> bool:
+    tick = _FINE_TICK if moment % _SECOND else _COARSE_TICK
+    return now - tick < moment < now + _COARSE_TICK
+
+
+def path_stamp(path: str | os.PathLike[str]) -> int | None:
+    """Gives the stamp of a file or of a folder's listing, or None if it is not there."""
+    now = time.time_ns()
+    try:
+        return stamp_of(os.stat(path), now)
+    except OSError:
+        return None
 
 
 def scan(path: str, stamps: dict[str, int], prefix: str = "") -> bool:
-    """Adds a number for each file under `path`, which changes when the file does. Gives whether it has no subfolder."""
+    """Adds the stamp of each Markdown file under `path`. Gives whether it has no subfolder."""
+    now = time.time_ns()
     try:
-        # Through a descriptor, the kernel does not walk the whole path again for each file.
-        descriptor = os.open(path, os.O_RDONLY | os.O_DIRECTORY)
+        entries = os.scandir(path)
     except (FileNotFoundError, NotADirectoryError):
         return True
-    is_flat, recently = True, time.time_ns() - 3 * _SECOND
-    try:
-        for entry in os.scandir(descriptor):
+    is_flat = True
+    with entries:
+        for entry in entries:
             name = entry.name
             if name[0] == "." or not (name.isascii() or _is_text(name)):
                 continue
             if name.endswith(SUFFIXES) and entry.is_file(follow_symlinks=False):
                 try:
-                    status = entry.stat()
+                    stamps[prefix + name] = stamp_of(entry.stat(), now)
                 except FileNotFoundError:
                     continue
-                changed = status.st_ctime_ns
-                # A file system that counts whole seconds would hide a second edit within the same one.
-                unsure = changed > recently and changed % _SECOND == 0
-                stamps[prefix + name] = recently if unsure else changed + status.st_size
             elif entry.is_dir(follow_symlinks=False):
                 is_flat = False
-                scan(f"{path}/{name}", stamps, f"{prefix}{name}/")
-    finally:
-        os.close(descriptor)
+                scan(entry.path, stamps, f"{prefix}{name}/")
     return is_flat
 
 
@@ -53,60 +70,6 @@ def fingerprint_of(stamps: dict[str, int]) -> str:
     names = zlib.crc32("/".join(stamps).encode(errors="replace"))
     packed = struct.pack(f"{len(stamps)}q", *stamps.values())
     return f"{len(stamps)}-{names:x}-{zlib.crc32(packed):x}-{zlib.adler32(packed):x}"
-
-
-@contextmanager
-def looking_ahead() -> Iterator[None]:
-    """Starts on the pages before the config can say where they are. If they are elsewhere, nothing is lost.
-
-    It forks, so it is for the start of a command, before there is any thread or open database.
-    """
-    folder = _large_pages_folder()
-    child = _start(folder) if folder else None
-    try:
-        yield
-    finally:
-        while _started:
-            os.close(_started.popitem()[1])
-        if child:
-            os.waitpid(child, 0)
-
-
-def fingerprint_ahead(path: str) -> str | None:
-    """What `looking_ahead` found for this folder. It is given once, since the folder may change afterwards."""
-    if (pipe := _started.pop(path, None)) is None:
-        return None
-    with open(pipe, encoding="ascii") as answer:
-        return answer.readline().strip() or None
-
-
-def _large_pages_folder() -> str | None:
-    try:
-        root = os.getcwd()
-        while not os.path.exists(f"{root}/.git") and root != os.path.dirname(root):
-            root = os.path.dirname(root)
-        folder = f"{root}/{DEFAULT_PAGES_DIR}"
-        return folder if os.lstat(folder).st_size >= _WORTH_A_PROCESS else None
-    except OSError:
-        return None
-
-
-def _start(folder: str) -> int | None:
-    try:
-        reading, writing = os.pipe()
-        child = os.fork()
-    except OSError:
-        return None
-    if child == 0:
-        try:
-            stamps: dict[str, int] = {}
-            scan(folder, stamps)
-            os.write(writing, f"{fingerprint_of(stamps)}\n".encode())
-        finally:
-            os._exit(0)
-    os.close(writing)
-    _started[folder] = reading
-    return child
 
 
 def _is_text(name: str) -> bool:

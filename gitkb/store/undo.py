@@ -15,6 +15,7 @@ from gitkb.errors import GitkbError
 from gitkb.git.command import GitError, literal, nul_joined
 from gitkb.git.repository import Repository
 from gitkb.store.files import inside, temporary_for, write_atomically
+from gitkb.store.processes import is_running_git
 
 _WAIT_SECONDS = 60
 # Git takes its locks as it starts. One made later than this belongs to somebody else's command.
@@ -95,7 +96,7 @@ class UndoRecord:
             return
         pid, started = int(self._git_marker.read_text() or 0), self._git_marker.stat().st_mtime
         repo, deadline = self._repo, time.monotonic() + _WAIT_SECONDS
-        while _is_running_git(pid):
+        while is_running_git(pid):
             if time.monotonic() > deadline:
                 raise GitkbError(f"git (process {pid}) is still working for an interrupted gitkb", "wait, or end it")
             time.sleep(0.05)
@@ -123,14 +124,3 @@ def _digest(data: bytes | None) -> str | None:
     import hashlib
 
     return None if data is None else hashlib.sha256(data).hexdigest()
-
-
-def _is_running_git(pid: int) -> bool:
-    try:
-        if Path("/proc/self").exists():  # There a dead child that nobody reaped, or a reused number, can be told.
-            name, _, rest = Path(f"/proc/{pid}/stat").read_text().rpartition(") ")
-            return name.endswith("(git") and not rest.startswith("Z")
-        os.kill(pid, 0)
-    except OSError:
-        return False
-    return pid > 0

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from gitkb.errors import GitkbError
+from gitkb.store.processes import is_alive
 from gitkb.wiki.vault import LOCK, Vault
 
 _STALE_SECONDS = 3600
@@ -28,7 +29,7 @@ class _Holder(NamedTuple):
     @property
     def is_gone(self) -> bool:
         # Another tool may record a shell that exits at once. Our own pid is real, so its death is enough.
-        return not _is_alive(self.pid) and (self.is_gitkb or time.time() - self.started > _STALE_SECONDS)
+        return not is_alive(self.pid) and (self.is_gitkb or time.time() - self.started > _STALE_SECONDS)
 
 
 @contextmanager
@@ -77,15 +78,3 @@ def _holder(path: Path) -> _Holder | None:
     except FileNotFoundError:
         return None
     return _Holder(0, status.st_mtime, is_gitkb=False)
-
-
-def _is_alive(pid: int) -> bool:
-    if pid <= 0:
-        return False
-    try:
-        os.kill(pid, 0)
-    except (ProcessLookupError, OverflowError):
-        return False
-    except PermissionError:
-        pass
-    return True

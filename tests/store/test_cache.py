@@ -55,7 +55,7 @@ def test_a_worktree_that_starts_from_the_main_cache_has_its_own_answers(stocked)
     assert (other.pending(), stocked.pending()) == ([A], [B])
 
 
-def test_a_hook_glances_at_a_large_folder_and_a_command_looks_at_every_file(stocked):
+def test_a_hook_trusts_a_large_folders_timestamp_and_a_command_looks_at_every_file(stocked):
     for number in range(1000):
         stocked.write(f"knowledge/reference-data-{number}.md", "Text\n")
     stocked.gitkb("buffer")

@@ -1,28 +1,31 @@
+from types import SimpleNamespace
+
 import pytest
 
-from gitkb.store.stamps import fingerprint_ahead, fingerprint_of, looking_ahead, scan
+from gitkb.store.stamps import stamp_of
+
+SECOND = 10**9
+NOW = 1_700_000_000 * SECOND + SECOND // 2
+LONG_AGO = NOW - 1000 * SECOND
 
 
-@pytest.fixture
-def large(plain):
-    for number in range(1500):
-        plain.write(f"knowledge/reference-data-{'long-' * 12}{number}.md", f"# Page {number}\n")
-    return plain
+def status(modified, changed=LONG_AGO, size=10):
+    return SimpleNamespace(st_mtime_ns=modified, st_ctime_ns=changed, st_size=size)
 
 
-def test_a_second_process_finds_what_this_one_would(large, monkeypatch):
-    monkeypatch.chdir(large.path / "knowledge")
-    monkeypatch.setattr("gitkb.store.stamps._WORTH_A_PROCESS", 0)  # File systems differ in a folder's size.
-    folder, stamps = str(large.path / "knowledge"), {}
-    scan(folder, stamps)
-    with looking_ahead():
-        assert fingerprint_ahead(str(large.path)) is None
-        assert fingerprint_ahead(folder) == fingerprint_of(stamps)
-        assert fingerprint_ahead(folder) is None
+def test_an_edit_is_seen_where_ctime_is_the_time_of_creation():
+    assert stamp_of(status(LONG_AGO), NOW) != stamp_of(status(LONG_AGO + 1), NOW)
 
 
-def test_a_hand_edit_in_a_large_base_is_seen_at_once(large):
-    assert large.json("search", "zeppelin")["hits"] == []
-    with large.pages()[7].open("a") as page:
-        page.write("A zeppelin.\n")
-    assert [hit["text"] for hit in large.json("search", "zeppelin")["hits"]] == ["A zeppelin."]
+def test_an_edit_that_puts_mtime_back_is_seen_where_ctime_is_the_time_of_change():
+    assert stamp_of(status(LONG_AGO), NOW) != stamp_of(status(LONG_AGO, changed=LONG_AGO + 1), NOW)
+
+
+@pytest.mark.parametrize("modified", [NOW - 1000, NOW - SECOND // 2 - SECOND], ids=["fine clock", "whole seconds"])
+def test_a_file_from_the_current_tick_is_read_again(modified):
+    assert stamp_of(status(modified), NOW) != stamp_of(status(modified), NOW + 1)
+
+
+@pytest.mark.parametrize("modified", [LONG_AGO, NOW - SECOND, NOW + 1000 * SECOND, -SECOND])
+def test_any_other_file_keeps_its_stamp(modified):
+    assert stamp_of(status(modified), NOW) == stamp_of(status(modified), NOW + 1)
