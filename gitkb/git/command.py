@@ -17,9 +17,10 @@ _CHUNK = 1 << 16
 class GitError(GitkbError):
     """Git exited with an error; the message holds what it said."""
 
-    def __init__(self, args: Iterable[str], said: bytes) -> None:
+    def __init__(self, args: Iterable[str], stderr: bytes) -> None:
         command = next((arg for arg in args if not arg.startswith("-") and "=" not in arg), "")
-        super().__init__(f"git {command} failed: {said.decode(errors='replace').strip() or 'it gave no reason'}")
+        reason = stderr.decode(errors="replace").strip() or "it gave no reason"
+        super().__init__(f"git {command} failed: {reason}")
 
 
 class Git:
@@ -53,8 +54,8 @@ class Git:
     ) -> subprocess.CompletedProcess[bytes]:
         """For commands whose exit status is the answer."""
         with self.start(*args, env=env) as process:
-            output, said = process.communicate(stdin)
-        return subprocess.CompletedProcess(args, process.returncode, output, said)
+            output, stderr = process.communicate(stdin)
+        return subprocess.CompletedProcess(args, process.returncode, output, stderr)
 
     def run(self, *args: str, stdin: bytes = b"", env: Mapping[str, str] | None = None) -> bytes:
         done = self.attempt(*args, stdin=stdin, env=env)
@@ -78,7 +79,7 @@ class Git:
         """Yields records as git writes them, each cut at `limit` bytes, so memory stays flat."""
         from threading import Thread
 
-        said: list[bytes] = []
+        stderr: list[bytes] = []
         with self.start(*args, env=env) as process:
             source, sink, errors = process.stdout, process.stdin, process.stderr
             assert source and sink and errors
@@ -90,9 +91,9 @@ class Git:
                 except BrokenPipeError:
                     return  # Git stopped reading; its exit status says why.
 
-            pumps = [Thread(target=feed), Thread(target=lambda: said.append(errors.read()))]
-            for pump in pumps:
-                pump.start()
+            threads = [Thread(target=feed), Thread(target=lambda: stderr.append(errors.read()))]
+            for thread in threads:
+                thread.start()
             try:
                 rest = b""
                 while chunk := os.read(source.fileno(), _CHUNK):
@@ -102,10 +103,10 @@ class Git:
                     yield rest[:limit]
             finally:
                 source.close()
-                for pump in pumps:
-                    pump.join()
+                for thread in threads:
+                    thread.join()
         if process.returncode:
-            raise GitError(args, b"".join(said))
+            raise GitError(args, b"".join(stderr))
 
 
 def nul_joined(items: Iterable[str]) -> bytes:

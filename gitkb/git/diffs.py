@@ -60,4 +60,6 @@ def added_lines(repo: Repository, commits: Collection[str], most: int) -> Iterat
 
 
 def _unquoted(path: bytes) -> str:
-    return (codecs.escape_decode(path[1:-1])[0] if path.startswith(b'"') else path).decode(errors="replace")
+    if path.startswith(b'"'):
+        path = codecs.escape_decode(path[1:-1])[0]
+    return path.decode(errors="replace")

@@ -36,11 +36,15 @@ def files_at(repo: Repository, commit: str, folder: str, limit: int) -> dict[str
         return dict(walk(tree[folder], folder)) if folder in tree else {}
 
     def with_git() -> dict[str, bytes | None]:
-        entries = [entry.split("\t", 1) for entry in repo.git.fields("ls-tree", "-rz", commit, "--", literal(folder))]
-        blobs = {path: facts.split()[2] for facts, path in entries if int(facts[:6], 8) in _FILE_MODES}
+        blobs = {}
+        for entry in repo.git.fields("ls-tree", "-rz", commit, "--", literal(folder)):
+            facts, path = entry.split("\t", 1)
+            mode, _, blob = facts.split()
+            if int(mode, 8) in _FILE_MODES:
+                blobs[path] = blob
         return dict(zip(blobs, repo.read_blobs(list(blobs.values()), limit), strict=True))
 
-    return _either(repo, with_pygit2, with_git)
+    return _pygit2_or_git(repo, with_pygit2, with_git)
 
 
 def renames(repo: Repository, commit: str) -> dict[str, str]:
@@ -62,7 +66,9 @@ def renames(repo: Repository, commit: str) -> dict[str, str]:
         return dict(zip(fields[1::3], fields[2::3], strict=True))
 
     # libgit2 takes a blob that a partial clone lacks for one that is like no other, and reports no error.
-    return with_git() if repo.is_partial else _either(repo, with_pygit2, with_git)
+    if repo.is_partial:
+        return with_git()
+    return _pygit2_or_git(repo, with_pygit2, with_git)
 
 
 def _text(raw: bytes) -> str:
@@ -81,10 +87,12 @@ def patch_ids(repo: Repository, commits: Collection[str]) -> dict[str, str]:
         ids = {}
         for name in commits:
             commit = library[name].peel(pygit2.Commit)
-            if len(parents := commit.parents) < 2:
-                diff = parents[0].tree.diff_to_tree(commit.tree) if parents else commit.tree.diff_to_tree(swap=True)
-                if len(diff):
-                    ids[name] = str(diff.patchid)
+            parents = commit.parents
+            if len(parents) > 1:
+                continue
+            diff = parents[0].tree.diff_to_tree(commit.tree) if parents else commit.tree.diff_to_tree(swap=True)
+            if len(diff):
+                ids[name] = str(diff.patchid)
         return ids
 
     def with_git() -> dict[str, str]:
@@ -92,7 +100,7 @@ def patch_ids(repo: Repository, commits: Collection[str]) -> dict[str, str]:
         pairs = (line.split() for line in repo.git.text("patch-id", "--stable", stdin=patches).splitlines())
         return {commit: patch_id for patch_id, commit in pairs}
 
-    return _either(repo, with_pygit2, with_git)
+    return _pygit2_or_git(repo, with_pygit2, with_git)
 
 
 @once_per_state
@@ -102,7 +110,7 @@ def _opened(repo: Repository) -> "pygit2.Repository":
     return pygit2.Repository(str(repo.git_dir))
 
 
-def _either(repo: Repository, with_pygit2: Callable[["pygit2.Repository"], T], with_git: Callable[[], T]) -> T:
+def _pygit2_or_git(repo: Repository, with_pygit2: Callable[["pygit2.Repository"], T], with_git: Callable[[], T]) -> T:
     """libgit2 cannot open reftable or SHA-256 repositories, and does not fetch what a partial clone lacks."""
     import pygit2
 

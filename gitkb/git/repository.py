@@ -7,9 +7,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from gitkb.errors import GitkbError
-from gitkb.git.command import Git, line_joined
+from gitkb.git.command import Git, line_joined, literal
 from gitkb.git.memo import Memo, once_per_state
 
+_BLOBS_AT_ONCE = 2000
 # The first file that exists names the operation, so the more specific ones come first.
 _OPERATIONS = {
     "rebase-apply/applying": "am",
@@ -130,40 +131,59 @@ class Repository:
 
     def operation(self) -> str | None:
         """The merge, rebase or the like that is under way."""
-        return next((name for file, name in _OPERATIONS.items() if (self.git_dir / file).exists()), None)
+        for file, name in _OPERATIONS.items():
+            if (self.git_dir / file).exists():
+                return name
+        return None
 
     def merge_heads(self) -> list[str]:
         path = self.git_dir / "MERGE_HEAD"
         return path.read_text().split() if path.exists() else []
 
     def is_tracked(self, path: str) -> bool:
-        return bool(self.git.run("ls-files", "--", f":(literal){path}"))
+        return bool(self.git.run("ls-files", "--", literal(path)))
 
     def worktrees(self) -> list[Worktree]:
         """Every work tree of this repository, this one included."""
         found = []
         for block in os.fsdecode(self.git.run("worktree", "list", "--porcelain", "-z")).split("\0\0")[:-1]:
-            facts = dict(field.partition(" ")[::2] for field in block.split("\0"))
-            if "bare" not in facts and "prunable" not in facts:
-                head = facts["HEAD"] if facts.get("HEAD", "").strip("0") else None
-                branch = facts.get("branch", "").removeprefix("refs/heads/") or None
-                found.append(Worktree(Path(facts["worktree"]), head, branch))
+            facts = {}
+            for field in block.split("\0"):
+                key, _, value = field.partition(" ")
+                facts[key] = value
+            if "bare" in facts or "prunable" in facts:
+                continue
+            has_commit = bool(facts.get("HEAD", "").strip("0"))
+            head = facts["HEAD"] if has_commit else None
+            branch = facts.get("branch", "").removeprefix("refs/heads/") or None
+            found.append(Worktree(Path(facts["worktree"]), head, branch))
         return found
 
     def exclude(self, path: str) -> None:
         """Has git ignore `path` in every work tree of this clone, with no tracked file changed."""
-        pattern, file = _ignore_pattern(path), self.common_dir / "info/exclude"
-        present = file.read_bytes() if file.exists() else b""
-        if pattern not in present.splitlines():
-            file.parent.mkdir(exist_ok=True)
-            with file.open("ab") as stream:
-                stream.write((b"\n" if present[-1:] not in (b"", b"\n") else b"") + pattern + b"\n")
+        pattern = _ignore_pattern(path)
+        present = self._local_excludes()
+        if pattern in present.splitlines():
+            return
+        self._exclude_file.parent.mkdir(exist_ok=True)
+        with self._exclude_file.open("ab") as stream:
+            if present and not present.endswith(b"\n"):
+                stream.write(b"\n")
+            stream.write(pattern + b"\n")
 
     def stop_excluding(self, path: str) -> None:
-        pattern, file = _ignore_pattern(path), self.common_dir / "info/exclude"
-        lines = file.read_bytes().splitlines(keepends=True) if file.exists() else []
-        if (kept := [line for line in lines if line.rstrip(b"\r\n") != pattern]) != lines:
-            file.write_bytes(b"".join(kept))
+        pattern = _ignore_pattern(path)
+        lines = self._local_excludes().splitlines(keepends=True)
+        kept = [line for line in lines if line.rstrip(b"\r\n") != pattern]
+        if kept != lines:
+            self._exclude_file.write_bytes(b"".join(kept))
+
+    @property
+    def _exclude_file(self) -> Path:
+        return self.common_dir / "info/exclude"
+
+    def _local_excludes(self) -> bytes:
+        return self._exclude_file.read_bytes() if self._exclude_file.exists() else b""
 
     def blob_sizes(self, names: Sequence[str]) -> list[int | None]:
         """The size of each object such as `HEAD:path` or `:path`; None where there is no such file."""
@@ -176,14 +196,22 @@ class Repository:
     def read_blobs(self, names: Sequence[str], limit: int) -> Iterator[bytes | None]:
         """The contents of each object, in batches; None for one that is missing or over `limit` bytes."""
         sizes = self.blob_sizes(names)
-        for start in range(0, len(names), 2000):
-            batch = [size if size is not None and size <= limit else None for size in sizes[start : start + 2000]]
-            wanted = [name for name, size in zip(names[start:], batch, strict=False) if size is not None]
-            output, offset = self.git.run("cat-file", "--batch=", stdin=line_joined(wanted)), 0
-            for size in batch:
-                # Each answer is an empty header line, the contents and a newline.
-                yield None if size is None else output[offset + 1 : offset + 1 + size]
-                offset += 0 if size is None else size + 2
+        for start in range(0, len(names), _BLOBS_AT_ONCE):
+            batch = slice(start, start + _BLOBS_AT_ONCE)
+            yield from self._read_batch(names[batch], sizes[batch], limit)
+
+    def _read_batch(self, names: Sequence[str], sizes: list[int | None], limit: int) -> Iterator[bytes | None]:
+        wanted = [name for name, size in zip(names, sizes, strict=True) if size is not None and size <= limit]
+        output = self.git.run("cat-file", "--batch=", stdin=line_joined(wanted))
+        offset = 0
+        for size in sizes:
+            if size is None or size > limit:
+                yield None
+                continue
+            # Each answer is an empty header line, the contents and a newline.
+            start = offset + 1
+            yield output[start : start + size]
+            offset = start + size + 1
 
 
 def _ignore_pattern(path: str) -> bytes:

@@ -38,7 +38,9 @@ class Cache:
     def database(self, name: str, schema: str) -> sqlite3.Connection:
         """A connection in autocommit mode; `schema` must use IF NOT EXISTS. A new schema starts a new file."""
         if name not in self._databases:
-            self._databases[name] = db = self._connect(name, zlib.crc32(f"{__version__}{schema}".encode()))
+            version = zlib.crc32(f"{__version__}{schema}".encode())
+            db = self._connect(name, version)
+            self._databases[name] = db
             db.execute("PRAGMA synchronous = NORMAL")
             if not db.execute("PRAGMA user_version").fetchone()[0]:
                 db.execute("PRAGMA journal_mode = WAL")

@@ -56,44 +56,48 @@ class _Clustering:
                 self._relabelled.add(number)
 
     def rescore(self, texts: Sequence[str]) -> set[int]:
-        """Makes the tables hold these texts and their similar pairs. Gives the texts whose group is now in doubt."""
+        """Makes the tables hold these texts and their similar pairs. Gives the texts whose group may have changed."""
         wanted, known = set(texts), set(self._texts.values())
         added = dict(zip(count(max(self._texts, default=0) + 1), sorted(wanted - known)))
         removed = {number for number, text in self._texts.items() if text not in wanted}
-        doubtful = self._with_their_groups(removed | self._relabelled) - removed
+        to_regroup = self._with_their_groups(removed | self._relabelled) - removed
         if not added and not removed:
-            return doubtful
+            return to_regroup
         growth: Counter[str] = Counter()
         for number in removed:
             growth.subtract(self._profiles.pop(number).features.split())
             del self._texts[number], self._leaders[number]
         for number, text in added.items():
-            self._texts[number], self._profiles[number], self._leaders[number] = text, profile(text), number
+            self._texts[number] = text
+            self._profiles[number] = profile(text)
+            self._leaders[number] = number
             growth.update(self._profiles[number].features.split())
         index = SimilarityIndex(self._profiles)
-        stale = added.keys() | index.holding(_reweighted(index.frequencies, growth))
-        self._db.execute(f"DELETE FROM texts WHERE number {_IN_LIST}", _listed(removed))
-        self._db.execute(f"DELETE FROM pairs WHERE one {_IN_LIST} OR other {_IN_LIST}", _listed(removed | stale))
+        stale = added.keys() | index.holding(_reweighted_features(index.frequencies, growth))
+        self._db.execute(f"DELETE FROM texts WHERE number {_IN_LIST}", _as_json_parameter(removed))
+        self._db.execute(
+            f"DELETE FROM pairs WHERE one {_IN_LIST} OR other {_IN_LIST}", _as_json_parameter(removed | stale)
+        )
         rows = ((number, text, *self._profiles[number]) for number, text in added.items())
         self._db.executemany("INSERT INTO texts VALUES (?, ?, ?, ?, NULL, NULL)", rows)
         self._db.executemany("INSERT INTO pairs VALUES (?, ?, ?)", index.pairs(stale))
-        return doubtful | stale
+        return to_regroup | stale
 
-    def regroup(self, doubtful: set[int]) -> None:
-        """Links the doubtful texts again, together with the groups around them.
+    def regroup(self, to_regroup: set[int]) -> None:
+        """Links these texts again, together with the groups around them.
 
         Whether two groups stay apart depends on those two alone. So once the surrounding groups come out as they
         were, nothing beyond them can change, and the result is that of linking everything.
         """
         inner: set[int] = set()
         leaders: dict[int, int] = {}
-        while doubtful:
-            inner |= self._with_their_groups(doubtful)
-            region = self._with_their_groups(inner | self._close_to(inner))
-            leaders = self._linked(region)
+        while to_regroup:
+            inner |= self._with_their_groups(to_regroup)
+            region = self._with_their_groups(inner | self._neighbours(inner))
+            leaders = self._leaders_after_linking(region)
             gaining = {leaders[number] for number in inner}
             around = region - inner
-            doubtful = {n for n in around if leaders[n] != self._leaders[n] or leaders[n] in gaining}
+            to_regroup = {n for n in around if leaders[n] != self._leaders[n] or leaders[n] in gaining}
         self._leaders |= leaders
         rows = ((self._labels.get(self._texts[number]), leaders[number], number) for number in inner)
         self._db.executemany("UPDATE texts SET label = ?, leader = ? WHERE number = ?", rows)
@@ -108,24 +112,31 @@ class _Clustering:
         leaders = {self._leaders[number] for number in numbers}
         return {number for number, leader in self._leaders.items() if leader in leaders}
 
-    def _close_to(self, numbers: set[int]) -> set[int]:
+    def _neighbours(self, numbers: set[int]) -> set[int]:
         """No two groups can average the threshold unless some pair between them reaches it."""
         query = "SELECT {} FROM pairs WHERE {} " + f"{_IN_LIST} AND score >= {THRESHOLD}"
         both_ways = f"{query.format('other', 'one')} UNION ALL {query.format('one', 'other')}"
-        return {number for (number,) in self._db.execute(both_ways, _listed(numbers))}
+        return {number for (number,) in self._db.execute(both_ways, _as_json_parameter(numbers))}
 
-    def _linked(self, region: set[int]) -> dict[int, int]:
+    def _leaders_after_linking(self, region: set[int]) -> dict[int, int]:
         """The leader of each text. Ties go by text, since the numbers only tell the order of arrival."""
         ordered = sorted(region, key=self._texts.__getitem__)
         rank = {number: position for position, number in enumerate(ordered)}
-        stored = self._db.execute(f"SELECT * FROM pairs WHERE one {_IN_LIST}", _listed(region))
+        stored = self._db.execute(f"SELECT * FROM pairs WHERE one {_IN_LIST}", _as_json_parameter(region))
         pairs = ((rank[one], rank[other], score) for one, other, score in stored if other in rank)
-        labels = {rank[n]: label for n in region if (label := self._labels.get(self._texts[n]))}
-        groups = link_by_average(pairs, THRESHOLD, labels)
-        return {n: n for n in region} | {ordered[member]: ordered[group[0]] for group in groups for member in group}
+        labels = {}
+        for number in region:
+            label = self._labels.get(self._texts[number])
+            if label:
+                labels[rank[number]] = label
+        leaders = {number: number for number in region}
+        for group in link_by_average(pairs, THRESHOLD, labels):
+            for member in group:
+                leaders[ordered[member]] = ordered[group[0]]
+        return leaders
 
 
-def _reweighted(frequencies: Counter[str], growth: Counter[str]) -> set[str]:
+def _reweighted_features(frequencies: Counter[str], growth: Counter[str]) -> set[str]:
     return {
         feature
         for feature, change in growth.items()
@@ -133,5 +144,5 @@ def _reweighted(frequencies: Counter[str], growth: Counter[str]) -> set[str]:
     }
 
 
-def _listed(numbers: Iterable[int]) -> list[str]:
+def _as_json_parameter(numbers: Iterable[int]) -> list[str]:
     return [json.dumps(list(numbers))]

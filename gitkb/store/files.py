@@ -9,8 +9,11 @@ from gitkb.errors import GitkbError
 def inside(root: Path, relative: str) -> Path:
     """`root / relative`, refused when `..` or a symbolic link leads out of `root` or into git's own files."""
     path = root / relative
-    real, top = os.path.realpath(path), os.path.realpath(root)
-    if not f"{real}{os.sep}".startswith(os.path.join(top, "")) or ".git" in real[len(top) :].lower().split(os.sep):
+    real = os.path.realpath(path)
+    top = os.path.realpath(root)
+    is_under_root = f"{real}{os.sep}".startswith(os.path.join(top, ""))
+    parts = real[len(top) :].lower().split(os.sep)
+    if not is_under_root or ".git" in parts:
         raise GitkbError(f"{relative} leads outside the work tree", hint="replace the link with a real file or folder")
     return path
 
@@ -33,8 +36,10 @@ def write_atomically(path: Path, data: bytes, mode: int | None = None) -> None:
         temporary.unlink(missing_ok=True)
         with open(temporary, "xb") as file:
             file.write(data)
-        if mode is not None or path.exists():
-            temporary.chmod(path.stat().st_mode & 0o777 if mode is None else mode)
+        if mode is not None:
+            temporary.chmod(mode)
+        elif path.exists():
+            temporary.chmod(path.stat().st_mode & 0o777)
         os.replace(temporary, path)
     except BaseException:
         temporary.unlink(missing_ok=True)

@@ -35,12 +35,13 @@ class Rule(NamedTuple, Generic[Subject]):
 
 
 def run_rules(rules: Sequence[Rule[Subject]], subject: Subject, only: Collection[str] | None = None) -> list[Finding]:
-    findings = [
-        Finding(rule.name, problem.severity or rule.severity, problem.path, problem.line, problem.message, problem.hint)
-        for rule in rules
-        if only is None or rule.name in only
-        for problem in rule.check(subject)
-    ]
+    findings = []
+    for rule in rules:
+        if only is not None and rule.name not in only:
+            continue
+        for problem in rule.check(subject):
+            severity = problem.severity or rule.severity
+            findings.append(Finding(rule.name, severity, problem.path, problem.line, problem.message, problem.hint))
     return sorted(findings, key=lambda finding: (finding.path, finding.line))
 
 
@@ -49,7 +50,8 @@ def chosen_checks(names: Iterable[str] | None, known: Collection[str]) -> set[st
     if names is None:
         return None
     chosen = {name.strip().lower() for name in names} - {""}
-    if unknown := sorted(chosen - set(known)):
+    unknown = sorted(chosen - set(known))
+    if unknown:
         raise GitkbError(f"there is no check named '{unknown[0]}'", hint=f"the checks are: {', '.join(known)}")
     return chosen or None
 

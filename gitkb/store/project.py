@@ -58,5 +58,7 @@ class Project:
         try:
             return decode(read_limited(self.path(relative), limit))
         except (FileNotFoundError, NotADirectoryError):
-            data = next(self.repo.read_blobs([f":{relative}"], limit)) if self.repo.is_sparse else None
+            if not self.repo.is_sparse:
+                return None
+            data = next(self.repo.read_blobs([f":{relative}"], limit))
             return None if data is None else decode(data)

@@ -46,7 +46,8 @@ class Transaction:
         with self._applied() as pathspecs:
             if self._included:
                 self._record.git("add", "--intent-to-add", "--", *self._included)
-                pathspecs, self._included = [*pathspecs, *self._included], []
+                pathspecs.extend(self._included)
+                self._included = []
             try:
                 self._commit(message, pathspecs)
             except GitError:
@@ -89,41 +90,62 @@ class Transaction:
 
     def _checked_pathspecs(self) -> list[str]:
         """Refuses paths that are unsafe, ignored or dirty, and gives pathspecs that match ours alone."""
-        repo, paths = self._repo, self._contents.keys()
+        paths = self._contents.keys()
         if not paths:
             return []
         folders = sorted({os.path.dirname(path) or path for path in paths})
-        for path in [*folders, *(path for path in paths if os.path.islink(repo.root / path))]:
-            if os.path.realpath(inside(repo.root, path)) != str(repo.root / path):
+        self._refuse_links(folders)
+        self._refuse_blocked_folders(folders)
+        self._refuse_ignored()
+        named = paths if len(paths) <= _MAX_PATHSPECS else folders
+        pathspecs = [literal(path) for path in named]
+        for entry in self._repo.git.fields("status", "--porcelain", "-z", "-uall", "--no-renames", "--", *pathspecs):
+            state, path = entry[:2], entry[3:]
+            if path in paths:
+                raise GitkbError(f"{path} has uncommitted changes", hint="commit or restore it, then try again")
+            if state != "??":
+                pathspecs.append(f":(exclude,literal){path}")
+        return pathspecs
+
+    def _refuse_links(self, folders: list[str]) -> None:
+        root = self._repo.root
+        links = [path for path in self._contents if os.path.islink(root / path)]
+        for path in folders + links:
+            if os.path.realpath(inside(root, path)) != str(root / path):
                 raise GitkbError(f"{path} is behind a symbolic link", hint="use the real folder in the config")
-        for folder in {parent for path in folders for parent in (Path(path), *Path(path).parents[:-1])}:
-            place = repo.root / folder
-            if (place / ".git").exists() or (place.is_file() and folder.as_posix() not in paths):
-                what = "a file" if place.is_file() else "another repository"
-                raise GitkbError(f"cannot write under {folder}: it is {what}", "name another folder in the config")
-        ignored = repo.git.attempt("check-ignore", "-z", "--stdin", stdin=nul_joined(paths)).stdout
+
+    def _refuse_blocked_folders(self, folders: list[str]) -> None:
+        with_parents: set[Path] = set()
+        for folder in map(Path, folders):
+            with_parents.update([folder, *folder.parents[:-1]])
+        hint = "name another folder in the config"
+        for folder in with_parents:
+            place = self._repo.root / folder
+            if (place / ".git").exists():
+                raise GitkbError(f"cannot write under {folder}: it is another repository", hint)
+            if place.is_file() and folder.as_posix() not in self._contents:
+                raise GitkbError(f"cannot write under {folder}: it is a file", hint)
+
+    def _refuse_ignored(self) -> None:
+        ignored = self._repo.git.attempt("check-ignore", "-z", "--stdin", stdin=nul_joined(self._contents)).stdout
         if ignored:
             path = os.fsdecode(ignored.split(b"\0")[0])
             raise GitkbError(f"git ignores {path}, so it would be lost", f"'git check-ignore -v {path}' shows the rule")
-        few = len(paths) <= _MAX_PATHSPECS
-        scope = [literal(path) for path in (paths if few else folders)]
-        status = repo.git.fields("status", "--porcelain", "-z", "-uall", "--no-renames", "--", *scope)
-        dirty = [entry[3:] for entry in status]
-        if clash := next((path for path in dirty if path in paths), None):
-            raise GitkbError(f"{clash} has uncommitted changes", hint="commit or restore it, then try again")
-        return scope + [f":(exclude,literal){entry[3:]}" for entry in status if not entry.startswith("??")]
 
     def _add(self) -> None:
         if not self._contents:
             return
         paths = nul_joined(self._contents)
-        if self._repo.is_sparse and (known := self._left_out_by_sparse_checkout()):
-            self._record.git("update-index", "--no-skip-worktree", "-z", "--stdin", stdin=nul_joined(known))
+        left_out = self._left_out_by_sparse_checkout()
+        if left_out:
+            self._record.git("update-index", "--no-skip-worktree", "-z", "--stdin", stdin=nul_joined(left_out))
         # Many new objects go into one pack, which is far quicker than a file for each.
         packing = ("-c", "core.bigFileThreshold=1") if len(self._contents) > _MAX_PATHSPECS else ()
         self._record.git(*packing, *_ANY_LINE_ENDS, "update-index", "--add", "--remove", "-z", "--stdin", stdin=paths)
 
     def _left_out_by_sparse_checkout(self) -> list[str]:
+        if not self._repo.is_sparse:
+            return []
         entries = self._repo.git.fields("ls-files", "-tz")
         return [entry[2:] for entry in entries if entry.startswith("S ") and entry[2:] in self._contents]
 

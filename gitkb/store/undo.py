@@ -54,14 +54,14 @@ class UndoRecord:
             marker.flush()
             output, said = process.communicate(stdin)
         if process.returncode < 0:
-            self._clear_up_after_git()
+            self._recover_from_killed_git()
         self._git_marker.unlink(missing_ok=True)
         if process.returncode:
             raise GitError(args, output + said)
 
     def undo(self, *, keep_edits: bool) -> None:
         """With `keep_edits`, a file that somebody changed since the transaction wrote it is left alone."""
-        self._clear_up_after_git()
+        self._recover_from_killed_git()
         pid, written = self._read()
         ours = []
         for name, digest in written.items():
@@ -80,36 +80,52 @@ class UndoRecord:
         folders = sorted({literal(os.path.dirname(name) or name) for name in names})
         listing = repo.git.fields("ls-tree", "-rz", repo.head, "--", *folders) if repo.head else []
         in_head = {entry.split("\t", 1)[1]: entry for entry in listing}
-        kept, added = [name for name in names if name in in_head], [name for name in names if name not in in_head]
+        kept = [name for name in names if name in in_head]
+        added = [name for name in names if name not in in_head]
         for name in added:
             remove_with_empty_folders(repo.root, name)
+        staged = set(repo.git.fields("ls-files", "-z", "--", *folders)).intersection(added)
         # Only when needed: the failure being undone may be that somebody else holds the index's lock.
-        if staged := set(repo.git.fields("ls-files", "-z", "--", *folders)).intersection(added):
+        if staged:
             self.git("update-index", "--force-remove", "-z", "--stdin", stdin=nul_joined(staged))
         if kept:
             self.git("update-index", "-z", "--index-info", stdin=nul_joined(in_head[name] for name in kept))
             self.git("checkout-index", "--force", "--index", "-z", "--stdin", stdin=nul_joined(kept))
 
-    def _clear_up_after_git(self) -> None:
+    def _recover_from_killed_git(self) -> None:
         """Waits for a git that outlived its gitkb, then removes the locks that a killed one left."""
         if not self._git_marker.exists():
             return
-        pid, started = int(self._git_marker.read_text() or 0), self._git_marker.stat().st_mtime
-        repo, deadline = self._repo, time.monotonic() + _WAIT_SECONDS
-        while is_running_git(pid):
-            if time.monotonic() > deadline:
-                raise GitkbError(f"git (process {pid}) is still working for an interrupted gitkb", "wait, or end it")
-            time.sleep(0.05)
-        own_lock = repo.git_dir / f"next-index-{pid}.lock"  # `git commit --only` holds it from start to end.
-        was_committing = own_lock.exists()
-        branch_locks = (f"refs/heads/{repo.branch}.lock", "reftable/tables.list.lock")
-        locks = [repo.git_dir / "index.lock", repo.git_dir / "HEAD.lock", *(repo.common_dir / b for b in branch_locks)]
-        for lock in [*locks, own_lock]:
-            with suppress(FileNotFoundError, NotADirectoryError):
-                age = lock.stat().st_mtime - started
-                if age > -1 and (was_committing or age < _LOCKING_SECONDS):
-                    lock.unlink()
+        pid = int(self._git_marker.read_text() or 0)
+        started = self._git_marker.stat().st_mtime
+        _wait_for_git(pid)
+        _remove_locks_of_git(self._repo, pid, started)
         self._git_marker.unlink()
+
+
+def _wait_for_git(pid: int) -> None:
+    deadline = time.monotonic() + _WAIT_SECONDS
+    while is_running_git(pid):
+        if time.monotonic() > deadline:
+            raise GitkbError(f"git (process {pid}) is still working for an interrupted gitkb", "wait, or end it")
+        time.sleep(0.05)
+
+
+def _remove_locks_of_git(repo: Repository, pid: int, started: float) -> None:
+    own_lock = repo.git_dir / f"next-index-{pid}.lock"  # `git commit --only` holds it from start to end.
+    was_committing = own_lock.exists()
+    locks = [
+        repo.git_dir / "index.lock",
+        repo.git_dir / "HEAD.lock",
+        repo.common_dir / f"refs/heads/{repo.branch}.lock",
+        repo.common_dir / "reftable/tables.list.lock",
+        own_lock,
+    ]
+    for lock in locks:
+        with suppress(FileNotFoundError, NotADirectoryError):
+            seconds_after_start = lock.stat().st_mtime - started
+            if seconds_after_start > -1 and (was_committing or seconds_after_start < _LOCKING_SECONDS):
+                lock.unlink()
 
 
 def remove_with_empty_folders(root: Path, name: str) -> None:
