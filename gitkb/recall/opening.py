@@ -1,6 +1,5 @@
 """Opens the index, up to date. When nothing has changed, that costs one look at the pages and one at git."""
 
-import os
 import zlib
 from collections.abc import Iterable
 
@@ -12,6 +11,7 @@ from gitkb.recall.model import WIKI
 from gitkb.recall.settings import recall_settings
 from gitkb.store.mirror import forget_folder, mirror
 from gitkb.store.project import Project
+from gitkb.store.stamps import path_stamp
 from gitkb.wiki.location import find_vault
 
 
@@ -35,11 +35,7 @@ def open_index(project: Project) -> Index:
 
 def _stamp(project: Project, siblings: Iterable[Worktree]) -> str:
     """Changes whenever an answer about lessons may have."""
-    try:
-        status = os.stat(project.root / project.config.buffer)
-        buffer = (status.st_ctime_ns, status.st_size)
-    except OSError:
-        buffer = None
+    buffer = path_stamp(project.root / project.config.buffer)
     config = zlib.crc32(project.config.file.text.encode())
     tips = [(sibling.head, sibling.branch) for sibling in siblings]
     return ascii((project.repo.head, project.repo.history_shape, catalog_version(project), buffer, config, tips))
