@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from gitkb.cli.output import Line, Output
 from gitkb.cli.parser import CommandParser
-from gitkb.store.stamps import looking_ahead
+from gitkb.store.lookahead import looking_ahead
 from gitkb.text.plain import counted
 
 if TYPE_CHECKING:

@@ -7,7 +7,7 @@ from argparse import ArgumentParser, Namespace
 
 from gitkb.cli.output import Output
 from gitkb.cli.parser import positive
-from gitkb.store.stamps import looking_ahead
+from gitkb.store.lookahead import looking_ahead
 
 
 def configure(parser: ArgumentParser) -> None:
