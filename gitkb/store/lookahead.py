@@ -28,7 +28,7 @@ def looking_ahead() -> Iterator[None]:
     _to_save = {}
     with suppress(OSError, GitkbError):  # The command then looks by itself, and reports what is really wrong.
         for snapshot in saved_snapshots(_likely_git_dir()):
-            _comparisons[snapshot.folder] = Comparison(snapshot, snapshot.index)
+            _comparisons[snapshot.folder] = Comparison(snapshot, snapshot.index_file)
     try:
         yield
         for snapshot in _to_save.values():
@@ -47,7 +47,7 @@ def fingerprint_ahead(folder: "Path") -> str | None:
         return None
     snapshot = comparison.snapshot
     # If another gitkb took the index away meanwhile, git may have compared the folder with nothing.
-    return snapshot.fingerprint if snapshot.index.exists() else None
+    return snapshot.fingerprint if snapshot.index_file.exists() else None
 
 
 def request_snapshot(snapshot: "Snapshot") -> None:

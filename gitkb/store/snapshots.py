@@ -41,13 +41,13 @@ class Snapshot(NamedTuple):
     fingerprint: str
 
     @property
-    def label(self) -> Path:
+    def label_file(self) -> Path:
         """The file that names the folder and its latest fingerprint."""
         return self.git_dir / "gitkb" / f"{zlib.crc32(os.fsencode(self.folder)):08x}.snapshot"
 
     @property
-    def index(self) -> Path:
-        return self.label.with_suffix(f".{self.fingerprint}.index")
+    def index_file(self) -> Path:
+        return self.label_file.with_suffix(f".{self.fingerprint}.index")
 
 
 class Comparison:
@@ -78,16 +78,16 @@ def save_snapshot(snapshot: Snapshot) -> None:
     """Records the folder if it still has that fingerprint. A failure only costs speed, so it is not reported."""
     from filelock import FileLock
 
-    with suppress(OSError, GitkbError), FileLock(snapshot.label.with_suffix(".lock"), timeout=0):
+    with suppress(OSError, GitkbError), FileLock(snapshot.label_file.with_suffix(".lock"), timeout=0):
         draft = _draft_from_last_index(snapshot)
         if _update_index(snapshot, draft) and _current_fingerprint(snapshot.folder) == snapshot.fingerprint:
-            draft.replace(snapshot.index)
-            snapshot.label.write_bytes(os.fsencode(f"{snapshot.fingerprint}\0{snapshot.folder}"))
+            draft.replace(snapshot.index_file)
+            snapshot.label_file.write_bytes(os.fsencode(f"{snapshot.fingerprint}\0{snapshot.folder}"))
 
 
 def _draft_from_last_index(snapshot: Snapshot) -> Path:
     """Spares git from hashing unchanged files again."""
-    draft = snapshot.label.with_suffix(".draft")
+    draft = snapshot.label_file.with_suffix(".draft")
     for leftover in draft.parent.glob(f"{draft.name}*"):
         leftover.unlink()
     for index in draft.parent.glob(f"{draft.stem}.*.index"):

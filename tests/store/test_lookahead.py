@@ -29,7 +29,7 @@ def saved(plain, monkeypatch):
     plain.git("config", "core.ignoreStat", "true")
     monkeypatch.chdir(plain.path / "knowledge")
     snapshot = snapshot_of(plain.path / "knowledge", plain.path / ".git")
-    snapshot.label.parent.mkdir(exist_ok=True)
+    snapshot.label_file.parent.mkdir(exist_ok=True)
     save_snapshot(snapshot)
     return snapshot
 
@@ -58,13 +58,13 @@ def test_a_change_is_seen_and_the_next_snapshot_holds_it(saved, change):
     following = snapshot_of(saved.folder, saved.git_dir)
     save_snapshot(following)
     assert ahead(saved.folder) == following.fingerprint
-    assert not saved.index.exists()
+    assert not saved.index_file.exists()
 
 
 def test_an_edit_in_the_tick_of_the_snapshot_is_seen_though_it_keeps_size_and_mtime(saved):
     page = saved.folder / "one.md"
     times = (page.stat().st_atime_ns, page.stat().st_mtime_ns)
-    os.utime(saved.index, ns=times)
+    os.utime(saved.index_file, ns=times)
     page.write_text("Uno\n")
     os.utime(page, ns=times)
     assert ahead(saved.folder) is None
@@ -78,7 +78,7 @@ def test_a_folder_that_changed_before_its_snapshot_is_not_vouched_for(saved):
 
 @pytest.mark.parametrize("damage", [os.unlink, lambda index: index.write_bytes(b"junk" * 50)])
 def test_a_damaged_snapshot_vouches_for_nothing_and_is_replaced(saved, damage):
-    damage(saved.index)
+    damage(saved.index_file)
     assert ahead(saved.folder) is None
     save_snapshot(saved)
     save_snapshot(saved)
