@@ -28,26 +28,26 @@ def _forked_commands(_sealed_process):
 
 @pytest.fixture
 def fresh_processes(monkeypatch):
-    """Starts Python anew for each command and hook, for a test of start-up, signals or resource limits."""
+    """Starts Python anew for each command and hook, for a test of start-up or signals."""
     monkeypatch.setattr(Repo, "forking", None)
 
 
 @pytest.fixture(scope="session")
-def _plain_template(tmp_path_factory):
+def plain_template(tmp_path_factory):
     repo = Repo.create(tmp_path_factory.mktemp("plain") / "repo")
     repo.commit("Start", files={"README.md": "hello\n"})
     return repo
 
 
 @pytest.fixture(scope="session")
-def _adopted_template(_plain_template, tmp_path_factory):
-    return _plain_template.copy(tmp_path_factory.mktemp("adopted") / "repo").adopt()
+def _adopted_template(plain_template, tmp_path_factory):
+    return plain_template.copy(tmp_path_factory.mktemp("adopted") / "repo").adopt()
 
 
 @pytest.fixture
-def plain(_plain_template, tmp_path):
+def plain(plain_template, tmp_path):
     """A repository with one commit that has not met gitkb."""
-    return _plain_template.copy(tmp_path / "repo")
+    return plain_template.copy(tmp_path / "repo")
 
 
 @pytest.fixture
@@ -61,4 +61,6 @@ def repo(request, _adopted_template, tmp_path):
 @pytest.fixture(scope="session")
 def install_environment():
     """What pip needs to reach its index: the real home folder, and any proxy."""
-    return {key: value for key, value in _UNSEALED.items() if key == "HOME" or key.lower().endswith("_proxy")}
+    access = {key: value for key, value in _UNSEALED.items() if key == "HOME" or key.lower().endswith("_proxy")}
+    # Compiling every module of every library is much of an install, and a test imports few of them.
+    return access | {"PIP_COMPILE": "false", "PIP_DISABLE_PIP_VERSION_CHECK": "true"}

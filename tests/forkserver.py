@@ -1,7 +1,7 @@
 """Runs gitkb in forks of a process that has imported it already, since imports are most of a short command.
 
 A fork has its own folder, environment, streams and module state, so commands stay as separate as real ones.
-It does not share its caller's process group, terminal or resource limits, nor read Python's start-up variables.
+It takes its caller's caps on CPU time and memory, but not its process group, terminal or Python's start-up variables.
 """
 
 import atexit
@@ -10,6 +10,7 @@ import importlib
 import marshal
 import os
 import pkgutil
+import resource
 import runpy
 import select
 import signal
@@ -156,10 +157,10 @@ def _run_and_exit(caller):
 
 
 def _take_place_of(caller):
-    """Takes on the caller's streams, folder, environment and arguments, and gives the module to run."""
+    """Takes on the caller's streams, folder, environment, caps and arguments, and gives the module to run."""
     _, streams, _, _ = socket.recv_fds(caller, 1, 3)
     with caller, caller.makefile("rb") as request:
-        module, arguments, folder, env = marshal.loads(request.read())
+        module, arguments, folder, env, limits = marshal.loads(request.read())
     for number, stream in enumerate(streams):
         os.dup2(stream, number)
         os.close(stream)
@@ -170,6 +171,8 @@ def _take_place_of(caller):
     os.environ.clear()
     os.environ.update(env)
     time.tzset()
+    for kind, limit in limits.items():
+        resource.setrlimit(kind, limit)
     sys.argv = ["gitkb", *arguments]
     return module
 

@@ -11,8 +11,6 @@ _CPU_SECONDS = 60
 class Capped(Repo):
     """Each gitkb process, and each that it starts, is ended if it takes far more than any trial needs."""
 
-    forking = None  # The caps would not reach a fork.
-
     def gitkb(self, *args, fed_by="cat", **options):
         caps = f'ulimit -d {_MEMORY_KIB} && ulimit -t {_CPU_SECONDS} && {fed_by} | "$@"'
         done = self.run("sh", "-c", caps, "sh", "gitkb", *args, **options)
@@ -25,22 +23,40 @@ class Capped(Repo):
             file.truncate(2 * _MEMORY_KIB << 10)
 
 
-@pytest.fixture
-def capped(plain):
-    """A repository with one pending lesson, and no hooks, so that only the command on trial runs."""
+def capped_copy(template, path):
     if sys.platform != "linux":
         pytest.skip("only Linux enforces the cap on memory")
-    plain.adopt("--no-hooks").learn("Retry every request with a key", files={"a.py": "a = 1\n"})
-    return Capped(plain.path, plain.env)
+    repo = template.copy(path)
+    return Capped(repo.path, repo.env)
+
+
+@pytest.fixture(scope="session")
+def lesson_template(plain_template, tmp_path_factory):
+    repo = plain_template.copy(tmp_path_factory.mktemp("lesson") / "repo").adopt("--no-hooks")
+    repo.learn("Retry every request with a key", files={"a.py": "a = 1\n"})
+    return repo
+
+
+@pytest.fixture(scope="session")
+def wiki_template(lesson_template, tmp_path_factory):
+    repo = lesson_template.copy(tmp_path_factory.mktemp("wiki") / "repo")
+    repo.gitkb("wiki", "init")
+    repo.write("lease.md", "# Leases\n\nThe default lease of a worker lasts 45 seconds, and then the job returns.\n")
+    repo.commit_all("Start the wiki")
+    repo.gitkb("wiki", "ingest", "lease.md")
+    return repo
 
 
 @pytest.fixture
-def wiki(capped):
-    capped.gitkb("wiki", "init")
-    capped.write("lease.md", "# Leases\n\nThe default lease of a worker lasts 45 seconds, and then the job returns.\n")
-    capped.commit_all("Start the wiki")
-    capped.gitkb("wiki", "ingest", "lease.md")
-    return capped
+def capped(lesson_template, tmp_path):
+    """A repository with one pending lesson, and no hooks, so that only the command on trial runs."""
+    return capped_copy(lesson_template, tmp_path / "repo")
+
+
+@pytest.fixture
+def wiki(wiki_template, tmp_path):
+    """The same, with a wiki of one source."""
+    return capped_copy(wiki_template, tmp_path / "repo")
 
 
 @pytest.fixture

@@ -6,6 +6,7 @@ Python runs this file first when its folder is on PYTHONPATH, which is how a hoo
 import _socket  # Importing `socket` would take half as long as starting Python.
 import marshal
 import os
+import resource
 import sys
 
 ADDRESS_VARIABLE = "TESTS_FORK_SERVER"
@@ -15,12 +16,13 @@ PREFIX_VARIABLE = "TESTS_FORK_SERVER_PREFIX"
 def run_forked(module, arguments, folder, env, streams, timeout=None):
     """Has the server run `python -m module` on these three file descriptors, and gives its exit status."""
     descriptors = b"".join(stream.to_bytes(4, sys.byteorder) for stream in streams)
+    limits = {kind: resource.getrlimit(kind) for kind in (resource.RLIMIT_CPU, resource.RLIMIT_DATA)}
     connection = _socket.socket(_socket.AF_UNIX)
     try:
         connection.connect(env[ADDRESS_VARIABLE])
         connection.settimeout(timeout)
         connection.sendmsg([b"!"], [(_socket.SOL_SOCKET, _socket.SCM_RIGHTS, descriptors)])
-        connection.sendall(marshal.dumps((module, arguments, folder, env)))
+        connection.sendall(marshal.dumps((module, arguments, folder, env, limits)))
         connection.shutdown(_socket.SHUT_WR)
         return int(connection.recv(16))
     finally:
