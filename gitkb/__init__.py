@@ -11,18 +11,27 @@ from gitkb.version import __version__
 if TYPE_CHECKING:
     from gitkb.api import KnowledgeBase
     from gitkb.errors import GitkbError
-    from gitkb.lessons.actions.add import Added
-    from gitkb.lessons.actions.capture import Captured
-    from gitkb.lessons.actions.discard import Discarded
-    from gitkb.lessons.actions.flush import FlushResult
-    from gitkb.lessons.actions.fold import Folded
-    from gitkb.lessons.actions.recover import Recovered
-    from gitkb.lessons.actions.review import Decision, Reviewed
-    from gitkb.lessons.actions.skill_decisions import Approved, Rejected
-    from gitkb.lessons.mining.deciding import Mined
-    from gitkb.lessons.records import Buffer, Candidate, Lesson, Source, Wording
-    from gitkb.recall.hits import Hit, Shown
-    from gitkb.store.lint import Finding
+    from gitkb.exports import (
+        Added,
+        Approved,
+        Buffer,
+        Candidate,
+        Captured,
+        Decision,
+        Discarded,
+        Finding,
+        FlushResult,
+        Folded,
+        Hit,
+        Lesson,
+        Mined,
+        Recovered,
+        Rejected,
+        Reviewed,
+        Shown,
+        Source,
+        Wording,
+    )
 
 __all__ = [
     "Added",
@@ -49,33 +58,12 @@ __all__ = [
     "__version__",
 ]
 
-# Every hook imports this package, so its names load on first use.
-_MODULE_OF = {
-    "Added": "lessons.actions.add",
-    "Approved": "lessons.actions.skill_decisions",
-    "Buffer": "lessons.records",
-    "Candidate": "lessons.records",
-    "Captured": "lessons.actions.capture",
-    "Decision": "lessons.actions.review",
-    "Discarded": "lessons.actions.discard",
-    "Finding": "store.lint",
-    "FlushResult": "lessons.actions.flush",
-    "Folded": "lessons.actions.fold",
-    "GitkbError": "errors",
-    "Hit": "recall.hits",
-    "KnowledgeBase": "api",
-    "Lesson": "lessons.records",
-    "Mined": "lessons.mining.deciding",
-    "Recovered": "lessons.actions.recover",
-    "Rejected": "lessons.actions.skill_decisions",
-    "Reviewed": "lessons.actions.review",
-    "Shown": "recall.hits",
-    "Source": "lessons.records",
-    "Wording": "lessons.records",
-}
+# Every hook imports this package, so its names load on first use. All but these two come from `exports`.
+_MODULE_OF = {"GitkbError": "errors", "KnowledgeBase": "api"}
 
 
 def __getattr__(name: str) -> object:
-    if name not in _MODULE_OF:
+    if name not in __all__:
         raise AttributeError(f"module 'gitkb' has no attribute '{name}'")
-    return getattr(import_module(f"gitkb.{_MODULE_OF[name]}"), name)
+    module = _MODULE_OF.get(name, "exports")
+    return getattr(import_module(f"gitkb.{module}"), name)

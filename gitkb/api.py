@@ -1,7 +1,7 @@
 """The one door to lessons and recall, for Python programs, the command line and the MCP server.
 
 A method imports what it needs when it is called, so that no command pays for another's imports. Annotations name
-records as `gitkb.Lesson`, which loads nothing and holds only for a record that the package exports.
+records as `exports.Lesson`, which loads nothing and holds only for a record that the package exports.
 """
 
 from __future__ import annotations
@@ -11,7 +11,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-import gitkb
+from gitkb import exports
 from gitkb.reporter import Reporter
 from gitkb.store.project import Project
 
@@ -41,7 +41,7 @@ class KnowledgeBase:
 
     # Capture
 
-    def pending(self) -> list[gitkb.Lesson]:
+    def pending(self) -> list[exports.Lesson]:
         """Gives the lessons that no page or discard file settles yet, oldest first."""
         from gitkb.lessons.state.pending import pending_lessons, report_gaps
 
@@ -49,7 +49,7 @@ class KnowledgeBase:
             report_gaps(project)
             return pending_lessons(project)
 
-    def buffer(self) -> gitkb.Buffer:
+    def buffer(self) -> exports.Buffer:
         """Brings buffer.md up to date, and gives its pending lessons and skill candidates."""
         from gitkb.lessons.actions.refresh import refresh_buffer
         from gitkb.lessons.records import Buffer
@@ -68,7 +68,7 @@ class KnowledgeBase:
         from_range: str | None = None,
         commit: bool = True,
         dry_run: bool = False,
-    ) -> gitkb.FlushResult:
+    ) -> exports.FlushResult:
         """Turns the pending lessons into pages. The arguments are the flags of `gitkb flush`."""
         from gitkb.lessons.actions.flush import flush
 
@@ -77,14 +77,14 @@ class KnowledgeBase:
 
     def capture(
         self, report: str | bytes, *, spec: str | None = None, role: str | None = None, task: str | None = None
-    ) -> gitkb.Captured:
+    ) -> exports.Captured:
         """Commits the lessons in the text of a report. `spec`, `role` and `task` fill in what it leaves unsaid."""
         from gitkb.lessons.actions.capture import capture, report_text
 
         with self._opened() as project:
             return capture(project, report_text(report), spec=spec, role=role, task=task)
 
-    def record(self, type: str, text: str, *, category: str | None = None, spec: str | None = None) -> gitkb.Captured:
+    def record(self, type: str, text: str, *, category: str | None = None, spec: str | None = None) -> exports.Captured:
         """Commits one lesson in an empty commit, which makes it pending."""
         from gitkb.lessons.actions.capture import capture_lesson
 
@@ -100,7 +100,7 @@ class KnowledgeBase:
         name: str | None = None,
         paths: Names = (),
         answers: Mapping[str, str] | None = None,
-    ) -> gitkb.Added:
+    ) -> exports.Added:
         """Writes and commits one page. `answers` holds its sections and metadata, by their names in the template."""
         from gitkb.lessons.actions.add import add_page
 
@@ -110,13 +110,13 @@ class KnowledgeBase:
 
     def mine(
         self,
-        decisions: gitkb.Decision | Iterable[gitkb.Decision] = (),
+        decisions: exports.Decision | Iterable[exports.Decision] = (),
         *,
         since: str | None = None,
         limit: int | None = None,
         accept_rest: bool = False,
         skip_settled: bool = False,
-    ) -> gitkb.Mined:
+    ) -> exports.Mined:
         """Proposes lessons from untagged history, best first. Only `decisions` or `accept_rest` write anything."""
         from gitkb.lessons.mining.deciding import mine
 
@@ -124,14 +124,14 @@ class KnowledgeBase:
             given = _decisions(decisions)
             return mine(project, given, since=since, limit=limit, accept_rest=accept_rest, skip_settled=skip_settled)
 
-    def recover(self, ids: Names = (), *, apply: bool = False) -> gitkb.Recovered:
+    def recover(self, ids: Names = (), *, apply: bool = False) -> exports.Recovered:
         """Finds the lessons that only the reflog or the journal still holds. `apply` commits them again."""
         from gitkb.lessons.actions.recover import recover
 
         with self._opened() as project:
             return recover(project, _names(ids), apply=apply)
 
-    def check(self, revision_range: str) -> list[gitkb.Lesson]:
+    def check(self, revision_range: str) -> list[exports.Lesson]:
         """Gives the lessons in a range, such as `main..HEAD`, that no file at its tip settles."""
         from gitkb.lessons.state.pending import pending_in_range, report_shallow
 
@@ -142,8 +142,8 @@ class KnowledgeBase:
     # Curate
 
     def review(
-        self, decisions: gitkb.Decision | Iterable[gitkb.Decision], *, skip_settled: bool = False
-    ) -> gitkb.Reviewed:
+        self, decisions: exports.Decision | Iterable[exports.Decision], *, skip_settled: bool = False
+    ) -> exports.Reviewed:
         """Accepts, edits or discards pending lessons, in one commit.
 
         With `skip_settled`, a decision on a lesson that is not pending gives a warning instead of an error.
@@ -153,21 +153,21 @@ class KnowledgeBase:
         with self._opened() as project:
             return review(project, _decisions(decisions), skip_settled=skip_settled)
 
-    def discard(self, ids: Names, *, reason: str | None = None) -> gitkb.Discarded:
+    def discard(self, ids: Names, *, reason: str | None = None) -> exports.Discarded:
         """Retires lessons for good, pending or flushed. A page's name stands for all that it holds."""
         from gitkb.lessons.actions.discard import discard
 
         with self._opened() as project:
             return discard(project, self._ids_or_pages(project, ids), reason)
 
-    def fold(self, first: Name, others: Names) -> gitkb.Folded:
+    def fold(self, first: Name, others: Names) -> exports.Folded:
         """Joins other pages into the first, losing no text."""
         from gitkb.lessons.actions.fold import fold
 
         with self._opened() as project:
             return fold(project, self._ids_or_pages(project, [first, *_names(others)]))
 
-    def candidates(self) -> list[gitkb.Candidate]:
+    def candidates(self) -> list[exports.Candidate]:
         """Gives the patterns that recur often enough to become skills."""
         from gitkb.lessons.skills.candidates import find_candidates
         from gitkb.lessons.state.pending import report_gaps
@@ -186,14 +186,14 @@ class KnowledgeBase:
         description: str | None = None,
         body: str | None = None,
         dry_run: bool = False,
-    ) -> gitkb.Approved:
+    ) -> exports.Approved:
         """Writes and commits a candidate's SKILL.md. `candidate` is its name, or the id of one of its lessons."""
         from gitkb.lessons.actions.skill_decisions import approve
 
         with self._opened() as project:
             return approve(project, candidate, name=name, description=description, body=body, dry_run=dry_run)
 
-    def reject_skill(self, candidate: str) -> gitkb.Rejected:
+    def reject_skill(self, candidate: str) -> exports.Rejected:
         """Stops offering a candidate. Its lessons stay as they are."""
         from gitkb.lessons.actions.skill_decisions import reject
 
@@ -202,7 +202,7 @@ class KnowledgeBase:
 
     def lint(
         self, paths: Names = (), *, staged: bool = False, checks: str | Iterable[str] | None = None
-    ) -> list[gitkb.Finding]:
+    ) -> list[exports.Finding]:
         """Checks pages and skills: all of them, or those under `paths`."""
         from gitkb.lint import lint
 
@@ -214,7 +214,7 @@ class KnowledgeBase:
 
     def search(
         self, query: str, limit: int = 10, *, type: str | None = None, category: str | None = None
-    ) -> list[gitkb.Hit]:
+    ) -> list[exports.Hit]:
         """Searches pages, pending lessons, lessons of other worktrees and wiki pages, and gives the best first."""
         from gitkb.recall.hits import as_hit
         from gitkb.recall.search import search
@@ -231,7 +231,7 @@ class KnowledgeBase:
         phase: str | None = None,
         category: str | None = None,
         budget: int | None = None,
-    ) -> list[gitkb.Hit]:
+    ) -> list[exports.Hit]:
         """Gives what to know before touching or reviewing paths, a range of commits or a task described in `text`."""
         from gitkb.recall.context import context
 
@@ -239,7 +239,7 @@ class KnowledgeBase:
             relative = self._relative(project, paths)
             return context(project, relative, diff=diff, text=text, phase=phase, category=category, budget=budget)
 
-    def show(self, id: Name) -> gitkb.Shown:
+    def show(self, id: Name) -> exports.Shown:
         """Gives one page or lesson in full. `id` is an id, the start of one, or a page's path."""
         from gitkb.recall.browse import show
 
@@ -248,7 +248,7 @@ class KnowledgeBase:
             return show(project, name)
 
     # Keep this the last public method: below it, `list` in an annotation means the method.
-    def list(self, *, type: str | None = None, category: str | None = None, doubted: bool = False) -> list[gitkb.Hit]:
+    def list(self, *, type: str | None = None, category: str | None = None, doubted: bool = False) -> list[exports.Hit]:
         """Lists pages and pending lessons by type, category and title. `doubted` keeps what may be out of date."""
         from gitkb.recall.browse import list_entries
         from gitkb.recall.hits import as_hit
@@ -306,5 +306,5 @@ def _names(given: Names) -> list[str]:
     return [os.fspath(name) for name in given]
 
 
-def _decisions(given: gitkb.Decision | Iterable[gitkb.Decision]) -> list[gitkb.Decision]:
-    return [given] if isinstance(given, gitkb.Decision) else list(given)
+def _decisions(given: exports.Decision | Iterable[exports.Decision]) -> list[exports.Decision]:
+    return [given] if isinstance(given, exports.Decision) else list(given)

@@ -6,7 +6,7 @@ import pytest
 
 import gitkb
 from gitkb import Decision, GitkbError, KnowledgeBase
-from gitkb.cli.commands import SUMMARIES
+from gitkb.cli.summaries import SUMMARIES
 from support import CHECKOUT
 
 A = "Pin the base image by digest"

@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 
 import gitkb
-from gitkb.cli.commands import SUMMARIES
 from gitkb.cli.parser import load_command
+from gitkb.cli.summaries import SUMMARIES
 from gitkb.text.markdown import unfenced_lines
 from support import CHECKOUT, Repo, sealed_environment, source_copy
 

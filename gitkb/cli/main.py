@@ -5,9 +5,9 @@ import os
 import sys
 from collections.abc import Sequence
 
-from gitkb.cli.commands import SUMMARIES
 from gitkb.cli.output import Output, use_utf8
 from gitkb.cli.parser import load_command, top_parser, unknown_command
+from gitkb.cli.summaries import SUMMARIES
 from gitkb.errors import GitkbError
 
 _INTERRUPTED_STATUS = 130

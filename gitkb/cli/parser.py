@@ -6,7 +6,7 @@ from importlib import import_module
 from types import ModuleType
 from typing import Any
 
-from gitkb.cli.commands import COMMANDS, SUMMARIES
+from gitkb.cli.summaries import COMMANDS, SUMMARIES
 from gitkb.version import __version__
 
 

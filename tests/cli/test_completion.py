@@ -5,7 +5,7 @@ import shutil
 import pexpect
 import pytest
 
-from gitkb.cli.commands import SUMMARIES
+from gitkb.cli.summaries import SUMMARIES
 
 # How to start each shell with no user settings, and have it load the script as the docs say.
 SHELLS = {

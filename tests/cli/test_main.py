@@ -3,7 +3,7 @@ import json
 import pytest
 
 import gitkb
-from gitkb.cli.commands import SUMMARIES
+from gitkb.cli.summaries import SUMMARIES
 
 pytestmark = pytest.mark.usefixtures("fresh_processes")
 

@@ -6,9 +6,9 @@ fish  gitkb completion fish > ~/.config/fish/completions/gitkb.fish"""
 
 from argparse import ArgumentParser, Namespace, _SubParsersAction
 
-from gitkb.cli.commands import SUMMARIES
 from gitkb.cli.output import Output
 from gitkb.cli.parser import add_global_options, load_command
+from gitkb.cli.summaries import SUMMARIES
 
 _SHELLS = ("bash", "zsh", "fish")
 _FILE_METAVARS = ("FILE", "PAGE", "PATH", "TARGET")
