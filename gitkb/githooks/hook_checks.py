@@ -6,11 +6,13 @@ import shutil
 import subprocess
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from gitkb.git.memo import once_per_state
 from gitkb.githooks import managers
 from gitkb.githooks.install import (
     Hook,
+    HookState,
     hooks_folder,
     hooks_path_setting,
     inspect_hooks,
@@ -26,30 +28,48 @@ from gitkb.store.project import Project
 # A team that wires the hooks by hand may leave the others out: they only refresh the buffer, or catch a mishap.
 _ESSENTIAL_STAGES = ("pre-commit", "commit-msg", "post-commit")
 _RUN_INIT = "run 'gitkb init'"
-_INSTALLS = {"husky": "npx husky", "lefthook": "lefthook install"}
-_OFF_SWITCHES = {"husky": ("HUSKY", ["0"]), "lefthook": ("LEFTHOOK", ["0", "false"])}
 _IMPORT_SECONDS = 30
 
 
+class _ManagerControls(NamedTuple):
+    install_command: str
+    off_variable: str
+    off_values: tuple[str, ...]
+
+
+_CONTROLS: dict[managers.Manager, _ManagerControls] = {
+    "husky": _ManagerControls("npx husky", off_variable="HUSKY", off_values=("0",)),
+    "lefthook": _ManagerControls("lefthook install", off_variable="LEFTHOOK", off_values=("0", "false")),
+}
+
+
 def _missing(project: Project) -> Iterator[Problem]:
-    folder, hooks = hooks_folder(project.repo), _hooks(project)
-    if _is_switched_off(folder) or _left_behind(project, project.root):
-        return
-    absent = [hook for hook in hooks if hook.state == "missing" and not _is_shadowed(project, hook)]
+    folder = hooks_folder(project.repo)
+    if _is_switched_off(folder) or _hooks_path_missing_from(project, project.root):
+        return  # Other rules name these causes.
+    absent = [hook for hook in _hooks_in_state(project, "missing") if not _is_shadowed(project, hook)]
     if absent:
-        hint = _RUN_INIT
-        if all(managers.framework_config(project.root, hook.stage) for hook in absent):
-            hint = f"run 'pre-commit install {' '.join(f'-t {hook.stage}' for hook in absent)}'"
         message = f"gitkb is not installed for {_stages(absent)}"
+        hint = _how_to_install(project, absent)
         yield Problem(_shown(project, folder), message, hint=hint, severity=_severity(project, absent))
-    for hook in hooks:
-        if hook.state == "manual":
-            what = (
-                f"a {hook.stage} job that runs" if hook.manager == "lefthook" else "this line before its first command"
-            )
-            hint = f"add {what}: {managers.line_to_add(hook.stage, hook.manager)}"
-            message = f"the {hook.stage} hook does not call gitkb"
-            yield Problem(_shown(project, hook.path), message, hint=hint, severity=_severity(project, [hook]))
+    for hook in _hooks_in_state(project, "manual"):
+        message = f"the {hook.stage} hook does not call gitkb"
+        hint = _how_to_call_gitkb(hook)
+        yield Problem(_shown(project, hook.path), message, hint=hint, severity=_severity(project, [hook]))
+
+
+def _how_to_install(project: Project, absent: Sequence[Hook]) -> str:
+    if not all(managers.framework_config(project.root, hook.stage) for hook in absent):
+        return _RUN_INIT
+    flags = " ".join(f"-t {hook.stage}" for hook in absent)
+    return f"run 'pre-commit install {flags}'"
+
+
+def _how_to_call_gitkb(hook: Hook) -> str:
+    line = managers.line_to_add(hook.stage, hook.manager)
+    if hook.manager == "lefthook":
+        return f"add a {hook.stage} job that runs: {line}"
+    return f"add this line before its first command: {line}"
 
 
 def _shadowed(project: Project) -> Iterator[Problem]:
@@ -57,46 +77,56 @@ def _shadowed(project: Project) -> Iterator[Problem]:
     if _is_switched_off(folder):
         hint = "unset core.hooksPath; 'git config --show-origin core.hooksPath' says where it is set"
         yield Problem(_shown(project, folder), "git looks for hooks here, and this is not a folder", hint=hint)
-    elif shadowed := [hook for hook in _hooks(project) if hook.state == "missing" and _is_shadowed(project, hook)]:
-        replaced = all(os.path.lexists(hook.path) for hook in shadowed)
-        cause = (
-            "another hook took the place of gitkb's" if replaced else "core.hooksPath leads here, past gitkb's hooks"
-        )
-        hint = f"{_RUN_INIT}; any hooks that are here will still run"
-        yield Problem(_shown(project, folder), f"{cause}: {_stages(shadowed)}", hint=hint)
+        return
+    shadowed = [hook for hook in _hooks_in_state(project, "missing") if _is_shadowed(project, hook)]
+    if not shadowed:
+        return
+    if all(os.path.lexists(hook.path) for hook in shadowed):
+        cause = "another hook took the place of gitkb's"
+    else:
+        cause = "core.hooksPath leads here, past gitkb's hooks"
+    hint = f"{_RUN_INIT}; any hooks that are here will still run"
+    yield Problem(_shown(project, folder), f"{cause}: {_stages(shadowed)}", hint=hint)
 
 
 def _manager_not_installed(project: Project) -> Iterator[Problem]:
     folder = hooks_folder(project.repo)
-    for manager, command in _INSTALLS.items():
-        wired = (hook for hook in _hooks(project) if hook.state == "delegated" and hook.manager == manager)
-        is_there = managers.is_lefthook_hook if manager == "lefthook" else os.path.exists
-        if idle := [hook for hook in wired if not is_there(folder / hook.stage)]:
+    for manager, controls in _CONTROLS.items():
+        wired = [hook for hook in _hooks_in_state(project, "delegated") if hook.manager == manager]
+        is_installed = managers.is_lefthook_hook if manager == "lefthook" else os.path.exists
+        idle = [hook for hook in wired if not is_installed(folder / hook.stage)]
+        if idle:
             message = f"{manager} is set to call gitkb, but is not installed for {_stages(idle)}"
-            yield Problem(_shown(project, folder), message, hint=f"run '{command}' in this work tree")
+            yield Problem(_shown(project, folder), message, hint=f"run '{controls.install_command}' in this work tree")
 
 
 def _manager_switched_off(project: Project) -> Iterator[Problem]:
-    for manager, (variable, values) in _OFF_SWITCHES.items():
-        if os.environ.get(variable) in values and any(hook.manager == manager for hook in _hooks(project)):
-            yield Problem(".", f"{variable}={os.environ[variable]} switches {manager} off", hint=f"unset {variable}")
+    in_use = {hook.manager for hook in _hooks(project)}
+    for manager, controls in _CONTROLS.items():
+        variable = controls.off_variable
+        value = os.environ.get(variable)
+        if manager in in_use and value in controls.off_values:
+            yield Problem(".", f"{variable}={value} switches {manager} off", hint=f"unset {variable}")
 
 
 def _relative_hooks_path(project: Project) -> Iterator[Problem]:
     """Git looks for a relative core.hooksPath in each work tree, and a checkout brings no untracked file."""
     for worktree in project.repo.worktrees():
-        if setting := _left_behind(project, worktree.path):
-            is_here = worktree.path == project.root
-            where = "this work tree" if is_here else f"the work tree {worktree.path}"
-            command = "npx husky" if managers.husky_folder(project.root / setting) else "gitkb init"
-            hint = f"run '{command}' in {where}, or make core.hooksPath absolute"
-            message = f"core.hooksPath is relative, and {where} lacks the hooks"
-            yield Problem(setting, message, hint=hint, severity="error" if is_here else "warning")
+        setting = _hooks_path_missing_from(project, worktree.path)
+        if not setting:
+            continue
+        is_here = worktree.path == project.root
+        where = "this work tree" if is_here else f"the work tree {worktree.path}"
+        is_husky = managers.husky_folder(project.root / setting)
+        command = _CONTROLS["husky"].install_command if is_husky else "gitkb init"
+        hint = f"run '{command}' in {where}, or make core.hooksPath absolute"
+        message = f"core.hooksPath is relative, and {where} lacks the hooks"
+        yield Problem(setting, message, hint=hint, severity="error" if is_here else "warning")
 
 
 def _not_executable(project: Project) -> Iterator[Problem]:
     folder = hooks_folder(project.repo)
-    wired = {folder / hook.stage for hook in _hooks(project) if hook.state in ("installed", "delegated")}
+    wired = {folder / hook.stage for hook in _hooks_in_state(project, "installed", "delegated")}
     for path in wired | {hook.path for hook in _shims(project)}:
         if path.exists() and not os.access(path, os.X_OK):
             hint = f"run: chmod +x {shlex.quote(os.path.relpath(path))}"
@@ -104,18 +134,24 @@ def _not_executable(project: Project) -> Iterator[Problem]:
 
 
 def _outdated(project: Project) -> Iterator[Problem]:
-    if stale := [hook for hook in _shims(project) if not is_current(project.repo, hook)]:
+    stale = [hook for hook in _shims(project) if not is_current(project.repo, hook)]
+    if stale:
         message = f"the shim is from another version of gitkb, or was edited: {_stages(stale)}"
         yield Problem(_shown(project, stale[0].path.parent), message, hint=_RUN_INIT)
 
 
-def _interpreter(project: Project) -> Iterator[Problem]:
+def _broken_interpreter(project: Project) -> Iterator[Problem]:
     folder = _shown(project, hooks_folder(project.repo))
-    for python in sorted(set(filter(None, map(interpreter_of, _shims(project))))):
-        if fault := _fault_of(python):
+    interpreters = {interpreter_of(hook) for hook in _shims(project)}
+    for python in sorted(filter(None, interpreters)):
+        fault = _fault_of(python)
+        if fault:
             yield Problem(folder, f"the hooks start {python}, {fault}", hint=_RUN_INIT)
-    by_name = [hook for hook in _hooks(project) if hook.state == "delegated" and hook.manager != "pre-commit"]
-    guarded = [hook for hook in by_name if "command -v gitkb" in managers.start_of(hook.path)]
+
+
+def _not_on_path(project: Project) -> Iterator[Problem]:
+    called_by_name = [hook for hook in _hooks_in_state(project, "delegated") if hook.manager != "pre-commit"]
+    guarded = [hook for hook in called_by_name if managers.skips_missing_gitkb(hook.path)]
     if guarded and not shutil.which("gitkb"):
         message = "gitkb is not on PATH, so the hooks skip it"
         yield Problem(_shown(project, guarded[0].path), message, hint="add the folder that holds gitkb to PATH")
@@ -153,8 +189,12 @@ def _main_worktree(project: Project) -> Path:
     return project.repo.worktrees()[0].path
 
 
+def _hooks_in_state(project: Project, *states: HookState) -> list[Hook]:
+    return [hook for hook in _hooks(project) if hook.state in states]
+
+
 def _shims(project: Project) -> list[Hook]:
-    return [hook for hook in _hooks(project) if hook.state == "installed"]
+    return _hooks_in_state(project, "installed")
 
 
 def _is_switched_off(folder: Path) -> bool:
@@ -167,19 +207,23 @@ def _is_shadowed(project: Project, hook: Hook) -> bool:
     return was_replaced or is_shim(project.repo.common_dir / "hooks" / hook.stage)
 
 
-def _left_behind(project: Project, worktree: Path) -> str | None:
+def _hooks_path_missing_from(project: Project, worktree: Path) -> str | None:
     """The relative core.hooksPath, if the main work tree has a hook there that this one lacks."""
     setting = hooks_path_setting(project.repo)
     if not setting or os.path.isabs(os.path.expanduser(setting)):
         return None
     main = _main_worktree(project)
-    paths = (f"{setting}/{hook.stage}" for hook in _hooks(project))
-    return setting if any((main / path).exists() and not (worktree / path).exists() for path in paths) else None
+    for hook in _hooks(project):
+        path = Path(setting, hook.stage)
+        if (main / path).exists() and not (worktree / path).exists():
+            return setting
+    return None
 
 
 def _severity(project: Project, absent: Sequence[Hook]) -> Severity:
-    is_wired_by_hand = any(hook.state == "delegated" for hook in _hooks(project))
-    return "warning" if is_wired_by_hand and all(hook.stage not in _ESSENTIAL_STAGES for hook in absent) else "error"
+    is_wired_by_hand = bool(_hooks_in_state(project, "delegated"))
+    lacks_essential = any(hook.stage in _ESSENTIAL_STAGES for hook in absent)
+    return "warning" if is_wired_by_hand and not lacks_essential else "error"
 
 
 def _stages(hooks: Sequence[Hook]) -> str:
@@ -198,6 +242,7 @@ HOOK_RULES: list[Rule[Project]] = [
     Rule("hooks-path", "error", _relative_hooks_path),
     Rule("hook-not-executable", "error", _not_executable),
     Rule("hook-outdated", "error", _outdated),
-    Rule("interpreter", "error", _interpreter),
+    Rule("interpreter", "error", _broken_interpreter),
+    Rule("interpreter", "error", _not_on_path),
     Rule("config", "error", _not_adopted),
 ]

@@ -19,16 +19,18 @@ from gitkb.githooks.stages import STAGES
 from gitkb.store.files import write_atomically
 
 _MARK = "#!/bin/sh\n# Installed by gitkb."
-# Where a shim may be: in its place, or moved aside by the pre-commit framework or by lefthook.
-_SUFFIXES = ("", ".legacy", ".old")
+# What the pre-commit framework and lefthook add to the name of a hook that they move aside.
+_MOVED_ASIDE = (".legacy", ".old")
+
+# manual: the file is not ours to edit, and lacks the line that calls gitkb. delegated: it has the line.
+HookState = Literal["installed", "missing", "manual", "delegated"]
 
 
 @dataclass(frozen=True)
 class Hook:
     stage: str
     path: Path
-    # manual: the file is not ours to edit, and lacks the line. delegated: it has the line.
-    state: Literal["installed", "missing", "manual", "delegated"]
+    state: HookState
     chained: bool = False
     manager: managers.Manager | None = None
 
@@ -57,14 +59,15 @@ def install_hooks(repo: Repository) -> list[Hook]:
     for hook in inspect_hooks(repo):
         if hook.state in ("installed", "missing"):
             if hook.state == "missing" and os.path.lexists(hook.path):
-                _keep(hook.path, _chained_folder(folder) / hook.stage)
-            write_atomically(hook.path, os.fsencode(_shim(repo, folder, hook.stage, sys.executable)), mode=0o755)
-            _hide(repo, hook.path)
+                _move_to_chained(hook.path, _chained_folder(folder) / hook.stage)
+            shim = _shim_text(repo, folder, hook.stage, sys.executable)
+            write_atomically(hook.path, os.fsencode(shim), mode=0o755)
+            _exclude_from_git(repo, hook.path)
         elif hook.state == "delegated" and hook.manager:
-            _remove_shims(repo, folder, hook.stage, _SUFFIXES[1:])  # One that still runs would do the work twice.
+            _remove_shims(repo, folder, hook.stage, _MOVED_ASIDE)  # One that still runs would do the work twice.
     if _chained_folder(folder).exists():
         _link_neighbours(folder)
-        _hide(repo, _chained_folder(folder))
+        _exclude_from_git(repo, _chained_folder(folder))
     return inspect_hooks(repo)
 
 
@@ -73,29 +76,36 @@ def uninstall_hooks(repo: Repository) -> list[str]:
     removed = []
     # Also git's default folder, in case core.hooksPath was set after the shims went there.
     for folder in {hooks_folder(repo), Path(os.path.realpath(repo.common_dir / "hooks"))}:
-        removed += [stage for stage in STAGES if _remove_shims(repo, folder, stage, _SUFFIXES)]
+        for stage in STAGES:
+            if _remove_shims(repo, folder, stage, ("", *_MOVED_ASIDE)):
+                removed.append(stage)
         _unlink_neighbours(folder)
         with suppress(OSError):
             _chained_folder(folder).rmdir()
-        _unhide(repo, _chained_folder(folder))
+        _stop_excluding(repo, _chained_folder(folder))
     return removed
 
 
 def is_shim(path: Path) -> bool:
-    return managers.start_of(path).startswith(_MARK)
+    return managers.read_head(path).startswith(_MARK)
 
 
 def interpreter_of(hook: Hook) -> str | None:
-    """The Python that an installed shim starts."""
-    lines = managers.start_of(hook.path).split("\n")
-    with suppress(ValueError, StopIteration):
-        return next(shlex.split(line)[0].removeprefix("python=") for line in lines if line.startswith("python="))
+    """Gives the Python that an installed shim starts."""
+    for line in managers.read_head(hook.path).split("\n"):
+        if line.startswith("python="):
+            try:
+                assignment = shlex.split(line)[0]
+            except ValueError:
+                return None
+            return assignment.removeprefix("python=")
     return None
 
 
 def is_current(repo: Repository, hook: Hook) -> bool:
     """Whether an installed shim is what this gitkb would write, apart from its Python."""
-    return managers.start_of(hook.path) == _shim(repo, hook.path.parent, hook.stage, interpreter_of(hook) or "")
+    expected = _shim_text(repo, hook.path.parent, hook.stage, interpreter_of(hook) or "")
+    return managers.read_head(hook.path) == expected
 
 
 def is_shared(repo: Repository, folder: Path) -> bool:
@@ -104,20 +114,23 @@ def is_shared(repo: Repository, folder: Path) -> bool:
 
 
 def _inspect(repo: Repository, folder: Path, stage: str) -> Hook:
-    def not_ours(file: Path, manager: managers.Manager | None = None) -> Hook:
-        return Hook(stage, file, "delegated" if managers.calls_gitkb(file, stage) else "manual", manager=manager)
-
     path = folder / stage
-    if scripts := managers.husky_folder(folder):
-        return not_ours(scripts / stage, "husky")
-    if not is_shim(path) and (config := managers.lefthook_config(repo.root, stage, path)):
-        return not_ours(config, "lefthook")
+    husky_scripts = managers.husky_folder(folder)
+    if husky_scripts:
+        return _foreign_hook(stage, husky_scripts / stage, "husky")
+    if not is_shim(path):
+        lefthook_config = managers.lefthook_config(repo.root, stage, path)
+        if lefthook_config:
+            return _foreign_hook(stage, lefthook_config, "lefthook")
     is_framework = managers.is_framework_hook(path)
-    if is_framework and (config := managers.framework_config(repo.root, stage)):
-        return Hook(stage, config, "delegated", manager="pre-commit")
-    is_tracked = (name := _name_in_work_tree(repo, path)) and repo.is_tracked(name)
+    if is_framework:
+        framework_config = managers.framework_config(repo.root, stage)
+        if framework_config:
+            return Hook(stage, framework_config, "delegated", manager="pre-commit")
+    name = _name_in_work_tree(repo, path)
+    is_tracked = name is not None and repo.is_tracked(name)
     if is_tracked or managers.calls_gitkb(path, stage):
-        return not_ours(path)
+        return _foreign_hook(stage, path)
     if is_framework:
         path = folder / f"{stage}.legacy"  # The pre-commit framework runs this file first, and leaves it be.
     if not is_shim(path):
@@ -125,7 +138,13 @@ def _inspect(repo: Repository, folder: Path, stage: str) -> Hook:
     return Hook(stage, path, "installed", chained=os.path.lexists(_chained_folder(folder) / stage))
 
 
-def _shim(repo: Repository, folder: Path, stage: str, python: str) -> str:
+def _foreign_hook(stage: str, file: Path, manager: managers.Manager | None = None) -> Hook:
+    """Describes a stage whose file gitkb may not edit."""
+    state: HookState = "delegated" if managers.calls_gitkb(file, stage) else "manual"
+    return Hook(stage, file, state, manager=manager)
+
+
+def _shim_text(repo: Repository, folder: Path, stage: str, python: str) -> str:
     header = [
         f"{_MARK} 'gitkb uninstall' puts back what was here.",
         f"stage={stage}",
@@ -139,12 +158,14 @@ def _shim(repo: Repository, folder: Path, stage: str, python: str) -> str:
 
 def _remove_shims(repo: Repository, folder: Path, stage: str, suffixes: Sequence[str]) -> bool:
     """Puts the hook that a shim had chained in its place."""
-    shims = [path for suffix in suffixes if is_shim(path := folder / f"{stage}{suffix}")]
+    places = [folder / f"{stage}{suffix}" for suffix in suffixes]
+    shims = [path for path in places if is_shim(path)]
+    chained = _chained_folder(folder) / stage
     for path in shims:
         path.unlink()
-        _unhide(repo, path)
-        if os.path.lexists(kept := _chained_folder(folder) / stage):
-            os.rename(kept, path)
+        _stop_excluding(repo, path)
+        if os.path.lexists(chained):
+            os.rename(chained, path)
     return bool(shims)
 
 
@@ -153,7 +174,7 @@ def _chained_folder(folder: Path) -> Path:
     return folder.with_name(f"{folder.name}.gitkb")
 
 
-def _keep(path: Path, place: Path) -> None:
+def _move_to_chained(path: Path, place: Path) -> None:
     place.parent.mkdir(exist_ok=True)
     if os.path.lexists(place):  # Another tool wrote over our shim. Its hook takes over; the older one is not lost.
         backups = (place.with_name(f"{place.name}.replaced-{number}") for number in count(1))
@@ -163,19 +184,24 @@ def _keep(path: Path, place: Path) -> None:
 
 def _link_neighbours(folder: Path) -> None:
     """A moved hook may look for helper files beside itself, and another hook may be a link to it."""
+    chained = _chained_folder(folder)
     for path in folder.iterdir():
-        target = os.readlink(path) if path.is_symlink() and path.name not in STAGES else ""
-        if target.removeprefix("./") in STAGES and is_shim(path) and (_chained_folder(folder) / target).exists():
-            _relink(path, f"../{_chained_folder(folder).name}/{target}")
-        if path.name not in STAGES and path.suffix != ".sample" and not is_shim(path):
+        if path.name in STAGES:
+            continue
+        if path.is_symlink():
+            target = os.readlink(path)
+            if target.removeprefix("./") in STAGES and is_shim(path) and (chained / target).exists():
+                _relink(path, f"../{chained.name}/{target}")
+        if path.suffix != ".sample" and not is_shim(path):
             with suppress(FileExistsError):
-                (_chained_folder(folder) / path.name).symlink_to(f"../{folder.name}/{path.name}")
+                (chained / path.name).symlink_to(f"../{folder.name}/{path.name}")
 
 
 def _unlink_neighbours(folder: Path) -> None:
     moved = f"../{_chained_folder(folder).name}/"
     for path in folder.glob("*"):
-        if path.is_symlink() and (target := os.readlink(path)).startswith(moved):
+        target = os.readlink(path) if path.is_symlink() else ""
+        if target.startswith(moved):
             _relink(path, target.removeprefix(moved))
     for link in _chained_folder(folder).glob("*"):
         if link.is_symlink() and os.readlink(link) == f"../{folder.name}/{link.name}":
@@ -187,15 +213,17 @@ def _relink(link: Path, target: str) -> None:
     link.symlink_to(target)
 
 
-def _hide(repo: Repository, path: Path) -> None:
+def _exclude_from_git(repo: Repository, path: Path) -> None:
     """A shim names this machine's Python, so it must not be committed."""
-    if name := _name_in_work_tree(repo, path):
+    name = _name_in_work_tree(repo, path)
+    if name:
         repo.exclude(name)
 
 
-def _unhide(repo: Repository, path: Path) -> None:
+def _stop_excluding(repo: Repository, path: Path) -> None:
     """Or git would silently ignore the next hook that somebody writes there. All work trees share the rule."""
-    if name := _name_in_work_tree(repo, path):
+    name = _name_in_work_tree(repo, path)
+    if name:
         copies = (tree.path / name for tree in repo.worktrees())
         if not any(is_shim(copy) or copy.is_dir() for copy in copies):
             repo.stop_excluding(name)

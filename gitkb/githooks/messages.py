@@ -3,6 +3,7 @@
 import codecs
 import os
 import re
+from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
@@ -25,15 +26,13 @@ _MAX_FINDINGS_OF_A_KIND = 10
 
 class _MessageFile(NamedTuple):
     lines: list[str]
-    comment: tuple[str, ...]  # What starts a line that git will drop.
+    comment_prefixes: tuple[str, ...]  # What starts a line that git will drop.
     encoding: str
     is_whole: bool
 
     @classmethod
     def read(cls, project: Project, path: Path) -> "_MessageFile":
-        listing = project.repo.git.attempt("config", "--get-regexp", r"^(core\.comment|i18n\.commitencoding)").stdout
-        settings = dict(line.partition(" ")[::2] for line in listing.decode(errors="replace").split("\n"))
-        comment = settings.get("core.commentstring") or settings.get("core.commentchar", "#")
+        settings = _message_settings(project)
         try:
             encoding = codecs.lookup(settings.get("i18n.commitencoding", "utf-8")).name
         except LookupError:
@@ -41,49 +40,95 @@ class _MessageFile(NamedTuple):
         with path.open("rb") as file:
             data = file.read(_MAX_FILE_BYTES)
         lines = data.decode(encoding, "surrogateescape").split("\n")
-        # Git says so when it opens no editor, and then it keeps a line such as `#12 Fix the retry`.
-        is_unedited = os.environ.get("GIT_EDITOR") == ":"
-        starts = () if is_unedited else ("#" if comment == "auto" else comment,)
-        return cls(lines, starts, encoding, is_whole=len(data) < _MAX_FILE_BYTES)
+        return cls(lines, _comment_prefixes(settings), encoding, is_whole=len(data) < _MAX_FILE_BYTES)
 
-    @property
-    def end(self) -> int:
-        """Below the scissors is the diff that `git commit -v` shows."""
-        return next((n for n, line in enumerate(self.lines) if line.rstrip()[1:].endswith(_SCISSORS)), len(self.lines))
+    def kept_lines(self) -> Iterator[tuple[int, str]]:
+        """Yields the lines that git will commit, each with its index."""
+        for index, line in enumerate(self.lines):
+            if line.rstrip()[1:].endswith(_SCISSORS):
+                return  # Below is the diff that `git commit -v` shows.
+            if not line.startswith(self.comment_prefixes):
+                yield index, line
 
     @property
     def message(self) -> str:
-        return "\n".join(line for line in self.lines[: self.end] if not line.startswith(self.comment))
+        return "\n".join(line for _, line in self.kept_lines())
+
+    def line_number_of(self, text: str) -> int:
+        """Looks for the start of the text alone, since a lesson may wrap. It gives 1 if no line holds that."""
+        for number, line in enumerate(self.lines, 1):
+            if text[:20] in line:
+                return number
+        return 1
+
+
+class _Fault(NamedTuple):
+    check: str
+    severity: Severity
+    message: str
+    hint: str
+    near: str = ""  # The text at fault, unless it is the whole message.
+
+
+def _message_settings(project: Project) -> dict[str, str]:
+    listing = project.repo.git.attempt("config", "--get-regexp", r"^(core\.comment|i18n\.commitencoding)").stdout
+    settings = {}
+    for line in listing.decode(errors="replace").split("\n"):
+        key, _, value = line.partition(" ")
+        settings[key] = value
+    return settings
+
+
+def _comment_prefixes(settings: dict[str, str]) -> tuple[str, ...]:
+    # Git says so when it opens no editor, and then it keeps a line such as `#12 Fix the retry`.
+    if os.environ.get("GIT_EDITOR") == ":":
+        return ()
+    prefix = settings.get("core.commentstring") or settings.get("core.commentchar", "#")
+    return ("#",) if prefix == "auto" else (prefix,)
 
 
 def check_message(project: Project, path: str) -> list[Finding]:
     file = _MessageFile.read(project, Path(path))
+    findings = []
+    for fault in _faults(project, file.message, path):
+        line = file.line_number_of(fault.near)
+        findings.append(Finding(fault.check, fault.severity, "commit message", line, redact(fault.message), fault.hint))
+    return findings
 
-    def finding(check: str, severity: Severity, near: str, message: str, hint: str) -> Finding:
-        line = next((n for n, text in enumerate(file.lines, 1) if near and near[:20] in text), 1)
-        return Finding(check, severity, "commit message", line, redact(message), hint)
 
-    if len(file.message.encode(errors="replace")) > MAX_MESSAGE_BYTES:
+def _faults(project: Project, message: str, path: str) -> Iterator[_Fault]:
+    if len(message.encode(errors="replace")) > MAX_MESSAGE_BYTES:
         problem = f"its lessons will be skipped: it is over the limit of {size_label(MAX_MESSAGE_BYTES)}"
-        return [finding("too-long", "warning", "", problem, "shorten the message")]
-    parsed, findings = _parse(project, file.message), []
-    again = f"your message is kept: 'git commit -e -F {path}' opens it again"
-    leaks = ((mention, secret) for mention in parsed.mentions if (secret := find_secret(mention.text)))
-    for mention, secret in islice(leaks, _MAX_FINDINGS_OF_A_KIND):
-        findings.append(finding("secret", "error", mention.text, f"a lesson holds a secret ({secret.kind})", again))
-    misfiled = (mention for mention in parsed.mentions if mention.category not in (None, *project.config.categories))
-    for mention in islice(misfiled, _MAX_FINDINGS_OF_A_KIND):
-        problem = f"'{mention.category}' is not one of the categories: {', '.join(project.config.categories)}"
-        findings.append(finding("unknown-category", "error", mention.text, problem, again))
+        yield _Fault("too-long", "warning", problem, hint="shorten the message")
+        return
+    parsed = _parse(project, message)
+    how_to_retry = f"your message is kept: 'git commit -e -F {path}' opens it again"
+    yield from islice(_secrets(parsed, how_to_retry), _MAX_FINDINGS_OF_A_KIND)
+    yield from islice(_unknown_categories(project, parsed, how_to_retry), _MAX_FINDINGS_OF_A_KIND)
     if parsed.too_long:
         problem = f"a lesson will be skipped: it is over the limit of {MAX_LESSON_LENGTH:,} characters"
-        findings.append(finding("too-long", "warning", "", problem, "a blank line ends a lesson"))
+        yield _Fault("too-long", "warning", problem, hint="a blank line ends a lesson")
     for line, hint in islice(near_misses(parsed.unread), _MAX_FINDINGS_OF_A_KIND):
-        findings.append(finding("near-miss", "warning", line, f"not a lesson: {shorten(redact(line), 70)}", hint))
-    if dropped := _squashed_but_missing(project, parsed):
+        yield _Fault("near-miss", "warning", f"not a lesson: {shorten(redact(line), 70)}", hint, near=line)
+    dropped = _squashed_but_missing(project, parsed)
+    if dropped:
         problem = f"this message drops {counted(len(dropped), 'lesson')} of the squashed commits"
-        findings.append(finding("dropped", "warning", "", problem, "'gitkb flush --from BRANCH' still finds them"))
-    return findings
+        yield _Fault("dropped", "warning", problem, hint="'gitkb flush --from BRANCH' still finds them")
+
+
+def _secrets(parsed: Parsed, hint: str) -> Iterator[_Fault]:
+    for mention in parsed.mentions:
+        secret = find_secret(mention.text)
+        if secret:
+            yield _Fault("secret", "error", f"a lesson holds a secret ({secret.kind})", hint, near=mention.text)
+
+
+def _unknown_categories(project: Project, parsed: Parsed, hint: str) -> Iterator[_Fault]:
+    known = project.config.categories
+    for mention in parsed.mentions:
+        if mention.category is not None and mention.category not in known:
+            problem = f"'{mention.category}' is not one of the categories: {', '.join(known)}"
+            yield _Fault("unknown-category", "error", problem, hint, near=mention.text)
 
 
 def carry_squashed_lessons(project: Project, path: str) -> None:
@@ -92,16 +137,32 @@ def carry_squashed_lessons(project: Project, path: str) -> None:
         return
     file = _MessageFile.read(project, Path(path))
     missing = _squashed_but_missing(project, _parse(project, file.message))
-    written = [n for n, line in enumerate(file.lines[: file.end]) if line.strip() and not line.startswith(file.comment)]
+    written = [index for index, line in file.kept_lines() if line.strip()]
     # An empty message is how a person aborts a commit.
-    if missing and written and file.is_whole:
-        last = written[-1]
-        ends_in_trailers = len(written) > 1 and TRAILER.match(file.lines[last])
-        file.lines[last + 1 : last + 1] = [*([] if ends_in_trailers else [""]), *map(trailer_line, missing)]
-        Path(path).write_bytes("\n".join(file.lines).encode(file.encoding, "surrogateescape"))
+    if not missing or not written or not file.is_whole:
+        return
+    last = written[-1]
+    added = [trailer_line(mention) for mention in missing]
+    ends_in_trailers = len(written) > 1 and TRAILER.match(file.lines[last])
+    if not ends_in_trailers:
+        added.insert(0, "")
+    lines = file.lines[: last + 1] + added + file.lines[last + 1 :]
+    Path(path).write_bytes("\n".join(lines).encode(file.encoding, "surrogateescape"))
 
 
 def _squashed_but_missing(project: Project, parsed: Parsed) -> list[Mention]:
+    present = {mention.id for mention in parsed.mentions}
+    missing = []
+    for mention in _squashed_lessons(project):
+        # Nothing that commit-msg would refuse: the author did not write it here, and may be squashing to be rid of it.
+        if mention.id in present or find_secret(trailer_line(mention)):
+            continue
+        category = stated_category([mention], project.config.categories)
+        missing.append(mention._replace(category=category))
+    return missing
+
+
+def _squashed_lessons(project: Project) -> list[Mention]:
     path = project.repo.git_dir / "SQUASH_MSG"
     if not path.exists():
         return []
@@ -109,14 +170,10 @@ def _squashed_but_missing(project: Project, parsed: Parsed) -> list[Mention]:
 
     # Read from the commits themselves: the file's own rendering of them follows the user's log settings.
     commits = re.findall(r"(?m)^commit ([0-9a-f]{40,64})\b", decode(path.read_bytes()))
-    squashed = {mention.id: mention for mention in scan(project, commits, ["--no-walk"])} if commits else {}
-    present = {mention.id for mention in parsed.mentions}
-    # Nothing that commit-msg would refuse: the author did not write it here, and may be squashing to be rid of it.
-    return [
-        mention._replace(category=stated_category([mention], project.config.categories))
-        for id_, mention in squashed.items()
-        if id_ not in present and not find_secret(trailer_line(mention))
-    ]
+    if not commits:
+        return []
+    by_id = {mention.id: mention for mention in scan(project, commits, ["--no-walk"])}
+    return list(by_id.values())
 
 
 def _parse(project: Project, message: str) -> Parsed:

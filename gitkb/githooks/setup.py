@@ -29,9 +29,9 @@ class Setup:
 
 def set_up(project: Project, *, hooks: bool = True) -> Setup:
     created = project.read_text(CONFIG_PATH, MAX_CONFIG_BYTES) is None
-    sdd = next((folder for folder in SDD_FOLDERS if created and (project.root / folder).is_dir()), None)
+    sdd_folder = _find_sdd_folder(project) if created else None
     if created:
-        write_atomically(project.path(CONFIG_PATH), _first_config(sdd).encode())
+        write_atomically(project.path(CONFIG_PATH), _first_config(sdd_folder).encode())
     update_watched(project)
     buffer = project.config.buffer
     project.repo.exclude(buffer)
@@ -41,7 +41,14 @@ def set_up(project: Project, *, hooks: bool = True) -> Setup:
         project.reporter.warn(f"{buffer} is tracked, so hooks leave it alone; untrack it: git rm --cached {buffer}")
     else:
         refresh_buffer(project)
-    return Setup(CONFIG_PATH, created, sdd, installed, len(pending(project)))
+    return Setup(CONFIG_PATH, created, sdd_folder, hooks=installed, pending=len(pending(project)))
+
+
+def _find_sdd_folder(project: Project) -> str | None:
+    for folder in SDD_FOLDERS:
+        if (project.root / folder).is_dir():
+            return folder
+    return None
 
 
 def _first_config(sdd_folder: str | None) -> str:

@@ -8,6 +8,7 @@ from gitkb.githooks.watched import update_watched
 from gitkb.store.project import Project
 
 if TYPE_CHECKING:
+    from gitkb.lessons.model import Mention
     from gitkb.store.lint import Finding
 
 STAGES = (
@@ -38,13 +39,25 @@ def run_stage(project: Project, stage: str, arguments: Sequence[str], stdin: Cal
 
         carry_squashed_lessons(project, message_file)
         return []
-    # The pre-commit framework runs one entry for all four stages, and says in the environment what git rewrote.
-    rewrite = "".join(arguments[:1]) if stage == "post-rewrite" else os.environ.get("PRE_COMMIT_REWRITE_COMMAND")
-    if rewrite == "rebase" or project.repo.operation() != "rebase":
-        if rewrite:
-            _name_dropped_lessons(project, rewrite, stdin() if stage == "post-rewrite" else "")
-        _refresh(project)
+    _catch_up(project, stage, arguments, stdin)
     return []
+
+
+def _catch_up(project: Project, stage: str, arguments: Sequence[str], stdin: Callable[[], str]) -> None:
+    """Does the work of the four stages that run after HEAD has moved."""
+    if stage == "post-rewrite":
+        rewrite_command = arguments[0] if arguments else None
+    else:
+        # The pre-commit framework runs one entry for all four stages, and says in the environment what git rewrote.
+        rewrite_command = os.environ.get("PRE_COMMIT_REWRITE_COMMAND")
+    if rewrite_command != "rebase" and project.repo.operation() == "rebase":
+        return  # The rebase runs post-rewrite when it ends.
+    if rewrite_command:
+        old_new_pairs = stdin() if stage == "post-rewrite" else ""
+        dropped = _dropped_lessons(project, rewrite_command, old_new_pairs)
+        if dropped:
+            project.reporter.warn(_dropped_warning(rewrite_command, dropped))
+    _refresh(project)
 
 
 def _refresh(project: Project) -> None:
@@ -55,20 +68,29 @@ def _refresh(project: Project) -> None:
         refresh_buffer(project)
 
 
-def _name_dropped_lessons(project: Project, rewrite: str, pairs: str) -> None:
+def _dropped_lessons(project: Project, rewrite_command: str, old_new_pairs: str) -> list["Mention"]:
     from gitkb.lessons.actions.recover import dropped_since
     from gitkb.text.secrets import find_secret
 
+    old_commits = [line.split()[0] for line in old_new_pairs.split("\n") if line.strip()]
     # The pairs leave out a commit that a rebase skipped, and the framework passes none at all.
-    tip_before = project.repo.resolve("ORIG_HEAD" if rewrite == "rebase" else "HEAD@{1}")
-    rewritten = [line.split()[0] for line in pairs.split("\n") if line.strip()]
-    gone = dropped_since(project, filter(None, [*rewritten, tip_before])).values()
+    old_tip = project.repo.resolve("ORIG_HEAD" if rewrite_command == "rebase" else "HEAD@{1}")
+    if old_tip:
+        old_commits.append(old_tip)
+    lessons = [occurrences[0] for occurrences in dropped_since(project, old_commits).values()]
     # Rewriting is the way to be rid of a secret, and `recover` would not bring one back.
-    if dropped := [mentions for mentions in gone if not find_secret(mentions[0].text)]:
-        from gitkb.text.plain import counted
+    return [lesson for lesson in lessons if not find_secret(lesson.text)]
 
-        lines = [f"  {first.id} [{first.type.upper()}] {first.text}" for first, *_ in dropped[:_NAMED_AT_MOST]]
+
+def _dropped_warning(rewrite_command: str, dropped: Sequence["Mention"]) -> str:
+    from gitkb.text.plain import counted
+
+    lines = [f"this {rewrite_command} dropped {counted(len(dropped), 'lesson')}:"]
+    for lesson in dropped[:_NAMED_AT_MOST]:
+        lines.append(f"  {lesson.id} [{lesson.type.upper()}] {lesson.text}")
+    command = ["gitkb", "recover", "--apply"]
+    if len(dropped) <= _NAMED_AT_MOST:
         # By id, or it would also bring back what earlier rewrites dropped on purpose.
-        ids = "".join(f" {first.id}" for first, *_ in dropped) if len(dropped) <= _NAMED_AT_MOST else ""
-        advice = f"If that was not meant, run 'gitkb recover --apply{ids}'."
-        project.reporter.warn("\n".join([f"this {rewrite} dropped {counted(len(dropped), 'lesson')}:", *lines, advice]))
+        command += [lesson.id for lesson in dropped]
+    lines.append(f"If that was not meant, run '{' '.join(command)}'.")
+    return "\n".join(lines)

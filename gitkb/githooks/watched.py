@@ -1,9 +1,10 @@
 """Tells the shims, which cannot read TOML, which messages and paths are worth starting Python for."""
 
 from contextlib import suppress
+from typing import NamedTuple
 
 from gitkb.errors import GitkbError
-from gitkb.store.config import CONFIG_PATH, TYPES
+from gitkb.store.config import CONFIG_PATH, TYPES, Config
 from gitkb.store.files import write_atomically
 from gitkb.store.project import Project
 from gitkb.text.secrets import CLUE_WORDS
@@ -12,8 +13,8 @@ from gitkb.wiki.location import POINTER, vault_folder
 # The patterns are POSIX ones, matched against bytes. This is any white space, the wide and no-break kinds too.
 _SPACE = "[^!-~]*"
 # One slip of the finger leaves the start or the end of a tag whole, or some of both, so near misses match too.
-_ROUGHLY = "patt|pate|inci|refer|[a-z]*(tern|dent|rence)|pa[a-z]*n|in[a-z]*ent|re[a-z]*nce"
-_BRACKETED = rf"(\[|【|［){_SPACE}({_ROUGHLY}|ＰＡＴ|ＩＮＣ|ＲＥＦ|パター|インシ|リファ)"
+_MISTYPED_TYPE = "patt|pate|inci|refer|[a-z]*(tern|dent|rence)|pa[a-z]*n|in[a-z]*ent|re[a-z]*nce"
+_BRACKETED = rf"(\[|【|［){_SPACE}({_MISTYPED_TYPE}|ＰＡＴ|ＩＮＣ|ＲＥＦ|パター|インシ|リファ)"
 # A wide bracket in Shift_JIS or EUC-JP: commit-msg sees the message as it was typed.
 _IN_ANOTHER_ENCODING = f"[^ -~][ym]?({'|'.join(TYPES)})[^ -9;-~]"
 # An ASCII word, or more bytes than a stray wide space or two. A carriage return within would start another line.
@@ -22,17 +23,24 @@ _SOME_TEXT = "`?([[:alnum:]]|[^ -~].{9})[^[:cntrl:]]*.?$"
 _WRAPPED_CLUES = ("パスワ", "ワード")
 
 
+class _WatchedFile(NamedTuple):
+    """The file's lines, in the order in which `hooks/common.sh` reads them. Installed shims rely on that order."""
+
+    possible_lesson: str  # $tags
+    pathspecs: str  # $watched
+    well_formed_lesson: str  # $taught
+    possible_secret: str  # $clues
+    end_marker: str = "end"  # $seal
+
+
 def update_watched(project: Project) -> None:
-    config = project.config
-    keys = "|".join(["knowledge", *TYPES, *config.trailers])
-    tags = f"{_BRACKETED}|{_IN_ANOTHER_ENCODING}|^[^a-z]*({keys})[*]*{_SPACE}(:|：)"
-    folders = [".gitkb", config.pages_dir, *config.skill_dirs, POINTER]
-    with suppress(GitkbError):
-        folders.append(vault_folder(project))
-    paths = "\t".join(f":(literal){folder}" for folder in folders)
-    taught = rf"^Knowledge: \[({'|'.join(TYPES).upper()})(:({'|'.join(config.categories)}))?\] {_SOME_TEXT}"
-    clues = "|".join([*CLUE_WORDS, *_WRAPPED_CLUES]).replace(".", "[.]")
-    text = f"{tags}\n{paths}\n{taught}\n{clues}\nend\n"
+    lines = _WatchedFile(
+        possible_lesson=_possible_lesson(project.config),
+        pathspecs=_pathspecs(project),
+        well_formed_lesson=_well_formed_lesson(project.config),
+        possible_secret="|".join([*CLUE_WORDS, *_WRAPPED_CLUES]).replace(".", "[.]"),
+    )
+    text = "\n".join(lines) + "\n"
     path = project.cache.folder / "watched"
     with suppress(OSError):
         # The shims distrust a file that is older than the config.
@@ -40,6 +48,25 @@ def update_watched(project: Project) -> None:
             return
     with suppress(OSError):
         write_atomically(path, text.encode())
+
+
+def _possible_lesson(config: Config) -> str:
+    keys = "|".join(["knowledge", *TYPES, *config.trailers])
+    trailer = f"^[^a-z]*({keys})[*]*{_SPACE}(:|：)"
+    return f"{_BRACKETED}|{_IN_ANOTHER_ENCODING}|{trailer}"
+
+
+def _well_formed_lesson(config: Config) -> str:
+    types = "|".join(TYPES).upper()
+    categories = "|".join(config.categories)
+    return rf"^Knowledge: \[({types})(:({categories}))?\] {_SOME_TEXT}"
+
+
+def _pathspecs(project: Project) -> str:
+    folders = [".gitkb", project.config.pages_dir, *project.config.skill_dirs, POINTER]
+    with suppress(GitkbError):
+        folders.append(vault_folder(project))
+    return "\t".join(f":(literal){folder}" for folder in folders)
 
 
 def _config_time(project: Project) -> int:

@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 
 from gitkb.cli.output import Line, Output
-from gitkb.githooks.status import Status, read_status
+from gitkb.githooks.status import HookHealth, Status, read_status
 from gitkb.store.project import Project
 
 
@@ -32,7 +32,7 @@ def render(status: Status) -> Iterator[Line]:
         yield "A write is running or was interrupted. The next 'gitkb flush' finishes the job."
 
 
-def _hook_fault(hooks: dict[str, str]) -> str:
+def _hook_fault(hooks: dict[str, HookHealth]) -> str:
     absent = [stage for stage, state in hooks.items() if state in ("missing", "manual")]
     if len(absent) == len(hooks):
         return "not installed"
