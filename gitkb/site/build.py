@@ -60,6 +60,8 @@ def _chosen_folder(project: Project, out: str) -> Path:
     if path.is_relative_to(project.root / ".git"):
         raise GitkbError(f"{out} is among git's own files", hint="choose another folder with --out")
     for ancestor in reversed([path, *path.parents]):
-        if (real := Path(os.path.realpath(ancestor))).is_relative_to(project.root):
-            return project.path((real / path.relative_to(ancestor)).relative_to(project.root).as_posix())
+        real_ancestor = Path(os.path.realpath(ancestor))
+        if real_ancestor.is_relative_to(project.root):
+            inside = real_ancestor / path.relative_to(ancestor)
+            return project.path(inside.relative_to(project.root).as_posix())
     return path

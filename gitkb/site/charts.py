@@ -38,18 +38,35 @@ class Timeline(NamedTuple):
 
 def lessons_over_time(lessons: Sequence[Article]) -> Timeline:
     """Each lesson counts once, in the shortest period that needs no more bars than fit."""
-    dated = [(day, each.type) for each in lessons if (day := iso_day(each.day)) and day.year in _CREDIBLE_YEARS]
+    dated = []
+    for lesson in lessons:
+        day = iso_day(lesson.day)
+        if day and day.year in _CREDIBLE_YEARS:
+            dated.append((day, lesson.type))
     if not dated:
         return Timeline("day", [], len(lessons))
-    first, last = min(dated)[0], max(dated)[0]
+    first = min(day for day, _ in dated)
+    last = max(day for day, _ in dated)
     days = [first + timedelta(offset) for offset in range((last - first).days + 1)]
-    period = next((name for name, label in _PERIODS.items() if len(set(map(label, days))) <= _MAX_BARS), "year")
+    period = _shortest_period_that_fits(days)
     label_of = _PERIODS[period]
-    counts = Counter((label_of(day), kind) for day, kind in dated)
-    bars = [Bar(label, {kind: counts[label, kind] for kind in TYPES}) for label in dict.fromkeys(map(label_of, days))]
-    return Timeline(period, bars, len(lessons) - len(dated))
+    bars = {label: Bar(label, dict.fromkeys(TYPES, 0)) for label in dict.fromkeys(map(label_of, days))}
+    for day, kind in dated:
+        if kind in TYPES:
+            bars[label_of(day)].counts[kind] += 1
+    return Timeline(period, list(bars.values()), undated=len(lessons) - len(dated))
+
+
+def _shortest_period_that_fits(days: Sequence[date]) -> str:
+    for period, label_of in _PERIODS.items():
+        if len(set(map(label_of, days))) <= _MAX_BARS:
+            return period
+    return "year"
 
 
 def files_with_most_incidents(lessons: Sequence[Article]) -> list[tuple[str, int]]:
-    counts = Counter(path for lesson in lessons if lesson.type == "incident" for path in lesson.files)
+    counts: Counter[str] = Counter()
+    for lesson in lessons:
+        if lesson.type == "incident":
+            counts.update(lesson.files)
     return sorted(counts.items(), key=lambda item: (-item[1], item[0]))[:_MAX_FILES]

@@ -1,7 +1,7 @@
 """Gathers everything that the site shows."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from hashlib import sha256
 from typing import NamedTuple
 
@@ -29,34 +29,53 @@ class Contents(NamedTuple):
     articles: list[Article]  # Newest first.
     texts: dict[str, str]  # What search reads, by address.
     candidates: list[Candidate]
-    homes: dict[str, str]  # The address of each lesson, by id.
+    lesson_addresses: dict[str, str]  # By id.
 
 
 @uses_cache
 def gather(project: Project) -> Contents:
     # What other worktrees hold is unmerged work, and not this checkout's to publish.
-    found = _by_address(each_once(each for each in all_entries(project) if not each.entry.tip))
+    local = (each for each in all_entries(project) if not each.entry.tip)
+    found = _by_address(each_once(local))
     index = open_index(project)
     wiki = {address: each for address, each in found.items() if each.entry.type == WIKI}
     lessons = {address: each for address, each in found.items() if address not in wiki}
-    made = [*lesson_articles(project, lessons, index.renames()), *wiki_articles(project, wiki)]
+    articles = [*lesson_articles(project, lessons, index.renames()), *wiki_articles(project, wiki)]
 
-    homes = {id_: address for address, each in lessons.items() for id_ in each.entry.lessons}
+    addresses: dict[str, str] = {}
+    for address, each in lessons.items():
+        addresses.update(dict.fromkeys(each.entry.lessons, address))
     candidates = find_candidates(project)
-    candidate_of = {homes.get(lesson.id): each.name for each in candidates for lesson in each.lessons}
-    links: dict[str, Link] = {found[article.address].entry.key: article.link for article in made}
-    others = related([each.entry for each in found.values()])
-    articles = [
-        article._replace(
-            related=[links[other.key] for other in others[found[article.address].entry.key]],
-            candidate=candidate_of.get(article.address, ""),
-        )
-        for article in made
-    ]
+    articles = _with_candidates(articles, candidates, addresses)
+    articles = _with_related(articles, found)
     articles.sort(key=lambda article: article.day, reverse=True)
-    texts = {address: "\n".join([*each.entry.keywords, index.body(each.entry.key)]) for address, each in found.items()}
-    texts |= {address: CITATION.sub("", texts[address]) for address in wiki}
-    return Contents(_name(project), articles, texts, candidates, homes)
+
+    texts = {}
+    for address, each in found.items():
+        text = "\n".join([*each.entry.keywords, index.body(each.entry.key)])
+        texts[address] = CITATION.sub("", text) if address in wiki else text
+    return Contents(_name(project), articles, texts, candidates, addresses)
+
+
+def _with_candidates(
+    articles: Sequence[Article], candidates: Sequence[Candidate], addresses: Mapping[str, str]
+) -> list[Article]:
+    candidate_at = {}
+    for candidate in candidates:
+        for lesson in candidate.lessons:
+            candidate_at[addresses.get(lesson.id)] = candidate.name
+    return [article._replace(candidate=candidate_at.get(article.address, "")) for article in articles]
+
+
+def _with_related(articles: Sequence[Article], found: Mapping[str, Found]) -> list[Article]:
+    key_at = {address: each.entry.key for address, each in found.items()}
+    link_to: dict[str, Link] = {key_at[article.address]: article.link for article in articles}
+    related_to = related([each.entry for each in found.values()])
+    linked = []
+    for article in articles:
+        links = [link_to[other.key] for other in related_to[key_at[article.address]]]
+        linked.append(article._replace(related=links))
+    return linked
 
 
 def _by_address(found: Iterable[Found]) -> dict[str, Found]:

@@ -8,6 +8,7 @@ import os
 import re
 import stat
 from collections.abc import Callable, Collection, Iterator, Sequence
+from enum import Enum, auto
 from hashlib import sha256
 from pathlib import Path
 from typing import NamedTuple
@@ -18,8 +19,15 @@ from gitkb.store.files import write_atomically
 from gitkb.text.plain import counted
 
 _COMMENTS = {"html": "<!-- {} -->", "css": "/* {} */", "js": "// {}", "gitignore": "# {}"}
-_SEAL = re.compile(rb"(?:<!--|/\*|//|#) Written by gitkb site: (\w{16}) (\w{16})(?: -->| \*/)?\s*\Z")
-_SEAL_ROOM = 256
+_SEAL = re.compile(rb"(?:<!--|/\*|//|#) Written by gitkb site: (?P<version>\w{16}) (?P<hash>\w{16})(?: -->| \*/)?\s*\Z")
+_MAX_SEAL_BYTES = 256
+
+
+class _NotOurs(Enum):
+    """Why a file may be neither overwritten nor removed."""
+
+    UNSEALED = auto()  # No build wrote it.
+    EDITED = auto()  # A build wrote it, and it was edited or renamed since.
 
 
 class File(NamedTuple):
@@ -46,21 +54,31 @@ def synchronise(top: Path, files: Sequence[File], folders: Collection[str], repo
     _check_folders(top, folders)
     wanted = {file.name for file in files}
     present = {name: _version_of(top, name) for name in _listing(top, folders)}
-    if foreign := sorted(name for name in wanted if os.path.lexists(top / name) and not present.get(name)):
-        others = f", and {counted(len(foreign) - 1, 'other file')}" if len(foreign) > 1 else ""
-        raise GitkbError(
-            f"will not overwrite {top / foreign[0]}{others}: gitkb did not write it, or it has been edited",
-            hint="move it away, or choose another folder with --out",
-        )
-    outdated = [file for file in files if present.get(file.name) != file.version]
+    ours = {name: version for name, version in present.items() if not isinstance(version, _NotOurs)}
+    _refuse_to_overwrite(top, wanted - ours.keys())
+
+    outdated = [file for file in files if ours.get(file.name) != file.version]
     for file in reporter.track(outdated, "Writing the site", len(outdated)):
         write_atomically(top / file.name, _sealed(file))
-    stale = [name for name, version in present.items() if version and name not in wanted]
-    for name in stale:
+    unwanted = ours.keys() - wanted
+    for name in unwanted:
         (top / name).unlink(missing_ok=True)
-    for name in sorted(name for name, version in present.items() if version == ""):
-        reporter.warn(f"{top / name} is no longer part of the site, but it was edited or copied, so it stays")
-    return Changes(len(outdated), len(stale))
+    for name in sorted(present):
+        if present[name] is _NotOurs.EDITED:
+            reporter.warn(f"{top / name} is no longer part of the site, but it was edited or copied, so it stays")
+    return Changes(written=len(outdated), removed=len(unwanted))
+
+
+def _refuse_to_overwrite(top: Path, names: Collection[str]) -> None:
+    in_the_way = sorted(name for name in names if os.path.lexists(top / name))
+    if not in_the_way:
+        return
+    first, *others = in_the_way
+    and_others = f", and {counted(len(others), 'other file')}" if others else ""
+    raise GitkbError(
+        f"will not overwrite {top / first}{and_others}: gitkb did not write it, or it has been edited",
+        hint="move it away, or choose another folder with --out",
+    )
 
 
 def _check_folders(top: Path, folders: Collection[str]) -> None:
@@ -73,32 +91,43 @@ def _check_folders(top: Path, folders: Collection[str]) -> None:
 
 def _listing(top: Path, folders: Collection[str]) -> Iterator[str]:
     for prefix in ("", *(f"{folder}/" for folder in folders)):
-        if (top / prefix).is_dir():
-            yield from (prefix + name for name in os.listdir(top / prefix) if name.rpartition(".")[2] in _COMMENTS)
+        if not (top / prefix).is_dir():
+            continue
+        for name in os.listdir(top / prefix):
+            if _extension(name) in _COMMENTS:
+                yield prefix + name
+
+
+def _extension(name: str) -> str:
+    return name.rpartition(".")[2]
 
 
 def _sealed(file: File) -> bytes:
     body = file.make().encode(errors="replace").rstrip() + b"\n"
     seal = f"Written by gitkb site: {file.version} {_hash(file.name, body)}"
-    return body + _COMMENTS[file.name.rpartition(".")[2]].format(seal).encode() + b"\n"
+    comment = _COMMENTS[_extension(file.name)].format(seal)
+    return body + comment.encode() + b"\n"
 
 
-def _version_of(top: Path, name: str) -> str | None:
-    """None for a file that no build wrote, and empty for one that has been edited or renamed since."""
+def _version_of(top: Path, name: str) -> str | _NotOurs:
+    """Reads the version from a file's seal, if the seal is whole."""
     path = os.path.join(top, name)
     try:
         status = os.lstat(path)
         if not stat.S_ISREG(status.st_mode):
-            return None
+            return _NotOurs.UNSEALED
         with open(path, "rb") as file:
-            start = file.seek(max(0, status.st_size - _SEAL_ROOM))
-            if not (seal := _SEAL.search(file.read(_SEAL_ROOM))):
-                return None
+            tail_start = file.seek(max(0, status.st_size - _MAX_SEAL_BYTES))
+            seal = _SEAL.search(file.read(_MAX_SEAL_BYTES))
+            if not seal:
+                return _NotOurs.UNSEALED
             file.seek(0)
-            body = file.read(start + seal.start())
+            body = file.read(tail_start + seal.start())
     except OSError:
-        return None
-    return seal[1].decode() if seal[2].decode() == _hash(name, body) else ""
+        return _NotOurs.UNSEALED
+    if seal["hash"].decode() != _hash(name, body):
+        return _NotOurs.EDITED
+    return seal["version"].decode()
 
 
 def _hash(name: str, body: bytes) -> str:

@@ -14,7 +14,7 @@ from gitkb.lessons.state.history import history_mentions
 from gitkb.lessons.state.pending import added_by_hand
 from gitkb.recall.model import Entry, Found
 from gitkb.site.model import Article, Source
-from gitkb.site.trimming import lift_metadata, trimmed
+from gitkb.site.trimming import split_off_metadata, trimmed
 from gitkb.store.pages import TABLE_ROWS, Page, listed
 from gitkb.store.project import Project
 from gitkb.text.markdown import inline, prose
@@ -27,66 +27,96 @@ _FORGE = r"(?:\w+://)?(?:[^/]*@)?(github\.com|gitlab\.com|codeberg\.org)(?::\d+/
 def lesson_articles(project: Project, found: Mapping[str, Found], renames: Mapping[str, str]) -> Iterator[Article]:
     """`found` is by address."""
     pages = {page.path: page for page in load_pages(project)}
-    in_history = occurrences_by_id([*history_mentions(project), *added_by_hand(project)])
+    occurrences = occurrences_by_id([*history_mentions(project), *added_by_hand(project)])
     forge = _forge(project.repo)
     for address, each in found.items():
-        entry, page = each.entry, pages.get(each.entry.path or "")
-        told = [mention for id_ in entry.lessons for mention in in_history.get(id_, ())]
-        remembered = _remembered(page, entry.lessons) if page else []
+        entry = each.entry
+        page = pages.get(entry.path or "")
+        in_history: list[Mention] = []
+        for lesson_id in entry.lessons:
+            in_history += occurrences.get(lesson_id, ())
+        on_page = _mentions_on_page(page, entry.lessons) if page else []
         # A squash takes commits away, and a repeat after the flush adds one: the longer list knows more.
-        mentions = told if len(told) >= len(remembered) else remembered
-        reachable = {mention.commit for mention in told}
+        mentions = in_history if len(in_history) >= len(on_page) else on_page
+        reachable = {mention.commit for mention in in_history}
         sources = [_source(mention, forge, mention.commit in reachable) for mention in mentions]
-        markdown, facts = _page_text(page, mentions) if page else (_pending_text(entry, told), {})
+        if page:
+            markdown, facts = _page_text(page, mentions)
+        else:
+            markdown, facts = _pending_text(entry, in_history), {}
+        days = [source.day for source in sources if source.day]
+        first_day = min(days) if days else _day_added(project).get(entry.path or "", "")
         yield Article(
             address=address,
             id=entry.id,
             type=entry.type,
             category=redact(entry.category),
             title=entry.title,
-            summary=_summary(entry, told),
+            summary=_summary(entry, in_history),
             markdown=markdown,
             path=entry.path,
-            day=min((s.day for s in sources if s.day), default="") or _day_added(project).get(entry.path or "", ""),
-            doubts={doubt: _shown(reason) for doubt, reason in each.doubts.items()},
+            day=first_day,
+            doubts={doubt: _safe_line(reason) for doubt, reason in each.doubts.items()},
             facts=facts,
-            files=list(dict.fromkeys(_shown(renames.get(path, path)) for path in entry.anchors)),
+            files=list(dict.fromkeys(_safe_line(renames.get(path, path)) for path in entry.anchors)),
             sources=sources,
         )
 
 
-def _remembered(page: Page, lessons: Collection[str]) -> list[Mention]:
+def _mentions_on_page(page: Page, lessons: Collection[str]) -> list[Mention]:
     return [
         Mention(
-            s.id, page.type, s.text, s.category, s.spec or "general", s.role or "", s.task, s.commit, s.author, s.date
+            id=source.id,
+            type=page.type,
+            text=source.text,
+            category=source.category,
+            spec=source.spec or "general",
+            role=source.role or "",
+            task=source.task,
+            commit=source.commit,
+            author=source.author,
+            date=source.date,
         )
-        for s in page.sources
-        if s.id in lessons
+        for source in page.sources
+        if source.id in lessons
     ]
 
 
 def _source(mention: Mention, forge: str, reachable: bool) -> Source:
-    role = mention.role if mention.role != mention.author else ""
-    work = [mention.spec if mention.spec != "general" else "", role, mention.task and f"task {mention.task}"]
     return Source(
         commit=mention.commit or "",
         url=f"{forge}/commit/{mention.commit}" if forge and mention.commit and reachable else "",
-        subject=_shown(mention.subject),
-        credit=_shown(", ".join(filter(None, [mention.author, *work]))),
-        day=_shown(mention.date or "")[:10],
+        subject=_safe_line(mention.subject),
+        credit=_safe_line(_credit(mention)),
+        day=_safe_line(mention.date or "")[:10],
         reachable=reachable,
     )
 
 
+def _credit(mention: Mention) -> str:
+    parts = [mention.author]
+    if mention.spec != "general":
+        parts.append(mention.spec)
+    if mention.role != mention.author:
+        parts.append(mention.role)
+    if mention.task:
+        parts.append(f"task {mention.task}")
+    return ", ".join(filter(None, parts))
+
+
 def _page_text(page: Page, mentions: Sequence[Mention]) -> tuple[str, dict[str, str]]:
     """The body without what the site shows around it, and the page's metadata by label."""
-    body, table = lift_metadata(redact(printable(page.body)))
+    body, table = split_off_metadata(redact(printable(page.body)))
     meta = {**table, **page.details, "keywords": page.keywords or table.get("keywords")}
-    facts = {label.capitalize(): _shown(", ".join(listed(meta.get(key)))) for label, key in TABLE_ROWS.items()}
+    facts = {}
+    for label, key in TABLE_ROWS.items():
+        value = _safe_line(", ".join(listed(meta.get(key))))
+        if value and key != "category":
+            facts[label.capitalize()] = value
     title = inline(page.title)
     origins = (f"- {origin_line(mention)}" for mention in mentions)
     body = trimmed(body, {f"**{title}**", f"**{title}.**", f"**{title}。**", *origins})
-    return body, {label: value for label, value in facts.items() if value and label != "Category"}
+    return body, facts
 
 
 def _pending_text(entry: Entry, mentions: Sequence[Mention]) -> str:
@@ -100,7 +130,7 @@ def _summary(entry: Entry, mentions: Sequence[Mention]) -> str:
     wording = entry.text.partition("\n")[0]
     if wording.rstrip(".。") != entry.title:
         return wording
-    return next((_shown(mention.explanation) for mention in mentions if mention.explanation), "")
+    return next((_safe_line(mention.explanation) for mention in mentions if mention.explanation), "")
 
 
 @once_per_state
@@ -127,5 +157,5 @@ def _forge(repo: Repository) -> str:
 
 
 @lru_cache(maxsize=4096)  # Authors, files and phases recur on thousands of pages.
-def _shown(text: str) -> str:
+def _safe_line(text: str) -> str:
     return one_line(redact(printable(text)))

@@ -26,8 +26,9 @@ from gitkb.wiki.pages import slug_of
 MAX_RENDERED = 200_000  # Characters. A longer page is shown as plain text.
 _MAX_URL_LENGTH = 2000
 # Some lexers slow down badly on long input, so longer code is shown without colour.
-_MAX_COLOURED, _MAX_COLOURED_LINE = 5000, 300
-_MARK = re.compile(
+_MAX_COLOURED = 5000
+_MAX_COLOURED_LINE = 300
+_LINKABLE = re.compile(
     rf"(?P<page>{WIKILINK.pattern})| ?(?P<citation>{CITATION.pattern}|^raw/\S{{1,300}}$)"
     rf"|(?P<url>{URL_PATTERN})"
 )
@@ -62,62 +63,75 @@ class Renderer:
             if block.tag == "h1":  # The title is the page's one first-level heading.
                 block.tag = "h2"
             elif block.children:
-                children = list(self._inline(block.children, article))
+                children = list(self._with_safe_links(block.children, article))
                 is_item = number > 1 and state.tokens[number - 2].type == "list_item_open"
                 block.children = _with_checkbox(children) if is_item else children
 
-    def _inline(self, tokens: Sequence[Token], article: Article) -> Iterator[Token]:
-        closing = ""  # Of the link that is open.
+    def _with_safe_links(self, tokens: Sequence[Token], article: Article) -> Iterator[Token]:
+        closing = ""  # The end tag of the link that is open.
         for token in tokens:
             if token.type == "link_open":
-                href = self._target(str(token.attrs["href"]), article)
-                yield _html(_opening(href) if href else '<span class="dead" title="This link leads to no page here">')
-                closing = "</a>" if href else "</span>"
+                href = self._safe_href(str(token.attrs["href"]), article)
+                if href:
+                    opening, closing = _opening_tag(href), "</a>"
+                else:
+                    opening, closing = '<span class="dead" title="This link leads to no page here">', "</span>"
+                yield _html(opening)
             elif token.type == "link_close":
                 yield _html(closing)
                 closing = ""
             elif token.type == "image":
-                href = "" if closing else self._target(str(token.attrs["src"]), article)
+                href = "" if closing else self._safe_href(str(token.attrs["src"]), article)
                 yield _html(_link(href, f"Image: {token.content}" if token.content else "Image"))
             elif token.type == "text" and not closing:
-                yield from self._text(token.content, article)
+                yield from self._linkified(token.content, article)
             else:
                 yield token
 
-    def _text(self, text: str, article: Article) -> Iterator[Token]:
+    def _linkified(self, text: str, article: Article) -> Iterator[Token]:
         """Makes links of wiki links, citations and bare URLs. One that leads nowhere stays as it was written."""
         start = 0
-        for mark in _MARK.finditer(text):
+        for mark in _LINKABLE.finditer(text):
             if mark["citation"]:
                 html = _citation(mark["citation"], article)
             elif mark["page"]:
                 html = self._wiki_link(mark["page"])
             else:
-                html = _link(self._target(mark["url"], article), mark["url"])
+                html = _link(self._safe_href(mark["url"], article), mark["url"])
             if html:
-                yield from (Token("text", "", 0, content=text[start : mark.start()]), _html(html))
+                yield _plain(text[start : mark.start()])
+                yield _html(html)
                 start = mark.end()
-        yield Token("text", "", 0, content=text[start:])
+        yield _plain(text[start:])
 
     def _wiki_link(self, mark: str) -> str:
         link = self._by_slug.get(link_slug(mark))
-        return _link(f"../{link.address}", mark[2:-2].partition("|")[2] or link.title) if link else ""
+        if not link:
+            return ""
+        _, _, label = mark[2:-2].partition("|")
+        return _link(f"../{link.address}", label or link.title)
 
-    def _target(self, url: str, article: Article) -> str:
-        """Where a link may lead, or nothing."""
+    def _safe_href(self, url: str, article: Article) -> str:
+        """Gives the address that a link may have on the site, or no text if it may have none."""
         if re.match("(?i)https?://|mailto:", url):
             return url if len(url) <= _MAX_URL_LENGTH else ""
         path = posixpath.join(posixpath.dirname(article.path or ""), unquote(url.partition("#")[0]))
         path = posixpath.normpath(path).lstrip("/")
-        if link := self._by_path.get(path):
+        link = self._by_path.get(path)
+        if link:
             return f"../{link.address}"
-        return next((f"#cited-{n}" for n, cited in enumerate(article.cited, 1) if path.endswith(f"/{cited.raw}")), "")
+        for number, cited in enumerate(article.cited, 1):
+            if path.endswith(f"/{cited.raw}"):
+                return f"#cited-{number}"
+        return ""
 
 
 def _citation(mark: str, article: Article) -> str:
     """A numbered link to each cited raw. A table's cell may name one with no brackets."""
     numbers = {cited.raw: number for number, cited in enumerate(article.cited, 1)}
-    raws = [citation.raw for citation in citations(f"| {mark} |" if mark.startswith("raw/") else mark)]
+    if mark.startswith("raw/"):
+        mark = f"| {mark} |"
+    raws = [citation.raw for citation in citations(mark)]
     if not raws or not all(raw in numbers for raw in raws):
         return ""
     template = '&nbsp;<a class="cite" href="#cited-{0}" aria-label="Source {0}">{0}</a>'
@@ -125,19 +139,26 @@ def _citation(mark: str, article: Article) -> str:
 
 
 def _with_checkbox(tokens: list[Token]) -> list[Token]:
-    if not tokens or tokens[0].type != "text" or not (box := _CHECKBOX.match(tokens[0].content)):
+    if not tokens or tokens[0].type != "text":
+        return tokens
+    box = _CHECKBOX.match(tokens[0].content)
+    if not box:
         return tokens
     tokens[0].content = tokens[0].content[box.end() :]
     state = " checked" if box[1] != " " else ""
     return [_html(f'<label class="task"><input type="checkbox" disabled{state}> '), *tokens, _html("</label>")]
 
 
-def _opening(href: str) -> str:
+def _opening_tag(href: str) -> str:
     return f'<a href="{escape(href)}">'
 
 
 def _link(href: str, text: str) -> str:
-    return f"{_opening(href)}{escape(text)}</a>" if href else f'<span class="dead">{escape(text)}</span>'
+    return f"{_opening_tag(href)}{escape(text)}</a>" if href else f'<span class="dead">{escape(text)}</span>'
+
+
+def _plain(text: str) -> Token:
+    return Token("text", "", 0, content=text)
 
 
 def _html(html: str) -> Token:

@@ -33,7 +33,8 @@ _ROWS_AT_ONCE = 30
 def site_files(contents: Contents) -> Iterator[File]:
     """What is linked to comes before what links to it, so a site that is being served stays whole."""
     templates = _environment(contents.name)
-    yield from (File.of(f"assets/{name}", bundled(f"templates/site/{name}").read_text("utf-8")) for name in _ASSETS)
+    for name in _ASSETS:
+        yield File.of(f"assets/{name}", bundled(f"templates/site/{name}").read_text("utf-8"))
     yield from _article_files(contents, templates.get_template("article.html"))
     rows, texts = search_files(contents.articles, contents.texts)
     yield from (rows, texts)
@@ -58,7 +59,11 @@ def _overview(contents: Contents) -> dict[str, object]:
     articles = contents.articles
     lessons = [article for article in articles if article.type != WIKI]
     types = Counter(article.type for article in articles)
-    states = Counter(pending=sum(each.path is None for each in articles), doubted=sum(bool(e.doubts) for e in articles))
+    categories = Counter(lesson.category for lesson in lessons if lesson.category)
+    states = {
+        "pending": sum(article.path is None for article in articles),
+        "doubted": sum(bool(article.doubts) for article in articles),
+    }
     return {
         "articles": articles,
         "lessons": lessons,
@@ -67,11 +72,11 @@ def _overview(contents: Contents) -> dict[str, object]:
         "rows_at_once": _ROWS_AT_ONCE,
         "filters": {
             "type": {kind: types[kind] for kind in (*TYPES, WIKI) if types[kind]},
-            "category": dict(sorted(Counter(lesson.category for lesson in lessons if lesson.category).items())),
-            "state": dict(+states),
+            "category": dict(sorted(categories.items())),
+            "state": {state: number for state, number in states.items() if number},
         },
         "candidates": contents.candidates,
-        "homes": contents.homes,
+        "lesson_addresses": contents.lesson_addresses,
         "timeline": charts.lessons_over_time(lessons),
         "incident_files": charts.files_with_most_incidents(lessons),
     }
@@ -95,7 +100,11 @@ def _with_code(text: str) -> Markup:
     pieces = text.split("`")
     if len(pieces) % 2 == 0 or "``" in text:
         return escape(text)
-    return Markup().join(Markup("<code>%s</code>") % each if n % 2 else each for n, each in enumerate(pieces))
+    parts = []
+    for number, piece in enumerate(pieces):
+        is_code = number % 2 == 1
+        parts.append(Markup("<code>%s</code>") % piece if is_code else escape(piece))
+    return Markup().join(parts)
 
 
 def _lang(text: str) -> Markup:

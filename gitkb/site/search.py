@@ -30,9 +30,11 @@ def row(article: Article) -> dict[str, object]:
 
 def search_files(articles: Sequence[Article], texts: Mapping[str, str]) -> tuple[File, File]:
     """The rows, and the full texts, which are larger and are loaded only for a search."""
-    searched = {
-        article.address: f"{texts[article.address][:MAX_SEARCHED]}\n{' '.join(_names(article))}" for article in articles
-    }
+    searched = {}
+    for article in articles:
+        text = texts[article.address][:MAX_SEARCHED]
+        names = " ".join(_names(article))
+        searched[article.address] = f"{text}\n{names}"
     rows = {"rows": list(map(row, articles)), "stopWords": sorted(STOP_WORDS)}
     return _script("rows", rows), _script("texts", searched)
 

@@ -6,36 +6,54 @@ from typing import Any
 from gitkb.store.pages import TABLE_ROWS, metadata_table
 from gitkb.text.markdown import unfenced_lines
 
+_BODY_TEXT = 7  # A level below that of every heading.
 
-def lift_metadata(body: str) -> tuple[str, dict[str, Any]]:
+
+def split_off_metadata(body: str) -> tuple[str, dict[str, Any]]:
     """The body without the table under `## Metadata`, and that table. One with rows of somebody's own stays."""
     lines = body.split("\n")
-    rows: list[int] = []
+    rows = _metadata_rows(body)
+    table = metadata_table("\n".join(rows.values())).meta
+    data_rows = list(rows.values())[2:]  # Below the header and its rule.
+    labels = [row.split("|")[1].strip(" *`").lower() for row in data_rows]
+    if not table or not all(label in TABLE_ROWS for label in labels):
+        return body, {}
+    rest = [line for number, line in enumerate(lines) if number not in rows]
+    return "\n".join(rest), dict(table)
+
+
+def _metadata_rows(body: str) -> dict[int, str]:
+    """Gives the table rows under `## Metadata`, by line number."""
+    rows = {}
     inside = False
     for number, line in unfenced_lines(body):
         if line.startswith("#"):
             inside = line.strip().lower() == "## metadata"
         elif inside and line.startswith("|"):
-            rows.append(number)
-    labels = [lines[number].split("|")[1].strip(" *`").lower() for number in rows[2:]]
-    table = metadata_table("\n".join(lines[number] for number in rows)).meta
-    if not table or not all(label in TABLE_ROWS for label in labels):
-        return body, {}
-    lifted = set(rows)
-    return "\n".join(line for number, line in enumerate(lines) if number not in lifted), dict(table)
+            rows[number] = line
+    return rows
 
 
 def trimmed(body: str, repeats: Collection[str] = ()) -> str:
     """Without the title, the lines among `repeats`, and the headings that then have nothing under them."""
     lines = body.strip("\n").split("\n")
     dropped = {0} if lines[0].startswith("# ") else set()
-    prose = dict(unfenced_lines("\n".join(lines)))
-    following = 1  # The level of the next heading, or 7 where text comes first.
+    unfenced = dict(unfenced_lines("\n".join(lines)))
+    next_level = 1  # Of the nearest line below that stays. The end of the page closes every section.
     for number in reversed(range(len(lines))):
-        line = prose.get(number, "code")
-        level = len(marks) if (marks := line.partition(" ")[0]) and not marks.strip("#") else 7
-        if line in repeats or (level < 7 and following <= level):
+        if number not in unfenced:
+            next_level = _BODY_TEXT
+            continue
+        line = unfenced[number]
+        level = _heading_level(line)
+        is_empty_section = level < _BODY_TEXT and next_level <= level
+        if line in repeats or is_empty_section:
             dropped.add(number)
         elif line.strip():
-            following = level
+            next_level = level
     return "\n".join(line for number, line in enumerate(lines) if number not in dropped).strip("\n")
+
+
+def _heading_level(line: str) -> int:
+    first_word = line.partition(" ")[0]
+    return len(first_word) if set(first_word) == {"#"} else _BODY_TEXT

@@ -50,7 +50,8 @@ def wiki_articles(project: Project, found: Mapping[str, Found]) -> Iterator[Arti
 
 def _read(vault: Vault, name: str) -> Page:
     try:
-        if page := vault.page(name):
+        page = vault.page(name)
+        if page:
             return page
     except GitkbError as error:
         vault.reporter.warn(f"{error.message}; the site leaves its text out")
@@ -58,18 +59,25 @@ def _read(vault: Vault, name: str) -> Page:
 
 
 def _cited(vault: Vault, name: str) -> Cited:
-    if not (raw := vault.raw(name)):
+    raw = vault.raw(name)
+    if not raw:
         return Cited(name, redact(one_line(name)), "", "not in the vault")
     url = without_password(raw.url)
-    published = raw.dates.published
-    notes = [f"Tier {raw.tier}", published and f"published {published.day}", raw.fetched and f"fetched {raw.fetched}"]
-    note = ", ".join(str(note) for note in notes if note)
-    return Cited(name, redact(one_line(raw.title)), url if redact(url) == url else "", note)
+    if redact(url) != url:
+        url = ""
+    notes = [f"Tier {raw.tier}"]
+    if raw.dates.published:
+        notes.append(f"published {raw.dates.published.day}")
+    if raw.fetched:
+        notes.append(f"fetched {raw.fetched}")
+    return Cited(name, redact(one_line(raw.title)), url, ", ".join(notes))
 
 
 def _doubts(vault: Vault, page: Page) -> Iterator[tuple[str, str]]:
-    if open_ones := sum(not conflict.resolved for conflict in conflicts(page.body)[0]):
-        yield "disputed", f"it holds {counted(open_ones, 'unresolved contradiction')}"
+    contradictions, _ = conflicts(page.body)
+    unresolved = sum(not contradiction.resolved for contradiction in contradictions)
+    if unresolved:
+        yield "disputed", f"it holds {counted(unresolved, 'unresolved contradiction')}"
     if page.flag("stale"):
         yield "stale", "it is marked stale, and waits to be checked against its source"
     if page.confidence is not None and page.confidence < vault.settings.min_confidence:

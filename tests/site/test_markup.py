@@ -5,7 +5,7 @@ from lxml import html
 
 from gitkb.site.markup import MAX_RENDERED, Renderer
 from gitkb.site.model import Article, Cited
-from gitkb.site.trimming import lift_metadata, trimmed
+from gitkb.site.trimming import split_off_metadata, trimmed
 from gitkb.text.markdown import inline
 
 PIECES = [
@@ -54,7 +54,7 @@ def test_a_lesson_reads_as_it_was_written(text):
 @given(TEXTS)
 def test_trimming_only_takes_lines_away(text):
     lines = iter(text.split("\n"))
-    assert all(line in lines for line in trimmed(lift_metadata(text)[0]).split("\n") if line)
+    assert all(line in lines for line in trimmed(split_off_metadata(text)[0]).split("\n") if line)
 
 
 @pytest.mark.parametrize(
