@@ -25,6 +25,7 @@ TABLE_ROWS = {
     "source": "source",
 }
 _OWN_FIELDS = ("type", "category", "title", "lessons", "keywords", "paths", "sources")
+_TYPE_LABEL = r"(?i)^(?:pattern|incident|reference)(?: knowledge)?[:：] ?"
 
 
 class PageSource(NamedTuple):
@@ -79,28 +80,28 @@ def is_page(path: str) -> bool:
 
 
 def read_page(path: str, data: bytes) -> Page:
-    text, problem = decode(data), None
+    text = decode(data)
+    problem = None
     try:
         document = frontmatter.parse(text)
     except frontmatter.FrontMatterError as error:
         # Its lessons stay settled: flushing them again would only put a twin beside the page that needs mending.
         document = frontmatter.Document({"lessons": re.findall(rf"\b{ID_PATTERN}\b", text)}, text)
         problem = f"{path}:{error.line}: {error.message}"
-    meta = metadata_table(text).meta or {} if document.meta is None else document.meta
-    named_type, named_category, *_ = [*stem_of(path).lower().split("-"), ""]
-    entries = meta.get("sources")
-    sources = [_source(entry) for entry in entries if isinstance(entry, dict)] if isinstance(entries, list) else []
-    ids = [*(id_.lower() for id_ in listed(meta.get("lessons"))), *(source.id for source in sources)]
-    kind = _text(meta.get("type")).lower()
+    if document.meta is None:
+        document = metadata_table(text)
+    meta = document.meta or {}
+    type_in_name, category_in_name, *_ = [*stem_of(path).lower().split("-"), ""]
+    sources = _sources(meta.get("sources"))
     return Page(
         path=path,
-        type=kind if kind in TYPES else named_type if named_type in TYPES else "reference",
-        category=_text(meta.get("category")).lower() or named_category,
-        title=_text(meta.get("title")) or _heading(document.body) or stem_of(path),
-        lessons=[id_ for id_ in dict.fromkeys(ids) if re.fullmatch(ID_PATTERN, id_)],
+        type=_first_known_type(_text(meta.get("type")).lower(), type_in_name),
+        category=_text(meta.get("category")).lower() or category_in_name,
+        title=_text(meta.get("title")) or _title_in_heading(document.body) or stem_of(path),
+        lessons=_lesson_ids(meta.get("lessons"), sources),
         keywords=listed(meta.get("keywords")),
         paths=listed(meta.get("paths")),
-        sources=[source for source in sources if source.id],
+        sources=sources,
         details={key: value for key, value in meta.items() if key not in _OWN_FIELDS},
         body=document.body,
         problem=problem,
@@ -108,34 +109,64 @@ def read_page(path: str, data: bytes) -> Page:
 
 
 def metadata_table(text: str) -> frontmatter.Document:
-    """An SDD page's table, as if it were front matter. `meta` is None when there is no such table."""
+    """Reads an SDD page's table as if it were front matter. `meta` is None when there is no such table."""
     meta: dict[str, Any] = {}
-    lines = {}
+    key_lines = {}
     for number, line in unfenced_lines(text):
         cells = [cell.strip(" *`") for cell in line.strip().split("|")]
-        if len(cells) == 4 and not cells[0] and (key := TABLE_ROWS.get(cells[1].lower())) and key not in meta:
-            meta[key], lines[key] = cells[2], number + 1
-    return frontmatter.Document(meta if "category" in meta else None, text, 1, lines)
+        if len(cells) != 4 or cells[0]:
+            continue
+        _, label, value, _ = cells
+        key = TABLE_ROWS.get(label.lower())
+        if key and key not in meta:
+            meta[key] = value
+            key_lines[key] = number + 1
+    if "category" not in meta:
+        return frontmatter.Document(None, text, key_lines=key_lines)
+    return frontmatter.Document(meta, text, key_lines=key_lines)
 
 
 def listed(value: object) -> list[str]:
-    """A list of text, also from `a, b` written without brackets."""
-    items = re.split("[,、]", value) if isinstance(value, str) else value if isinstance(value, list) else []
-    return [text for item in items if (text := _text(item))]
+    """Reads a list of text, also from `a, b` written without brackets."""
+    if isinstance(value, str):
+        value = re.split("[,、]", value)
+    if not isinstance(value, list):
+        return []
+    return [text for text in map(_text, value) if text]
 
 
 def _text(value: object) -> str:
     return one_line(value) if isinstance(value, str) else ""
 
 
+def _first_known_type(*names: str) -> str:
+    return next((name for name in names if name in TYPES), "reference")
+
+
+def _lesson_ids(stated: object, sources: list[PageSource]) -> list[str]:
+    ids = [id_.lower() for id_ in listed(stated)]
+    ids += [source.id for source in sources]
+    return [id_ for id_ in dict.fromkeys(ids) if re.fullmatch(ID_PATTERN, id_)]
+
+
+def _sources(entries: object) -> list[PageSource]:
+    if not isinstance(entries, list):
+        return []
+    sources = (_source(entry) for entry in entries if isinstance(entry, dict))
+    return [source for source in sources if source.id]
+
+
 def _source(entry: dict[str, Any]) -> PageSource:
     values = {key.lower(): _text(value) for key, value in entry.items()}
-    optional = {key: values.get(key) or None for key in PageSource._fields[2:]}
+    optional = {key: values.get(key) or None for key in PageSource._field_defaults}
+    commit = values.get("commit", "").lower()
     # The hash is later handed to git, so nothing else may pass for one.
-    optional["commit"] = commit if re.fullmatch("[0-9a-f]{7,64}", commit := values.get("commit", "").lower()) else None
+    optional["commit"] = commit if re.fullmatch("[0-9a-f]{7,64}", commit) else None
     return PageSource(values.get("id", "").lower(), values.get("text", ""), **optional)
 
 
-def _heading(body: str) -> str:
-    heading = next((line[2:] for _, line in unfenced_lines(body) if line.startswith("# ")), "")
-    return re.sub(r"(?i)^(?:pattern|incident|reference)(?: knowledge)?[:：] ?", "", one_line(heading))
+def _title_in_heading(body: str) -> str:
+    for _, line in unfenced_lines(body):
+        if line.startswith("# "):
+            return re.sub(_TYPE_LABEL, "", one_line(line.removeprefix("# ")))
+    return ""

@@ -19,7 +19,8 @@ if TYPE_CHECKING:
 MAX_TEMPLATE_BYTES = 256 << 10
 _MAX_RANGE = 1000
 _MAX_LOOP_STEPS = 100_000
-_STEPS = "steps taken"  # Not a name that a template can spell.
+_COUNTING_FILTER = "counted"
+_STEP_COUNTER = "step counter"  # Not a name that a template can spell.
 
 
 def render_template(project: Project, name: str, values: Mapping[str, Any]) -> str:
@@ -39,6 +40,7 @@ def render_template(project: Project, name: str, values: Mapping[str, Any]) -> s
 
 @once_per_state
 def override_of(project: Project, name: str) -> str | None:
+    """Returns the project's own template of this name, if it has one."""
     try:
         return project.read_text(f"{project.config.templates_dir}/{name}", MAX_TEMPLATE_BYTES)
     except (GitkbError, OSError) as error:
@@ -47,9 +49,11 @@ def override_of(project: Project, name: str) -> str | None:
 
 
 def render_source(source: str, values: Mapping[str, Any]) -> str:
-    pieces, size = [], 0
-    for piece in _compiled(source).generate({**values, _STEPS: count(1)}):
-        if (size := size + len(piece)) > MAX_PAGE_BYTES:
+    pieces = []
+    size = 0
+    for piece in _compiled(source).generate({**values, _STEP_COUNTER: count(1)}):
+        size += len(piece)
+        if size > MAX_PAGE_BYTES:
             raise GitkbError(f"the template's output is over the limit of {size_label(MAX_PAGE_BYTES)}")
         pieces.append(piece)
     return markdown.tidy("".join(pieces))
@@ -62,6 +66,19 @@ def _shipped(name: str) -> str:
 
 @cache
 def _compiled(source: str) -> "jinja2.Template":
+    """Sends the items of every loop through the filter that counts steps, so that no template runs for ever."""
+    from jinja2 import nodes
+
+    environment = _sandbox()
+    tree = environment.parse(source)
+    for loop in list(tree.find_all(nodes.For)):
+        loop.iter = nodes.Filter(loop.iter, _COUNTING_FILTER, [], [], None, None, lineno=loop.lineno)
+    tree.set_environment(environment)
+    return environment.from_string(tree)
+
+
+@cache
+def _sandbox() -> "jinja2.Environment":
     import jinja2
     from jinja2.sandbox import ImmutableSandboxedEnvironment
 
@@ -73,18 +90,16 @@ def _compiled(source: str) -> "jinja2.Template":
             raise jinja2.TemplateError(f"templates may not use the {operator} operator")
 
     @jinja2.pass_context
-    def counted(context: Any, items: Iterable[Any]) -> Iterator[Any]:
+    def count_steps(context: Any, items: Iterable[Any]) -> Iterator[Any]:
         for item in items:
-            if next(context[_STEPS]) > _MAX_LOOP_STEPS:
+            if next(context[_STEP_COUNTER]) > _MAX_LOOP_STEPS:
                 raise jinja2.TemplateError(f"the template's loops are over the limit of {_MAX_LOOP_STEPS:,} steps")
             yield item
 
     environment = Sandbox(undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True)
     environment.globals["range"] = lambda *bounds: range(*bounds)[:_MAX_RANGE]
     del environment.globals["lipsum"]
-    filters = (markdown.inline, markdown.cell, markdown.code, markdown.code_block, markdown.prose, counted)
-    environment.filters.update({function.__name__: function for function in filters})
-    tree = environment.parse(source)
-    for loop in list(tree.find_all(jinja2.nodes.For)):
-        loop.iter = jinja2.nodes.Filter(loop.iter, counted.__name__, [], [], None, None, lineno=loop.lineno)
-    return environment.from_string(tree.set_environment(environment))  # type: ignore[arg-type]
+    environment.filters[_COUNTING_FILTER] = count_steps
+    for escape in (markdown.inline, markdown.cell, markdown.code, markdown.code_block, markdown.prose):
+        environment.filters[escape.__name__] = escape
+    return environment

@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
+from itertools import chain
 from typing import Any, NamedTuple
 
 from gitkb.lessons.model import Mention, Occurrences, category_of, stated_category
 from gitkb.lessons.pages.details import guess_details
-from gitkb.lessons.pages.evidence import MAX_ANCHORS, Excerpt, find_anchors, find_excerpts
+from gitkb.lessons.pages.evidence import MAX_ANCHORS, find_anchors
+from gitkb.lessons.pages.excerpts import Excerpt, find_excerpts
 from gitkb.store.config import TYPES
 from gitkb.store.project import Project
 from gitkb.text.plain import shorten
@@ -15,7 +17,10 @@ from gitkb.text.wordings import group_wordings
 
 # Keeps the largest page under the size limit. History still counts the occurrences past it.
 MAX_SOURCES = 40
+_MAX_PATHS = 2 * MAX_ANCHORS
 _MAX_TITLE_LENGTH = 120
+_MIN_CUT_TITLE_LENGTH = 21
+_SENTENCE_END = r"[.;](?= )|。"
 
 
 class Draft(NamedTuple):
@@ -32,44 +37,61 @@ class Draft(NamedTuple):
 
 
 def draft_pages(project: Project, lessons: Iterable[Occurrences]) -> list[Draft]:
-    """One draft for each set of near-identical wordings. A lesson that holds a secret is left out, with a warning."""
-    safe = [[_without_secrets(project, m) for m in mentions[:MAX_SOURCES]] for mentions in _safe(project, lessons)]
-    groups = list(_aggregated(safe, project.config.categories))
-    anchors = find_anchors(project, [mention for group in groups for mention in group])
+    """Drafts a page for each set of near-identical wordings. A lesson with a secret is left out, with a warning."""
+    publishable = []
+    for mentions in _lessons_without_secrets(project, lessons):
+        publishable.append([_with_context_redacted(project, mention) for mention in mentions[:MAX_SOURCES]])
+    groups = list(_group_by_page(publishable, project.config.categories))
+    anchors = find_anchors(project, list(chain.from_iterable(groups)))
     excerpts = find_excerpts(project, anchors)
-    return [
-        Draft(
-            type=group[0].type,
+    drafts = []
+    for group in groups:
+        first = group[0]
+        paths = dict.fromkeys(path for mention in group for path in anchors[mention])
+        excerpt = next((excerpts[mention] for mention in group if mention in excerpts), None)
+        draft = Draft(
+            type=first.type,
             category=category_of(group, project.config.categories),
-            title=title_of(group[0].text),
+            title=title_of(first.text),
             mentions=group,
-            paths=list(dict.fromkeys(path for mention in group for path in anchors[mention]))[: 2 * MAX_ANCHORS],
-            excerpt=next((excerpts[mention] for mention in group if mention in excerpts), None),
-            details=guess_details(group[0]),
+            paths=list(paths)[:_MAX_PATHS],
+            excerpt=excerpt,
+            details=guess_details(first),
         )
-        for group in groups
-    ]
+        drafts.append(draft)
+    return drafts
 
 
 def title_of(text: str) -> str:
-    """The lesson, or as many of its first sentences as make a title."""
+    """Returns the lesson, or as many of its first sentences as make a title, with no final full stop."""
     if len(text) > _MAX_TITLE_LENGTH:
-        ends = [end.start() for end in re.finditer(r"[.;](?= )|。", text[:_MAX_TITLE_LENGTH]) if end.start() > 20]
-        text = text[: ends[-1]] if ends else shorten(text, _MAX_TITLE_LENGTH)
-    return text.rstrip("。") if not text.endswith(".") or text.endswith("..") else text[:-1]
+        text = _first_sentences(text) or shorten(text, _MAX_TITLE_LENGTH)
+    if text.endswith(".") and not text.endswith(".."):
+        return text[:-1]
+    return text.rstrip("。")
 
 
-def _safe(project: Project, lessons: Iterable[Occurrences]) -> Iterator[Occurrences]:
+def _first_sentences(text: str) -> str:
+    ends = [end.start() for end in re.finditer(_SENTENCE_END, text[:_MAX_TITLE_LENGTH])]
+    if ends and ends[-1] >= _MIN_CUT_TITLE_LENGTH:
+        return text[: ends[-1]]
+    return ""
+
+
+def _lessons_without_secrets(project: Project, lessons: Iterable[Occurrences]) -> Iterator[Occurrences]:
     for mentions in lessons:
-        if secret := next(filter(None, (find_secret(mention.text) for mention in mentions)), None):
-            id_ = mentions[0].id
-            advice = f"revoke it, then run 'gitkb discard {id_}'"
-            project.reporter.warn(f"left out lesson {id_}: it holds a secret ({secret.kind}); {advice}")
-        else:
+        secrets = (find_secret(mention.text) for mention in mentions)
+        secret = next(filter(None, secrets), None)
+        if not secret:
             yield mentions
+            continue
+        id_ = mentions[0].id
+        advice = f"revoke it, then run 'gitkb discard {id_}'"
+        project.reporter.warn(f"left out lesson {id_}: it holds a secret ({secret.kind}); {advice}")
 
 
-def _without_secrets(project: Project, mention: Mention) -> Mention:
+def _with_context_redacted(project: Project, mention: Mention) -> Mention:
+    """Drops what the commit says around the lesson, if any of that holds a secret."""
     source = (mention.spec, mention.role, mention.task or "", mention.author or "")
     if not find_secret("\n".join([mention.subject, mention.explanation, *source])):
         return mention
@@ -78,13 +100,15 @@ def _without_secrets(project: Project, mention: Mention) -> Mention:
     return mention._replace(subject="", explanation="", spec=spec, role=role, task=task or None, author=author or None)
 
 
-def _aggregated(lessons: list[Occurrences], categories: Collection[str]) -> Iterator[list[Mention]]:
+def _group_by_page(lessons: list[Occurrences], categories: Collection[str]) -> Iterator[list[Mention]]:
     for kind in TYPES:
         of_kind = [mentions for mentions in lessons if mentions[0].type == kind]
-        for indexes in group_wordings([mentions[0].text for mentions in of_kind]):
+        wordings = [mentions[0].text for mentions in of_kind]
+        for indexes in group_wordings(wordings):
             alike = [of_kind[index] for index in sorted(indexes)]
-            stated = {stated_category(mentions, categories) for mentions in alike} - {None}
-            if len(stated) > 1 or sum(map(len, alike)) > MAX_SOURCES:
+            joined = list(chain.from_iterable(alike))
+            stated_categories = {stated_category(mentions, categories) for mentions in alike} - {None}
+            if len(stated_categories) > 1 or len(joined) > MAX_SOURCES:
                 yield from alike
             else:
-                yield [mention for mentions in alike for mention in mentions]
+                yield joined

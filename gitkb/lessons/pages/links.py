@@ -13,33 +13,46 @@ _COMMENT = r"(?s)<!--(?:(?!<!--).)*?-->"
 
 
 def linked_files(path: str, text: str) -> Iterator[tuple[int, str, str]]:
-    """For each relative link on the page at `path`: its line from 0, its target as written, and that file's path."""
-    for number, line in unfenced_lines(re.sub(_COMMENT, lambda comment: "\n" * comment[0].count("\n"), text)):
+    """Yields for each relative link on the page its line from 0, its target as written, and that file's path."""
+    without_comments = re.sub(_COMMENT, lambda comment: "\n" * comment[0].count("\n"), text)
+    for number, line in unfenced_lines(without_comments):
         for bracketed, bare in re.findall(_LINK, without_code_spans(line)):
-            if file := _resolved(path, bracketed or bare):
-                yield number, bracketed or bare, file
+            target = bracketed or bare
+            file = _resolved(path, target)
+            if file:
+                yield number, target, file
 
 
 def relinked(text: str, path: str, moves: Mapping[str, str]) -> str:
-    """The text of the page at `path`, as it must read once each page in `moves`, perhaps itself, has moved."""
-    folder = posixpath.dirname(moves.get(path, path))
-    stays = folder == posixpath.dirname(path)
+    """Returns the text of the page at `path` as it must read once each page in `moves`, perhaps itself, has moved."""
+    new_folder = posixpath.dirname(moves.get(path, path))
+    changes_folder = new_folder != posixpath.dirname(path)
 
     def retargeted(link: re.Match[str]) -> str:
         target = link[1] or link[2]
         file = _resolved(path, target)
-        if not file or (file not in moves and (stays or target.startswith("/"))):
+        if not file:
             return link[0]
-        return link[0].removesuffix(target) + quote(posixpath.relpath(moves.get(file, file), folder))
+        is_outdated = file in moves or (changes_folder and not target.startswith("/"))
+        if not is_outdated:
+            return link[0]
+        new_target = posixpath.relpath(moves.get(file, file), new_folder)
+        return link[0].removesuffix(target) + quote(new_target)
 
     lines = text.split("\n")
     for number, line in unfenced_lines(text):
         lines[number] = re.sub(_LINK, retargeted, line)
     text = "\n".join(lines)
     for old, new in moves.items():
-        text = re.sub(rf"(?<![\w/-]){re.escape(old)}", new.replace("\\", r"\\"), text)
-        text = re.sub(rf"(?<=\[\[){re.escape(stem_of(old))}(?=[]|#])", stem_of(new).replace("\\", r"\\"), text)
+        path_in_prose = rf"(?<![\w/-]){re.escape(old)}"
+        wikilink = rf"(?<=\[\[){re.escape(stem_of(old))}(?=[]|#])"
+        text = _replace_literally(path_in_prose, new, text)
+        text = _replace_literally(wikilink, stem_of(new), text)
     return text
+
+
+def _replace_literally(pattern: str, replacement: str, text: str) -> str:
+    return re.sub(pattern, lambda _: replacement, text)
 
 
 def _resolved(path: str, target: str) -> str | None:

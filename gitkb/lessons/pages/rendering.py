@@ -2,7 +2,7 @@
 
 import hashlib
 import os
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from typing import Any
 
 from gitkb.lessons.categories import glossed
@@ -33,43 +33,57 @@ _HASH_LENGTH = 8
 def render_page(project: Project, draft: Draft) -> str:
     """gitkb writes the front matter itself, so that no template can lose a lesson; the template writes the body."""
     values = _template_values(draft)
-    stated = project.config.categories
+    lesson_ids = _distinct(mention.id for mention in draft.mentions)
+    sources = [_source(mention, project.config.categories)._asdict() for mention in draft.mentions]
     meta = {
         "type": draft.type,
         "category": draft.category,
         "title": draft.title,
-        "lessons": list(dict.fromkeys(mention.id for mention in draft.mentions)) or None,
+        "lessons": lesson_ids or None,
         "keywords": values["keywords"] or None,
         "paths": draft.paths or None,
         **draft.details,
-        "sources": [_source(mention, stated)._asdict() for mention in draft.mentions] or None,
+        "sources": sources or None,
     }
     return frontmatter.render(meta, _body(project, draft, values))
 
 
 def page_path(project: Project, draft: Draft, page: str) -> str:
-    """A name that no file has yet. Different bytes get different names, so two flushes never conflict."""
-    stem = "-".join(filter(None, [draft.type, draft.category, name_of(draft)]))
+    """Picks a name that no file has yet. Different bytes get different names, so two flushes never conflict."""
+    stem = _join_present("-", draft.type, draft.category, name_of(draft))
     digest = hashlib.sha256(page.encode()).hexdigest()
-    paths = (f"{project.config.pages_dir}/{stem}-{digest[:length]}.md" for length in range(_HASH_LENGTH, 65))
+    hashes = (digest[:length] for length in range(_HASH_LENGTH, len(digest) + 1))
+    paths = (f"{project.config.pages_dir}/{stem}-{short_hash}.md" for short_hash in hashes)
     return next(path for path in paths if not os.path.lexists(f"{project.root}/{path}"))
 
 
 def name_of(draft: Draft) -> str:
-    """The words that end a page's name. Empty for a title in a script that a name cannot hold."""
+    """Returns the words that end a page's name, or "" for a title in a script that a name cannot hold."""
     return slug(glossed(without_urls(draft.title)))
 
 
 def _source(mention: Mention, categories: Collection[str]) -> PageSource:
-    category = mention.category if mention.category in categories else None
-    role = mention.role if mention.role != mention.author else None
-    where = (mention.commit, mention.spec, role or None, mention.task, mention.author, mention.date)
-    return PageSource(mention.id, mention.text, category, *where)
+    return PageSource(
+        id=mention.id,
+        text=mention.text,
+        category=mention.category if mention.category in categories else None,
+        commit=mention.commit,
+        spec=mention.spec,
+        role=_stated_role(mention) or None,
+        task=mention.task,
+        author=mention.author,
+        date=mention.date,
+    )
+
+
+def _stated_role(mention: Mention) -> str:
+    """A mention whose commit names no role has the author's name in its place."""
+    return "" if mention.role == mention.author else mention.role
 
 
 def _template_values(draft: Draft) -> dict[str, Any]:
     text, *wordings = dict.fromkeys(mention.text for mention in draft.mentions) or [draft.title]
-    explanations = [told for told in dict.fromkeys(mention.explanation for mention in draft.mentions) if told]
+    explanations = _distinct(mention.explanation for mention in draft.mentions)
     explanation = "\n\n".join(explanations[:_MAX_EXPLANATIONS])
     excerpt = draft.excerpt
     return {
@@ -88,23 +102,25 @@ def _template_values(draft: Draft) -> dict[str, Any]:
         "excerpt_path": excerpt.path if excerpt else "",
         "language": excerpt.language if excerpt else "",
         "urls": find_urls("\n".join([draft.details.get("source") or "", text, *wordings, explanation])),
-        "origins": list(dict.fromkeys(filter(None, map(origin_line, draft.mentions)))),
+        "origins": _distinct(map(origin_line, draft.mentions)),
     }
 
 
 def origin_line(mention: Mention) -> str:
-    """A line of Markdown that says who learned this, when, and in which commit."""
-    role = mention.role if mention.role != mention.author else ""
-    spec = mention.spec if mention.spec != "general" else ""
-    work = ", ".join(filter(None, [f"{spec} {role}".strip(), mention.task and f"task {mention.task}"]))
+    """Returns a line of Markdown that says who learned this, when, and in which commit."""
+    spec = "" if mention.spec == "general" else mention.spec
+    task = f"task {mention.task}" if mention.task else ""
+    work = _join_present(", ", f"{spec} {_stated_role(mention)}".strip(), task)
     if not mention.commit:
         return f"Noted during {inline(work)}" if work else ""
-    who = ", ".join(filter(None, [mention.author, (mention.date or "")[:10], work]))
-    return " ".join(filter(None, [f"`{mention.commit[:10]}`", inline(mention.subject), f"({inline(who)})"]))
+    day = (mention.date or "")[:10]
+    credit = _join_present(", ", mention.author, day, work)
+    return _join_present(" ", f"`{mention.commit[:10]}`", inline(mention.subject), f"({inline(credit)})")
 
 
 def _body(project: Project, draft: Draft, values: dict[str, Any]) -> str:
-    name, folder = f"{draft.type}.md", project.config.templates_dir
+    name = f"{draft.type}.md"
+    folder = project.config.templates_dir
     override = override_of(project, name)
     if override is not None and uses_placeholders(override):
         return fill_placeholders(override, values, sdd_dir=folder.partition("/settings/")[0])
@@ -114,5 +130,22 @@ def _body(project: Project, draft: Draft, values: dict[str, Any]) -> str:
         return render_template(project, name, values)
     except FileNotFoundError:
         project.reporter.warn(f"the built-in template {name} is missing; using a basic structure")
-        parts = [*map(inline, [values["text"], *values["wordings"]]), *map(prose, draft.sections.values())]
-        return tidy("\n\n".join([f"# {inline(draft.title)}", *parts, prose(values["explanation"]), *values["origins"]]))
+        return _basic_body(draft, values)
+
+
+def _basic_body(draft: Draft, values: dict[str, Any]) -> str:
+    paragraphs = [f"# {inline(draft.title)}", inline(values["text"])]
+    paragraphs += map(inline, values["wordings"])
+    paragraphs += map(prose, draft.sections.values())
+    paragraphs.append(prose(values["explanation"]))
+    paragraphs += values["origins"]
+    return tidy("\n\n".join(paragraphs))
+
+
+def _distinct(texts: Iterable[str]) -> list[str]:
+    """Keeps the order, and leaves out empty text."""
+    return [text for text in dict.fromkeys(texts) if text]
+
+
+def _join_present(separator: str, *parts: str | None) -> str:
+    return separator.join(part for part in parts if part)

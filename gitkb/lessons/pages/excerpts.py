@@ -1,0 +1,169 @@
+"""Picks the few lines that a lesson's commit added and that best show the lesson."""
+
+import re
+from textwrap import dedent
+from typing import NamedTuple
+
+from gitkb.git.command import GitError
+from gitkb.git.diffs import Hunk, added_lines
+from gitkb.lessons.model import Mention
+from gitkb.store.project import Project
+from gitkb.text.secrets import find_secret
+from gitkb.text.tokens import terms
+
+_EXCERPT_LINES = 12
+_HUNK_LINES = 200
+_MAX_LINE_LENGTH = 200
+_NOT_WORTH_QUOTING = (
+    r"(?i)(?:^|/)(?:\.env[^/]*|go\.sum|[^/]*(?:[.-]lock(?:\.json|\.yaml)?|\.min\.\w+|\.(?:pem|key|svg|map)))$"
+)
+_IMPORT = r"\s*(?:import\b|from \S+ import\b|#include\b|use [\w:]+.*;|using [\w.]+;|require\b|$)"
+_TEST_OR_DOC = r"(?i)(?:^|[/_.])(?:tests?|specs?|docs?|changelog)(?:[/_.]|$)"
+_SIDE_CHANGE_WEIGHT = 0.3  # Tests, docs and imports come with a fix, and are seldom the fix itself.
+_GAP = "..."
+
+
+class Excerpt(NamedTuple):
+    path: str
+    code: str
+
+    @property
+    def language(self) -> str:
+        name = self.path.rpartition("/")[2]
+        return name.rpartition(".")[2].lower() if "." in name[1:] else ""
+
+
+def find_excerpts(project: Project, anchors: dict[Mention, list[str]]) -> dict[Mention, Excerpt]:
+    """Finds for each mention the added lines that share most words with it, unless they hold a secret."""
+    by_commit = _anchored_mentions_by_commit(project, anchors)
+    if not project.config.excerpts or not by_commit:
+        return {}
+    excerpts = {}
+    diffs = added_lines(project.repo, by_commit, _HUNK_LINES)
+    try:
+        for commit, hunks in project.reporter.track(diffs, "Reading diffs", len(by_commit)):
+            for mention in by_commit[commit]:
+                anchored = [(path, lines) for path, lines in hunks if path in anchors[mention]]
+                best = _best_hunk(mention.text, anchored)
+                if not best:
+                    continue
+                path, lines = best
+                if find_secret("\n".join(lines)):
+                    project.reporter.warn(f"left out the excerpt of commit {commit[:7]}: it holds a secret")
+                else:
+                    excerpts[mention] = _excerpt(mention.text, path, lines)
+    except GitError as error:
+        project.reporter.warn(f"left out some excerpts: {error.message}")
+    return excerpts
+
+
+def _anchored_mentions_by_commit(project: Project, anchors: dict[Mention, list[str]]) -> dict[str, list[Mention]]:
+    by_commit: dict[str, list[Mention]] = {}
+    without_parents = project.repo.shallow_cut()
+    for mention, paths in anchors.items():
+        if paths and mention.commit and mention.commit not in without_parents:
+            by_commit.setdefault(mention.commit, []).append(mention)
+    return by_commit
+
+
+def _best_hunk(text: str, hunks: list[Hunk]) -> Hunk | None:
+    quotable = [hunk for hunk in hunks if _is_quotable(hunk)]
+    if not quotable:
+        return None
+    if len(quotable) == 1:
+        return quotable[0]
+    lesson_terms = set(terms(text))
+    best = max(quotable, key=lambda hunk: _rank(hunk, lesson_terms))
+    return _with_rest_of_file(best, quotable)
+
+
+def _is_quotable(hunk: Hunk) -> bool:
+    path, lines = hunk
+    if not any(line.strip() for line in lines) or re.search(_NOT_WORTH_QUOTING, path):
+        return False
+    is_submodule = lines[0].startswith("Subproject commit ")
+    is_minified = sum(map(len, lines)) > _MAX_LINE_LENGTH * len(lines)
+    return not is_submodule and not is_minified
+
+
+def _rank(hunk: Hunk, lesson_terms: set[str]) -> tuple[float, int]:
+    """Ranks by the words shared with the lesson, and then by how much of an excerpt the hunk fills."""
+    path, lines = hunk
+    shared = lesson_terms.intersection(terms("\n".join(lines)))
+    weight = 1.0
+    if re.search(_TEST_OR_DOC, path):
+        weight *= _SIDE_CHANGE_WEIGHT
+    if _is_only_imports(lines):
+        weight *= _SIDE_CHANGE_WEIGHT
+    return (len(shared) + 1) * weight, min(len(lines), _EXCERPT_LINES)
+
+
+def _is_only_imports(lines: list[str]) -> bool:
+    return all(re.match(_IMPORT, line) for line in lines)
+
+
+def _with_rest_of_file(best: Hunk, hunks: list[Hunk]) -> Hunk:
+    """Joins the file's hunks if they fit: a fix is often a few lines in a few places, and one alone says little."""
+    best_path, best_lines = best
+    runs = []
+    for path, lines in hunks:
+        if path == best_path and (lines is best_lines or not _is_only_imports(lines)):
+            runs.append(lines)
+    gap = min(map(_smallest_indent, runs), key=len) + _GAP
+    joined = list(runs[0])
+    for run in runs[1:]:
+        joined += [gap, *run]
+    return (best_path, joined) if len(joined) <= _EXCERPT_LINES else best
+
+
+def _smallest_indent(lines: list[str]) -> str:
+    indents = [line.removesuffix(line.lstrip()) for line in lines if line.strip()]
+    return min(indents, key=len)
+
+
+def _excerpt(text: str, path: str, lines: list[str]) -> Excerpt:
+    if len(lines) > _EXCERPT_LINES:
+        lines = _best_window(text, lines)
+    code = "\n".join(line[:_MAX_LINE_LENGTH] for line in lines)
+    return Excerpt(path, dedent(code).strip("\n"))
+
+
+def _best_window(text: str, lines: list[str]) -> list[str]:
+    lesson_terms = set(terms(text))
+    shared_by_line = [lesson_terms.intersection(terms(line)) for line in lines]
+
+    def terms_covered(start: int, stop: int) -> int:
+        return len(set().union(*shared_by_line[start:stop]))
+
+    # An excerpt reads best from the start of a block, or from a line with a word of the lesson.
+    starts = [number for number in range(len(lines)) if shared_by_line[number] or _starts_block(lines, number)]
+    start = max(starts, key=lambda number: terms_covered(number, number + _EXCERPT_LINES))
+    stop = start + _EXCERPT_LINES
+    best_coverage = terms_covered(start, stop)
+    if not best_coverage:
+        return lines[start:stop]
+    # The window takes in ends of the blocks around the one that matters. Those that add no word of the lesson go.
+    for blank in _block_breaks(lines, start):
+        if terms_covered(blank + 1, stop) == best_coverage:
+            start = blank + 1
+    for blank in _block_breaks(lines, start):
+        if terms_covered(start, blank) >= best_coverage:
+            return lines[start:blank]
+    return lines[start : start + _EXCERPT_LINES]
+
+
+def _starts_block(lines: list[str], number: int) -> bool:
+    follows_blank = number == 0 or not lines[number - 1].strip()
+    return follows_blank and bool(lines[number].strip())
+
+
+def _block_breaks(lines: list[str], start: int) -> list[int]:
+    """Lists the blank lines in the window at `start` that lie between a block's end and something at the margin."""
+    breaks = []
+    for number in range(start + 1, min(start + _EXCERPT_LINES, len(lines) - 1)):
+        above, line, below = lines[number - 1 : number + 2]
+        ends_block = re.match(r"\s|\W*$", above)
+        starts_at_margin = below[:1].strip()
+        if ends_block and not line.strip() and starts_at_margin:
+            breaks.append(number)
+    return breaks
