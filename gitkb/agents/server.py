@@ -1,17 +1,17 @@
 """The MCP server. Each lesson and recall tool calls a method of `KnowledgeBase`."""
 
-import json
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 from mcp.server import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
-from mcp.types import CallToolResult, TextContent, ToolAnnotations
+from mcp.types import CallToolResult, ToolAnnotations
 
 from gitkb.agents.entries import MCP_KEY
+from gitkb.agents.results import tool_result
 from gitkb.agents.wiki_tools import add_wiki_tools
 from gitkb.api import KnowledgeBase
 from gitkb.errors import GitkbError
@@ -71,15 +71,6 @@ def _opened_project(root: Path) -> Iterator[Project]:
             project.cache.close()
 
 
-def _result(record: Any, base: KnowledgeBase) -> CallToolResult:
-    """Gives a dataclass as the command's JSON would, with a `warnings` key if the call warned of anything."""
-    fields = asdict(record)
-    if base.warnings:
-        fields["warnings"] = base.warnings
-    text = json.dumps(fields, ensure_ascii=False, indent=2)
-    return CallToolResult(content=[TextContent(type="text", text=text)], structured_content=fields)
-
-
 def build_server(root: Path) -> MCPServer:
     server = MCPServer(MCP_KEY, instructions=_INSTRUCTIONS, version=__version__, log_level="WARNING")
     _add_recall_tools(server, root)
@@ -99,7 +90,7 @@ def _add_recall_tools(server: MCPServer, root: Path) -> None:
         """
         with _opened_base(root) as base:
             hits = base.search(query, limit, type=type, category=category)
-            return _result(Hits(hits), base)
+            return tool_result(Hits(hits), base.warnings)
 
     @server.tool(annotations=READS)
     def context(
@@ -118,13 +109,13 @@ def _add_recall_tools(server: MCPServer, root: Path) -> None:
             hits = base.context(
                 paths or [], diff=diff or None, text=text or None, phase=phase, category=category, budget=budget
             )
-            return _result(Hits(hits), base)
+            return tool_result(Hits(hits), base.warnings)
 
     @server.tool(annotations=READS)
     def show(id: str) -> Annotated[CallToolResult, Shown]:
         """One page or lesson in full, with its files and related lessons. `id` is a hit's id or path."""
         with _opened_base(root) as base:
-            return _result(base.show(id), base)
+            return tool_result(base.show(id), base.warnings)
 
 
 def _add_lesson_tools(server: MCPServer, root: Path) -> None:
@@ -134,7 +125,7 @@ def _add_lesson_tools(server: MCPServer, root: Path) -> None:
         with _opened_base(root) as base:
             lessons = base.pending()
             latest = lessons[-limit:] if limit > 0 else []
-            return _result(Pending(latest, len(lessons)), base)
+            return tool_result(Pending(latest, len(lessons)), base.warnings)
 
     @server.tool(annotations=ADDS)
     def record_lesson(
@@ -148,4 +139,4 @@ def _add_lesson_tools(server: MCPServer, root: Path) -> None:
         A pattern says what to do, an incident what went wrong, and a reference is a fact. `spec` names the feature.
         """
         with _opened_base(root) as base:
-            return _result(base.record(type, text, category=category, spec=spec), base)
+            return tool_result(base.record(type, text, category=category, spec=spec), base.warnings)

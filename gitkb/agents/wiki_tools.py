@@ -3,11 +3,12 @@
 from collections.abc import Callable
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 from mcp.server import MCPServer
-from mcp.types import ToolAnnotations
+from mcp.types import CallToolResult, ToolAnnotations
 
+from gitkb.agents.results import tool_result
 from gitkb.store.project import Project
 from gitkb.wiki.approvals import Approvals
 from gitkb.wiki.modes.query import Answer, query
@@ -31,13 +32,14 @@ class Source:
 
 def add_wiki_tools(server: MCPServer, opened: Callable[[], AbstractContextManager[Project]]) -> None:
     @server.tool(annotations=ToolAnnotations(read_only_hint=True, open_world_hint=False))
-    def wiki_query(question: str, limit: int = 5) -> Answer:
+    def wiki_query(question: str, limit: int = 5) -> Annotated[CallToolResult, Answer]:
         """Passages that answer a question from the wiki of outside sources, each with the snapshot it quotes.
 
         When `covered` is false the wiki has no answer: say so, and mark what you add as from outside the wiki.
         """
         with opened() as project:
-            return query(Vault.open(project), question, limit=max(limit, 1), model="none")
+            answer = query(Vault.open(project), question, limit=max(limit, 1), model="none")
+            return tool_result(answer, project.reporter.warnings)
 
     @server.tool(annotations=ToolAnnotations(read_only_hint=False, destructive_hint=False, open_world_hint=True))
     def wiki_ingest(
@@ -73,7 +75,7 @@ def add_wiki_tools(server: MCPServer, opened: Callable[[], AbstractContextManage
     @server.tool(annotations=ToolAnnotations(read_only_hint=False, destructive_hint=False, open_world_hint=False))
     def wiki_synthesize(
         theme: str, summary: str = "", claims: list[dict[str, str]] | None = None, gaps: list[str] | None = None
-    ) -> Synthesized:
+    ) -> Annotated[CallToolResult, Synthesized]:
         """Write, or write again, the wiki's cited page on a theme, in one commit.
 
         `claims` are {"text", "quote", "section": a subtopic}, with quotes from `wiki_query`. Without them, the page
@@ -81,7 +83,8 @@ def add_wiki_tools(server: MCPServer, opened: Callable[[], AbstractContextManage
         """
         with opened() as project:
             given = _digest(summary=summary, claims=claims, gaps=gaps)
-            return synthesize(Vault.open(project), theme, Approvals(), claims=given, model="none")
+            written = synthesize(Vault.open(project), theme, Approvals(), claims=given, model="none")
+            return tool_result(written, project.reporter.warnings)
 
 
 def _digest(**parts: object) -> Digest | None:

@@ -17,6 +17,7 @@ def edit_text(repo: Repository, text: str, file_name: str) -> str:
         path = Path(folder, file_name)
         path.write_text(text, encoding="utf-8")
         # As in git, the setting is a shell command, and may hold arguments.
-        if status := subprocess.run(["sh", "-c", f'{editor} "$@"', editor, path], check=False).returncode:
+        status = subprocess.run(["sh", "-c", f'{editor} "$@"', editor, path], check=False).returncode
+        if status:
             raise GitkbError(f"the editor ({editor}) ended with status {status}", hint="the edit was not used")
         return decode(read_limited(path, MAX_PAGE_BYTES))

@@ -19,7 +19,9 @@ class _ActionParser(CommandParser):
     def parse_known_args(self, *args: Any, **options: Any) -> Any:
         """Claude Code takes a usage error's exit status 2 as an order to block, so the hook ignores what is extra."""
         parsed, extra = super().parse_known_args(*args, **options)
-        return parsed, [] if self.get_default("action") is _hook else extra
+        if self.get_default("action") is _hook:
+            return parsed, []
+        return parsed, extra
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -30,9 +32,9 @@ def configure(parser: ArgumentParser) -> None:
         ("hook", _hook, "answer one Claude Code hook event from stdin; always exits 0"),
         ("refresh", _refresh, "bring the search index up to date now, as the hook does in the background"),
     ):
-        actions.add_parser(name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.").set_defaults(
-            action=action
-        )
+        description = f"{summary[0].upper()}{summary[1:]}."
+        action_parser = actions.add_parser(name, help=summary, description=description)
+        action_parser.set_defaults(action=action)
     local = "put the hooks in .claude/settings.local.json, for you alone"
     actions.choices["install"].add_argument("--local", action="store_true", help=local)
 
@@ -47,8 +49,13 @@ def _install(args: Namespace, out: Output) -> None:
     from gitkb.store.project import Project
 
     changes = install(Project.open(reporter=out), local=args.local)
-    closing = "Restart Claude Code to load them." + ("" if args.local else " Commit them to share the set-up.")
-    out.show(changes, lambda _: _render(changes, "Wrote", closing if changes.changed else "Already installed."))
+    if not changes.changed:
+        closing = "Already installed."
+    elif args.local:
+        closing = "Restart Claude Code to load them."
+    else:
+        closing = "Restart Claude Code to load them. Commit them to share the set-up."
+    out.show(changes, lambda _: _render(changes, "Wrote", closing))
 
 
 def _uninstall(args: Namespace, out: Output) -> None:
@@ -75,7 +82,9 @@ def _hook(args: Namespace, out: Output) -> None:
 
         if os.isatty(0):
             out.note("This reads a Claude Code hook event on stdin. 'gitkb agent install' sets that up.")
-        elif reply := answer(sys.stdin.buffer.read(MAX_EVENT_BYTES + 1)):
+            return
+        reply = answer(sys.stdin.buffer.read(MAX_EVENT_BYTES + 1))
+        if reply:
             print(json.dumps(reply))
     except Exception as error:  # Whatever goes wrong here, the agent's work goes on.
         if os.environ.get("GITKB_DEBUG"):
