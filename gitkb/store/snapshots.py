@@ -111,7 +111,8 @@ def _current_fingerprint(folder: Path) -> str:
 
 
 def _start_git(snapshot: Snapshot, index: Path, command: tuple[str, ...]) -> subprocess.Popen[bytes]:
-    options = [f"--git-dir={snapshot.git_dir}", "--work-tree=."]
+    # Git finds the repository by itself, since naming it would skip the check that its owner is trusted.
+    options = ["--work-tree=."]
     for setting in _SETTINGS:
         options += ["-c", setting]
     return Git(snapshot.folder).start(*options, *command, env={"GIT_INDEX_FILE": str(index)})

@@ -4,6 +4,7 @@ import time
 
 import pytest
 
+from gitkb.git.repository import Repository
 from gitkb.store.lookahead import fingerprint_ahead, looking_ahead
 from gitkb.store.snapshots import Snapshot, save_snapshot
 from gitkb.store.stamps import fingerprint_of, scan
@@ -83,6 +84,21 @@ def test_a_damaged_snapshot_vouches_for_nothing_and_is_replaced(saved, damage):
     save_snapshot(saved)
     save_snapshot(saved)
     assert ahead(saved.folder) == saved.fingerprint
+
+
+def test_a_repository_whose_owner_git_distrusts_is_not_looked_at(saved, monkeypatch):
+    monkeypatch.setenv("GIT_TEST_ASSUME_DIFFERENT_OWNER", "1")
+    assert ahead(saved.folder) is None
+
+
+def test_a_linked_worktree_has_its_own_snapshot(plain, monkeypatch):
+    other = plain.worktree("other")
+    other.write("knowledge/one.md", "One\n")
+    snapshot = snapshot_of(other.path / "knowledge", Repository.discover(other.path).git_dir)
+    snapshot.label_file.parent.mkdir(exist_ok=True)
+    save_snapshot(snapshot)
+    monkeypatch.chdir(other.path)
+    assert ahead(snapshot.folder) == snapshot.fingerprint
 
 
 def test_a_hand_edit_in_a_large_base_is_seen_at_once(plain):
