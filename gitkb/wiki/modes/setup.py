@@ -13,7 +13,7 @@ from gitkb.store.config import CONFIG_PATH, FORMAT, MAX_CONFIG_BYTES, parse_conf
 from gitkb.store.files import inside, read_limited, write_atomically
 from gitkb.store.project import Project
 from gitkb.store.templates import render_template
-from gitkb.text.file_style import saved_like
+from gitkb.text.file_style import FileStyle, saved_like
 from gitkb.text.plain import decode
 from gitkb.text.tokens import slug
 from gitkb.version import __version__
@@ -206,5 +206,8 @@ def _write_pointer(project: Project, folder: str) -> list[str]:
 
 def _with_lines(ignores: bytes, lines: list[str]) -> bytes:
     present = {line.strip("/") for line in decode(ignores).split()}
-    missing = "".join(f"{line}\n" for line in lines if line.strip("/") not in present)
-    return ignores + (b"\n" if missing and ignores[-1:] not in (b"", b"\n") else b"") + missing.encode()
+    newline = FileStyle.of(ignores).newline
+    missing = "".join(line + newline for line in lines if line.strip("/") not in present)
+    if missing and ignores and not ignores.endswith(b"\n"):
+        missing = newline + missing
+    return ignores + missing.encode()
