@@ -3,9 +3,11 @@
 import dataclasses
 import inspect
 import json
+import re
+import subprocess
+import sys
 
 import gitkb
-from gitkb.cli.commands import SUMMARIES
 from gitkb.cli.parser import load_command
 
 
@@ -53,7 +55,8 @@ def _parameters(method):
 def commands():
     """Gives the flags of each command and subcommand, separated by spaces."""
     flags = {}
-    for name in SUMMARIES:
+    usage = subprocess.check_output([sys.executable, "-P", "-m", "gitkb", "--help"], text=True)
+    for name in re.findall(r"(?m)^ +([a-z]+) {2,}\S", usage):
         _, parser = load_command(name)
         flags.update(_flags(name, parser))
     return flags
