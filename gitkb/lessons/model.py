@@ -30,18 +30,23 @@ def occurrences_by_id(mentions: Iterable[Mention]) -> dict[str, Occurrences]:
     """Drops mere copies. Amend, rebase and cherry-pick keep the author and date, so those tell a repeat from one."""
     distinct: dict[str, dict[tuple[str | None, ...], Mention]] = {}
     for mention in mentions:
-        origin = (mention.author, mention.date) if mention.commit else (mention.spec, mention.role, mention.task)
-        distinct.setdefault(mention.id, {}).setdefault(origin, mention)
-    return {id_: _originals(list(found.values())) for id_, found in distinct.items()}
+        origin: tuple[str | None, ...] = (mention.author, mention.date)
+        if not mention.commit:
+            origin = (mention.spec, mention.role, mention.task)
+        by_origin = distinct.setdefault(mention.id, {})
+        by_origin.setdefault(origin, mention)
+    return {id_: _originals(list(by_origin.values())) for id_, by_origin in distinct.items()}
 
 
 def _originals(mentions: Occurrences) -> Occurrences:
+    """Drops the subjects that a merge listed, and the buffer's lines that repeat a commit of the same spec."""
     if len(mentions) == 1:
         return mentions
     mentions = [mention for mention in mentions if not mention.listed] or mentions[:1]
     committed = [mention for mention in mentions if mention.commit]
-    specs = {mention.spec for mention in committed}
-    return committed + [mention for mention in mentions if not mention.commit and mention.spec not in specs]
+    committed_specs = {mention.spec for mention in committed}
+    by_hand = [mention for mention in mentions if mention.spec not in committed_specs]
+    return committed + by_hand
 
 
 def stated_category(mentions: Iterable[Mention], categories: Collection[str]) -> str | None:

@@ -55,10 +55,12 @@ def add_page(
 ) -> Added:
     """`answers` holds sections and metadata, by their names in the template. Whatever is not given is guessed."""
     kind = checked_type(kind)
-    if tag := read_tag(one_line(text)):  # pasted from a commit or the buffer
+    tag = read_tag(one_line(text))
+    if tag:  # The text was pasted from a commit or the buffer.
         if tag.type != kind:
             raise GitkbError(f"the text is tagged [{tag.type.upper()}], but the type is {kind}", "mend one of them")
-        text, category = read_source(tag.text)[0], category or tag.category
+        text, _ = read_source(tag.text)
+        category = category or tag.category
     text = checked_text(text)
     category = category.strip().lower() if category else None
     refuse_unknown_category(category, project.config)
@@ -69,7 +71,8 @@ def add_page(
         anchors = list(dict.fromkeys([*paths, *draft.paths]))
         draft = draft._replace(details={**draft.details, **details}, sections=sections, paths=anchors)
         prefix = f"{kind}-{draft.category}-"
-        path = _free_path(project, prefix + (name or name_of(draft) or draft.mentions[0].id).removeprefix(prefix))
+        name = name or name_of(draft) or draft.mentions[0].id
+        path = _free_path(project, prefix + name.removeprefix(prefix))
         changes.write(path, _with_every_answer(project, draft))
         commit = changes.commit(project.config.subject("add", "docs(knowledge): add {page}", page=stem_of(path)))
         refresh_buffer(project)
@@ -89,7 +92,7 @@ def _draft(project: Project, said: Mention) -> Draft:
 
 
 def sorted_answers(kind: str, answers: Mapping[str, str]) -> tuple[dict[str, object], dict[str, str]]:
-    """The metadata, and the sections. Refuses an answer that is neither."""
+    """Sorts the answers into metadata and sections, and refuses one that is neither."""
     details: dict[str, object] = {}
     sections = {}
     for key, answer in answers.items():
@@ -111,8 +114,9 @@ def _detail(key: str, answer: str, allowed: Sequence[str]) -> str | list[str]:
     if not allowed:
         return answer
     values = answer.lower().replace(",", " ").split() if key == "phases" else [answer.lower()]
-    if wrong := [value for value in values if value not in allowed]:
-        raise GitkbError(f"'{wrong[0]}' is not a value of {key}", hint=f"the values are: {', '.join(allowed)}")
+    for value in values:
+        if value not in allowed:
+            raise GitkbError(f"'{value}' is not a value of {key}", hint=f"the values are: {', '.join(allowed)}")
     return list(dict.fromkeys(values)) if key == "phases" else values[0]
 
 

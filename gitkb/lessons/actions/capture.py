@@ -4,7 +4,7 @@ import time
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from itertools import islice
+from itertools import chain, islice
 
 from gitkb.errors import GitkbError
 from gitkb.git.history import MAX_MESSAGE_BYTES
@@ -62,42 +62,64 @@ def capture(
     if text.count("\n") > MAX_REPORT_LINES:
         raise GitkbError(f"the report is over the limit of {MAX_REPORT_LINES:,} lines", hint="split or shorten it")
     reports = parse_reports(text, project.config.trailers)
-    for line, hint in islice(near_misses(line for report in reports for line in report.unread), _MAX_WARNINGS):
-        project.reporter.warn(f"not a lesson: {shorten(redact(line), 70)}; {hint}")
-    for fault in dict.fromkeys(fault for report in reports for fault in report.faults):
-        project.reporter.warn(fault)
+    _warn_of_unread_lines(project, reports)
     reports = [report for report in reports if report.mentions]
-    _refuse_too_much("".join({mention.text for report in reports for mention in report.mentions}))
+
     defaults = [one_line(value or "") for value in (spec, role, task)]
-    mentions = [with_source(mention, *defaults) for report in reports for mention in report.mentions]
-    if "\ufffd" in ("".join(mention.text for mention in mentions) or text):
+    mentions: list[Mention] = []
+    for report in reports:
+        mentions += [with_source(mention, *defaults) for mention in report.mentions]
+    lesson_texts = "".join({mention.text for mention in mentions})
+    _refuse_oversized(lesson_texts)
+    if "\ufffd" in (lesson_texts or text):
         raise GitkbError("the report is not UTF-8 text", hint="convert it, for example with iconv")
     if not mentions:
         return Captured([])
     for mention in mentions:
         refuse_secret(trailer_line(mention), "a lesson in the report")
         refuse_unknown_category(mention.category, project.config)
+    return _commit_new_lessons(project, reports, mentions)
+
+
+def _warn_of_unread_lines(project: Project, reports: Sequence[Report]) -> None:
+    unread = chain.from_iterable(report.unread for report in reports)
+    for line, hint in islice(near_misses(unread), _MAX_WARNINGS):
+        project.reporter.warn(f"not a lesson: {shorten(redact(line), 70)}; {hint}")
+    faults = chain.from_iterable(report.faults for report in reports)
+    for fault in dict.fromkeys(faults):
+        project.reporter.warn(fault)
+
+
+def _commit_new_lessons(project: Project, reports: Sequence[Report], mentions: Sequence[Mention]) -> Captured:
     with transaction(project.repo, "capture") as changes:
         earlier = history_mentions(project, {mention.id for mention in mentions})
-        seen = {_origin(mention) for mention in earlier}
-        new = list({_origin(mention): mention for mention in mentions if _origin(mention) not in seen}.values())
-        repeats = sum(_origin(mention) in seen for mention in mentions)
+        captured = {_identity(mention) for mention in earlier}
+        new = {}
+        repeats = 0
+        for mention in mentions:
+            identity = _identity(mention)
+            if identity in captured:
+                repeats += 1
+            else:
+                new[identity] = mention
         if not new:
             return Captured([], None, repeats)
-        _outlast(earlier)
-        commit = changes.commit(_message(project, reports, new))
-        lessons = as_lessons(occurrences_by_id(scan(project, [f"{commit}^!"])), project.config.categories)
+
+        _wait_for_next_second(earlier)
+        commit = changes.commit(_message(project, reports, list(new.values())))
+        committed = occurrences_by_id(scan(project, [f"{commit}^!"]))
+        lessons = as_lessons(committed, project.config.categories)
         refresh_buffer(project)
     return Captured(lessons, commit, repeats)
 
 
-def _origin(mention: Mention) -> tuple[str, str]:
-    """Equal before and after a commit, which writes the source in one form and lets the author fill an empty role."""
+def _identity(mention: Mention) -> tuple[str, str]:
+    """Gives a key that survives a commit, which writes the source in one form and lets the author fill the role."""
     role = "" if mention.role == mention.author else mention.role
     return mention.id, source_suffix(mention._replace(role=role, commit=None))
 
 
-def _outlast(earlier: Iterable[Mention]) -> None:
+def _wait_for_next_second(earlier: Iterable[Mention]) -> None:
     """Author and date tell a repeat from a copy, so two agents' reports of one lesson must not share a second."""
     now = time.time()
     if any(mention.date and datetime.fromisoformat(mention.date).timestamp() == int(now) for mention in earlier):
@@ -113,10 +135,10 @@ def _message(project: Project, reports: Sequence[Report], mentions: Sequence[Men
     body = [f"{label}: {shorten(redact(note), _MAX_NOTE_LENGTH)}" for label, note in notes if note]
     paragraphs = [project.config.subject("capture", default, **fields), *body, "\n".join(map(trailer_line, mentions))]
     message = "\n\n".join(paragraphs)
-    _refuse_too_much(message)
+    _refuse_oversized(message)
     return message
 
 
-def _refuse_too_much(text: str) -> None:
+def _refuse_oversized(text: str) -> None:
     if len(text.encode(errors="replace")) >= MAX_MESSAGE_BYTES:
         raise GitkbError(f"the lessons are over the limit of {size_label(MAX_MESSAGE_BYTES)}", hint="split the report")

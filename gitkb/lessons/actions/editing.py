@@ -17,7 +17,7 @@ FOLDED_HEADING = "## Folded from: "
 
 
 def page_bytes(project: Project, page: Page) -> bytes:
-    """The file as it is, with its line ends and comments, also where a sparse checkout leaves it out."""
+    """Reads the file as it is, with its line ends and comments, also where a sparse checkout leaves it out."""
     if page.problem:
         raise GitkbError(page.problem, hint="mend the page first; 'gitkb lint' says how")
     try:
@@ -27,13 +27,23 @@ def page_bytes(project: Project, page: Page) -> bytes:
 
 
 def source_entries(data: bytes) -> list[Any]:
-    """A page's `sources` as written, with any keys that people added."""
+    """Gives a page's `sources` as written, with any keys that people added."""
     entries = (frontmatter.parse(decode(data)).meta or {}).get("sources")
-    return entries if isinstance(entries, list) else [entries] if entries else []
+    if isinstance(entries, list):
+        return entries
+    return [entries] if entries else []
 
 
 def pages_linking_to(pages: Iterable[Page], paths: Collection[str]) -> list[Page]:
-    gone = dict.fromkeys(paths, "gone.md")
-    names = {name for path in paths for name in (stem_of(path), quote(stem_of(path)))}
-    naming = (page for page in pages if page.path not in paths and any(name in page.body for name in names))
-    return [page for page in naming if relinked(page.body, page.path, gone) != page.body]
+    """Finds the other pages that link to any of these."""
+    stems = {stem_of(path) for path in paths}
+    spellings = stems | {quote(stem) for stem in stems}
+    moved_away = dict.fromkeys(paths, "gone.md")
+    linking = []
+    for page in pages:
+        if page.path in paths or not any(spelling in page.body for spelling in spellings):
+            continue
+        # A page links there if moving the files would change it.
+        if relinked(page.body, page.path, moved_away) != page.body:
+            linking.append(page)
+    return linking

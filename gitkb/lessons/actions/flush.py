@@ -51,12 +51,12 @@ def flush(
             result = replace(result, commit=changes.commit(_message(project, result, wave)))
         elif pages:
             changes.stage()
-        del pages
+        del pages  # Frees their text before the candidates are clustered.
         return replace(result, candidates=as_candidates(refresh_buffer(project)))
 
 
 def make_pages(project: Project, lessons: Iterable[Occurrences]) -> tuple[dict[str, str], int]:
-    """The text of each new page by its path, and how many lessons they hold. Nothing is written."""
+    """Gives the text of each new page by its path, and how many lessons they hold. Nothing is written."""
     from gitkb.lessons.pages.drafts import draft_pages
     from gitkb.lessons.pages.rendering import page_path, render_page
 
@@ -78,7 +78,8 @@ def _lessons(project: Project, from_range: str | None) -> Iterable[Occurrences]:
 
 def _pass_gate(project: Project, command: str) -> None:
     """Runs before the lock is taken, as a test suite may be slow. Its output stays out of stdout, for --json."""
-    if status := subprocess.run(command, shell=True, cwd=project.root, stdout=_STDERR, check=False).returncode:
+    status = subprocess.run(command, shell=True, cwd=project.root, stdout=_STDERR, check=False).returncode
+    if status:
         raise GitkbError(f"the gate failed with exit status {status}: {command}", hint="nothing was flushed")
 
 
@@ -90,4 +91,6 @@ def _message(project: Project, result: FlushResult, wave: int | None) -> str:
         subject = project.config.subject("flush_wave", "docs(knowledge): flush {lessons} from Wave {wave}", **fields)
     names = [f"- {shorten(path.rpartition('/')[2], 96)}" for path in result.pages[:_LISTED_IN_MESSAGE]]
     more = len(result.pages) - len(names)
-    return "\n".join([subject, "", *names, *([f"- and {more:,} more"] if more else [])])
+    if more:
+        names.append(f"- and {more:,} more")
+    return "\n".join([subject, "", *names])

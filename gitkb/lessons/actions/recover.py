@@ -28,12 +28,10 @@ class Recovered:
 
 def recover(project: Project, ids: Sequence[str] = (), *, apply: bool = False) -> Recovered:
     if not apply:
-        return Recovered(as_lessons(_chosen(project, ids), project.config.categories))
+        return Recovered(as_lessons(_lessons_to_recover(project, ids), project.config.categories))
     with transaction(project.repo, "recover lessons") as changes:
-        lost, commit = _chosen(project, ids), None
-        for id_ in [id_ for id_, mentions in lost.items() if find_secret(trailer_line(mentions[0]))]:
-            project.reporter.warn(f"left out lesson {id_}: it holds a secret")
-            del lost[id_]
+        lost = _without_secrets(project, _lessons_to_recover(project, ids))
+        commit = None
         lines = [trailer_line(mentions[0]) for mentions in lost.values()]
         for start in range(0, len(lines), _LESSONS_PER_COMMIT):
             batch = lines[start : start + _LESSONS_PER_COMMIT]
@@ -45,9 +43,24 @@ def recover(project: Project, ids: Sequence[str] = (), *, apply: bool = False) -
 
 
 def dropped_since(project: Project, old_tips: Iterable[str]) -> dict[str, Occurrences]:
-    """Unsettled lessons that these commits reach and HEAD does not."""
+    """Finds the unsettled lessons that these commits reach and HEAD does not."""
+    mentions = scan(project, [*old_tips, *_excluding_head(project)], ["--ignore-missing"])
+    return _not_in_history(project, mentions)
+
+
+def _excluding_head(project: Project) -> list[str]:
     head = project.repo.head
-    return _not_in_history(project, scan(project, [*old_tips, *([f"^{head}"] if head else [])], ["--ignore-missing"]))
+    return [f"^{head}"] if head else []
+
+
+def _without_secrets(project: Project, lessons: dict[str, Occurrences]) -> dict[str, Occurrences]:
+    safe = {}
+    for id_, mentions in lessons.items():
+        if find_secret(trailer_line(mentions[0])):
+            project.reporter.warn(f"left out lesson {id_}: it holds a secret")
+        else:
+            safe[id_] = mentions
+    return safe
 
 
 def _not_in_history(project: Project, mentions: Iterable[Mention]) -> dict[str, Occurrences]:
@@ -55,17 +68,19 @@ def _not_in_history(project: Project, mentions: Iterable[Mention]) -> dict[str, 
     return unsettled(project, (mention for mention in mentions if mention.id not in reachable))
 
 
-def _chosen(project: Project, prefixes: Sequence[str]) -> dict[str, Occurrences]:
+def _lessons_to_recover(project: Project, prefixes: Sequence[str]) -> dict[str, Occurrences]:
     """A lesson that is asked for by id comes back even if another branch still has it."""
-    gone = _gone(project)
+    lost = _lost_from_head(project)
     if prefixes:
-        return {id_: gone[id_] for id_ in (resolve_id(prefix, gone, "lost lesson", "recover") for prefix in prefixes)}
-    for mention in _elsewhere(project) if gone else ():
-        gone.pop(mention.id, None)
-    return gone
+        ids = [resolve_id(prefix, lost, "lost lesson", listed_by="recover") for prefix in prefixes]
+        return {id_: lost[id_] for id_ in ids}
+    if lost:
+        for mention in _on_other_branches(project):
+            lost.pop(mention.id, None)
+    return lost
 
 
-def _gone(project: Project) -> dict[str, Occurrences]:
+def _lost_from_head(project: Project) -> dict[str, Occurrences]:
     repo = project.repo
     # A deleted branch takes its reflog along. That of the work tree where it was made still has its commits.
     heads = ["main-worktree/HEAD", *(f"worktrees/{path.name}/HEAD" for path in repo.common_dir.glob("worktrees/*"))]
@@ -75,11 +90,13 @@ def _gone(project: Project) -> dict[str, Occurrences]:
     return _not_in_history(project, [*in_reflog, *journal_mentions(project)])
 
 
-def _elsewhere(project: Project) -> list[Mention]:
-    """What may yet be merged. That leaves out stashes and tags, and this branch's copy that the next push replaces."""
+def _on_other_branches(project: Project) -> list[Mention]:
+    """Finds what may yet be merged: not stashes or tags, nor this branch's copy that the next push replaces."""
     repo = project.repo
     trees = repo.worktrees()
-    tips = [*(tree.head for tree in trees if tree.head), *([f"^{repo.head}"] if repo.head else [])]
-    own_copies = (f"--exclude=*/{name}" for name in (repo.branch, "HEAD"))
-    on_branches = scan(project, tips, ["--branches", *own_copies, "--remotes"])
-    return on_branches + [m for tree in trees for m in lessons_added_to(tree.path / project.config.buffer)]
+    tips = [tree.head for tree in trees if tree.head]
+    own_copies = [f"--exclude=*/{name}" for name in (repo.branch, "HEAD")]
+    mentions = scan(project, tips + _excluding_head(project), ["--branches", *own_copies, "--remotes"])
+    for tree in trees:
+        mentions += lessons_added_to(tree.path / project.config.buffer)
+    return mentions

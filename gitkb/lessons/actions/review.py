@@ -18,7 +18,7 @@ from gitkb.lessons.syntax.names import resolve_id
 from gitkb.lessons.syntax.tags import read_source, read_tag
 from gitkb.lessons.syntax.wording import checked_text, refuse_secret, refuse_unknown_category
 from gitkb.store.project import Project
-from gitkb.store.transaction import transaction
+from gitkb.store.transaction import Transaction, transaction
 from gitkb.text.keys import lesson_id
 from gitkb.text.plain import counted, one_line
 
@@ -84,23 +84,36 @@ def review(
         waiting = pending(project) if proposals is None else unsettled(project, proposals)
         decisions = _resolved(project, decisions, waiting, skip_settled=skip_settled)
         accepted: dict[str, Occurrences] = {}
-        for id_, action, text in decisions:
-            mentions = waiting[id_]
-            if action == "accept":
-                refuse_secret(mentions[0].text, f"lesson {id_}")
-            kept = _reworded(project, mentions, text) if action == "edit" else mentions
-            if action == "discard" or kept[0].id != id_:
-                reason = REWORDED_AS + kept[0].id if action == "edit" else None
-                write_discard(changes, id_, mentions[0].type, mentions[0].text, reason)
-            if action != "discard" and kept[0].id not in settled(project):
+        for decision in decisions:
+            kept = _apply(project, changes, decision, waiting[decision.id])
+            if kept and kept[0].id not in settled(project):
                 accepted.setdefault(kept[0].id, []).extend(kept)
         pages, _ = make_pages(project, accepted.values())
         for path, page in pages.items():
             changes.write(path, page)
         commit = changes.commit(_message(project, decisions)) if decisions else None
         refresh_buffer(project)
-    ids = {action: [d.id for d in decisions if d.action == action] for action in ("accept", "edit", "discard")}
+
+    ids: dict[str, list[str]] = {"accept": [], "edit": [], "discard": []}
+    for decision in decisions:
+        ids[decision.action].append(decision.id)
     return Reviewed(ids["accept"], ids["edit"], ids["discard"], sorted(pages), commit)
+
+
+def _apply(project: Project, changes: Transaction, decision: Decision, mentions: Occurrences) -> Occurrences | None:
+    """Discards a wording that is given up, and gives what is to become a page."""
+    first = mentions[0]
+    if decision.action == "accept":
+        refuse_secret(first.text, f"lesson {first.id}")
+        return mentions
+    if decision.action == "discard":
+        write_discard(changes, first.id, first.type, first.text)
+        return None
+    reworded = _reworded(project, mentions, decision.text)
+    new_id = reworded[0].id
+    if new_id != first.id:
+        write_discard(changes, first.id, first.type, first.text, REWORDED_AS + new_id)
+    return reworded
 
 
 def _resolved(

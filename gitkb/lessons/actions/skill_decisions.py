@@ -87,7 +87,8 @@ def reject(project: Project, wanted: str) -> Rejected:
 
 def skill_paths(project: Project, name: str) -> list[str]:
     """Where a new skill of this name goes. Refuses a name that is reserved, invalid or taken."""
-    if prefix := project.config.reserved_prefix_of(name):
+    prefix = project.config.reserved_prefix_of(name)
+    if prefix:
         message = f"blocked: '{prefix}' is a reserved prefix, so no skill may be named '{name}'"
         raise GitkbError(message, hint="choose another name")
     if not is_skill_name(name) or not name.isascii():

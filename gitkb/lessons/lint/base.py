@@ -17,12 +17,12 @@ def twin_pages(scope: Scope) -> Iterator[Problem]:
     for page in scope.pages:
         others = ((id_, path) for id_ in page.lessons for path in holders.get(id_, ()) if path != page.path)
         # Each pair is reported once, on its later page.
-        twins = (
-            (id_, path) for id_, path in others if (path < page.path or path not in in_scope) and scope.exists(path)
-        )
-        if twin := next(twins, None):
-            hint = f"join them: gitkb fold {twin[1]} {page.path}"
-            yield Problem(page.path, f"lesson {twin[0]} is also on {twin[1]}", hint=hint)
+        for id_, path in others:
+            # Of two twins in scope, only the later one is reported.
+            if (path < page.path or path not in in_scope) and scope.exists(path):
+                hint = f"join them: gitkb fold {path} {page.path}"
+                yield Problem(page.path, f"lesson {id_} is also on {path}", hint=hint)
+                break
 
 
 def removed_pages(scope: Scope) -> Iterator[Problem]:

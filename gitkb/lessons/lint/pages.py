@@ -20,6 +20,9 @@ _TEXT_FIELDS = (*_REQUIRED, "discovered_phase", "should_detect_at", "severity", 
 _LIST_FIELDS = ("lessons", "keywords", "paths", "phases")
 _JINJA_LEFTOVER = r"\{\{ *[a-z_]\w{0,63}(?: *\| *\w{1,32})* *\}\}"
 
+# The key at fault, a message and a hint.
+_Fault = tuple[str, str, str]
+
 
 def size(scope: Scope) -> Iterator[Problem]:
     for path, data in scope.contents.items():
@@ -40,10 +43,21 @@ def front_matter(scope: Scope) -> Iterator[Problem]:
                 yield Problem(file.path, redact(message), file.document.line_of(key), hint, file.severity)
 
 
-def _field_faults(file: File, meta: dict[str, Any], categories: Sequence[str]) -> Iterator[tuple[str, str, str]]:
-    for key in _REQUIRED if not file.severity else ():
+def _field_faults(file: File, meta: dict[str, Any], categories: Sequence[str]) -> Iterator[_Fault]:
+    if not file.severity:  # A page that predates gitkb's rules may leave these out.
+        yield from _missing_fields(meta)
+    yield from _wrong_shapes(meta)
+    yield from _unknown_choices(meta, categories)
+    yield from _malformed_values(meta)
+
+
+def _missing_fields(meta: dict[str, Any]) -> Iterator[_Fault]:
+    for key in _REQUIRED:
         if not str(meta.get(key) or "").strip():
             yield key, f"'{key}' is missing", f"add a line '{key}: ...' to the front matter"
+
+
+def _wrong_shapes(meta: dict[str, Any]) -> Iterator[_Fault]:
     for key in _TEXT_FIELDS:
         if not isinstance(meta.get(key), str | None):
             yield key, f"'{key}' must be text", "put the value in quotes"
@@ -51,19 +65,29 @@ def _field_faults(file: File, meta: dict[str, Any], categories: Sequence[str]) -
         value = meta.get(key)
         if isinstance(value, dict) or (isinstance(value, list) and not all(isinstance(item, str) for item in value)):
             yield key, f"'{key}' must be a list of text", f"write it as {key}: [first, second]"
-    allowed = {"type": TYPES, "category": categories, "severity": SEVERITIES}
-    for key, values in (allowed | dict.fromkeys(("phases", "discovered_phase", "should_detect_at"), PHASES)).items():
+
+
+def _unknown_choices(meta: dict[str, Any], categories: Sequence[str]) -> Iterator[_Fault]:
+    single_choices = {"type": TYPES, "category": categories, "severity": SEVERITIES}
+    phase_choices = dict.fromkeys(("phases", "discovered_phase", "should_detect_at"), PHASES)
+    for key, choices in (single_choices | phase_choices).items():
         given = meta.get(key)
-        for value in [given.strip()] if key in allowed and isinstance(given, str) and given else listed(given):
-            if value.lower() not in values:
-                yield key, f"'{value[:80]}' is not a valid {key.removesuffix('s')}", f"use one of: {', '.join(values)}"
+        is_one_value = key in single_choices and isinstance(given, str)
+        values = [str(given).strip()] if given and is_one_value else listed(given)
+        for value in values:
+            if value.lower() not in choices:
+                yield key, f"'{value[:80]}' is not a valid {key.removesuffix('s')}", f"use one of: {', '.join(choices)}"
+
+
+def _malformed_values(meta: dict[str, Any]) -> Iterator[_Fault]:
     for id_ in listed(meta.get("lessons")):
         if not re.fullmatch(ID_PATTERN, id_.lower()):
             yield "lessons", f"'{id_[:80]}' is not a lesson's id", "an id is k and 12 hex digits"
     sources = meta.get("sources") or []
     if not isinstance(sources, list) or not all(isinstance(source, dict | str) for source in sources):
         yield "sources", "'sources' must be a list", "start each source with '- '"
-    if isinstance(verified := meta.get("last_verified"), str) and verified.strip() and not _is_date(verified):
+    verified = meta.get("last_verified")
+    if isinstance(verified, str) and verified.strip() and not _is_date(verified):
         yield "last_verified", f"'{verified[:80]}' is not a date", "write it as YYYY-MM-DD"
 
 
@@ -104,7 +128,8 @@ def placeholders(scope: Scope) -> Iterator[Problem]:
                 lines.append((number, line))  # Alone on its line, it is left over even inside a code block.
         lines += [(first + number, without_code_spans(line)) for number, line in unfenced_lines(file.document.body)]
         for number, line in dict(lines).items():
-            if (found := re.search(f"{PLACEHOLDER}|{_JINJA_LEFTOVER}", line)) and found[0] not in quoted:
+            found = re.search(f"{PLACEHOLDER}|{_JINJA_LEFTOVER}", line)
+            if found and found[0] not in quoted:
                 hint = "fill it in or delete the line; if it is meant, put it in backticks"
                 yield Problem(file.path, f"the placeholder {found[0]} is left over", number, hint, file.severity)
 

@@ -41,7 +41,9 @@ def _faults(meta: dict[str, Any], folder: str) -> Iterator[tuple[str, str, str]]
     for key in ("name", "description"):
         if not isinstance(meta.get(key), str) or not meta[key].strip():
             yield key, f"'{key}' is missing, or is not text", f"add a line '{key}: ...' to the front matter"
-    if isinstance(name := meta.get("name"), str) and (name := unicodedata.normalize("NFKC", name.strip())):
+    name = meta.get("name")
+    if isinstance(name, str) and name.strip():
+        name = unicodedata.normalize("NFKC", name.strip())
         if not is_skill_name(name):
             hint = f"use up to {MAX_NAME_LENGTH} lower-case letters, digits and single hyphens"
             yield "name", f"'{name[:80]}' is not a valid name", hint
@@ -60,7 +62,8 @@ def reserved_namespace(scope: Scope) -> Iterator[Problem]:
     repo = scope.project.repo
     for path in filter(scope.is_skill, scope.contents):
         folder = os.path.dirname(path)
-        if prefix := scope.config.reserved_prefix_of(os.path.basename(folder)):
+        prefix = scope.config.reserved_prefix_of(os.path.basename(folder))
+        if prefix:
             tips = filter(None, [repo.head, *repo.merge_heads()])
             if not any(repo.git.run("ls-tree", tip, "--", literal(path)) for tip in tips):
                 hint = "rename the skill's folder, or list it under allowed_skills in the config"

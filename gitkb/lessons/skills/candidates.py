@@ -59,7 +59,7 @@ def as_candidates(groups: Iterable[Group]) -> list["Candidate"]:
 
 
 def candidate_groups(project: Project) -> list[Group]:
-    """Those that nobody has approved or rejected, the most frequent first."""
+    """Finds the candidates that nobody has approved or rejected, the most frequent first."""
     # A hand-written page has an id of its own, and may have a lesson's very words for its title.
     by_text: dict[str, list[Tally]] = {}
     stated: dict[str, str] = {}
@@ -77,18 +77,25 @@ def candidate_groups(project: Project) -> list[Group]:
     candidates = []
     for theme in themes:
         members = [tally for text in theme.texts for tally in by_text[text]]
-        is_decided = decided and any(member_key(tally.id) in decided for tally in members)
-        if sum(tally.occurrences for tally in members) > 1 and not is_decided:
-            candidates.append(_candidate(project, theme, members))
+        if decided and any(member_key(tally.id) in decided for tally in members):
+            continue
+        if sum(tally.occurrences for tally in members) > 1:
+            candidates.append(_group(project, theme, members))
     return sorted(_with_unique_names(candidates), key=lambda candidate: (-candidate.occurrences, candidate.name))
 
 
-def _candidate(project: Project, theme: _Theme, members: list[Tally]) -> Group:
-    category = next((tally.category for tally in members if tally.category), theme.category)
-    specs = sorted(set("\n".join([tally.specs for tally in members]).split("\n")))
-    name = theme.name or f"{category}-pattern-{_suffix(members[0])}"
-    name = f"apply-{name}" if project.config.reserved_prefix_of(name) else name
-    return Group(name, category, sum(tally.occurrences for tally in members), specs, members, theme.conflict)
+def _group(project: Project, theme: _Theme, members: list[Tally]) -> Group:
+    stated_categories = [tally.category for tally in members if tally.category]
+    category = stated_categories[0] if stated_categories else theme.category
+    name = theme.name or f"{category}-pattern-{_short_hash(members[0])}"
+    if project.config.reserved_prefix_of(name):
+        name = f"apply-{name}"
+
+    specs: set[str] = set()
+    for tally in members:
+        specs.update(tally.specs.split("\n"))
+    occurrences = sum(tally.occurrences for tally in members)
+    return Group(name, category, occurrences, sorted(specs), members, theme.conflict)
 
 
 @uses_cache
@@ -101,14 +108,16 @@ def _themes(project: Project, texts: list[str], stated: dict[str, str], repeated
         return themes
     known = {tuple(theme.texts): theme for theme in themes}
     with writing(db):
-        groups = _groups(db, texts, stated, repeated)
+        groups = _cluster_texts(db, texts, stated, repeated)
         themes = [known.get(tuple(group)) or _theme(group) for group in groups]
         set_state(db, "themes", json.dumps([basis, *themes]))
     return themes
 
 
-def _groups(db: sqlite3.Connection, texts: list[str], stated: dict[str, str], repeated: list[str]) -> list[list[str]]:
-    """Each group's texts, oldest first. A text that was repeated word for word needs no company."""
+def _cluster_texts(
+    db: sqlite3.Connection, texts: list[str], stated: dict[str, str], repeated: list[str]
+) -> list[list[str]]:
+    """Gives each group's texts, oldest first. A text that was repeated word for word needs no company."""
     age = {text: position for position, text in enumerate(texts)}
     groups = [sorted(group, key=age.__getitem__) for group in cluster(texts, stated, db)]
     grouped = {text for group in groups for text in group}
@@ -135,23 +144,38 @@ def first_conflict(texts: list[str]) -> tuple[str, str] | None:
 
 
 def _name(texts: list[str]) -> str:
-    """The words of the oldest wording that the others share most. Empty when it has too few in ASCII."""
+    """Picks the words of the oldest wording that the others share most. Gives nothing when too few are ASCII."""
     from gitkb.lessons.categories import glossed
     from gitkb.text.tokens import NEGATIONS, VAGUE_WORDS, slug, terms, word_terms
 
-    shared = Counter(term for text in texts for term in set(terms(glossed(text))))
-    words = list(dict.fromkeys(slug(glossed(texts[0]), 200).split("-")))
-    weights = {word: shared[found[0]] for word in words if word not in VAGUE_WORDS and (found := word_terms(word))}
-    if len(weights) < (1 if texts[0].isascii() else 2):
+    texts_with_term: Counter[str] = Counter()
+    for text in texts:
+        texts_with_term.update(set(terms(glossed(text))))
+
+    oldest = texts[0]
+    words = list(dict.fromkeys(slug(glossed(oldest), 200).split("-")))
+    weights = {}
+    for word in words:
+        its_terms = word_terms(word)
+        if its_terms and word not in VAGUE_WORDS:
+            weights[word] = texts_with_term[its_terms[0]]
+    fewest_words = 1 if oldest.isascii() else 2
+    if len(weights) < fewest_words:
         return ""
-    kept = {*sorted(weights, key=lambda word: -weights[word])[:_NAME_WORDS], *NEGATIONS}
-    return slug(" ".join(word for word in words if word in kept))
+
+    most_shared = sorted(weights, key=lambda word: -weights[word])[:_NAME_WORDS]
+    return slug(" ".join(word for word in words if word in most_shared or word in NEGATIONS))
 
 
-def _with_unique_names(candidates: list[Group]) -> list[Group]:
-    uses = Counter(candidate.name for candidate in candidates)
-    return [c if uses[c.name] == 1 else c._replace(name=f"{c.name}-{_suffix(c.members[0])}") for c in candidates]
+def _with_unique_names(groups: list[Group]) -> list[Group]:
+    uses = Counter(group.name for group in groups)
+    renamed = []
+    for group in groups:
+        if uses[group.name] > 1:
+            group = group._replace(name=f"{group.name}-{_short_hash(group.members[0])}")
+        renamed.append(group)
+    return renamed
 
 
-def _suffix(lesson: Tally) -> str:
+def _short_hash(lesson: Tally) -> str:
     return sha256(lesson.id.encode()).hexdigest()[:6]

@@ -26,58 +26,75 @@ class Tally(NamedTuple):
     category: str | None  # Only as stated.
     occurrences: int
     specs: str  # One to a line.
-    since: str
+    since: str  # The date of its first occurrence.
 
 
 @uses_cache
 def pattern_tallies(project: Project) -> list[Tally]:
-    """Every pattern that is not discarded. History and the pages each count it, and the higher count holds."""
+    """Counts every pattern that is not discarded. History and the pages each count it, and the higher count holds."""
     db = project.cache.database("tallies", _SCHEMA)
     _catch_up(project, db)
-    # SQLite takes the other columns from the row that has the maximum.
+    # SQLite takes the other columns from the row that has the maximum. On a tie, history wins.
     query = "SELECT id, text, category, occurrences, specs, since, max(2 * occurrences + in_history) FROM tallies"
     tallies = {row[0]: Tally._make(row[:-1]) for row in db.execute(f"{query} GROUP BY id")}
+
     done = settled(project)
-    if by_hand := [m for m in added_by_hand(project) if m.type == "pattern" and m.id not in done]:
+    by_hand = [mention for mention in added_by_hand(project) if mention.type == "pattern" and mention.id not in done]
+    if by_hand:
         committed = history_mentions(project, {mention.id for mention in by_hand})
-        tallies |= {tally.id: tally for tally in _counted(project, [*committed, *by_hand])}
+        for tally in _tally(project, [*committed, *by_hand]):
+            tallies[tally.id] = tally
+
     discarded = discards(project)
     return [tally for tally in tallies.values() if tally.text and tally.id.lower() not in discarded]
 
 
 def _catch_up(project: Project, db: sqlite3.Connection) -> None:
-    categories = " ".join(project.config.categories)
-    now = {"categories": categories, "pages": catalog_version(project), "history": mention_keys(project, "pattern")}
-    if all(get_state(db, key) == value for key, value in now.items()):
+    current = {
+        "categories": " ".join(project.config.categories),
+        "pages": catalog_version(project),
+        "history": mention_keys(project, "pattern"),
+    }
+    if all(get_state(db, key) == value for key, value in current.items()):
         return
     with writing(db):
-        before = {key: get_state(db, key) or "" for key in now}
-        if before["categories"] != categories:
+        cached = {key: get_state(db, key) or "" for key in current}
+        if cached["categories"] != current["categories"]:
             db.execute("DELETE FROM tallies")
-            before |= {"pages": "", "history": ""}
-        if before["pages"] != now["pages"]:
+            cached = dict.fromkeys(current, "")
+        if cached["pages"] != current["pages"]:
             db.execute("DELETE FROM tallies WHERE NOT in_history")
-            _store(db, _counted(project, _on_pages(project)), in_history=False)
-        changed = {key.partition(":")[0] for key in set(before["history"].split()) ^ set(now["history"].split())}
-        db.executemany("DELETE FROM tallies WHERE id = ? AND in_history", ((id_,) for id_ in changed))
-        _store(db, _counted(project, history_mentions(project, changed)), in_history=True)
-        for key, value in now.items():
+            _store(db, _tally(project, _patterns_on_pages(project)), in_history=False)
+
+        changed = _changed_ids(cached["history"], current["history"])
+        db.executemany("DELETE FROM tallies WHERE id = ? AND in_history", [(id_,) for id_ in changed])
+        _store(db, _tally(project, history_mentions(project, changed)), in_history=True)
+        for key, value in current.items():
             set_state(db, key, value)
 
 
-def _on_pages(project: Project) -> Iterator[Mention]:
+def _changed_ids(old_keys: str, new_keys: str) -> set[str]:
+    """Finds the lessons that gained or lost a commit, from two answers of `mention_keys`."""
+    changed_keys = set(old_keys.split()).symmetric_difference(new_keys.split())
+    return {key.partition(":")[0] for key in changed_keys}
+
+
+def _patterns_on_pages(project: Project) -> Iterator[Mention]:
     yield from page_mentions(project, "pattern")
     for name, category, title in hand_written_titles(project, "pattern"):
-        yield Mention(name.rpartition("/")[2][:-3], "pattern", title, category)
+        stem = name.rpartition("/")[2][: -len(".md")]
+        yield Mention(stem, "pattern", title, category)
 
 
-def _counted(project: Project, mentions: Iterable[Mention]) -> Iterator[Tally]:
-    for id_, found in occurrences_by_id(mentions).items():
-        specs = "\n".join({mention.spec: None for mention in found})
-        category = stated_category(found, project.config.categories)
-        yield Tally(id_, found[0].text, category, len(found), specs, found[0].date or _UNDATED)
+def _tally(project: Project, mentions: Iterable[Mention]) -> Iterator[Tally]:
+    for id_, occurrences in occurrences_by_id(mentions).items():
+        first = occurrences[0]
+        specs = "\n".join(dict.fromkeys(mention.spec for mention in occurrences))
+        category = stated_category(occurrences, project.config.categories)
+        yield Tally(id_, first.text, category, len(occurrences), specs, first.date or _UNDATED)
 
 
 def _store(db: sqlite3.Connection, tallies: Iterable[Tally], *, in_history: bool) -> None:
-    rows = [(tally.id, in_history, *tally[1:]) for tally in tallies]
-    db.executemany("INSERT INTO tallies VALUES (?, ?, ?, ?, ?, ?, ?)", rows)
+    columns = "id, text, category, occurrences, specs, since, in_history"
+    rows = [(*tally, in_history) for tally in tallies]
+    db.executemany(f"INSERT INTO tallies ({columns}) VALUES (?, ?, ?, ?, ?, ?, ?)", rows)

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from gitkb.store.pages import Page
 
 _SCHEMA = f"""{MIRROR_SCHEMA}
-CREATE TABLE IF NOT EXISTS pages (name TEXT PRIMARY KEY, page TEXT);
+CREATE TABLE IF NOT EXISTS pages (name TEXT PRIMARY KEY, type TEXT, category TEXT, title TEXT, page TEXT);
 CREATE TABLE IF NOT EXISTS problems (name TEXT PRIMARY KEY, problem TEXT);
 CREATE TABLE IF NOT EXISTS settled (id TEXT, name TEXT, PRIMARY KEY (id, name)) WITHOUT ROWID;
 CREATE INDEX IF NOT EXISTS settled_by_name ON settled (name);
@@ -39,26 +39,36 @@ def catalog_version(project: Project) -> str:
 
 @uses_cache
 def page_digests(project: Project) -> dict[str, str]:
-    """A hash of each page's bytes, by path."""
+    """Gives a hash of each page's bytes, by path."""
     query = "SELECT ? || name, digest FROM mirrored JOIN pages USING (name) WHERE folder = 'pages'"
     return dict(_database(project).execute(query, (_prefix(project),)))
 
 
 @uses_cache
 def load_pages(project: Project, paths: Collection[str] | None = None) -> list["Page"]:
-    """Every page, or those at these paths, in order of path."""
+    """Loads every page, or those at these paths, in order of path."""
     from gitkb.store.pages import Page, PageSource
 
+    db = _database(project)
     prefix = _prefix(project)
-    names = [] if paths is None else [json.dumps([path.removeprefix(prefix) for path in paths])]
-    query = f"SELECT name, page FROM pages {f'WHERE name {_IN_LIST}' if names else ''} ORDER BY name"
-    pages = (Page(prefix + name, *json.loads(page)) for name, page in _database(project).execute(query, names))
-    return [page._replace(sources=list(map(PageSource._make, page.sources))) for page in pages]
+    if paths is None:
+        rows = db.execute("SELECT name, page FROM pages ORDER BY name")
+    else:
+        names = [path.removeprefix(prefix) for path in paths]
+        rows = db.execute(f"SELECT name, page FROM pages WHERE name {_IN_LIST} ORDER BY name", (json.dumps(names),))
+
+    pages = []
+    for name, stored in rows:
+        fields = json.loads(stored)
+        fields["path"] = prefix + name
+        fields["sources"] = [PageSource(*source) for source in fields["sources"]]
+        pages.append(Page(**fields))
+    return pages
 
 
 @uses_cache
 def pages_holding(project: Project, ids: Collection[str]) -> dict[str, list[str]]:
-    """The paths of the pages that hold each of these lessons."""
+    """Finds the paths of the pages that hold each of these lessons."""
     query = f"SELECT id, ? || name FROM settled WHERE id {_IN_LIST} ORDER BY name"
     found: dict[str, list[str]] = {}
     for id_, path in _database(project).execute(query, (_prefix(project), json.dumps(list(ids)))):
@@ -68,13 +78,13 @@ def pages_holding(project: Project, ids: Collection[str]) -> dict[str, list[str]
 
 @uses_cache
 def lessons_by_page(project: Project) -> list[tuple[str, str]]:
-    """Each page's path, once with the id of each lesson that it holds."""
+    """Lists each page's path, once with the id of each lesson that it holds."""
     return _database(project).execute("SELECT ? || name, id FROM settled", (_prefix(project),)).fetchall()
 
 
 @uses_cache
 def page_mentions(project: Project, kind: str) -> list["Mention"]:
-    """The occurrences that pages of this type remember."""
+    """Gives the occurrences that pages of this type remember."""
     from gitkb.lessons.model import Mention
 
     columns = "id, type, text, category, ifnull(spec, 'general'), ifnull(role, ''), task, hash, author, date"
@@ -84,31 +94,34 @@ def page_mentions(project: Project, kind: str) -> list["Mention"]:
 
 @uses_cache
 def hand_written_titles(project: Project, kind: str) -> list[tuple[str, str, str]]:
-    """The name, category and title of each page of this type that holds no lesson id."""
-    query = (
-        "SELECT name, json_extract(page, '$[1]'), json_extract(page, '$[2]') FROM pages"
-        " WHERE name IN (SELECT name FROM pages EXCEPT SELECT name FROM settled) AND json_extract(page, '$[0]') = ?"
-    )
+    """Lists the name, category and title of each page of this type that holds no lesson id."""
+    query = "SELECT name, category, title FROM pages WHERE type = ? AND name NOT IN (SELECT name FROM settled)"
     return sorted(_database(project).execute(query, (kind,)))
 
 
 @uses_cache
 def discards(project: Project) -> dict[str, str]:
-    """The text of each discard file, by its stem. A discarded lesson's stem is its id."""
-    return {name[:-3].lower(): text for name, text in _database(project).execute("SELECT name, text FROM discards")}
+    """Gives the text of each discard file, by its stem. A discarded lesson's stem is its id."""
+    rows = _database(project).execute("SELECT name, text FROM discards")
+    return {name.lower().removesuffix(".md"): text for name, text in rows}
 
 
 @uses_cache
 def settled_ids(project: Project) -> set[str]:
-    """The lessons that a page or a discard file names. Files of an unfinished transaction do not count yet."""
+    """Finds the lessons that a page or a discard file names. Files of an unfinished transaction do not count yet."""
     from gitkb.store.undo import UndoRecord
 
-    unfinished, prefix = UndoRecord(project.repo).paths(), _prefix(project)
-    names = json.dumps([path.removeprefix(prefix) for path in _missing_from_head(project, tuple(unfinished))])
+    unfinished = UndoRecord(project.repo).paths()
+    uncommitted = _missing_from_head(project, tuple(unfinished))
+    uncommitted_names = [path.removeprefix(_prefix(project)) for path in uncommitted]
     query = f"SELECT group_concat(id, ' ') FROM settled WHERE name NOT {_IN_LIST}"
-    (ids,) = _database(project).execute(query, (names,)).fetchone()
-    discarded = (id_ for id_ in discards(project) if f"{DISCARDS_DIR}/{id_}.md" not in unfinished)
-    return {*(ids or "").split(), *discarded}
+    (joined_ids,) = _database(project).execute(query, (json.dumps(uncommitted_names),)).fetchone()
+
+    ids = set((joined_ids or "").split())
+    for id_ in discards(project):
+        if f"{DISCARDS_DIR}/{id_}.md" not in unfinished:
+            ids.add(id_)
+    return ids
 
 
 @once_per_state
@@ -119,12 +132,13 @@ def _missing_from_head(project: Project, paths: tuple[str, ...]) -> list[str]:
 
 @uses_cache
 def page_problems(project: Project) -> list[str]:
-    """Why a page was not read in full, a sentence for each."""
+    """Says why each page was not read in full."""
     query = "SELECT ? || problem FROM problems ORDER BY name"
     return [problem for (problem,) in _database(project).execute(query, (_prefix(project),))]
 
 
 def _prefix(project: Project) -> str:
+    """Gives what turns a stored name into a path. Names are relative to the pages' folder."""
     return f"{project.config.pages_dir}/"
 
 
@@ -160,9 +174,10 @@ def _learn_page(db: sqlite3.Connection, name: str, data: bytes | None) -> None:
         db.execute("INSERT INTO problems VALUES (?, ?)", (name, problem))
         return
     page = read_page(name, data)
-    db.execute("INSERT INTO pages VALUES (?, ?)", (name, json.dumps(page[1:])))
+    stored = json.dumps(page._asdict())
+    db.execute("INSERT INTO pages VALUES (?, ?, ?, ?, ?)", (name, page.type, page.category, page.title, stored))
     db.executemany("INSERT INTO settled VALUES (?, ?)", [(id_, name) for id_ in page.lessons])
     rows = [(name, position, page.type, *source) for position, source in enumerate(page.sources)]
-    db.executemany(f"INSERT INTO sources VALUES ({', '.join('?' * 12)})", rows)
+    db.executemany("INSERT INTO sources VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
     if page.problem:
         db.execute("INSERT INTO problems VALUES (?, ?)", (name, page.problem))

@@ -34,36 +34,41 @@ def history_ids(project: Project) -> set[str]:
 
 @uses_cache
 def commits_by_lesson(project: Project) -> dict[str, str]:
-    """By id, the hashes of the commits that mention it, joined by commas. Far quicker than reading the mentions."""
+    """Gives each lesson's commits, joined by commas. That is far quicker than reading the mentions."""
     return dict(_database(project).execute("SELECT id, group_concat(hash) FROM mentions GROUP BY id"))
 
 
 @uses_cache
 def mention_keys(project: Project, kind: str) -> str:
-    """A word `id:commit` for each mention of this type: the quickest way to see which lessons have changed."""
+    """Gives a word `id:commit` for each mention of this type: the quickest way to see which lessons have changed."""
     query = "SELECT group_concat(id || ':' || substr(hash, 1, 12), ' ') FROM mentions WHERE type = ?"
     return _database(project).execute(query, (kind,)).fetchone()[0] or ""
 
 
 @uses_cache
 def history_mentions(project: Project, ids: Collection[str] | None = None, kind: str | None = None) -> list[Mention]:
-    """The mentions reachable from HEAD, oldest first: all of them, or those with these ids or of this type."""
+    """Gives the mentions reachable from HEAD, oldest first: all of them, or those with these ids or of this type."""
     import json
 
-    conditions = {"id IN (SELECT value FROM json_each(?))": None if ids is None else json.dumps(list(ids))}
-    conditions = {sql: value for sql, value in (conditions | {"type = ?": kind}).items() if value is not None}
-    query = f"SELECT {_COLUMNS} FROM mentions WHERE {' AND '.join(conditions) or 1} ORDER BY time, hash, position"
-    return list(map(Mention._make, _database(project).execute(query, list(conditions.values()))))
+    conditions, values = ["1"], []
+    if ids is not None:
+        conditions.append("id IN (SELECT value FROM json_each(?))")
+        values.append(json.dumps(list(ids)))
+    if kind is not None:
+        conditions.append("type = ?")
+        values.append(kind)
+    query = f"SELECT {_COLUMNS} FROM mentions WHERE {' AND '.join(conditions)} ORDER BY time, hash, position"
+    return list(map(Mention._make, _database(project).execute(query, values)))
 
 
 @uses_cache
 def skipped_commits(project: Project) -> list[str]:
-    """Why something reachable from HEAD was not read, a sentence for each commit."""
+    """Says why each skipped commit that HEAD reaches was not read in full."""
     return [reason for (reason,) in _database(project).execute("SELECT reason FROM skipped ORDER BY hash")]
 
 
 def scan(project: Project, revisions: Iterable[str], options: Sequence[str] = ()) -> list[Mention]:
-    """The mentions in any range of commits, oldest first, read afresh."""
+    """Reads the mentions in any range of commits, oldest first, without the cache."""
     found = []
     for commit in _tagged_commits(project, revisions, options):
         mentions, reason = read_commit(project, commit)
@@ -74,7 +79,7 @@ def scan(project: Project, revisions: Iterable[str], options: Sequence[str] = ()
 
 
 def read_commit(project: Project, commit: Commit) -> tuple[list[Mention], str | None]:
-    """Its mentions, and the reason if some of it was skipped."""
+    """Gives the commit's mentions, and the reason if some of it was skipped."""
     from gitkb.lessons.syntax.message import parse_message
     from gitkb.lessons.syntax.tags import MAX_LESSON_LENGTH
 
@@ -98,41 +103,56 @@ def _tagged_commits(project: Project, revisions: Iterable[str], options: Sequenc
 def _database(project: Project) -> sqlite3.Connection:
     db = project.cache.database("history", _SCHEMA)
     head = project.repo.head or ""
+    # When these change, the same commits may hold other lessons, so the cache starts again.
     basis = f"{sorted(project.config.trailers.items())} {project.repo.history_shape}"
     if (get_state(db, "tip"), get_state(db, "basis")) == (head, basis):
         return db
     with writing(db):
-        tip = get_state(db, "tip") if get_state(db, "basis") == basis else None
-        if not (tip and head and _moved(project, db, tip, head)):
-            db.execute("DELETE FROM mentions")
-            db.execute("DELETE FROM skipped")
-            _add(project, db, _tagged_commits(project, [head]) if head else ())
+        # Read again under the lock, since another process may have just written the cache.
+        tip = get_state(db, "tip")
+        is_same_basis = get_state(db, "basis") == basis
+        has_followed = is_same_basis and tip and head and _follow_head(project, db, tip, head)
+        if not has_followed:
+            _rebuild(project, db, head)
         set_state(db, "tip", head)
         set_state(db, "basis", basis)
     return db
 
 
-def _moved(project: Project, db: sqlite3.Connection, tip: str, head: str) -> bool:
+def _rebuild(project: Project, db: sqlite3.Connection, head: str) -> None:
+    db.execute("DELETE FROM mentions")
+    db.execute("DELETE FROM skipped")
+    if head:
+        _add_commits(project, db, _tagged_commits(project, [head]))
+
+
+def _follow_head(project: Project, db: sqlite3.Connection, tip: str, head: str) -> bool:
     """Brings the cache from `tip` to `head`, or gives False if it should start again."""
     if not project.repo.resolve(tip):
         return False
     departures = 0
     for commit in _tagged_commits(project, [f"{tip}...{head}"]):
         if not commit.left:
-            _add(project, db, [commit])
-        elif db.execute(
-            "SELECT 1 FROM mentions WHERE hash = ?1 UNION SELECT 1 FROM skipped WHERE hash = ?1", (commit.hash,)
-        ).fetchone():
-            if (departures := departures + 1) > _MAX_DEPARTURES:
-                return False
-            # Git cuts a range short by commit dates, so a wrong clock can make it list a commit that is still here.
-            if not project.repo.is_ancestor(commit.hash, head):
-                db.execute("DELETE FROM mentions WHERE hash = ?", (commit.hash,))
-                db.execute("DELETE FROM skipped WHERE hash = ?", (commit.hash,))
+            _add_commits(project, db, [commit])
+            continue
+        if not _is_cached(db, commit.hash):
+            continue
+        departures += 1
+        if departures > _MAX_DEPARTURES:
+            return False
+        # Git cuts a range short by commit dates, so a wrong clock can make it list a commit that is still here.
+        if not project.repo.is_ancestor(commit.hash, head):
+            db.execute("DELETE FROM mentions WHERE hash = ?", (commit.hash,))
+            db.execute("DELETE FROM skipped WHERE hash = ?", (commit.hash,))
     return True
 
 
-def _add(project: Project, db: sqlite3.Connection, commits: Iterable[Commit]) -> None:
+def _is_cached(db: sqlite3.Connection, commit: str) -> bool:
+    query = "SELECT 1 FROM mentions WHERE hash = :hash UNION SELECT 1 FROM skipped WHERE hash = :hash"
+    return db.execute(query, {"hash": commit}).fetchone() is not None
+
+
+def _add_commits(project: Project, db: sqlite3.Connection, commits: Iterable[Commit]) -> None:
     def rows() -> Iterator[tuple[object, ...]]:
         for commit in commits:
             mentions, reason = read_commit(project, commit)
@@ -141,4 +161,5 @@ def _add(project: Project, db: sqlite3.Connection, commits: Iterable[Commit]) ->
             for position, mention in enumerate(mentions):
                 yield (*mention, commit.time, position)
 
-    db.executemany(f"REPLACE INTO mentions VALUES ({', '.join('?' * 15)})", rows())
+    placeholders = ", ".join("?" for _ in Mention._fields)
+    db.executemany(f"REPLACE INTO mentions ({_COLUMNS}, time, position) VALUES ({placeholders}, ?, ?)", rows())

@@ -14,27 +14,35 @@ def journal_path(project: Project) -> Path:
 
 
 def record(project: Project, entries: Iterable[OwnEntry]) -> None:
-    lines = [line for entry in entries if (line := _as_one_line(entry))]
-    known = set(_lines(project)) if lines else set()
-    if new := [line for line in dict.fromkeys(lines) if line not in known]:
+    """Appends the entries that the journal lacks, each on one line."""
+    lines = [line for line in map(_as_one_line, entries) if line]
+    if not lines:
+        return
+    known = set(_read_journal(project))
+    text = "".join(f"{line}\n" for line in dict.fromkeys(lines) if line not in known)
+    if text:
         with journal_path(project).open("ab") as journal:
-            journal.write("".join(f"{line}\n" for line in new).encode(errors="surrogateescape"))
+            journal.write(text.encode(errors="surrogateescape"))
 
 
 def journal_mentions(project: Project) -> list[Mention]:
-    return [mention for line in _lines(project) if (mention := read_lesson([line]))]
+    mentions = [read_lesson([line]) for line in _read_journal(project)]
+    return [mention for mention in mentions if mention]
 
 
 def _as_one_line(entry: OwnEntry) -> str:
     return " ".join(line.strip() for line in entry.lines)
 
 
-def _lines(project: Project) -> list[str]:
+def _read_journal(project: Project) -> list[str]:
+    """Reads its newest lines, up to the buffer's size limit, since the journal only grows."""
     path = journal_path(project)
     if not path.exists():
         return []
+    start = max(path.stat().st_size - MAX_BUFFER_BYTES, 0)
     with path.open("rb") as journal:
-        if (excess := path.stat().st_size - MAX_BUFFER_BYTES) > 0:  # It only grows, so its newest part is read.
-            journal.seek(excess)
+        journal.seek(start)
         lines = decode(journal.read(), "surrogateescape").split("\n")
-    return lines[1:] if excess > 0 else lines
+    if start > 0:
+        del lines[0]  # It may be cut short.
+    return lines

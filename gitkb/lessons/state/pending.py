@@ -16,10 +16,10 @@ from gitkb.store.mirror import MAX_PAGE_BYTES
 from gitkb.store.project import Project
 from gitkb.text.plain import decode
 
-_MAX_BUFFER_LINES = 500_000
-
 if TYPE_CHECKING:
     from gitkb.lessons.records import Lesson
+
+_MAX_BUFFER_LINES = 500_000
 
 
 def pending_lessons(project: Project) -> list["Lesson"]:
@@ -29,7 +29,7 @@ def pending_lessons(project: Project) -> list["Lesson"]:
 
 
 def pending(project: Project, extra: Iterable[Mention] = ()) -> dict[str, Occurrences]:
-    """The occurrences of each pending lesson, by id, oldest first. `extra` adds mentions from elsewhere."""
+    """Gives the occurrences of each pending lesson, by id, oldest first. `extra` adds mentions from elsewhere."""
     return unsettled(project, [*pending_in_git(project), *extra, *added_by_hand(project)])
 
 
@@ -73,20 +73,27 @@ def read_buffer(path: Path) -> str:
 
 
 def pending_in_range(project: Project, revision_range: str) -> list["Lesson"]:
-    """The range's lessons that no file at its tip (at either, for `a...b`) settles. The work tree plays no part."""
-    from gitkb.git.objects import files_at
+    """Finds the range's lessons that no file at its tip (either, for `a...b`) settles. The work tree plays no part."""
     from gitkb.lessons.records import as_lessons
-    from gitkb.store.pages import is_page, read_page, stem_of
 
     revisions = project.repo.resolve_range(revision_range)
-    found = occurrences_by_id(scan(project, revisions))
-    for tip in (revision for revision in revisions if found and not revision.startswith("^")):
-        for path, data in files_at(project.repo, tip, project.config.pages_dir, MAX_PAGE_BYTES).items():
-            for id_ in read_page(path, data).lessons if data and is_page(path) else ():
-                found.pop(id_, None)
-        for path in files_at(project.repo, tip, DISCARDS_DIR, 0):
-            found.pop(stem_of(path).lower(), None)
-    return as_lessons(found, project.config.categories)
+    lessons = occurrences_by_id(scan(project, revisions))
+    for revision in revisions:
+        if lessons and not revision.startswith("^"):
+            for id_ in _settled_at(project, revision):
+                lessons.pop(id_, None)
+    return as_lessons(lessons, project.config.categories)
+
+
+def _settled_at(project: Project, tip: str) -> set[str]:
+    from gitkb.git.objects import files_at
+    from gitkb.store.pages import is_page, read_page, stem_of
+
+    ids = {stem_of(path).lower() for path in files_at(project.repo, tip, DISCARDS_DIR, 0)}
+    for path, data in files_at(project.repo, tip, project.config.pages_dir, MAX_PAGE_BYTES).items():
+        if data and is_page(path):
+            ids.update(read_page(path, data).lessons)
+    return ids
 
 
 def report_gaps(project: Project) -> None:

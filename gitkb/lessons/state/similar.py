@@ -12,18 +12,25 @@ _MIN_OVERLAP = 0.2
 
 
 class Lookalikes(Generic[T]):
-    """Indexes the things once, for the texts that will be asked about."""
+    """Indexes items by their texts once, together with the queries that will be asked."""
 
-    def __init__(self, things: Iterable[tuple[str, T]], questions: Sequence[str]) -> None:
-        texts, self._things = [], []
-        for text, thing in things:
+    def __init__(self, items: Iterable[tuple[str, T]], queries: Sequence[str]) -> None:
+        texts = []
+        self._items = []
+        for text, item in items:
             texts.append(text)
-            self._things.append(thing)
-        self._numbers = {text: len(texts) + position for position, text in enumerate(questions)}
-        self._index = SimilarityIndex(dict(enumerate(map(profile, [*texts, *questions]))))
+            self._items.append(item)
+        # In the index, the queries are numbered after the items.
+        self._query_numbers = {query: number for number, query in enumerate(queries, start=len(texts))}
+        profiles = {number: profile(text) for number, text in enumerate([*texts, *queries])}
+        self._index = SimilarityIndex(profiles)
 
-    def closest(self, questions: Sequence[str], limit: int) -> list[T]:
-        """The things most like any of these texts, best first."""
-        pairs = self._index.pairs([self._numbers[text] for text in dict.fromkeys(questions)], _MIN_OVERLAP)
-        ranked = sorted((-score, other) for _, other, score in pairs if other < len(self._things))
-        return list(dict.fromkeys(self._things[number] for _, number in ranked))[:limit]
+    def closest(self, queries: Sequence[str], limit: int) -> list[T]:
+        """Gives the items most like any of these queries, best first."""
+        numbers = [self._query_numbers[query] for query in dict.fromkeys(queries)]
+        ranked = []
+        for _, number, score in self._index.pairs(numbers, _MIN_OVERLAP):
+            if number < len(self._items):
+                ranked.append((-score, number))
+        best_first = dict.fromkeys(self._items[number] for _, number in sorted(ranked))
+        return list(best_first)[:limit]

@@ -16,13 +16,18 @@ _TRANSLATED = r"[\[【［](?:(ＰＡＴＴＥＲＮ|パターン)|(ＩＮＣＩ�
 
 
 def near_misses(unread: Iterable[str]) -> Iterator[tuple[str, str]]:
-    """Each such line, with a hint."""
-    return ((line, hint) for line in unread if (hint := _misspelt(line) or _misplaced(line)))
+    """Yields each such line, with a hint."""
+    for line in unread:
+        hint = _misspelt(line) or _misplaced(line)
+        if hint:
+            yield line, hint
 
 
 def _misspelt(line: str) -> str | None:
-    if translated := re.match(f"{BULLET}?{_TRANSLATED}", line):
-        return f"did you mean [{TYPES[(translated.lastindex or 1) - 1].upper()}]?"
+    translated = re.match(f"{BULLET}?{_TRANSLATED}", line)
+    if translated and translated.lastindex:
+        kind = TYPES[translated.lastindex - 1]
+        return f"did you mean [{kind.upper()}]?"
     like = re.match(_TAG_LIKE, line)
     if not like or not (like["key"] or like["word"]):
         return None
@@ -39,12 +44,21 @@ def _misspelt(line: str) -> str | None:
 
 
 def _misplaced(line: str) -> str | None:
-    """A tag after something that is not a sentence about it, or a `Pattern:` outside the trailers."""
+    """Finds a tag after something that is not a sentence about it, or a `Pattern:` outside the trailers."""
     if line.startswith(("Revert ", "Reapply ", "fixup! ", "squash! ", "amend! ")):
         return None
-    if found := re.search(_IN_CAPITALS, line):
-        before = line[: found.start()].rstrip()[-1:]
-        is_mention = before in list("`'\"(,「") or (before.isalpha() and not found[2].isupper())
-        found = None if is_mention else found
-    found = found or re.match(_KEY_IN_PROSE, line)
-    return f"start a line of the body with 'Knowledge: [{found[1].upper()}] '" if found else None
+    found = re.search(_IN_CAPITALS, line)
+    if not found or _is_talked_about(found):
+        found = re.match(_KEY_IN_PROSE, line)
+    if not found:
+        return None
+    return f"start a line of the body with 'Knowledge: [{found[1].upper()}] '"
+
+
+def _is_talked_about(tag: re.Match[str]) -> bool:
+    """Tells whether the tag is quoted, or stands in the middle of a sentence."""
+    before = tag.string[: tag.start()].rstrip()[-1:]
+    after = tag[2]
+    if before and before in "`'\"(,「":
+        return True
+    return before.isalpha() and not after.isupper()

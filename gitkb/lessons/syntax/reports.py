@@ -39,13 +39,11 @@ class Report(NamedTuple):
 
 
 def parse_reports(text: str, trailers: Mapping[str, str] | None = None) -> list[Report]:
-    """One for each report in the text. What stands before the first is read as a report with no fields."""
-    lines = _unwrapped(re.sub(_TAG_AS_CODE, r"\1[\2]", printable(unix_lines(text))).split("\n"))
-    fenced = fenced_numbers(lines)
-    starts = [number for number, line in enumerate(lines) if number not in fenced and _opening(line)]
-    # An `INSPECTOR_COMPLETE` line and the verdict under it open one report.
-    starts = [n for before, n in pairwise([-1, *starts]) if before < 0 or not _continues(lines[before], lines[n])]
-    return [_report(lines[start:end], trailers) for start, end in pairwise([0, *starts, len(lines)]) if start < end]
+    """Reads each report in the text. What stands before the first is read as a report with no fields."""
+    text = re.sub(_TAG_AS_CODE, r"\1[\2]", printable(unix_lines(text)))
+    lines = _unwrapped(text.split("\n"))
+    bounds = [0, *_report_starts(lines), len(lines)]
+    return [_report(lines[start:end], trailers) for start, end in pairwise(bounds) if start < end]
 
 
 def with_source(mention: Mention, spec: str | None, role: str | None, task: str | None) -> Mention:
@@ -58,9 +56,17 @@ def _opening(line: str) -> re.Match[str] | None:
     return _OPENING.match(unicodedata.normalize("NFKC", line.strip()))
 
 
-def _continues(earlier: str, later: str) -> bool:
-    roles = [opening and opening["role"] for opening in map(_opening, (earlier, later))]
-    return bool(roles[0]) and not roles[1]
+def _report_starts(lines: list[str]) -> Iterator[int]:
+    fenced = fenced_numbers(lines)
+    follows_a_role = False
+    for number, line in enumerate(lines):
+        opening = _opening(line)
+        if not opening or number in fenced:
+            continue
+        # An `INSPECTOR_COMPLETE` line and the verdict under it open one report.
+        if opening["role"] or not follows_a_role:
+            yield number
+        follows_a_role = bool(opening["role"])
 
 
 def _unwrapped(lines: list[str]) -> list[str]:
@@ -80,11 +86,15 @@ def _report(lines: list[str], trailers: Mapping[str, str] | None) -> Report:
     fields, rest = _split_fields(lines)
     parsed = parse_message("\n".join(rest), trailers=trailers, has_subject=False)
     mentions = [mention for mention in parsed.mentions if not re.fullmatch(_NOTHING, mention.text)]
-    faults = ["a tag line inside a code block is taken for an example"] if opening and _quotes_a_tag(lines) else []
+    faults = []
+    if opening and _quotes_a_tag(lines):
+        faults.append("a tag line inside a code block is taken for an example")
     if opening and (opening["outcome"] or "").lower() == "blocked":
-        blockers = list(_blocker(fields.get("blocker") or one_line(opening["remark"] or "")))
-        faults += [] if blockers else ["the report of a block has no 'Blocker:', so it gives no incident"]
-        mentions = blockers + mentions
+        incident = _blocker_as_incident(fields.get("blocker") or one_line(opening["remark"] or ""))
+        if incident:
+            mentions.insert(0, incident)
+        else:
+            faults.append("the report of a block has no 'Blocker:', so it gives no incident")
     if parsed.too_long or any(len(mention.text) > MAX_LESSON_LENGTH for mention in mentions):
         raise GitkbError(f"a lesson is over the limit of {MAX_LESSON_LENGTH:,} characters", hint="shorten or split it")
     spec = _unmarked(fields.get("feature") or fields.get("scope", ""))
@@ -102,23 +112,25 @@ def _unmarked(value: str) -> str:
     return re.sub(r"""[`*\[\]"]""", "", value).strip()[:_MAX_SOURCE_LENGTH]
 
 
-def _blocker(value: str) -> Iterator[Mention]:
+def _blocker_as_incident(value: str) -> Mention | None:
     text, stated = read_source(value)
     start = text[: MAX_LESSON_LENGTH + 1]
-    if lesson_key(start) and not re.fullmatch(_NOTHING, start):
-        mention = Mention(lesson_id("incident", start), "incident", text)
-        yield with_source(mention, stated.get("spec"), stated.get("role"), stated.get("task"))
+    if not lesson_key(start) or re.fullmatch(_NOTHING, start):
+        return None
+    mention = Mention(lesson_id("incident", start), "incident", text)
+    return with_source(mention, stated.get("spec"), stated.get("role"), stated.get("task"))
 
 
 def _split_fields(lines: list[str]) -> tuple[dict[str, str], list[str]]:
-    """The report's `Key: value` fields, and its lines with those blanked, so that no lesson runs on into one."""
+    """Gives the `Key: value` fields, and the lines with those blanked, so that no lesson runs on into one."""
     fenced = fenced_numbers(lines)
     fields: dict[str, str] = {}
     rest: list[str] = []
     key = None
     for number, raw in enumerate(lines):
         line = one_line(raw)
-        if field := number not in fenced and _FIELD.match(line):
+        field = None if number in fenced else _FIELD.match(line)
+        if field:
             name, value = (part.strip() for part in field.groups() if part is not None)
             key = re.sub("^tasks?.", "tasks ", name.lower()).replace("blockers", "blocker")
             tag = read_tag(value)
@@ -137,7 +149,7 @@ def _split_fields(lines: list[str]) -> tuple[dict[str, str], list[str]]:
 
 
 def _goes_on(key: str, value: str, line: str) -> bool:
-    """Until a blank line, a heading, a tag however it is spelled, or a field that we do not know."""
+    """Lets a field run until a blank line, a heading, a tag however it is spelled, or an unknown field."""
     if not line.strip():
         return not value
     if line.startswith("#") or read_tag(one_line(line)) or re.match(r"\s*\[\w+\] ", line):
@@ -149,6 +161,7 @@ def _goes_on(key: str, value: str, line: str) -> bool:
 def _continued(value: str, line: str) -> str:
     if len(value) > MAX_LESSON_LENGTH or not line:
         return value
-    if bullet := re.match(BULLET, line):
+    bullet = re.match(BULLET, line)
+    if bullet:
         return ", ".join(filter(None, [value, line[bullet.end() :]]))
     return join_wrapped(value, line).strip()

@@ -25,7 +25,8 @@ def checked_text(text: str) -> str:
 
 
 def refuse_secret(text: str, what: str) -> None:
-    if secret := find_secret(text):
+    secret = find_secret(text)
+    if secret:
         raise GitkbError(f"{what} holds a secret ({secret.kind})", hint="nothing was written; take it out first")
 
 
