@@ -140,7 +140,8 @@ def _files_named(prompt: str, folders: Iterable[str]) -> list[str]:
 
 
 def _on_failure(project: Project, event: Event) -> str:
-    from gitkb.recall.relevance import error_lines, fitting
+    from gitkb.recall.error_output import error_lines
+    from gitkb.recall.relevance import fitting
 
     if event.says("is_interrupt"):
         return ""

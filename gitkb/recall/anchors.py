@@ -1,55 +1,74 @@
 """Finds the lessons that belong to files."""
 
 from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 from gitkb.recall.index import Index
+from gitkb.recall.index.anchors import Anchor, all_anchors, anchors_at, anchors_moved_to, anchors_under, glob_anchors
 from gitkb.recall.model import Found
 
-_FOLDER_WEIGHT = 0.5
-_AT_PATH = """
-SELECT key, path, anchor_count FROM anchors WHERE path = ?1
-UNION ALL SELECT key, path, anchor_count FROM moves JOIN anchors ON path = old WHERE new = ?1
-"""
-# `0` is the character after `/`.
-_UNDER_FOLDER = """
-SELECT key, path, anchor_count FROM anchors WHERE path > ?1 || '/' AND path < ?1 || '0'
-UNION ALL SELECT key, new, anchor_count FROM moves JOIN anchors ON path = old WHERE new > ?1 || '/' AND new < ?1 || '0'
-"""
-_EVERYWHERE = """
-SELECT key, coalesce(new, path), anchor_count FROM anchors LEFT JOIN moves ON path = old WHERE kind != 'named'
-"""
+_FOLDER_WEIGHT = 0.5  # Of an anchor that covers the file without naming it: a folder above it, or a glob.
+
+
+class _Link(NamedTuple):
+    """An anchor that bears on a path."""
+
+    anchor: Anchor
+    place: str  # How the reader is told of it.
+    weight: float = 1.0
 
 
 def anchored_to(index: Index, paths: Iterable[str], most: int | None = None) -> list[Found]:
-    """Best first: a lesson counts for more the fewer files it has, and the more of them are anchor_count `paths`."""
-    globs = index.db.execute("SELECT key, path, anchor_count FROM anchors WHERE kind = 'glob'").fetchall()
+    """Gives the `most` best entries. One counts for more the fewer files it has, and the more are among `paths`."""
+    globs = glob_anchors(index)
     scores: dict[str, float] = {}
-    reasons: dict[str, list[str]] = {}
+    places: dict[str, list[str]] = {}
     for path in dict.fromkeys(paths):
-        for key, weight, anchor_count, reason in _links(index, path.encode(errors="replace").decode(), globs):
-            scores[key] = scores.get(key, 0) + weight / anchor_count
-            reasons.setdefault(key, []).append(reason)
-    entries = index.entries(sorted(scores, key=lambda key: (-scores[key], key))[:most])
-    return [Found(entry, min(scores[key], 1) ** 0.5, _why(reasons[key])) for key, entry in entries.items()]
+        storable_path = path.encode(errors="replace").decode()
+        for link in _links(index, storable_path, globs):
+            key = link.anchor.key
+            scores[key] = scores.get(key, 0) + link.weight / link.anchor.anchor_count
+            places.setdefault(key, []).append(link.place)
+    ranked = sorted(scores, key=lambda key: (-scores[key], key))
+    found = []
+    for key, entry in index.entries(ranked[:most]).items():
+        score = min(scores[key], 1) ** 0.5
+        found.append(Found(entry, score, _why(places[key])))
+    return found
 
 
-def _links(index: Index, path: str, globs: Iterable[tuple[str, str, int]]) -> Iterator[tuple[str, float, int, str]]:
-    for key, anchor, anchor_count in index.db.execute(_AT_PATH, (path,)):
-        yield key, 1, anchor_count, path if anchor == path else f"{path} (once {anchor})"
-    inside = index.db.execute(_UNDER_FOLDER, (path,)) if path != "." else index.db.execute(_EVERYWHERE)
-    for key, anchor, anchor_count in inside:
-        yield key, 1, anchor_count, anchor
-    folder = path
-    while folder := folder.rpartition("/")[0]:
-        for key, anchor_count in index.db.execute("SELECT key, anchor_count FROM anchors WHERE path = ?", (folder,)):
-            yield key, _FOLDER_WEIGHT, anchor_count, f"{folder}/"
-    for key, pattern, anchor_count in globs:
-        from fnmatch import fnmatchcase
+def _links(index: Index, path: str, globs: Iterable[Anchor]) -> Iterator[_Link]:
+    for anchor in anchors_at(index, path):
+        yield _Link(anchor, path)
+    for anchor in anchors_moved_to(index, path):
+        yield _Link(anchor, f"{path} (once {anchor.path})")
+    inside = all_anchors(index) if path == "." else anchors_under(index, path)
+    for anchor in inside:
+        yield _Link(anchor, anchor.path)
+    for folder in _folders_above(path):
+        for anchor in anchors_at(index, folder):
+            yield _Link(anchor, f"{folder}/", _FOLDER_WEIGHT)
+    for anchor in globs:
+        if _matches_glob(path, anchor.path):
+            yield _Link(anchor, anchor.path, _FOLDER_WEIGHT)
 
-        if fnmatchcase(path, pattern) or fnmatchcase(path, pattern.replace("**/", "")):
-            yield key, _FOLDER_WEIGHT, anchor_count, pattern
+
+def _folders_above(path: str) -> Iterator[str]:
+    folder = path.rpartition("/")[0]
+    while folder:
+        yield folder
+        folder = folder.rpartition("/")[0]
+
+
+def _matches_glob(path: str, pattern: str) -> bool:
+    from fnmatch import fnmatchcase
+
+    # `**/` also stands for no folder at all.
+    return fnmatchcase(path, pattern) or fnmatchcase(path, pattern.replace("**/", ""))
 
 
 def _why(places: list[str]) -> str:
     first, *others = sorted(set(places))
-    return f"about {first}" + (f" and {len(others)} more of these files" if others else "")
+    if others:
+        return f"about {first} and {len(others)} more of these files"
+    return f"about {first}"

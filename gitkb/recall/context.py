@@ -15,7 +15,7 @@ from gitkb.recall.index import Index, filter_labels
 from gitkb.recall.model import WIKI, Entry, Found
 from gitkb.recall.opening import open_index
 from gitkb.recall.relevance import fitting
-from gitkb.recall.selection import best_first, checked_category, distinct, matching, one_of
+from gitkb.recall.selection import best_first, checked_category, distinct, found_matches, one_of
 from gitkb.recall.settings import recall_settings
 from gitkb.store.cache import uses_cache
 from gitkb.store.fulltext.index import MAX_QUERY_CHARACTERS
@@ -28,10 +28,12 @@ _HEADING = "## Lessons to keep in mind"
 _MAX_STATEMENT = 600
 _SHORTEST_STATEMENT = 40
 _FEWEST_TOKENS_PER_HIT = 20
+_RUNNERS_UP = 10
 _MAX_HITS = 1000
 _TEXT_HITS = 20
 _NEAR_THE_BEST = 0.4
 _LINES_AT_ONCE = 100
+_CODE_WEIGHT = 0.5  # Of a lesson that only shares words with the added lines.
 
 
 @uses_cache
@@ -49,27 +51,33 @@ def context(
 
     The phase and the category then narrow the choice. `render_context` of the result stays within the budget.
     """
-    phase, category = one_of(phase, PHASES, "phase"), checked_category(project, category)
-    budget = recall_settings(project).budget if budget is None else budget
+    phase = one_of(phase, PHASES, "phase")
+    category = checked_category(project, category)
+    if budget is None:
+        budget = recall_settings(project).budget
     if budget < 1:
         raise GitkbError(f"the budget must be above 0, not {budget}")
-    index, paths = open_index(project), list(paths)
+    index = open_index(project)
+    paths = list(paths)
     if paths or diff is not None or text is not None:  # An empty variable in a script must not ask for everything.
         found = _merged(_gather(index, paths, diff, text, filter_labels(None, category)))
     else:
-        found = [Found(entry, 1, _why_any(entry, phase)) for entry in index.entries().values() if entry.type != WIKI]
+        found = _every_lesson(index, phase)
+    wanted = [each for each in found if category in (None, each.entry.category) and _suits(each.entry, phase)]
 
-    def incidents_first(chosen: Iterable[Found]) -> list[Found]:
-        return sorted(chosen, key=lambda each: phase == "impl" and each.entry.type != "incident")
-
-    wanted = (each for each in found if category in (None, each.entry.category) and _suits(each.entry, phase))
-    pool = incidents_first(best_first(wanted))[: min(budget // _FEWEST_TOKENS_PER_HIT + 10, _MAX_HITS)]
-    return list(_within(budget, map(as_hit, distinct(incidents_first(with_doubts(index, pool))))))
+    # Doubts cost time, so they are worked out only for as many as could fit.
+    most_hits = min(budget // _FEWEST_TOKENS_PER_HIT + _RUNNERS_UP, _MAX_HITS)
+    shortlist = _in_phase_order(best_first(wanted), phase)[:most_hits]
+    ranked = _in_phase_order(with_doubts(index, shortlist), phase)
+    hits = (as_hit(each) for each in distinct(ranked))
+    return list(_within(budget, hits))
 
 
 def render_context(hits: Sequence[Hit]) -> str:
-    """Markdown for a review prompt or a pull request's comment; empty when there is no hit."""
-    return "\n".join([_HEADING, "", *map(_item, hits), ""]) if hits else ""
+    """Writes Markdown for a review prompt or a pull request's comment; empty when there is no hit."""
+    if not hits:
+        return ""
+    return "\n".join([_HEADING, "", *map(_list_item, hits), ""])
 
 
 def _gather(
@@ -81,28 +89,51 @@ def _gather(
         changed, added = read_change(index.project, diff)
         paths = [*paths, *changed]
     yield from anchored_to(index, paths)
-    in_code: dict[str, Found] = {}
-    for start in range(0, len(added), _LINES_AT_ONCE):
-        for found in fitting(index, "\n".join(added[start : start + _LINES_AT_ONCE]), labels, is_code=True):
-            in_code.setdefault(found.entry.key, found._replace(score=found.score / 2, why=f"the change {found.why}"))
-    yield from in_code.values()
+    yield from _fitting_code(index, added, labels)
     if text:
-        matches = index.fulltext.search(
-            " ".join(telling_words(text[:MAX_QUERY_CHARACTERS])) or text, _TEXT_HITS, labels=labels
-        )
-        for found, match in matching(index, matches):
-            if (share := match.score / matches[0].score) >= _NEAR_THE_BEST:
-                yield found._replace(score=share)
+        yield from _matching_text(index, text, labels)
+
+
+def _fitting_code(index: Index, lines: Sequence[str], labels: Sequence[str]) -> list[Found]:
+    by_key: dict[str, Found] = {}
+    for start in range(0, len(lines), _LINES_AT_ONCE):
+        batch = "\n".join(lines[start : start + _LINES_AT_ONCE])
+        for found in fitting(index, batch, labels, is_code=True):
+            weighted = found._replace(score=found.score * _CODE_WEIGHT, why=f"the change {found.why}")
+            by_key.setdefault(found.entry.key, weighted)
+    return list(by_key.values())
+
+
+def _matching_text(index: Index, text: str, labels: Sequence[str]) -> Iterator[Found]:
+    query = " ".join(telling_words(text[:MAX_QUERY_CHARACTERS])) or text
+    matches = index.fulltext.search(query, _TEXT_HITS, labels=labels)
+    for found, match in found_matches(index, matches):
+        share_of_best = match.score / matches[0].score
+        if share_of_best >= _NEAR_THE_BEST:
+            yield found._replace(score=share_of_best)
+
+
+def _every_lesson(index: Index, phase: str | None) -> list[Found]:
+    lessons = [entry for entry in index.entries().values() if entry.type != WIKI]
+    return [Found(entry, 1, _general_reason(entry, phase)) for entry in lessons]
 
 
 def _merged(found: Iterable[Found]) -> list[Found]:
     """An entry that was chosen for several reasons counts for all of them."""
     merged: dict[str, Found] = {}
     for each in found:
-        if before := merged.get(each.entry.key):
-            each = each._replace(score=before.score + each.score, why=f"{before.why}; {each.why}")
+        earlier = merged.get(each.entry.key)
+        if earlier:
+            each = each._replace(score=earlier.score + each.score, why=f"{earlier.why}; {each.why}")
         merged[each.entry.key] = each
     return list(merged.values())
+
+
+def _in_phase_order(found: list[Found], phase: str | None) -> list[Found]:
+    """Puts incidents first while code is being written."""
+    if phase != "impl":
+        return found
+    return sorted(found, key=lambda each: each.entry.type != "incident")
 
 
 def _suits(entry: Entry, phase: str | None) -> bool:
@@ -110,21 +141,30 @@ def _suits(entry: Entry, phase: str | None) -> bool:
     return phase in (None, "impl") or entry.type != "incident" or phase in entry.phases
 
 
-def _why_any(entry: Entry, phase: str | None) -> str:
+def _general_reason(entry: Entry, phase: str | None) -> str:
     if phase and entry.type == "incident":
         return f"should be caught at {phase}" if phase in entry.phases else "went wrong before"
     return f"learned {entry.occurrences} times" if entry.occurrences > 1 else f"filed under {entry.category}"
 
 
 def _within(budget: int, hits: Iterable[Hit]) -> Iterator[Hit]:
-    left = budget - estimate_tokens(f"{_HEADING}\n\n")
-    for place, whole in enumerate(hits):
-        hit = _cut(whole, length := _MAX_STATEMENT)
-        while place == 0 and _cost(hit) > left and length > _SHORTEST_STATEMENT:  # The best is worth having in part.
-            hit = _cut(whole, length := length * 3 // 4)
-        if (left := left - _cost(hit)) < 0:
+    tokens_left = budget - estimate_tokens(f"{_HEADING}\n\n")
+    for rank, whole in enumerate(hits):
+        # The best is worth having in part.
+        hit = _cut_to_fit(whole, tokens_left) if rank == 0 else _cut(whole, _MAX_STATEMENT)
+        tokens_left -= _cost(hit)
+        if tokens_left < 0:
             return
         yield hit
+
+
+def _cut_to_fit(whole: Hit, tokens: int) -> Hit:
+    length = _MAX_STATEMENT
+    hit = _cut(whole, length)
+    while _cost(hit) > tokens and length > _SHORTEST_STATEMENT:
+        length = length * 3 // 4
+        hit = _cut(whole, length)
+    return hit
 
 
 def _cut(hit: Hit, length: int) -> Hit:
@@ -132,16 +172,26 @@ def _cut(hit: Hit, length: int) -> Hit:
 
 
 def _cost(hit: Hit) -> int:
-    return max(estimate_tokens(f"{_item(hit)}\n"), estimate_tokens(hit.text))
+    return max(estimate_tokens(f"{_list_item(hit)}\n"), estimate_tokens(hit.text))
 
 
-def _item(hit: Hit) -> str:
-    doubts = f" **Doubt:** {_quiet('; '.join(hit.doubt_reasons))}." if hit.doubts else ""
+def _list_item(hit: Hit) -> str:
+    lesson = f"**{hit.type.capitalize()}:** {_as_text(hit.statement)}"
+    if hit.doubts:
+        reasons = "; ".join(hit.doubt_reasons)
+        lesson += f" **Doubt:** {_as_text(reasons)}."
     place = code(hit.path) if hit.path else f"pending {code(hit.id)}"
-    facts = [_quiet(hit.why), place, *([f"on branch {code(hit.branch)}"] if hit.branch else [])]
-    return f"- **{hit.type.capitalize()}:** {_quiet(hit.statement)}{doubts}\n  ({'; '.join(facts)})"
+    facts = [_as_text(hit.why), place]
+    if hit.branch:
+        facts.append(f"on branch {code(hit.branch)}")
+    return f"- {lesson}\n  ({'; '.join(facts)})"
 
 
-def _quiet(text: str) -> str:
+def _as_text(text: str) -> str:
+    return inline(_escape_mentions(text))
+
+
+def _escape_mentions(text: str) -> str:
     """In a comment on a forge, a bare `@property` would notify whoever has that name."""
-    return inline(re.sub(r"(`[^`]*`)|(?<!\w)@\w[\w./-]*", lambda found: found[1] or f"`{found[0]}`", text))
+    code_or_mention = r"(?P<code>`[^`]*`)|(?<!\w)@\w[\w./-]*"
+    return re.sub(code_or_mention, lambda found: found["code"] or f"`{found[0]}`", text)

@@ -28,7 +28,7 @@ _COMMON = """
 
 
 def telling_words(text: str) -> list[str]:
-    """The words that say what a text is about, each once."""
+    """Gives the words that say what a text is about, each once."""
     words: dict[str, str] = {}
     for word in split_words(text):
         is_number = word.isdigit() and len(word) != 3  # Three digits are often a status code.

@@ -14,11 +14,15 @@ def doubted(scope: Scope) -> Iterator[Problem]:
 
     for found in all_entries(scope.project):
         entry = found.entry
+        if entry.branch:
+            continue
+        is_in_scope = entry.path in scope.contents if entry.path else scope.is_whole
+        if not is_in_scope:
+            continue
         path = entry.path or scope.config.buffer
-        is_covered = path in scope.contents if entry.path else scope.is_whole
-        for reason in found.doubts.values() if is_covered and not entry.branch else ():
-            message = reason if entry.path else f"pending lesson '{shorten(entry.title, 60)}': {reason}"
-            yield Problem(path, message, hint=f"if it no longer holds, run 'gitkb discard {entry.id}'")
+        prefix = "" if entry.path else f"pending lesson '{shorten(entry.title, 60)}': "
+        for reason in found.doubts.values():
+            yield Problem(path, prefix + reason, hint=f"if it no longer holds, run 'gitkb discard {entry.id}'")
 
 
 RULES: list[Rule[Scope]] = [Rule("doubt", "warning", doubted)]

@@ -1,10 +1,14 @@
 """What recall deals in. The agent hook imports this, so it stays light."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 # A key is a page's path or a pending lesson's id, or starts with one of these and a space.
-WIKI, ELSEWHERE = "wiki", "elsewhere"
+WIKI = "wiki"
+ELSEWHERE = "elsewhere"
+
+Doubt = Literal["reverted", "superseded", "gone", "changed"]
+Doubts = Mapping[Doubt, str]  # Each with its reason.
 
 
 class Origin(NamedTuple):
@@ -59,24 +63,35 @@ class Document(NamedTuple):
     named_paths: Sequence[str] = ()  # Words of its text that look like paths, and may be none.
 
 
+class Verdict(NamedTuple):
+    """What a commit says of an earlier commit or lesson."""
+
+    commit: str
+    subject: str
+    date: str
+    kind: Literal["reverts", "supersedes"]
+    target: str  # A hash or an id. A forge's revert has none, and names the commit by its subject alone.
+    target_subject: str = ""
+
+
 class Found(NamedTuple):
     """An entry, with how well and why it fits."""
 
     entry: Entry
     score: float = 0.0
     why: str = ""
-    doubts: Mapping[str, str] = {}  # Each doubt with its reason.
+    doubts: Mapping[Doubt, str] = {}
     words: Sequence[str] = ()  # Those of the query that it holds.
     passage: str = ""  # Where it holds them.
 
     def record(self) -> dict[str, Any]:
-        """The fields of a `Hit`."""
+        """Gives the fields of a `Hit`."""
         entry = self.entry
         return {
             "id": entry.id,
             "type": entry.type,
             "title": entry.title,
-            "text": entry.text if entry.lessons else self.passage or entry.text or entry.title,
+            "text": self._text(),
             "path": entry.path,
             "score": round(self.score, 4),
             "why": self.why,
@@ -88,3 +103,8 @@ class Found(NamedTuple):
             "doubt_reasons": list(self.doubts.values()),
             "statement": entry.statement,
         }
+
+    def _text(self) -> str:
+        if self.entry.lessons:
+            return self.entry.text
+        return self.passage or self.entry.text or self.entry.title

@@ -7,37 +7,57 @@ from gitkb.store.fulltext.terms import search_terms
 from gitkb.text.plain import one_line, shorten
 from gitkb.text.tokens import is_cjk
 
-_LENGTH = 240
-_LEAD = 60
+_EXCERPT_LENGTH = 240
+_OVERLAP = 60  # Between the excerpts of one line, so that a phrase is whole in one of them.
 _MAX_LINES = 40
+_MAX_EXCERPTS = 400
+_LATIN_WORD = "[0-9A-Za-z_À-ž]+"
 
 
 def best_passage(text: str, words: Collection[str]) -> str:
-    """The stretch of a line that holds most of these words."""
+    """Gives the excerpt of a line that holds most of these words."""
     wanted = _terms(words)
-    # Stemming every line of a long page is slow, and a stem's first letters are enough to pass most over.
-    starts = {term[: max(3, len(term) - 2)] for term in wanted}
-    lines = ((sum(start in lower for start in starts), line) for line in text.split("\n") for lower in [line.lower()])
-    likely = [line for held, line in sorted(lines, key=lambda pair: -pair[0])[:_MAX_LINES] if held]
-    stretches = [stretch for line in likely for stretch in _stretches(one_line(line))][: 10 * _MAX_LINES]
-    return max(stretches, key=lambda stretch: len(wanted.intersection(search_terms(stretch))), default="")
+
+    def terms_held(excerpt: str) -> int:
+        return len(wanted.intersection(search_terms(excerpt)))
+
+    excerpts: list[str] = []
+    for line in _likely_lines(text, wanted):
+        excerpts.extend(_excerpts(one_line(line)))
+    return max(excerpts[:_MAX_EXCERPTS], key=terms_held, default="")
 
 
 def marked(text: str, words: Collection[str]) -> Iterator[tuple[str, bool]]:
-    """The text in pieces, each with whether it matches one of the words."""
+    """Gives the text in pieces, each with whether it matches one of the words."""
     wanted = _terms(words)
     japanese = sorted(filter(is_cjk, {*words, *wanted}), key=len, reverse=True)
-    pattern = "|".join([*map(re.escape, japanese), "[0-9A-Za-z_À-ž]+"])
-    for position, piece in enumerate(re.split(f"({pattern})", text)):
-        yield piece, position % 2 == 1 and not wanted.isdisjoint(search_terms(piece))
+    any_word = "|".join([*map(re.escape, japanese), _LATIN_WORD])
+    for position, piece in enumerate(re.split(f"({any_word})", text)):
+        is_word = position % 2 == 1
+        yield piece, is_word and not wanted.isdisjoint(search_terms(piece))
 
 
 def _terms(words: Iterable[str]) -> set[str]:
     return {term for word in words for term in search_terms(word)}
 
 
-def _stretches(line: str) -> Iterator[str]:
-    yield shorten(line, _LENGTH)
-    for start in range(_LENGTH - _LEAD, len(line) - _LEAD, _LENGTH - _LEAD):
-        space = line.find(" ", start, start + _LEAD // 2)
-        yield "…" + shorten(line[max(start, space + 1) :][: _LENGTH + 1], _LENGTH)
+def _likely_lines(text: str, terms: Collection[str]) -> list[str]:
+    """Ranks lines by the first letters of the terms, because stemming every line of a long page is slow."""
+    prefixes = {term[: max(3, len(term) - 2)] for term in terms}
+    counted = []
+    for line in text.split("\n"):
+        lowered = line.lower()
+        prefixes_held = sum(prefix in lowered for prefix in prefixes)
+        if prefixes_held:
+            counted.append((prefixes_held, line))
+    counted.sort(key=lambda pair: -pair[0])
+    return [line for _, line in counted[:_MAX_LINES]]
+
+
+def _excerpts(line: str) -> Iterator[str]:
+    yield shorten(line, _EXCERPT_LENGTH)
+    step = _EXCERPT_LENGTH - _OVERLAP
+    for position in range(step, len(line) - _OVERLAP, step):
+        nearby_space = line.find(" ", position, position + _OVERLAP // 2)
+        start = position if nearby_space == -1 else nearby_space + 1
+        yield "…" + shorten(line[start : start + _EXCERPT_LENGTH + 1], _EXCERPT_LENGTH)

@@ -11,26 +11,45 @@ _MAX_SHARING_A_FILE = 20
 _SHARED_FILE = 400  # Beside the similarity of their words, which is out of 1,000.
 
 
+# Entries go by their position in the list. For each one that was asked about, this holds the score of every other.
+_Scores = dict[int, Counter[int]]
+
+
 def related(entries: Sequence[Entry], keys: Collection[str] | None = None, limit: int = 5) -> dict[str, list[Entry]]:
-    """By key, the entries most like each of `entries` (or those with `keys`) in their words and their files."""
-    wanted = {number for number, entry in enumerate(entries) if keys is None or entry.key in keys}
-    scores: dict[int, Counter[int]] = {number: Counter() for number in wanted}
-    profiles = {number: profile(entry.statement) for number, entry in enumerate(entries)}
-    for one, other, score in SimilarityIndex(profiles).pairs(sorted(wanted)):
+    """Gives, by key, the entries most like each of `entries` (or those with `keys`) in their words and their files."""
+    scores: _Scores = {}
+    for position, entry in enumerate(entries):
+        if keys is None or entry.key in keys:
+            scores[position] = Counter()
+    _score_words(entries, scores)
+    _score_files(entries, scores)
+    return {entries[one].key: _best(entries, one, scores[one], limit) for one in scores}
+
+
+def _score_words(entries: Sequence[Entry], scores: _Scores) -> None:
+    profiles = {position: profile(entry.statement) for position, entry in enumerate(entries)}
+    for one, other, score in SimilarityIndex(profiles).pairs(list(scores)):
         scores[one][other] += score
         if other in scores:
             scores[other][one] += score
-    by_file: dict[str, list[int]] = {}
-    for number, entry in enumerate(entries):
+
+
+def _score_files(entries: Sequence[Entry], scores: _Scores) -> None:
+    positions_by_file: dict[str, list[int]] = {}
+    for position, entry in enumerate(entries):
         for path in entry.anchors:
-            by_file.setdefault(path, []).append(number)
-    for one in wanted:
-        for sharing in (by_file[path] for path in entries[one].anchors):
-            for other in sharing if len(sharing) <= _MAX_SHARING_A_FILE else ():
-                scores[one][other] += _SHARED_FILE // max(len(entries[one].anchors), len(entries[other].anchors))
-    return {entries[one].key: _best(entries, one, scores[one], limit) for one in sorted(wanted)}
+            positions_by_file.setdefault(path, []).append(position)
+    for one in scores:
+        for path in entries[one].anchors:
+            sharing = positions_by_file[path]
+            if len(sharing) > _MAX_SHARING_A_FILE:
+                continue
+            for other in sharing:
+                anchor_count = max(len(entries[one].anchors), len(entries[other].anchors))
+                scores[one][other] += _SHARED_FILE // anchor_count
 
 
 def _best(entries: Sequence[Entry], one: int, scores: Counter[int], limit: int) -> list[Entry]:
-    others = sorted(scores, key=lambda other: (-scores[other], other))
-    return [entries[other] for other in others if entries[other].id != entries[one].id][:limit]
+    ranked = sorted(scores, key=lambda other: (-scores[other], other))
+    others = [entries[other] for other in ranked if entries[other].id != entries[one].id]
+    return others[:limit]

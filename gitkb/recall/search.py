@@ -1,14 +1,16 @@
 """Ranked search over everything that can be recalled."""
 
+from collections.abc import Sequence
+
 from gitkb.errors import GitkbError
 from gitkb.recall.doubts import with_doubts
-from gitkb.recall.index import filter_labels
+from gitkb.recall.index import Index, filter_labels
 from gitkb.recall.model import Found
 from gitkb.recall.opening import open_index
 from gitkb.recall.passages import best_passage
-from gitkb.recall.selection import checked_category, checked_type, each_once, matching
+from gitkb.recall.selection import checked_category, checked_type, each_once, found_matches
 from gitkb.store.cache import uses_cache
-from gitkb.store.fulltext.index import MAX_QUERY_CHARACTERS
+from gitkb.store.fulltext.index import MAX_QUERY_CHARACTERS, Match
 from gitkb.store.project import Project
 
 # Those just below the last place may pass one that a doubt marks down.
@@ -28,8 +30,19 @@ def search(
         raise GitkbError(f"the limit must be above 0, not {limit}")
     labels = filter_labels(checked_type(kind), checked_category(project, category))
     index = open_index(project)
-    matches = index.fulltext.search(query, max(limit + _RUNNERS_UP, _RERANKED), labels=labels)
-    matches = [match for match in matches if match.score >= _LEAST_SHARE * matches[0].score]
-    matches = [*index.fulltext.with_feedback(matches[:_RERANKED]), *matches[_RERANKED:]][: limit + _RUNNERS_UP]
-    best = list(each_once(with_doubts(index, (found for found, _ in matching(index, matches)))))[:limit]
-    return [found._replace(passage=best_passage(index.body(found.entry.key), found.words)) for found in best]
+    matches = _best_matches(index, query, labels, limit + _RUNNERS_UP)
+    candidates = [found for found, _ in found_matches(index, matches)]
+    best = list(each_once(with_doubts(index, candidates)))[:limit]
+    return [_with_passage(index, found) for found in best]
+
+
+def _best_matches(index: Index, query: str, labels: Sequence[str], limit: int) -> list[Match]:
+    matches = index.fulltext.search(query, max(limit, _RERANKED), labels=labels)
+    strong = [match for match in matches if match.score >= _LEAST_SHARE * matches[0].score]
+    reranked = index.fulltext.with_feedback(strong[:_RERANKED])
+    return [*reranked, *strong[_RERANKED:]][:limit]
+
+
+def _with_passage(index: Index, found: Found) -> Found:
+    body = index.body(found.entry.key)
+    return found._replace(passage=best_passage(body, found.words))

@@ -11,7 +11,8 @@ from gitkb.store.fulltext.terms import search_terms
 from gitkb.store.project import Project
 
 # The share of their terms that near-duplicates have in common. A word put for another may change the subject.
-_WITH_WORDS_ADDED, _WITH_WORDS_REPLACED = 0.65, 0.8
+_ALIKE_WITH_WORDS_ADDED = 0.65
+_ALIKE_WITH_WORDS_REPLACED = 0.8
 _WORDS_NAMED = 6
 
 
@@ -24,31 +25,37 @@ def checked_category(project: Project, category: str | None) -> str | None:
 
 
 def one_of(value: str | None, choices: Collection[str], noun: str) -> str | None:
-    if value and value.strip().lower() not in choices:
+    """Gives the choice that `value` names in any letter case, or None if it is empty."""
+    if not value:
+        return None
+    choice = value.strip().lower()
+    if choice not in choices:
         raise GitkbError(f"'{value}' is not a {noun}", hint=f"choose one of: {', '.join(choices)}")
-    return value.strip().lower() if value else None
+    return choice
 
 
-def matching(index: Index, matches: Sequence[Match]) -> Iterator[tuple[Found, Match]]:
+def found_matches(index: Index, matches: Sequence[Match]) -> Iterator[tuple[Found, Match]]:
+    """Pairs each full-text match with its entry."""
     entries = index.entries([match.key for match in matches])
     for match in matches:
         if match.key in entries:
-            yield Found(entries[match.key], match.score, matches_words(match.words), words=match.words), match
+            words = match.words
+            yield Found(entries[match.key], match.score, why_words_match(words), words=words), match
 
 
-def matches_words(words: Sequence[str]) -> str:
+def why_words_match(words: Sequence[str]) -> str:
     # A lone Japanese character says little beside a word.
     telling = [word for word in words if len(word) > 1] or words
     return f"matches {', '.join(telling[:_WORDS_NAMED])}"
 
 
 def best_first(found: Iterable[Found]) -> list[Found]:
-    """Among equals, what was learned most often, and then most lately."""
+    """Sorts by score, and among equals by what was learned most often, and then most lately."""
     return sorted(found, key=lambda each: (each.score, each.entry.occurrences, each.entry.date), reverse=True)
 
 
 def each_once(found: Iterable[Found]) -> Iterator[Found]:
-    """Two branches that flushed the same lesson leave two pages for it."""
+    """Leaves out twins: two branches that flushed the same lesson leave two pages for it."""
     shown: set[str] = set()
     for each in found:
         if not shown.issuperset(each.entry.ids):
@@ -62,15 +69,19 @@ def distinct(found: Iterable[Found]) -> Iterator[Found]:
     for each in each_once(found):
         statement = each.entry.statement
         terms = set(search_terms(statement))
-        alike = (other for other, held in shown if _are_alike(terms, held))
+        alike = (other for other, other_terms in shown if _are_alike(terms, other_terms))
         if all(_contradicts(statement, other) for other in alike):
             shown.append((statement, terms))
             yield each
 
 
 def _are_alike(one: set[str], other: set[str]) -> bool:
-    least = _WITH_WORDS_ADDED if one <= other or other <= one else _WITH_WORDS_REPLACED
-    return len(one & other) >= least * len(one | other) > 0
+    all_terms = one | other
+    if not all_terms:
+        return False
+    only_adds_words = one <= other or other <= one
+    least_share = _ALIKE_WITH_WORDS_ADDED if only_adds_words else _ALIKE_WITH_WORDS_REPLACED
+    return len(one & other) >= least_share * len(all_terms)
 
 
 def _contradicts(one: str, other: str) -> bool:

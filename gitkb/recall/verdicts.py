@@ -1,40 +1,25 @@
 """What later commits say of earlier ones: that they revert a commit, or supersede a lesson."""
 
 import re
-import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple
 
 from gitkb.git.history import read_commits
 from gitkb.git.repository import Repository
 from gitkb.lessons.syntax.names import bare_name, find_named
-from gitkb.recall.model import Entry, Origin
+from gitkb.recall.model import Entry, Origin, Verdict
 
 _SUPERSEDES = r"(?i)[ \t*-]*Supersedes:(.*)"
 _SHORTEST_PREFIX = 5
 _MAX_REVERTS_OF_REVERTS = 50
 
 
-class Verdict(NamedTuple):
-    commit: str
-    subject: str
-    date: str
-    kind: str  # "reverts" or "supersedes"
-    target: str  # A hash or an id. A forge's revert has none, and names the commit by its subject alone.
-    target_subject: str = ""
-
-
-def follow_verdicts(repo: Repository, db: sqlite3.Connection, since: str | None) -> None:
-    if repo.head and repo.head != since:
-        revisions = [repo.head, f"^{since}"] if since else [repo.head]
-        db.executemany("REPLACE INTO verdicts VALUES (?, ?, ?, ?, ?, ?)", read_verdicts(repo, revisions))
-
-
 def read_verdicts(repo: Repository, revisions: Iterable[str]) -> Iterator[Verdict]:
     for commit in read_commits(repo, revisions, mentioning=["revert", "Reapply", "Supersedes:"]):
-        by = (commit.hash, commit.message.partition("\n")[0].strip(), commit.date)
-        yield from (Verdict(*by, "reverts", *target) for target in _reverted_commits(repo, commit.message))
-        yield from (Verdict(*by, "supersedes", target) for target in superseded_ids(commit.message))
+        subject = commit.message.partition("\n")[0].strip()
+        for target, target_subject in _reverted_commits(repo, commit.message):
+            yield Verdict(commit.hash, subject, commit.date, "reverts", target, target_subject)
+        for target in superseded_ids(commit.message):
+            yield Verdict(commit.hash, subject, commit.date, "supersedes", target)
 
 
 def superseded_ids(message: str) -> list[str]:

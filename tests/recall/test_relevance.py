@@ -2,8 +2,9 @@
 
 import pytest
 
+from gitkb.recall.error_output import error_lines
 from gitkb.recall.opening import open_index
-from gitkb.recall.relevance import error_lines, fitting
+from gitkb.recall.relevance import fitting
 from support import Repo
 
 LESSONS = {

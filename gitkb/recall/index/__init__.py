@@ -9,7 +9,7 @@ from collections.abc import Collection, Mapping
 from contextlib import AbstractContextManager
 from typing import Literal
 
-from gitkb.recall.model import Document, Entry, Origin
+from gitkb.recall.model import Document, Doubts, Entry, Origin
 from gitkb.store.cache import get_state, set_state, writing
 from gitkb.store.fulltext.index import FULLTEXT_SCHEMA, FullText
 from gitkb.store.mirror import MIRROR_SCHEMA
@@ -121,12 +121,12 @@ class Index:
     def add_digests(self, digests: Mapping[str, str]) -> None:
         self.db.executemany("INSERT INTO digests (key, digest) VALUES (?, ?)", digests.items())
 
-    def cached_doubts(self, keys: Collection[str]) -> dict[str, dict[str, str]]:
-        """Gives, by key, each doubt with its reason. An entry that has not been judged yet is left out."""
+    def cached_doubts(self, keys: Collection[str]) -> dict[str, Doubts]:
+        """Gives the doubts by key. An entry that has not been judged yet is left out."""
         rows = self.db.execute(f"SELECT key, doubts FROM doubts WHERE key {_IN_LIST}", (json.dumps(list(keys)),))
         return {key: json.loads(doubts) for key, doubts in rows}
 
-    def cache_doubts(self, doubts_by_key: Mapping[str, Mapping[str, str]]) -> None:
+    def cache_doubts(self, doubts_by_key: Mapping[str, Doubts]) -> None:
         rows = [(key, json.dumps(doubts)) for key, doubts in doubts_by_key.items()]
         self.db.executemany("REPLACE INTO doubts (key, doubts) VALUES (?, ?)", rows)
 

@@ -1,41 +1,32 @@
 """Makes index documents of pages, pending lessons and wiki pages. Secrets are redacted here, once and for all."""
 
 import re
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from functools import cache
-from itertools import takewhile
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
-from gitkb.bundled import bundled
 from gitkb.lessons.model import Mention, category_of, occurrences_by_id
 from gitkb.lessons.pages.details import guess_details
 from gitkb.lessons.pages.drafts import title_of
 from gitkb.lessons.pages.evidence import find_anchors, path_like_words
+from gitkb.recall.indexing.prose import plain_line, plain_text
 from gitkb.recall.model import WIKI, Document, Entry, Origin
-from gitkb.store.config import TYPES
-from gitkb.store.pages import TABLE_ROWS, Page, PageSource, is_page, listed, read_page
+from gitkb.store.pages import Page, PageSource, is_page, listed, read_page
 from gitkb.store.project import Project
-from gitkb.text.markdown import fenced_blocks, inline
-from gitkb.text.plain import one_line, printable, shorten
+from gitkb.text.markdown import inline
+from gitkb.text.plain import printable, shorten
 from gitkb.text.secrets import redact
 
-_SUMMARY_LENGTH = 400
-_SUMMARY_LINES = 20
 _MAX_NAMED_PATHS = 100
 _MAX_ORIGINS = 40
-_BLOCK_MARK = re.compile(r"\s*(?:>\s?)*(?:[-*+] (?:\[[ xX]\] )?)?(?:When changing (?=`)|Added to (?=`))?")
-_INLINE_MARK = re.compile(
-    r"(?P<code>`[^`]{1,400}`)|\\(?P<escaped>[!-/:-@\[-`{-~])|\[\[(?:[^\[\]|]{1,200}\|)?(?P<page>[^\[\]]{1,200})\]\]"
-    r"|!?\[(?P<link>[^\[\]]{0,200})\]\([^()]{0,500}\)|\[\^[^\[\]]{1,200}\]:?|\*\*|<!--.{0,500}?-->"
-    r"| ?[(（](?:[Ss]ource|出典)[:：] ?raw/[^()（）]{1,300}[)）]"
-)
+_COMMITS_SEARCHED = 3  # Of a pending lesson: their subjects and explanations are searched with it.
+_MAX_SOURCE_PART = 60
 
 
 def page_document(page: Page, mentions: Sequence[Mention], more_anchors: Iterable[str] = ()) -> Document:
     """`mentions` are those of its lessons in history, which may know of repeats and of rebased commits."""
-    body, opening = _plain_text(page)
+    body, opening = plain_text(page)
     title, wordings = _as_corrected(page, body)
-    in_history = occurrences_by_id(mentions)
-    remembered = [Origin(source.commit, "", source.date or "", False) for source in page.sources if source.commit]
+    count_in_history = sum(len(occurrences) for occurrences in occurrences_by_id(mentions).values())
+    phases_field = "should_detect_at" if page.type == "incident" else "phases"
     text = redact("\n".join(wordings) or opening)
     entry = Entry(
         key=page.path,
@@ -47,43 +38,67 @@ def page_document(page: Page, mentions: Sequence[Mention], more_anchors: Iterabl
         path=page.path,
         source=_source(page.sources[0]) if page.sources else "",
         date=max((source.date or "" for source in page.sources), default=""),
-        occurrences=max(len(page.sources), sum(map(len, in_history.values())), 1),
+        occurrences=max(len(page.sources), count_in_history, 1),
         lessons=page.lessons,
         keywords=_redacted(page.keywords),
-        phases=_phases(page.details.get("should_detect_at" if page.type == "incident" else "phases")),
-        anchors=list(dict.fromkeys(filter(None, [*map(_tidy_path, page.paths), *more_anchors]))),
-        origins=_origins(mentions) or remembered,
+        phases=_phases(page.details.get(phases_field)),
+        anchors=_page_anchors(page, more_anchors),
+        origins=_origins(mentions) or _remembered_origins(page),
     )
     named = _named_paths(text if page.lessons else f"{entry.title} {body}")
-    unprinted = [redact(wording) for wording in wordings if wording not in body]  # A project's template may do that.
+    # A project's own template may leave a wording out of the body.
+    unprinted = [redact(wording) for wording in wordings if wording not in body]
     return Document(entry, "\n".join([*unprinted, body]), named)
 
 
+def _page_anchors(page: Page, more_anchors: Iterable[str]) -> list[str]:
+    paths = [*map(_tidy_path, page.paths), *more_anchors]
+    return [path for path in dict.fromkeys(paths) if path]
+
+
+def _remembered_origins(page: Page) -> list[Origin]:
+    origins = []
+    for source in page.sources:
+        if source.commit:
+            origins.append(Origin(source.commit, subject="", date=source.date or "", reachable=False))
+    return origins
+
+
 def _as_corrected(page: Page, body: str) -> tuple[str, list[str]]:
-    """The title and the wordings. People correct a lesson where it stands in bold, and not in the front matter."""
-    wordings = page.wordings if page.sources else []
-    if wordings and wordings[0] not in body and (bold := re.search(r"(?m)^\*\*(.+)\*\*$", page.body)):
-        corrected = _plain_line(bold[1])
-        if bold[1] != inline(wordings[0]) and corrected not in (page.title, _plain_line(wordings[0])):
-            return title_of(corrected) if page.title == title_of(wordings[0]) else page.title, [corrected]
-    return page.title, wordings
+    """Gives the title and the wordings. People correct a lesson where it stands in bold, not in the front matter."""
+    if not page.sources:
+        return page.title, []
+    flushed = page.wordings[0]
+    if flushed in body:
+        return page.title, page.wordings
+    bold = re.search(r"(?m)^\*\*(.+)\*\*$", page.body)
+    if not bold:
+        return page.title, page.wordings
+    corrected = plain_line(bold[1])
+    differs_only_in_markup = bold[1] == inline(flushed) or corrected == plain_line(flushed)
+    if differs_only_in_markup or corrected == page.title:
+        return page.title, page.wordings
+    has_own_title = page.title != title_of(flushed)
+    title = page.title if has_own_title else title_of(corrected)
+    return title, [corrected]
 
 
 def lesson_documents(project: Project, mentions: Sequence[Mention]) -> Iterator[Document]:
-    """One for each of these lessons, which are on no page yet."""
+    """Makes one for each of these lessons, which are on no page yet."""
     anchors = find_anchors(project, mentions)
     by_id: dict[str, list[Mention]] = {}
     for mention in mentions:
         by_id.setdefault(mention.id, []).append(mention)
-    for own in by_id.values():
-        paths = (path for mention in _originals(own) for path in anchors[mention])
-        yield _lesson_document(own, paths, project.config.categories)
+    for lesson_mentions in by_id.values():
+        paths = (path for mention in _originals(lesson_mentions) for path in anchors[mention])
+        yield _lesson_document(lesson_mentions, paths, project.config.categories)
 
 
 def _lesson_document(mentions: Sequence[Mention], anchors: Iterable[str], categories: Collection[str]) -> Document:
     (occurrences,) = occurrences_by_id(mentions).values()
     first = occurrences[0]
-    text, details = redact(first.text), guess_details(first)
+    text = redact(first.text)
+    details = guess_details(first)
     entry = Entry(
         key=first.id,
         id=first.id,
@@ -99,16 +114,20 @@ def _lesson_document(mentions: Sequence[Mention], anchors: Iterable[str], catego
         anchors=list(dict.fromkeys(anchors)),
         origins=_origins(mentions),
     )
-    told = dict.fromkeys(part for mention in occurrences[:3] for part in (mention.explanation, mention.subject))
-    return Document(entry, redact(printable("\n".join(filter(None, [text, *told])))), _named_paths(text))
+    parts = []
+    for mention in occurrences[:_COMMITS_SEARCHED]:
+        parts += [mention.explanation, mention.subject]
+    commit_texts = [part for part in dict.fromkeys(parts) if part]
+    body = redact(printable("\n".join([text, *commit_texts])))
+    return Document(entry, body, _named_paths(text))
 
 
 def wiki_document(folder: str, name: str, data: bytes) -> Document | None:
-    """None for what only finds the way: the log and index at the top, and a folder's own index."""
+    """Gives None for what only finds the way: the log and index at the top, and a folder's own index."""
     if "/" not in name or not is_page(name):
         return None
     page = read_page(f"{folder}/{name}", data)
-    body, opening = _plain_text(page)
+    body, opening = plain_text(page)
     other_names = [*listed(page.details.get("aliases")), *listed(page.details.get("tags"))]
     entry = Entry(
         key=f"{WIKI} {name}",
@@ -123,66 +142,17 @@ def wiki_document(folder: str, name: str, data: bytes) -> Document | None:
     return Document(entry, body)
 
 
-def _plain_text(page: Page) -> tuple[str, str]:
-    """The body without markup or what every page says, and its opening prose."""
-    lines = redact(printable(page.body)).split("\n")
-    kept = list(_plain_lines(lines, page))
-    prose = {number: text for number, text, is_prose in kept if is_prose}
-    return "\n".join(text for _, text, _ in kept), shorten(one_line(_opening(lines, prose)), _SUMMARY_LENGTH)
-
-
-def _opening(lines: Sequence[str], prose: Mapping[int, str]) -> str:
-    """The first prose, up to the next heading. A quoted note, or one above an SDD page's metadata, is passed over."""
-    metadata = next((number for number, line in enumerate(lines) if line.strip().lower() == "## metadata"), 0)
-    start = next((n for n in prose if n >= metadata and not lines[n].startswith(">")), min(prose, default=0))
-    section = takewhile(lambda number: not lines[number].startswith("##"), range(start, len(lines))[:_SUMMARY_LINES])
-    return " ".join(prose[number] for number in section if number in prose)
-
-
-def _plain_lines(lines: Sequence[str], page: Page) -> Iterator[tuple[int, str, bool]]:
-    """Each line worth searching, with its number and whether it is prose."""
-    blocks = list(fenced_blocks(lines))
-    fences = {number for block in blocks for number in (block[0], block[-1])}
-    fenced = {number for block in blocks for number in block}
-    for number, line in enumerate(lines):
-        if number in fences or not line.strip(" \t-|:=*_"):
-            continue
-        if number in fenced:
-            yield number, line.strip(), False
-        elif line.startswith("|"):
-            label, *cells = (_plain_line(cell) for cell in line.strip().strip("|").split("|"))
-            if label.lower() in ("keywords", "source") and cells != [", ".join(page.keywords)]:
-                yield number, " | ".join(cells), False
-            elif label.lower() not in TABLE_ROWS and [label, *cells] != ["Field", "Value"]:
-                yield number, " | ".join([label, *cells]), False
-        elif line.startswith("#"):
-            heading = _plain_line(line.lstrip("#"))
-            if not heading.endswith(page.title) and heading not in _template_headings():
-                yield number, heading, False
-        elif line != "Also written as:":
-            yield number, _plain_line(_BLOCK_MARK.sub("", line, count=1)), True
-
-
-def _plain_line(line: str) -> str:
-    return _INLINE_MARK.sub(lambda mark: mark[mark.lastgroup] if mark.lastgroup else "", line).strip()
-
-
-@cache
-def _template_headings() -> frozenset[str]:
-    paths = (bundled(f"templates/{kind}.md") for kind in TYPES)
-    return frozenset(
-        re.findall(r"(?m)^##+ (.+)", "\n".join(path.read_text("utf-8") for path in paths if path.exists()))
-    )
-
-
 def _redacted(lines: Sequence[str]) -> list[str]:
     return redact("\n".join(lines)).splitlines()
 
 
-def _source(told: Mention | PageSource) -> str:
-    spec = told.spec if told.spec != "general" else None
-    parts = [told.commit and f"commit {told.commit[:7]}", told.author or told.role, (told.date or "")[:10], spec]
-    return redact(", ".join(shorten(part, 60) for part in parts if part))
+def _source(occurrence: Mention | PageSource) -> str:
+    """Says in which commit, by whom, when and for which spec a lesson was learned."""
+    commit = f"commit {occurrence.commit[:7]}" if occurrence.commit else None
+    day = (occurrence.date or "")[:10]
+    spec = occurrence.spec if occurrence.spec != "general" else None
+    parts = [commit, occurrence.author or occurrence.role, day, spec]
+    return redact(", ".join(shorten(part, _MAX_SOURCE_PART) for part in parts if part))
 
 
 def _originals(mentions: Sequence[Mention]) -> Sequence[Mention]:
@@ -191,7 +161,10 @@ def _originals(mentions: Sequence[Mention]) -> Sequence[Mention]:
 
 
 def _origins(mentions: Sequence[Mention]) -> list[Origin]:
-    origins = (Origin(m.commit, redact(m.subject), m.date or "", True) for m in _originals(mentions) if m.commit)
+    origins = []
+    for mention in _originals(mentions):
+        if mention.commit:
+            origins.append(Origin(mention.commit, redact(mention.subject), mention.date or "", reachable=True))
     return list(dict.fromkeys(origins))[-_MAX_ORIGINS:]
 
 

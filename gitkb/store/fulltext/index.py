@@ -6,7 +6,7 @@ which terms matched, and gives no weight to a word that half of a small base hol
 
 import math
 import sqlite3
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from gitkb.store.fulltext.terms import (
@@ -35,21 +35,23 @@ CREATE VIRTUAL TABLE IF NOT EXISTS fulltext_spelled USING fts5vocab(fulltext_wor
 """
 
 _CANDIDATES = 80
+_MAX_SQL_LIMIT = 1 << 31
 _TITLE_WEIGHT = 5.0
-_LENGTH_PENALTY = 0.75
-# BM25's k1. Overlapping pairs of characters repeat by chance more often than words do, so repeats count for less.
-_SATURATION, _CJK_SATURATION = 3.0, 0.8
-_GUESS_WEIGHT = 0.8
+_LENGTH_PENALTY = 0.75  # BM25's b.
+_SATURATION = 3.0  # BM25's k1.
+# Overlapping pairs of characters repeat by chance more often than words do, so repeats count for less.
+_CJK_SATURATION = 0.8
+_GUESS_WEIGHT = 0.8  # Of a term that the query did not spell that way.
 _MIN_COVERAGE_BY_FRAGMENTS = 0.25
 _MAX_RESPELLED = 6
-_LEADERS = 3
+_FEEDBACK_DOCUMENTS = 3
 _OPENING_CHARACTERS = 400
 
 
 class Term(NamedTuple):
     stem: str
     word: str  # As the query spelled it, or as it was corrected.
-    documents: int
+    documents: int  # How many hold it.
     weight: float
 
 
@@ -61,10 +63,30 @@ class Match(NamedTuple):
 
     @property
     def words(self) -> list[str]:
-        """Of a run of Japanese, the stretches that matched."""
+        """Gives the query's words that matched, and of a run of Japanese the parts that did."""
         stems = {term.stem for term in self.terms}
-        words = dict.fromkeys(term.word for term in self.terms)
-        return list(dict.fromkeys(part for word in words for part in matched_parts(word, stems)))
+        parts = []
+        for word in dict.fromkeys(term.word for term in self.terms):
+            parts += matched_parts(word, stems)
+        return list(dict.fromkeys(parts))
+
+
+class _Statistics(NamedTuple):
+    """The size of the whole index. A title's or a body's size is its number of terms."""
+
+    documents: int
+    average_title_size: float
+    average_body_size: float
+
+
+class _Candidate(NamedTuple):
+    """A document as it is stored: its title and body are terms, as `_spaced` writes them."""
+
+    key: str
+    title: str
+    body: str
+    title_size: int
+    body_size: int
 
 
 class FullText:
@@ -74,60 +96,78 @@ class FullText:
     def add(self, key: str, title: str, body: str, labels: Iterable[str] = ()) -> None:
         """Replaces any document with this key. Call it inside `writing`."""
         self.remove(key)
-        title_words, body_words = search_words(title), search_words(body)
-        fields = [[term for word in words for term in terms_of(word)] for words in (title_words, body_words)]
+        title_words = search_words(title)
+        body_words = search_words(body)
+        title_terms = [term for word in title_words for term in terms_of(word)]
+        body_terms = [term for word in body_words for term in terms_of(word)]
         spellings = {spelling for word in {*title_words, *body_words} for spelling in spellings_of(word)}
-        row = self._db.execute(
-            "INSERT INTO fulltext_documents VALUES (NULL, ?, ?, ?, ?)", (key, _fenced(labels), *map(len, fields))
+        row_id = self._db.execute(
+            "INSERT INTO fulltext_documents (key, labels, title_size, body_size) VALUES (?, ?, ?, ?)",
+            (key, _delimited(labels), len(title_terms), len(body_terms)),
         ).lastrowid
-        texts = (_spaced(terms + joined_terms(text)) for terms, text in zip(fields, (title, body), strict=True))
-        self._db.execute("INSERT INTO fulltext (rowid, title, body) VALUES (?, ?, ?)", (row, *texts))
-        self._db.execute("INSERT INTO fulltext_words (rowid, words) VALUES (?, ?)", (row, " ".join(spellings)))
+        self._db.execute(
+            "INSERT INTO fulltext (rowid, title, body) VALUES (?, ?, ?)",
+            (row_id, _spaced(title_terms + joined_terms(title)), _spaced(body_terms + joined_terms(body))),
+        )
+        self._db.execute("INSERT INTO fulltext_words (rowid, words) VALUES (?, ?)", (row_id, " ".join(spellings)))
 
     def remove(self, key: str) -> None:
-        if row := self._db.execute("SELECT id FROM fulltext_documents WHERE key = ?", (key,)).fetchone():
-            for table in ("fulltext_documents", "fulltext", "fulltext_words"):
-                self._db.execute(f"DELETE FROM {table} WHERE rowid = ?", row)
+        row = self._db.execute("SELECT id FROM fulltext_documents WHERE key = ?", (key,)).fetchone()
+        if not row:
+            return
+        for table in ("fulltext_documents", "fulltext", "fulltext_words"):
+            self._db.execute(f"DELETE FROM {table} WHERE rowid = ?", row)
+
+    def document_count(self) -> int:
+        count: int = self._db.execute("SELECT count(*) FROM fulltext_documents").fetchone()[0]
+        return count
 
     def search(self, query: str, limit: int = 10, *, labels: Iterable[str] = (), typos: bool = True) -> list[Match]:
-        """The best documents that hold any of the query's words and all of `labels`. Nothing in a query is syntax."""
-        total, title_size, body_size = self._db.execute(
-            "SELECT count(*), avg(title_size), avg(body_size) FROM fulltext_documents"
-        ).fetchone()
-        terms = self._read_query(query[:MAX_QUERY_CHARACTERS], total, typos) if total else []
-        known = sorted((term for term in terms if term.documents), key=lambda term: -term.weight)[:MAX_QUERY_TERMS]
-        if not known:
+        """Gives the best documents that hold any of the query's words and all of `labels`.
+
+        Nothing in a query is syntax.
+        """
+        statistics = self._statistics()
+        if not statistics.documents:
             return []
-        whole = sum(term.weight for term in terms)
+        terms = _QueryReader(self._db, statistics.documents).read(query[:MAX_QUERY_CHARACTERS], typos=typos)
+        indexed = [term for term in terms if term.documents]
+        rarest = sorted(indexed, key=lambda term: -term.weight)[:MAX_QUERY_TERMS]
+        if not rarest:
+            return []
+        query_weight = sum(term.weight for term in terms)
         matches = []
-        for key, title, body, *sizes in self._candidates(known, labels, max(_CANDIDATES, limit)):
-            in_title, in_body = _TITLE_WEIGHT / _stretch(sizes[0], title_size), 1 / _stretch(sizes[1], body_size)
-            score, held = 0.0, []
-            for term in known:
-                spaced = f" {term.stem} "
-                if frequency := in_title * title.count(spaced) + in_body * body.count(spaced):
-                    saturation = _CJK_SATURATION if is_cjk(term.stem) else _SATURATION
-                    score += term.weight * frequency * (saturation + 1) / (frequency + saturation)
-                    held.append(term)
-            coverage = sum(term.weight for term in held) / whole
-            if coverage >= _MIN_COVERAGE_BY_FRAGMENTS or not all(is_fragment(term.stem) for term in held):
-                matches.append(Match(key, score, tuple(held), coverage))
-        return sorted(matches, key=lambda match: (-match.score, match.key))[:limit]
+        for candidate in self._candidates(rarest, labels, max(_CANDIDATES, limit)):
+            score, held = _bm25(candidate, rarest, statistics)
+            coverage = sum(term.weight for term in held) / query_weight
+            only_fragments = all(is_fragment(term.stem) for term in held)
+            if coverage >= _MIN_COVERAGE_BY_FRAGMENTS or not only_fragments:
+                matches.append(Match(candidate.key, score, held, coverage))
+        return _best_first(matches)[:limit]
 
     def with_feedback(self, matches: Sequence[Match]) -> list[Match]:
         """Ranks higher what reads like the best matches: documents on one subject share more than a query's words.
 
         The very best keeps its place, so that several alike cannot outvote it.
         """
-        openings = [self._opening(match.key) for match in matches]
-        leaders = [(match.score**2 / matches[0].score, openings[n]) for n, match in enumerate(matches[:_LEADERS])]
+        if not matches:
+            return []
+        best = matches[0]
+        openings = {match.key: self._opening_terms(match.key) for match in matches}
         lifted = []
-        for match, opening in zip(matches, openings, strict=True):
-            lift = sum(weight * (1 if match is matches[0] else _cosine(opening, other)) for weight, other in leaders)
-            lifted.append(match._replace(score=match.score + lift / _LEADERS))
-        return sorted(lifted, key=lambda match: (-match.score, match.key))
+        for match in matches:
+            lifts = []
+            for leader in matches[:_FEEDBACK_DOCUMENTS]:
+                likeness = 1 if match is best else _cosine(openings[match.key], openings[leader.key])
+                lifts.append(leader.score**2 / best.score * likeness)
+            lifted.append(match._replace(score=match.score + sum(lifts) / _FEEDBACK_DOCUMENTS))
+        return _best_first(lifted)
 
-    def _opening(self, key: str) -> set[str]:
+    def _statistics(self) -> _Statistics:
+        query = "SELECT count(*), avg(title_size), avg(body_size) FROM fulltext_documents"
+        return _Statistics(*self._db.execute(query).fetchone())
+
+    def _opening_terms(self, key: str) -> set[str]:
         rows = self._db.execute(
             "SELECT title || substr(body, 1, ?) FROM fulltext_documents JOIN fulltext ON fulltext.rowid = id "
             "WHERE key = ?",
@@ -135,56 +175,96 @@ class FullText:
         )
         return {term for (text,) in rows for term in text.split()}
 
-    def _read_query(self, query: str, total: int, typos: bool) -> list[Term]:
-        terms: dict[str, Term] = {}
+    def _candidates(self, terms: Sequence[Term], labels: Iterable[str], limit: int) -> Iterator[_Candidate]:
+        any_term = " OR ".join(f'"{term.stem}"' for term in terms)
+        wanted_labels = [_delimited([label]) for label in labels]
+        has_labels = "AND instr(labels, ?) " * len(wanted_labels)
+        # The outer query fetches the texts, so that they are read only for the documents that make the limit.
+        query = f"""
+            SELECT key, title, body, title_size, body_size FROM (
+                SELECT id, key, title_size, body_size FROM fulltext JOIN fulltext_documents ON id = fulltext.rowid
+                WHERE fulltext MATCH ? {has_labels}
+                ORDER BY bm25(fulltext, {_TITLE_WEIGHT}, 1), key LIMIT ?
+            ) CROSS JOIN fulltext ON fulltext.rowid = id
+        """
+        rows = self._db.execute(query, (any_term, *wanted_labels, min(limit, _MAX_SQL_LIMIT)))
+        return (_Candidate(*row) for row in rows)
 
-        def note(stem: str, word: str, share: float = 1.0) -> Term:
-            if stem not in terms:
-                row = self._db.execute("SELECT doc FROM fulltext_terms WHERE term = ?", (stem,)).fetchone()
-                documents = row[0] if row else 0
-                rarity = math.log(1 + (total - documents + 0.5) / (documents + 0.5))
-                terms[stem] = Term(stem, word, documents, share * rarity)
-            return terms[stem]
 
+class _QueryReader:
+    """Turns one query into terms, each weighted by how rare it is in the index."""
+
+    def __init__(self, db: sqlite3.Connection, document_count: int) -> None:
+        self._db = db
+        self._document_count = document_count
+        self._terms: dict[str, Term] = {}
+
+    def read(self, query: str, *, typos: bool) -> list[Term]:
         words = search_words(query)
         for word in words:
             for stem in terms_of(word):
-                note(stem, word)
-        for stem, word in other_spacings(words):
-            if stem not in terms and not note(stem, word, _GUESS_WEIGHT).documents:
-                del terms[stem]
+                self._add(stem, word)
+        self._add_other_spacings(words)
         if typos:
-            for unknown, meant in self._respelled(words, terms):
-                terms.pop(unknown, None)
-                note(search_terms(meant)[0], meant, _GUESS_WEIGHT)
-        return list(terms.values())
+            self._correct_typos(words)
+        return list(self._terms.values())
 
-    def _respelled(self, words: Sequence[str], terms: dict[str, Term]) -> list[tuple[str, str]]:
-        """Each stem that no document holds, with a word that may have been meant."""
+    def _add(self, stem: str, word: str, share: float = 1.0) -> None:
+        if stem not in self._terms:
+            self._terms[stem] = self._look_up(stem, word, share)
+
+    def _look_up(self, stem: str, word: str, share: float) -> Term:
+        row = self._db.execute("SELECT doc FROM fulltext_terms WHERE term = ?", (stem,)).fetchone()
+        documents = row[0] if row else 0
+        rarity = math.log(1 + (self._document_count - documents + 0.5) / (documents + 0.5))
+        return Term(stem, word, documents, share * rarity)
+
+    def _add_other_spacings(self, words: Sequence[str]) -> None:
+        for stem, word in other_spacings(words):
+            if stem in self._terms:
+                continue
+            guess = self._look_up(stem, word, _GUESS_WEIGHT)
+            if guess.documents:
+                self._terms[stem] = guess
+
+    def _correct_typos(self, words: Sequence[str]) -> None:
+        """Replaces each stem that no document holds with the words that may have been meant."""
+        spelling_by_stem: dict[str, str] = {}
+        for word in words:
+            spelling_by_stem.update(zip(terms_of(word), spellings_of(word), strict=False))
+        unknown = [stem for stem in spelling_by_stem if not self._terms[stem].documents]
+        if not unknown:
+            return
         from gitkb.store.fulltext.spelling import respell
 
-        spelled = {
-            stem: spelling for word in words for stem, spelling in zip(terms_of(word), spellings_of(word), strict=False)
-        }
-        unknown = [stem for stem in spelled if not terms[stem].documents][:_MAX_RESPELLED]
-        return [(stem, meant) for stem in unknown for meant in respell(self._db, spelled[stem], stem)]
-
-    def _candidates(self, terms: Sequence[Term], labels: Iterable[str], limit: int) -> sqlite3.Cursor:
-        wanted = [_fenced([label]) for label in labels]
-        return self._db.execute(
-            f"""
-            SELECT key, title, body, title_size, body_size FROM (
-                SELECT id, key, title_size, body_size FROM fulltext JOIN fulltext_documents ON id = fulltext.rowid
-                WHERE fulltext MATCH ? {"AND instr(labels, ?) " * len(wanted)}
-                ORDER BY bm25(fulltext, {_TITLE_WEIGHT}, 1), key LIMIT ?
-            ) CROSS JOIN fulltext ON fulltext.rowid = id
-            """,
-            (" OR ".join(f'"{term.stem}"' for term in terms), *wanted, min(limit, 1 << 31)),
-        )
+        for stem in unknown[:_MAX_RESPELLED]:
+            for meant in respell(self._db, spelling_by_stem[stem], stem):
+                self._terms.pop(stem, None)
+                self._add(search_terms(meant)[0], meant, _GUESS_WEIGHT)
 
 
-def _stretch(size: int, average: float) -> float:
+def _bm25(candidate: _Candidate, terms: Sequence[Term], statistics: _Statistics) -> tuple[float, tuple[Term, ...]]:
+    """Gives the document's score, and the terms that it holds."""
+    title_weight = _TITLE_WEIGHT / _length_norm(candidate.title_size, statistics.average_title_size)
+    body_weight = 1 / _length_norm(candidate.body_size, statistics.average_body_size)
+    score = 0.0
+    held = []
+    for term in terms:
+        spaced = f" {term.stem} "
+        frequency = title_weight * candidate.title.count(spaced) + body_weight * candidate.body.count(spaced)
+        if frequency:
+            saturation = _CJK_SATURATION if is_cjk(term.stem) else _SATURATION
+            score += term.weight * frequency * (saturation + 1) / (frequency + saturation)
+            held.append(term)
+    return score, tuple(held)
+
+
+def _length_norm(size: int, average: float) -> float:
     return 1 - _LENGTH_PENALTY + _LENGTH_PENALTY * size / (average or 1)
+
+
+def _best_first(matches: Iterable[Match]) -> list[Match]:
+    return sorted(matches, key=lambda match: (-match.score, match.key))
 
 
 def _cosine(one: set[str], other: set[str]) -> float:
@@ -196,5 +276,6 @@ def _spaced(terms: Sequence[str]) -> str:
     return f" {'  '.join(terms)} "
 
 
-def _fenced(labels: Iterable[str]) -> str:
+def _delimited(labels: Iterable[str]) -> str:
+    """Each label has a newline on both sides, so `instr` cannot match a part of one."""
     return "".join(f"\n{label}\n" for label in labels)

@@ -14,12 +14,17 @@ _JOINED = "‐"
 
 
 def search_words(text: str) -> list[str]:
-    """The words in order. Japanese stays in whole runs, since a pair may span two scripts."""
+    """Gives the words in order. Japanese stays in whole runs, since a pair may span two scripts."""
     words = split_words(_with_names_spelled(text))
     if text.isascii():
         return words
-    runs = groupby(words, key=is_cjk)
-    return [word for japanese, run in runs for word in (["".join(run)] if japanese else run)]
+    joined = []
+    for is_japanese, run in groupby(words, key=is_cjk):
+        if is_japanese:
+            joined.append("".join(run))
+        else:
+            joined.extend(run)
+    return joined
 
 
 def joined_terms(text: str) -> list[str]:
@@ -29,11 +34,16 @@ def joined_terms(text: str) -> list[str]:
 
 
 def other_spacings(words: Sequence[str]) -> Iterator[tuple[str, str]]:
-    """Terms to try, each with its word: `time out` may have been written `timeout`, and `timeout` as `time-out`."""
+    """Gives terms to try, each with its word: `time out` may be written `timeout`, and `timeout` as `time-out`."""
     for word in filter(str.isascii, words):
-        yield from ((term + _JOINED, word) for term in terms_of(word)[:1])
-    for joined in filter(str.isascii, map("".join, pairwise(words))):
-        yield from ((term, joined) for term in terms_of(joined.lower())[:1])
+        terms = terms_of(word)
+        if terms:
+            yield terms[0] + _JOINED, word
+    for first, second in pairwise(words):
+        joined = first + second
+        terms = terms_of(joined.lower()) if joined.isascii() else ()
+        if terms:
+            yield terms[0], joined
 
 
 def search_terms(text: str) -> list[str]:
@@ -42,17 +52,25 @@ def search_terms(text: str) -> list[str]:
 
 def terms_of(word: str) -> tuple[str, ...]:
     """A whole identifier comes before its parts: `expire_on_commit` and `expireOnCommit` give the same terms."""
-    if is_cjk(word):
-        return (*(character for character in word if _is_kanji(character) and len(word) > 1), *ngrams(word))
-    return _stems(word)
+    if not is_cjk(word):
+        return _stems(word)
+    lone_kanji = [character for character in word if _is_kanji(character)] if len(word) > 1 else []
+    return (*lone_kanji, *ngrams(word))
 
 
 def matched_parts(word: str, terms: Collection[str]) -> list[str]:
     """Puts overlapping pairs of characters together again. Any other word matches whole."""
     if not is_cjk(word):
         return [word]
-    paired = {place + step for place, pair in enumerate(ngrams(word)) if pair in terms for step in (0, 1)}
-    return "".join(char if place in paired or char in terms else " " for place, char in enumerate(word)).split()
+    in_matched_pair: set[int] = set()
+    for position, pair in enumerate(ngrams(word)):
+        if pair in terms:
+            in_matched_pair.update((position, position + 1))
+    masked = []
+    for position, character in enumerate(word):
+        is_matched = position in in_matched_pair or character in terms
+        masked.append(character if is_matched else " ")
+    return "".join(masked).split()
 
 
 def is_fragment(term: str) -> bool:
@@ -62,7 +80,7 @@ def is_fragment(term: str) -> bool:
 
 @lru_cache(maxsize=1 << 16)
 def spellings_of(word: str) -> tuple[str, ...]:
-    """The word and its parts, in lower case and unstemmed."""
+    """Gives the word and its parts, in lower case and unstemmed."""
     whole = unaccented(word.casefold().replace("_", ""))
     if not whole or whole in STOP_WORDS or len(whole) > _MAX_WORD or is_cjk(word):
         return ()

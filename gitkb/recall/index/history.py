@@ -1,0 +1,72 @@
+"""Stores what history says about lessons and their files: verdicts, departures and moves."""
+
+from collections.abc import Collection, Iterable, Mapping
+from typing import NamedTuple
+
+from gitkb.recall.index import Index
+from gitkb.recall.model import Verdict
+
+
+class Departure(NamedTuple):
+    """The commit that last removed a path, and what it renamed the path to."""
+
+    commit: str | None  # None if history never had the path.
+    successor: str | None
+
+
+class Move(NamedTuple):
+    """Where an anchor that HEAD lacks has ended up, after every rename."""
+
+    new_path: str | None  # None if the file is gone.
+    removed_by: str | None  # The commit that deleted it, if there is one.
+
+
+def load_verdicts(index: Index) -> list[Verdict]:
+    rows = index.db.execute("SELECT hash, subject, date, kind, target, target_subject FROM verdicts")
+    return [Verdict(*row) for row in rows]
+
+
+def add_verdicts(index: Index, verdicts: Iterable[Verdict]) -> None:
+    query = """
+        REPLACE INTO verdicts (hash, subject, date, kind, target, target_subject)
+        VALUES (:commit, :subject, :date, :kind, :target, :target_subject)
+    """
+    index.db.executemany(query, (verdict._asdict() for verdict in verdicts))
+
+
+def load_departures(index: Index) -> dict[str, Departure]:
+    rows = index.db.execute("SELECT path, hash, successor FROM departures")
+    return {path: Departure(commit, successor) for path, commit, successor in rows}
+
+
+def add_departures(index: Index, departures: Mapping[str, Departure]) -> None:
+    rows = [(path, departure.commit, departure.successor) for path, departure in departures.items()]
+    index.db.executemany("REPLACE INTO departures (path, hash, successor) VALUES (?, ?, ?)", rows)
+
+
+def load_moves(index: Index) -> dict[str, Move]:
+    rows = index.db.execute("SELECT old, new, removal FROM moves")
+    return {old: Move(new, removal) for old, new, removal in rows}
+
+
+def replace_moves(index: Index, moves: Mapping[str, Move]) -> None:
+    index.db.execute("DELETE FROM moves")
+    rows = [(old, move.new_path, move.removed_by) for old, move in moves.items()]
+    index.db.executemany("INSERT INTO moves (old, new, removal) VALUES (?, ?, ?)", rows)
+
+
+def recorded_commits(index: Index) -> set[str]:
+    """Gives the commits that a verdict or a departure came from."""
+    query = "SELECT hash FROM verdicts UNION SELECT hash FROM departures WHERE hash IS NOT NULL"
+    return {commit for (commit,) in index.db.execute(query)}
+
+
+def forget_commits(index: Index, commits: Collection[str]) -> None:
+    rows = [(commit,) for commit in commits]
+    index.db.executemany("DELETE FROM verdicts WHERE hash = ?", rows)
+    index.db.executemany("DELETE FROM departures WHERE hash = ?", rows)
+
+
+def forget_all_commits(index: Index) -> None:
+    index.db.execute("DELETE FROM verdicts")
+    index.db.execute("DELETE FROM departures")

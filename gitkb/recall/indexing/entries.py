@@ -1,0 +1,141 @@
+"""Works out which of this worktree's pages and pending lessons must be indexed again, and does so.
+
+Each is stored with a digest of all that its entry was made from. A page goes by its path, a pending lesson by its id.
+"""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING
+
+from gitkb.lessons.model import Mention
+from gitkb.lessons.state.catalog import discards, lessons_by_page, load_pages, page_digests, pages_holding
+from gitkb.lessons.state.history import commits_by_lesson, history_mentions, scan
+from gitkb.lessons.state.pending import added_by_hand
+from gitkb.recall.index import Index
+from gitkb.recall.model import Document
+from gitkb.store.project import Project
+
+if TYPE_CHECKING:
+    from gitkb.store.pages import Page
+
+_PAGES_AT_ONCE = 400  # They are held in memory.
+_NO_DIGEST = ""  # It equals no real one, so the entry is read once more when the pages next change.
+
+
+def reindex_commits(index: Index, since: str) -> bool:
+    """Indexes the lessons of the commits between `since` and HEAD, and tells whether there were any.
+
+    When only HEAD has moved, no other entry can differ.
+    """
+    project = index.project
+    ids = {mention.id for mention in scan(project, [f"{since}...{project.repo.head}"])}
+    if not ids:
+        return False
+    paths_by_id = pages_holding(project, ids)
+    paths = {path for holding in paths_by_id.values() for path in holding}
+    pending_ids = ids - paths_by_id.keys() - discards(project).keys()
+    _replace(index, pages=dict.fromkeys(paths, _NO_DIGEST), pending=dict.fromkeys(pending_ids, _NO_DIGEST))
+    return True
+
+
+def reindex_changed(index: Index) -> bool:
+    """Indexes every page and pending lesson whose digest has changed, and tells whether there were any."""
+    commits = commits_by_lesson(index.project)
+    pages = _page_digests(index.project, commits)
+    pending = _pending_digests(index.project, commits)
+    stored = index.digests()
+    for key in stored.keys() - pages.keys() - pending.keys():
+        index.remove(key)
+    changed_pages = {path: digest for path, digest in pages.items() if stored.get(path) != digest}
+    changed_pending = {id_: digest for id_, digest in pending.items() if stored.get(id_) != digest}
+    _replace(index, pages=changed_pages, pending=changed_pending)
+    return bool(changed_pages or changed_pending)
+
+
+def _page_digests(project: Project, commits: Mapping[str, str]) -> dict[str, str]:
+    """A page's entry depends on its bytes, its lessons' commits, and what of it was discarded."""
+    digests = page_digests(project)
+    discarded = discards(project)
+    for path, id_ in lessons_by_page(project):
+        state = "discarded" if id_ in discarded else commits.get(id_, "")
+        digests[path] += f" {state}"
+    if not discarded:
+        return digests
+    for path in digests:
+        stem = path.rpartition("/")[2][:-3]
+        if stem.lower() in discarded:
+            digests[path] += " discarded"
+    return digests
+
+
+def _pending_digests(project: Project, commits: Mapping[str, str]) -> dict[str, str]:
+    """A pending lesson's entry depends on the categories, its commits and its lines in the buffer."""
+    # A flush that is under way counts already, since its commit will change no file.
+    settled = {id_ for _, id_ in lessons_by_page(project)}
+    settled.update(discards(project))
+    categories = " ".join(project.config.categories)
+    digests = {id_: f"{categories} {commits[id_]}" for id_ in commits.keys() - settled}
+    for mention in added_by_hand(project):
+        if mention.id not in settled:
+            digests.setdefault(mention.id, categories)
+            digests[mention.id] += f" {mention!a}"
+    return digests
+
+
+def _replace(index: Index, *, pages: Mapping[str, str], pending: Mapping[str, str]) -> None:
+    """Indexes these pages and pending lessons anew, each with the digest that it maps to."""
+    digests = {**pages, **pending}
+    for key in digests:
+        index.remove(key)
+    documents = _documents(index.project, list(pages), pending)
+    for document in index.project.reporter.track(documents, "Indexing", len(digests)):
+        index.add(document)
+    index.add_digests(digests)
+
+
+def _documents(project: Project, paths: Sequence[str], pending_ids: Collection[str]) -> Iterator[Document]:
+    for start in range(0, len(paths), _PAGES_AT_ONCE):
+        yield from _page_documents(project, paths[start : start + _PAGES_AT_ONCE])
+    if not pending_ids:
+        return
+    from gitkb.recall.indexing.documents import lesson_documents
+
+    by_hand = [mention for mention in added_by_hand(project) if mention.id in pending_ids]
+    yield from lesson_documents(project, [*history_mentions(project, pending_ids), *by_hand])
+
+
+def _page_documents(project: Project, paths: Collection[str]) -> Iterator[Document]:
+    from gitkb.recall.indexing.documents import page_document
+
+    pages = list(_without_discarded(load_pages(project, paths), discards(project)))
+    ids = {id_ for page in pages for id_ in page.lessons}
+    all_mentions = history_mentions(project, ids)
+    repeat_anchors = _anchors_of_repeats(project, pages, all_mentions)
+    mentions_by_id: dict[str, list[Mention]] = {}
+    for mention in all_mentions:
+        mentions_by_id.setdefault(mention.id, []).append(mention)
+    for page in pages:
+        mentions = [mention for id_ in page.lessons for mention in mentions_by_id.get(id_, ())]
+        more_anchors = [path for mention in mentions for path in repeat_anchors.get(mention, ())]
+        yield page_document(page, mentions, more_anchors)
+
+
+def _without_discarded(pages: Sequence["Page"], discarded: Collection[str]) -> Iterator["Page"]:
+    """Takes discarded lessons off their pages, and leaves out a page that was discarded whole."""
+    for page in pages:
+        kept = [id_ for id_ in page.lessons if id_ not in discarded]
+        lost_every_lesson = bool(page.lessons) and not kept
+        if lost_every_lesson or page.stem.lower() in discarded:
+            continue
+        sources = [source for source in page.sources if source.id in kept]
+        yield page._replace(lessons=kept, sources=sources)
+
+
+def _anchors_of_repeats(
+    project: Project, pages: Sequence["Page"], mentions: Sequence[Mention]
+) -> Mapping[Mention, Sequence[str]]:
+    """A lesson that was repeated after its flush belongs to the files of that commit too."""
+    from gitkb.lessons.pages.evidence import find_anchors
+
+    on_a_page = {(source.id, source.date) for page in pages for source in page.sources}
+    repeats = [mention for mention in mentions if (mention.id, mention.date) not in on_a_page and not mention.listed]
+    return find_anchors(project, repeats) if repeats else {}
