@@ -1,10 +1,12 @@
 import os
+from functools import cache
 from unittest.mock import patch
 
 import pytest
 from hypothesis import HealthCheck, settings
 
 from forkserver import fork_server
+from gitkb.cli.parser import load_command
 from support import Repo, sealed_environment
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, suppress_health_check=HealthCheck)
@@ -23,6 +25,13 @@ def _sealed_process(tmp_path_factory):
 @pytest.fixture(autouse=True, scope="session")
 def _forked_commands(_sealed_process):
     with fork_server() as variables, patch.object(Repo, "forking", variables):
+        yield
+
+
+@pytest.fixture(autouse=True, scope="session")
+def _parsers_built_once():
+    """Building the parser of `explore` or `wiki` is a fifth of a command that runs in the test's own process."""
+    with patch("gitkb.cli.main.load_command", cache(load_command)):
         yield
 
 

@@ -39,13 +39,13 @@ _NOT_PRELOADED = (
 
 
 @contextmanager
-def fork_server():
+def fork_server(*more_modules):
     """Starts a server, and gives the environment variables that send gitkb's processes to it."""
     with tempfile.TemporaryDirectory() as folder, socket.socket(socket.AF_UNIX) as listener:
         address = os.path.join(folder, "forks")
         listener.bind(address)
         listener.listen()
-        command = [sys.executable, "-X", "utf8", "-P", "-m", "forkserver", str(listener.fileno())]
+        command = [sys.executable, "-X", "utf8", "-P", "-m", "forkserver", str(listener.fileno()), *more_modules]
         tests = Path(__file__).parent
         env = os.environ | {"PYTHONPATH": _first_on_python_path(tests)}
         with subprocess.Popen(command, env=env, stdin=subprocess.PIPE, pass_fds=[listener.fileno()]):
@@ -75,7 +75,7 @@ def _first_on_python_path(folder):
     return os.pathsep.join(filter(None, [str(folder), os.environ.get("PYTHONPATH")]))
 
 
-def _serve(listener):
+def _serve(listener, more_modules):
     callers = {}
 
     def report_exits():
@@ -100,7 +100,7 @@ def _serve(listener):
             report_exits()
         if listener in ready:
             if not is_loaded:  # Only now, so that a run of pure tests does not pay for it.
-                _preload()
+                _preload(more_modules)
                 is_loaded = True
             caller, _ = listener.accept()
             pid = os.fork()
@@ -113,14 +113,14 @@ def _serve(listener):
             callers[pid] = caller
 
 
-def _preload():
+def _preload(more_modules):
     import gitkb
 
     modules = [module.name for module in pkgutil.walk_packages(gitkb.__path__, "gitkb.")]
-    for name in [*_LIBRARIES, *modules]:
-        if not name.startswith(_NOT_PRELOADED):
-            with suppress(Exception):  # The command that needs a broken module reports it.
-                importlib.import_module(name)
+    modules = [name for name in modules if not name.startswith(_NOT_PRELOADED)]
+    for name in [*_LIBRARIES, *modules, *more_modules]:
+        with suppress(Exception):  # The command that needs a broken module reports it.
+            importlib.import_module(name)
     with suppress(Exception):
         _rehearse()
     sys.modules.pop("gitkb.cli.shim", None)  # It is run as a program.
@@ -189,4 +189,4 @@ def _run_as_main(module):
 
 
 if __name__ == "__main__":
-    _serve(socket.socket(fileno=int(sys.argv[1])))
+    _serve(socket.socket(fileno=int(sys.argv[1])), more_modules=sys.argv[2:])

@@ -2,6 +2,7 @@ import sys
 
 import pytest
 
+from forkserver import fork_server
 from support import Repo
 
 _MEMORY_KIB = 1 << 20
@@ -21,6 +22,18 @@ class Capped(Repo):
         """A file larger than the cap on memory. It is sparse, so it takes no room."""
         with self.write(name, start).open("ab") as file:
             file.truncate(2 * _MEMORY_KIB << 10)
+
+
+@pytest.fixture(scope="session")
+def _server_with_the_wiki():
+    with fork_server("gitkb.wiki.modes.ingest", "gitkb.site.build", "trafilatura") as variables:
+        yield variables
+
+
+@pytest.fixture(autouse=True)
+def _fork_with_the_wiki(_server_with_the_wiki, monkeypatch):
+    """These trials run the wiki and the site as processes, which other tests seldom do."""
+    monkeypatch.setattr(Capped, "forking", _server_with_the_wiki)
 
 
 def capped_copy(template, path):
