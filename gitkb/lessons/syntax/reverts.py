@@ -152,7 +152,8 @@ def _targets_by_subject(message: Message) -> list[Target]:
     conventional = _CONVENTIONAL_SUBJECT.match(message.subject)
     if not conventional:
         subject = _undone_subject(message.subject)
-        return [Target(subject=subject)] if subject else []
+        is_gits_wording = message.subject.lower().startswith(('revert "', 'reapply "'))
+        return [Target(subject=subject, is_certain=is_gits_wording)] if subject else []
 
     refs = [line for lines in message.paragraphs for line in lines if line.lower().startswith("refs:")]
     hashes = re.findall(rf"(?<!#)\b{_HASH}", " ".join(refs))

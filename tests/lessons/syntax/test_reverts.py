@@ -19,6 +19,7 @@ ONE, TWO = "1a2b3c4d5e", "6f7a8b9c0d"
         (f"revert: it broke\n\nRefs: {ONE}, {TWO}, #1234567", [Target(ONE), Target(TWO)]),
         ('Revert "Cache (#11)" (#12)\n\nReverts shop/web#11', [Target(subject="Cache")]),
         (f"Trim\n\nThis partially reverts commit {ONE}.", [Target(ONE, is_certain=False)]),
+        ('shop: revert "Cache" and add a test', [Target(subject="Cache", is_certain=False)]),
         ('Merge pull request #12 from shop/revert-11\n\nRevert "Cache"', []),
         (f"Explain\n\n> This reverts commit {ONE}.\n\n```\nThis reverts commit {TWO}.\n```", []),
         ("Revert to polling when offline", []),
