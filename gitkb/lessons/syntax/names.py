@@ -27,8 +27,11 @@ def find_named(name: str, ids: Collection[str], paths: Collection[str] = ()) -> 
     if same_path:
         return _matches([], same_path, is_exact=True)
 
-    stem = bare_name(wanted)
     same_id = [id_ for id_ in ids if id_.lower() == wanted]
+    if same_id and "/" in wanted:  # A wiki page's id names its folder, so it is as exact as a path.
+        return _matches(same_id, [], is_exact=True)
+
+    stem = bare_name(wanted)
     same_stem = [path for path in paths if bare_name(path) == stem]
     if same_id or same_stem:
         return _matches(same_id, same_stem, is_exact=True)
