@@ -15,16 +15,22 @@ from gitkb.text.secrets import redact
 
 @uses_cache
 def all_entries(project: Project, *, kind: str | None = None, category: str | None = None) -> list[Found]:
-    """Every page, wiki page, pending lesson and lesson of another worktree, with its doubts, in order of key."""
-    kind, category = checked_type(kind), checked_category(project, category)
+    """Gives every page, wiki page, pending lesson and lesson of another worktree, with its doubts, in order of key."""
+    kind = checked_type(kind)
+    category = checked_category(project, category)
     index = open_index(project)
-    chosen = (e for e in index.entries().values() if kind in (None, e.type) and category in (None, e.category))
-    return with_doubts(index, map(Found, chosen))
+    chosen = []
+    for entry in index.entries().values():
+        if kind in (None, entry.type) and category in (None, entry.category):
+            chosen.append(Found(entry))
+    return with_doubts(index, chosen)
 
 
 def list_entries(project: Project, *, kind: str | None = None, category: str | None = None) -> list[Found]:
-    """By type, category and title. Wiki pages are listed only when they are asked for."""
-    found = (each for each in all_entries(project, kind=kind, category=category) if kind or each.entry.type != WIKI)
+    """Sorts by type, category and title. Wiki pages are listed only when they are asked for."""
+    found = all_entries(project, kind=kind, category=category)
+    if not kind:
+        found = [each for each in found if each.entry.type != WIKI]
     return sorted(each_once(found), key=lambda each: (each.entry.type, each.entry.category, each.entry.title.lower()))
 
 

@@ -42,18 +42,19 @@ def _stamp(project: Project, siblings: Iterable[Worktree]) -> str:
 
 
 def _siblings(project: Project) -> list[Worktree]:
-    """The other worktrees that may hold lessons of their own. An exploration's sandboxes hold nobody's."""
+    """Lists the other worktrees that may hold lessons of their own. An exploration's sandboxes hold nobody's."""
     if not (project.repo.common_dir / "worktrees").is_dir():
         return []
-    return [
-        worktree
-        for worktree in project.repo.worktrees()
-        if worktree.head not in (None, project.repo.head) and not worktree.path.match(".local/*/tmp/iter*")
-    ]
+    siblings = []
+    for worktree in project.repo.worktrees():
+        is_sandbox = worktree.path.match(".local/*/tmp/iter*")
+        if worktree.head not in (None, project.repo.head) and not is_sandbox:
+            siblings.append(worktree)
+    return siblings
 
 
 def _follow_wiki(index: Index, *, wanted: bool) -> None:
-    project, db = index.project, index.db
+    project = index.project
     vault = find_vault(project) if wanted else None
     folder = (vault / "wiki").relative_to(project.root).as_posix() if vault else ""
     if (index.checkpoint("wiki") or "") != folder:
@@ -66,8 +67,11 @@ def _follow_wiki(index: Index, *, wanted: bool) -> None:
         if document:
             index.add(document)
 
+    def forget(name: str) -> None:
+        index.remove(f"{WIKI} {name}")
+
     if vault:
-        mirror(project, db, folder, vault / "wiki", forget=lambda name: index.remove(f"{WIKI} {name}"), learn=learn)
+        mirror(project, index.db, folder, vault / "wiki", forget=forget, learn=learn)
 
 
 def _switch_wiki_folder(index: Index, folder: str) -> None:

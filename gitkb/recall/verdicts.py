@@ -45,16 +45,17 @@ def _reverted_commits(repo: Repository, message: str) -> Iterator[tuple[str, str
                 yield commit, ""
 
 
-def _bare(subject: str) -> str:
-    """Without the number of the pull request that it was squashed from."""
+def _bare_subject(subject: str) -> str:
+    """Drops the number of the pull request that it was squashed from."""
     return re.sub(r" \(#\d+\)$", "", subject.strip())
 
 
 class Verdicts:
-    """Those of one line of history, which ends at `tip`."""
+    """The verdicts of one line of history, which ends at `tip`."""
 
     def __init__(self, repo: Repository, tip: str, verdicts: Iterable[Verdict]) -> None:
-        self._repo, self._tip = repo, tip
+        self._repo = repo
+        self._tip = tip
         self._reverts: dict[str, list[Verdict]] = {}
         self._supersessions: dict[str, list[Verdict]] = {}
         for verdict in sorted(verdicts):
@@ -65,8 +66,8 @@ class Verdicts:
                 self._reverts.setdefault(clue, []).append(verdict)
 
     def reverting(self, entry: Entry) -> str | None:
-        """The commit that reverted the lesson. One that was learned or applied again stands."""
-        reverts = [self._undoing(origin) for origin in entry.origins]
+        """Gives the commit that reverted the lesson. One that was learned or applied again stands."""
+        reverts = [self._standing_revert(origin) for origin in entry.origins]
         return reverts[-1] if reverts and all(reverts) else None
 
     def superseding(self, entry: Entry) -> str | None:
@@ -76,47 +77,56 @@ class Verdicts:
                 matches = find_named(verdict.target, entry.lessons, paths)
                 # A stem must be whole: `Supersedes: pattern` is no verdict on every pattern.
                 is_meant = any(match.is_exact or not match.is_page for match in matches)
-                if is_meant and not self._is_reaffirmed(entry, verdict) and not self._undoing(_origin(verdict)):
+                if not is_meant or self._is_reaffirmed(entry, verdict):
+                    continue
+                if not self._standing_revert(_as_origin(verdict)):
                     return verdict.commit
         return None
 
     def _is_reaffirmed(self, entry: Entry, verdict: Verdict) -> bool:
-        """Whether the lesson is written in the verdict's own commit, or was learned anew after it."""
-        repeats = (origin for origin in entry.origins if origin.date != entry.origins[0].date)
-        return any(origin.commit == verdict.commit for origin in entry.origins) or any(
-            self._repo.is_ancestor(verdict.commit, origin.commit) for origin in repeats
-        )
+        """Tells whether the lesson is written in the verdict's own commit, or was learned anew after it."""
+        if any(origin.commit == verdict.commit for origin in entry.origins):
+            return True
+        # A copy of the first commit, as a cherry-pick makes, keeps its date.
+        repeats = [origin for origin in entry.origins if origin.date != entry.origins[0].date]
+        return any(self._repo.is_ancestor(verdict.commit, origin.commit) for origin in repeats)
 
-    def _undoing(self, origin: Origin, trail: Sequence[str] = ()) -> str | None:
-        """The revert of this commit that has not itself been reverted."""
-        for verdict in self._reverts.get(origin.commit[:7], []) + self._reverts.get(_bare(origin.subject), []):
-            if verdict.commit in trail or len(trail) > _MAX_REVERTS_OF_REVERTS or not self._names(verdict, origin):
+    def _standing_revert(self, origin: Origin, trail: Sequence[str] = ()) -> str | None:
+        """Gives the revert of this commit that has not itself been reverted."""
+        if len(trail) > _MAX_REVERTS_OF_REVERTS:
+            return None
+        by_hash = self._reverts.get(origin.commit[:7], [])
+        by_subject = self._reverts.get(_bare_subject(origin.subject), [])
+        for verdict in by_hash + by_subject:
+            if verdict.commit in trail or not self._is_aimed_at(verdict, origin):
                 continue
-            if not self._undoing(_origin(verdict), [*trail, verdict.commit]):
+            if not self._standing_revert(_as_origin(verdict), [*trail, verdict.commit]):
                 return verdict.commit
         return None
 
-    def _names(self, verdict: Verdict, origin: Origin) -> bool:
+    def _is_aimed_at(self, verdict: Verdict, origin: Origin) -> bool:
         if not verdict.target:
             return self._is_latest_with_its_subject(origin, before=verdict.commit)
         if origin.commit.startswith(verdict.target) or verdict.target.startswith(origin.commit):
             return True
         # A rebase or a squash gives the commit another hash, and leaves the old one in the revert's message.
-        if verdict.target_subject != _bare(origin.subject) or self._repo.is_ancestor(verdict.target, self._tip):
+        if verdict.target_subject != _bare_subject(origin.subject) or self._repo.is_ancestor(verdict.target, self._tip):
             return False
         if verdict.commit == origin.commit:
             return True
-        if old := self._repo.resolve(verdict.target):
-            return next(read_commits(self._repo, [old], options=["--no-walk"])).date == origin.date
+        old_hash = self._repo.resolve(verdict.target)
+        if old_hash:
+            old_commit = next(read_commits(self._repo, [old_hash], options=["--no-walk"]))
+            return old_commit.date == origin.date
         return origin.date <= verdict.date
 
     def _is_latest_with_its_subject(self, origin: Origin, *, before: str) -> bool:
         if not self._repo.is_ancestor(origin.commit, before):
             return False
-        subject = _bare(origin.subject)
+        subject = _bare_subject(origin.subject)
         between = read_commits(self._repo, [before, f"^{origin.commit}"], mentioning=[subject])
-        return all(_bare(commit.message.partition("\n")[0]) != subject for commit in between)
+        return all(_bare_subject(commit.message.partition("\n")[0]) != subject for commit in between)
 
 
-def _origin(verdict: Verdict) -> Origin:
-    return Origin(verdict.commit, verdict.subject, verdict.date, True)
+def _as_origin(verdict: Verdict) -> Origin:
+    return Origin(verdict.commit, verdict.subject, verdict.date, reachable=True)

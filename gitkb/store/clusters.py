@@ -49,8 +49,10 @@ class _Clustering:
         self._profiles: dict[int, Profile] = {}
         self._leaders: dict[int, int] = {}
         self._relabelled: set[int] = set()
-        for number, text, features, spelling, label, leader in db.execute("SELECT * FROM texts"):
-            self._texts[number], self._leaders[number] = text, leader
+        rows = db.execute("SELECT number, text, features, spelling, label, leader FROM texts")
+        for number, text, features, spelling, label, leader in rows:
+            self._texts[number] = text
+            self._leaders[number] = leader
             self._profiles[number] = Profile(features, spelling)
             if label != labels.get(text):
                 self._relabelled.add(number)
@@ -79,8 +81,8 @@ class _Clustering:
             f"DELETE FROM pairs WHERE one {_IN_LIST} OR other {_IN_LIST}", _as_json_parameter(removed | stale)
         )
         rows = ((number, text, *self._profiles[number]) for number, text in added.items())
-        self._db.executemany("INSERT INTO texts VALUES (?, ?, ?, ?, NULL, NULL)", rows)
-        self._db.executemany("INSERT INTO pairs VALUES (?, ?, ?)", index.pairs(stale))
+        self._db.executemany("INSERT INTO texts (number, text, features, spelling) VALUES (?, ?, ?, ?)", rows)
+        self._db.executemany("INSERT INTO pairs (one, other, score) VALUES (?, ?, ?)", index.pairs(stale))
         return to_regroup | stale
 
     def regroup(self, to_regroup: set[int]) -> None:
@@ -122,7 +124,9 @@ class _Clustering:
         """The leader of each text. Ties go by text, since the numbers only tell the order of arrival."""
         ordered = sorted(region, key=self._texts.__getitem__)
         rank = {number: position for position, number in enumerate(ordered)}
-        stored = self._db.execute(f"SELECT * FROM pairs WHERE one {_IN_LIST}", _as_json_parameter(region))
+        stored = self._db.execute(
+            f"SELECT one, other, score FROM pairs WHERE one {_IN_LIST}", _as_json_parameter(region)
+        )
         pairs = ((rank[one], rank[other], score) for one, other, score in stored if other in rank)
         labels = {}
         for number in region:
