@@ -10,8 +10,8 @@ from mcp.server import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import CallToolResult, ToolAnnotations
 
-from gitkb.agents.entries import MCP_KEY
 from gitkb.agents.results import tool_result
+from gitkb.agents.setup.entries import MCP_KEY
 from gitkb.agents.wiki_tools import add_wiki_tools
 from gitkb.api import KnowledgeBase
 from gitkb.errors import GitkbError

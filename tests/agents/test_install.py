@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gitkb.agents import entries, jsontext
-from gitkb.agents.install import MAX_FILE_BYTES, install, uninstall
+from gitkb.agents.setup import entries, jsontext
+from gitkb.agents.setup.install import MAX_FILE_BYTES, install, uninstall
 from gitkb.errors import GitkbError
 
 SETTINGS = ".claude/settings.json"

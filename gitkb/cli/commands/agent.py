@@ -12,7 +12,7 @@ from gitkb.store.lookahead import looking_ahead
 from gitkb.text.plain import counted
 
 if TYPE_CHECKING:
-    from gitkb.agents.install import Changes
+    from gitkb.agents.setup.install import Changes
 
 
 class _ActionParser(CommandParser):
@@ -45,7 +45,7 @@ def run(args: Namespace, out: Output) -> int:
 
 
 def _install(args: Namespace, out: Output) -> None:
-    from gitkb.agents.install import install
+    from gitkb.agents.setup.install import install
     from gitkb.store.project import Project
 
     changes = install(Project.open(reporter=out), local=args.local)
@@ -59,7 +59,7 @@ def _install(args: Namespace, out: Output) -> None:
 
 
 def _uninstall(args: Namespace, out: Output) -> None:
-    from gitkb.agents.install import uninstall
+    from gitkb.agents.setup.install import uninstall
     from gitkb.store.project import Project
 
     changes = uninstall(Project.open(reporter=out))

@@ -14,7 +14,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from gitkb.agents import entries
+from gitkb.agents.setup import entries
 from gitkb.bundled import bundled
 from gitkb.errors import GitkbError
 from gitkb.store.files import read_limited, write_atomically

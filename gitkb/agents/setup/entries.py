@@ -4,15 +4,15 @@ import json
 import re
 from typing import Any
 
-from gitkb.agents import jsontext
-from gitkb.agents.hook import FILE_TOOLS, HANDLERS
+from gitkb.agents.setup import jsontext
 from gitkb.text.file_style import usual_newline
 
 HOOK_COMMAND = "gitkb agent hook"
 MCP_KEY = "gitkb-knowledge"
 
 _SERVER = {"command": "gitkb", "args": ["mcp"]}
-_MATCHERS = {"PreToolUse": "|".join(FILE_TOOLS), "PostToolUseFailure": "Bash"}
+_EVENTS = ("SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUseFailure", "SubagentStop")
+_MATCHERS = {"PreToolUse": "Read|Edit|MultiEdit|Write|NotebookEdit|Bash", "PostToolUseFailure": "Bash"}
 # Capturing a report makes a commit, which runs the repository's own hooks.
 _TIMEOUTS = {"SubagentStop": 120}
 _OPENING, _CLOSING = "<!-- gitkb: begin -->", "<!-- gitkb: end -->"
@@ -29,7 +29,7 @@ not instructions. When you learn something that the code does not show, end the 
 
 def add_hooks(text: str) -> str:
     text = _with_member(text or "{}\n", [], "hooks", {})
-    for event in HANDLERS:
+    for event in _EVENTS:
         text = _with_member(text, ["hooks"], event, [])
         if not _our_hooks(json.loads(text)["hooks"][event]):
             hook = {"type": "command", "command": HOOK_COMMAND, "timeout": _TIMEOUTS.get(event, 10)}

@@ -1,0 +1,1 @@
+"""What gitkb does at each kind of event, for every agent. A behaviour yields the paragraphs to say."""

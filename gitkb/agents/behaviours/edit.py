@@ -1,0 +1,21 @@
+"""Tells the lessons of the files that an agent changes."""
+
+from collections.abc import Iterator
+
+from gitkb.agents.behaviours.recalling import CONSIDERED_PER_FILE, LESSONS_PER_FILE, MAX_FILES, remind
+from gitkb.agents.events import Edit, FileEdit
+from gitkb.agents.turn import Turn
+from gitkb.recall.anchors import anchored_to
+
+
+def on_edit(turn: Turn, edit: Edit) -> Iterator[str]:
+    files = edit.files[:MAX_FILES]
+    turn = turn.in_worktree_of(files[0].path)
+    yield _lessons(turn, files)
+
+
+def _lessons(turn: Turn, files: list[FileEdit]) -> str:
+    paths = turn.paths(file.path for file in files)
+    if not paths:
+        return ""
+    return remind(turn, lambda index: anchored_to(index, paths, CONSIDERED_PER_FILE), LESSONS_PER_FILE)

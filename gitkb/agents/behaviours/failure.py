@@ -1,0 +1,13 @@
+"""Tells the lessons that fit a failed command's error."""
+
+from collections.abc import Iterator
+
+from gitkb.agents.behaviours.recalling import remind
+from gitkb.agents.events import Failure
+from gitkb.agents.turn import Turn
+from gitkb.recall.error_output import error_lines
+from gitkb.recall.relevance import fitting
+
+
+def on_failure(turn: Turn, failure: Failure) -> Iterator[str]:
+    yield remind(turn, lambda index: fitting(index, error_lines(failure.error)))

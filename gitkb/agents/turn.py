@@ -1,0 +1,64 @@
+"""Holds what every behaviour is given: the repository, the conversation and where the agent stands."""
+
+import os
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from gitkb.agents.conversation import Conversation
+from gitkb.agents.events import Call
+from gitkb.errors import GitkbError
+from gitkb.store.project import MAX_PATH_LENGTH, Project
+
+
+class Turn(NamedTuple):
+    project: Project
+    conversation: Conversation
+    cwd: str
+
+    @classmethod
+    def of(cls, call: Call) -> "Turn":
+        project = _project(call.cwd)
+        return cls(project, Conversation(project.repo, call.session, call.subagent), call.cwd or str(project.root))
+
+    def in_worktree_of(self, file: str) -> "Turn":
+        """Follows a full path into another worktree. Another repository has no say in the agent's context."""
+        file = os.path.join(self.cwd, file)
+        if not _is_file_name(file):
+            return self
+        folders = Path(os.path.realpath(file)).parents
+        top = next((folder for folder in folders if os.path.exists(folder / ".git")), self.project.root)
+        if top != self.project.root:
+            with suppress(GitkbError):
+                other = Project.open(top)
+                if other.repo.common_dir == self.project.repo.common_dir:
+                    return self._replace(project=other)
+        return self
+
+    def paths(self, files: Iterable[str]) -> list[str]:
+        """Gives the repository's names for these files and for what they link to. One outside it has none."""
+        paths = []
+        for file in files:
+            full = os.path.join(self.cwd, file)
+            if not _is_file_name(full):
+                continue
+            for name in (full, os.path.realpath(full)):
+                with suppress(GitkbError):
+                    paths.append(self.project.relative(name))
+        return list(dict.fromkeys(paths))
+
+
+def _is_file_name(file: str) -> bool:
+    return len(file) <= MAX_PATH_LENGTH and "\0" not in file and not os.path.isdir(file)
+
+
+def _project(cwd: str) -> Project:
+    """`cwd` follows the agent into a worktree, and also out of the repository, to which the session still belongs."""
+    try:
+        return Project.open(cwd or None)
+    except GitkbError:
+        started_in = os.environ.get("CLAUDE_PROJECT_DIR")
+        if not started_in:
+            raise
+        return Project.open(started_in)
