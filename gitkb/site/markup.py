@@ -29,8 +29,8 @@ _MAX_URL_LENGTH = 2000
 _MAX_COLOURED = 5000
 _MAX_COLOURED_LINE = 300
 _LINKABLE = re.compile(
-    rf"(?P<page>{WIKILINK.pattern})| ?(?P<citation>{CITATION.pattern}|^raw/\S{{1,300}}$)"
-    rf"|(?P<url>{URL_PATTERN})"
+    rf" ?(?P<citation>{CITATION.pattern}|^raw/\S{{1,300}}$|^\[\[raw/[^\[\]]{{1,500}}\]\]$)"
+    rf"|(?P<page>{WIKILINK.pattern})|(?P<url>{URL_PATTERN})"
 )
 _CHECKBOX = re.compile(r"\[([ xX])\] ")
 
@@ -129,7 +129,7 @@ class Renderer:
 def _citation(mark: str, article: Article) -> str:
     """A numbered link to each cited raw. A table's cell may name one with no brackets."""
     numbers = {cited.raw: number for number, cited in enumerate(article.cited, 1)}
-    if mark.startswith("raw/"):
+    if mark.startswith(("raw/", "[[raw/")):
         mark = f"| {mark} |"
     raws = [citation.raw for citation in citations(mark)]
     if not raws or not all(raw in numbers for raw in raws):

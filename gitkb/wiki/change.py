@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import date
-from functools import cached_property
+from functools import cache, cached_property
 
 from gitkb.errors import GitkbError
 from gitkb.git.command import literal
@@ -19,6 +19,7 @@ from gitkb.wiki.catalog import Catalog, Listing
 from gitkb.wiki.drafts import Draft
 from gitkb.wiki.location import BASELINE
 from gitkb.wiki.lock import vault_lock
+from gitkb.wiki.markup.labels import Place, with_labels
 from gitkb.wiki.pages import Page
 from gitkb.wiki.raws import Raw
 from gitkb.wiki.vault import INDEX, LOG, OVERVIEW, Vault
@@ -90,6 +91,7 @@ class Change:
         return files | self._ledgers(files) if (files or for_log) and not self.vault.has_views else files
 
     def changed_pages(self) -> list[str]:
+        self._label_new_lines()
         return [
             name for name, draft in self.drafts.items() if draft.contents(self._original(name)) != self._found[name]
         ]
@@ -99,7 +101,25 @@ class Change:
             self._found[name] = self.vault.data(name)
         return self._found[name]
 
+    def _label_new_lines(self) -> None:
+        catalog = Catalog(self.vault)
+        drafted = {draft.slug: draft for draft in self.drafts.values()}
+        raw_named = cache(self.raw)
+
+        def title_of(slug: str) -> str:
+            page = drafted.get(slug) or catalog.by_slug(slug)
+            return page.title if page else ""
+
+        def place_of(name: str, quote: str) -> Place | None:
+            raw = raw_named(name)
+            return Place(raw.title, raw.page_of(quote)) if raw else None
+
+        for draft in self.drafts.values():
+            if draft.body != draft.page.body:
+                draft.body = with_labels(draft.body, draft.page.body, title_of, place_of)
+
     def _changed_files(self) -> dict[str, bytes]:
+        self._label_new_lines()
         pages = {name: draft.contents(self._original(name)) for name, draft in self.drafts.items()}
         for name, contents in pages.items():
             if len(contents) > MAX_PAGE_BYTES:

@@ -8,6 +8,7 @@ from gitkb.store import frontmatter
 from gitkb.store.templates import render_template
 from gitkb.wiki.markup import sections
 from gitkb.wiki.markup.claims import cited
+from gitkb.wiki.markup.labels import without_labels
 from gitkb.wiki.markup.language import SECTIONS
 from gitkb.wiki.pages import Page, page_name
 from gitkb.wiki.raws import Raw
@@ -86,7 +87,8 @@ class Draft:
             self.add(related, [f"- [[{slug}]] — {relation}" if relation else f"- [[{slug}]]"])
 
     def states(self, words: str) -> bool:
-        return squeeze(words) in squeeze(self.body.replace("\n".join(self.lines("contradictions")), ""))
+        stated = self.body.replace("\n".join(self.lines("contradictions")), "")
+        return squeeze(without_labels(words)) in squeeze(without_labels(stated))
 
     def claim(self, section: str, claim: Claim, lead: str = "- ") -> None:
         if not self.states(f"“{claim.quote}”") or (claim.text and not self.states(claim.text)):

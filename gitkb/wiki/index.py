@@ -9,6 +9,7 @@ from typing import NamedTuple
 from gitkb.wiki.catalog import Listing
 from gitkb.wiki.markup import sections
 from gitkb.wiki.markup.claims import WIKILINK, link_slug
+from gitkb.wiki.markup.labels import link
 from gitkb.wiki.markup.language import COUNTS, FOLDERS, Language, section_key
 
 _FRESHNESS = re.compile(r" ?[(（](?i:fresh|鮮度)[:：] ?([\w-]{1,20})[)）]")
@@ -29,13 +30,13 @@ def parse_index(text: str) -> Iterator[IndexLine]:
             rest = line[first.end() :]
             token = _FRESHNESS.search(rest)
             summary = (rest[: token.start()] if token else rest).strip(" :：—–-|")
-            others = [link_slug(link) for link in WIKILINK.findall(rest)] if "[[" in rest else []
+            others = [link_slug(other) for other in WIKILINK.findall(rest)] if "[[" in rest else []
             yield IndexLine(number, link_slug(first[1]), summary, token[1] if token else "", others)
 
 
 def index_line(page: Listing, language: Language) -> str:
     stem = page.name.rpartition("/")[2][:-3]
-    return f"- [[{stem}]] — {page.summary}{language.say('fresh', page.freshness)}"
+    return f"- {link(stem, page.title)} — {page.summary}{language.say('fresh', page.freshness)}"
 
 
 def with_listing(index: str, page: Listing, language: Language, *, keep_text: bool) -> str:

@@ -1,6 +1,7 @@
 """A raw: the snapshot of a source, whose body never changes."""
 
 import hashlib
+import re
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
@@ -9,6 +10,7 @@ from typing import Any
 
 from gitkb.store import frontmatter
 from gitkb.text.plain import printable
+from gitkb.wiki.markup.labels import PAGE_HEADING
 from gitkb.wiki.reading.passages import first_heading
 from gitkb.wiki.reading.quotes import Evidence
 from gitkb.wiki.web.dates import Dated, Dates, dated, parse_date
@@ -17,6 +19,8 @@ from gitkb.wiki.web.urls import is_web_url
 MAX_RAW_BYTES = 8 << 20
 RAW_FOLDERS = ("docs", "articles", "videos", "github", "notes")
 HASH_FIELD = "body_sha256"
+PAGES_FIELD = "pdf_pages"
+_PAGE_START = re.compile("^## " + PAGE_HEADING.format(r"(\d{1,6})") + "$", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -63,6 +67,17 @@ class Raw:
     @cached_property
     def evidence(self) -> Evidence:
         return Evidence(printable(self.body))
+
+    @cached_property
+    def _pdf_pages(self) -> dict[int, Evidence]:
+        if PAGES_FIELD not in self.meta:
+            return {}
+        _, *pieces = _PAGE_START.split(self.evidence.text)
+        return {int(number): Evidence(text) for number, text in zip(pieces[::2], pieces[1::2], strict=True)}
+
+    def page_of(self, quote: str) -> int:
+        """Finds the first page of a PDF that holds the quote. 0 if there is none, or this is no PDF."""
+        return next((number for number, page in self._pdf_pages.items() if quote and page.holds(quote)), 0)
 
     def has_text(self, text: str) -> bool:
         return body_hash(self.body) == body_hash(text)

@@ -11,6 +11,7 @@ from gitkb.wiki.catalog import Catalog
 from gitkb.wiki.change import Change
 from gitkb.wiki.drafts import Draft
 from gitkb.wiki.markup.claims import as_text, cited, statement
+from gitkb.wiki.markup.labels import without_labels
 from gitkb.wiki.markup.language import SECTIONS
 from gitkb.wiki.pages import page_name
 from gitkb.wiki.raws import Raw
@@ -130,7 +131,7 @@ def _compare(change: Change, page: Draft, claims: Sequence[Claim]) -> None:
             row += [""] * (len(header) - len(row))
         row, column = next(row for row in rows if row[0] == aspect), header.index(subject)
         text = _cell(cited(claim.text, claim.quote, claim.raw, language))
-        if text not in row[column]:
+        if text not in without_labels(row[column]):
             row[column] = f"{row[column]}<br>{text}".removeprefix("<br>")
     remarks = [line for line in old if line and not line.startswith("|")]
     page.put(

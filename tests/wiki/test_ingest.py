@@ -18,7 +18,7 @@ def test_one_commit_holds_the_raw_and_a_page_that_quotes_it(wiki):
     assert wiki.repo.dirty() == "A  mine.txt"
     assert raw.startswith(f"wiki-vault/raw/articles/{date.today()}-heron-leases-")
     assert wiki.meta(raw).items() >= {"published_at": "2024-03-01", "published_at_source": "html-meta"}.items()
-    assert f"- “{LEASES[1]}” (source: {raw.removeprefix('wiki-vault/')})" in wiki.section(page, "Key points")
+    assert f"- “{LEASES[1]}” (source: [[{raw.removeprefix('wiki-vault/')}|" in wiki.section(page, "Key points")
     assert "(fresh: 2024-03-01)" in wiki.read("wiki-vault/wiki/index.md") and slug_of(page) in wiki.log
 
 

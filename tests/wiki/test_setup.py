@@ -38,7 +38,7 @@ def test_a_separate_vault_gets_its_own_commits_index_and_overview(separate, tmp_
     page = wiki.ingest()["pages"][0]
     assert wiki.subjects(2) == [f"docs(wiki): ingest {slug_of(page)}", "chore: llm-wiki init (schema v1.11.0)"]
     assert wiki.repo.head() == head
-    assert f"[[{slug_of(page)}]] — {LEASES[0]} (fresh: unknown)" in wiki.git("show", "HEAD:wiki/index.md")
+    assert f"[[{slug_of(page)}|Heron leases]] — {LEASES[0]} (fresh: unknown)" in wiki.git("show", "HEAD:wiki/index.md")
     assert "- Sources: 1" in wiki.read("wiki-vault/wiki/overview.md") and "ingest: http" in wiki.log
     wiki.assert_sound()
 

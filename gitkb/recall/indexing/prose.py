@@ -25,7 +25,7 @@ _INLINE_MARKS = (
     r"\[\^[^\[\]]{1,200}\]:?",  # A footnote.
     r"\*\*",
     r"<!--.{0,500}?-->",
-    r" ?[(（](?:[Ss]ource|出典)[:：] ?raw/[^()（）]{1,300}[)）]",  # The wiki's citation.
+    r" ?[(（](?:[Ss]ource|出典)[:：] ?(?:\[\[)?raw/[^()（）]{1,500}[)）]",  # The wiki's citation.
 )
 _INLINE_MARK = re.compile("|".join(_INLINE_MARKS))
 

@@ -1,6 +1,7 @@
 """Claims, citations and links as they stand in a page.
 
 A claim is one line: `- a statement — “its quote” (source: raw/...)`, or the quote alone.
+The path may be a link, as `labels` writes it.
 """
 
 import re
@@ -10,14 +11,14 @@ from typing import NamedTuple
 from gitkb.text.markdown import inline, unfenced_lines, without_code_spans
 from gitkb.wiki.markup.language import Language, section_key
 
-_RAW = r"raw/[^\n()（）|`\[\]]{1,300}?\.(?:md|txt|html?)"
+RAW_PATH = r"raw/[^\n()（）|`\[\]]{1,300}?\.(?:md|txt|html?)"
 CITATION = re.compile(r"[(（](?i:source|出典)[:：]([^()（）\n]{1,1000})[)）]")
-_RAW_CELL = re.compile(rf"\| ?({_RAW}) ?(?=\|)")
-_RAW_PATH = re.compile(_RAW)
+_RAW_CELL = re.compile(rf"(?<!\\)\| ?({RAW_PATH}|\[\[{RAW_PATH}[^\[\]]{{0,200}}\]\]) ?(?=\|)")
+_RAW_AND_PAGE = re.compile(rf"({RAW_PATH})(?:#Page (\d{{1,6}}))?")
 WIKILINK = re.compile(r"\[\[([^\[\]\n]{1,300})\]\]")
 _ESCAPE_OR_EMPHASIS = re.compile(r"\\([!-/:-@\[-`{-~])|\*\*(?=\S)|(?<=\S)\*\*|(?<!\w)\*(\w[^*\\]{0,200})(?<! )\*")
 _HARMLESS = re.compile(r"[^\W\d_](?:[^\W_]|[ .,;'\"?!/%…、。-])*+(?<! )")
-_BARE_QUOTE = re.compile(r"(?:- )?“(.*)” \(source: (raw/[\w/.-]+\.md)\)")
+_BARE_QUOTE = re.compile(r"(?:- )?“(.*)” \(source: (?:\[\[)?(raw/[\w/.-]+\.md)(?:\|[^\[\]()]*\]\])?\)")
 _LEAD = re.compile(r"[-*+] +(?:\*\*[^*]{1,400}\*\*: )?")
 
 
@@ -27,6 +28,7 @@ class Citation(NamedTuple):
     raw: str
     text: str  # as Markdown; empty when the quote speaks for itself
     quote: str
+    page: int = 0  # of a PDF
 
 
 def plain(markdown: str) -> str:
@@ -83,8 +85,9 @@ def citations(body: str) -> list[Citation]:
             text, quote = _split(re.split(r"(?<!\\)\|", before)[-1] if is_row else before)
             start = mark.end()
             # Of several raws in one citation, nothing says which holds the quote.
-            raws = _RAW_PATH.findall(mark[1])
-            found += [Citation(number, section, raw, text, quote if len(raws) == 1 else "") for raw in raws]
+            raws = _RAW_AND_PAGE.findall(mark[1])
+            for raw, page in raws:
+                found.append(Citation(number, section, raw, text, quote if len(raws) == 1 else "", int(page or 0)))
     return found
 
 
@@ -119,5 +122,5 @@ def main_claim(body: str) -> str:
     for _, section, line in lines_by_section(body):
         if not line.startswith(("#", ">", "|", "---", "<!--")) and section != "contradictions" and line.strip():
             text, quote = _split(line[: mark.start()] if (mark := CITATION.search(line)) else line)
-            return plain(text or quote).replace("[[", "").replace("]]", "")
+            return WIKILINK.sub(lambda link: link[1].rpartition("|")[2], plain(text or quote))
     return ""
