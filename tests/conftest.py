@@ -1,3 +1,4 @@
+import gc
 import os
 from functools import cache
 from unittest.mock import patch
@@ -33,6 +34,14 @@ def _parsers_built_once():
     """Building the parser of `explore` or `wiki` is a fifth of a command that runs in the test's own process."""
     with patch("gitkb.cli.main.load_command", cache(load_command)):
         yield
+
+
+@pytest.fixture(autouse=True)
+def _garbage_still_collected():
+    """A command that runs in the test's own process may slow the collector, which closes its databases."""
+    threshold = gc.get_threshold()
+    yield
+    gc.set_threshold(*threshold)
 
 
 @pytest.fixture

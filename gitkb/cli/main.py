@@ -15,10 +15,20 @@ _CLOSED_PIPE_STATUS = 141
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    if argv is None and sys.getfilesystemencoding() == "ascii" and not sys.flags.utf8_mode:
+    """Runs a command. Without `argv` the process is gitkb's own, and is tuned for one short run."""
+    if argv is not None:
+        return _run_until_interrupted(argv)
+    if sys.getfilesystemencoding() == "ascii" and not sys.flags.utf8_mode:
         # In the C locale, Python could not name a file or take an argument that is not ASCII.
         os.execv(sys.executable, [sys.executable, "-X", "utf8", "-P", "-m", "gitkb", *sys.argv[1:]])
     gc.set_threshold(50_000)  # The default spends a tenth of a short run looking for cycles among imports.
+    try:
+        return _run_until_interrupted(sys.argv[1:])
+    finally:
+        gc.freeze()  # Or Python would search every module for cycles once more, only to exit.
+
+
+def _run_until_interrupted(argv: Sequence[str]) -> int:
     use_utf8()
     out = Output()
     try:
@@ -33,11 +43,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         out.note("interrupted")
         return _INTERRUPTED_STATUS
-    finally:
-        gc.freeze()  # Or Python would search every module for cycles once more, only to exit.
 
 
-def _run_reporting_errors(argv: Sequence[str] | None, out: Output) -> int:
+def _run_reporting_errors(argv: Sequence[str], out: Output) -> int:
     try:
         return _run(argv, out)
     except BrokenPipeError:
@@ -49,7 +57,7 @@ def _run_reporting_errors(argv: Sequence[str] | None, out: Output) -> int:
         return 1
 
 
-def _run(argv: Sequence[str] | None, out: Output) -> int:
+def _run(argv: Sequence[str], out: Output) -> int:
     top = top_parser()
     given = top.parse_args(argv)
     if not given.words:

@@ -104,7 +104,7 @@ def test_a_linked_worktree_has_its_own_snapshot(plain, monkeypatch):
 def test_a_hand_edit_in_a_large_base_is_seen_at_once(plain):
     for number in range(1000):
         plain.write(f"knowledge/reference-data-{number}.md", f"# Page {number}\n")
-    for _ in range(2):
+    for _ in range(3):  # The first may come too soon after the last write for its stamp to last.
         assert plain.json("search", "zeppelin")["hits"] == []
     assert list(plain.path.glob(".git/gitkb/*.index"))
     with plain.pages()[7].open("a") as page:
