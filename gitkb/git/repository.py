@@ -9,6 +9,7 @@ from typing import NamedTuple
 from gitkb.errors import GitkbError
 from gitkb.git.command import Git, line_joined, literal
 from gitkb.git.memo import Memo, once_per_state
+from gitkb.reporter import Reporter
 
 _BLOBS_AT_ONCE = 2000
 # The first file that exists names the operation, so the more specific ones come first.
@@ -44,6 +45,7 @@ class Repository:
         self.git_dir = git_dir
         self.common_dir = common_dir
         self.memo: Memo = {}
+        self.reporter = Reporter()  # Whoever opens the repository for a user puts theirs here.
 
     @classmethod
     def discover(cls, start: str | os.PathLike[str] | None = None) -> "Repository":

@@ -22,7 +22,7 @@ class Project:
         self.repo = repo
         self.root = repo.root
         self.memo = repo.memo
-        self.reporter = reporter or Reporter()
+        self.reporter = repo.reporter = reporter or repo.reporter
         self.cache = Cache(repo, wait=wait)
         # When set, a large folder counts as unchanged until a file in it is added, removed or replaced, as git does
         # it. An edit in place is missed, which only the buffer can afford: every command looks again.

@@ -79,9 +79,9 @@ class Transaction:
             self._add()
             yield pathspecs
         except BaseException as error:
-            self._record.undo(keep_edits=False)
+            self._record.roll_back()
             if isinstance(error, GitError | OSError):
-                raise GitkbError(str(error), hint="nothing was changed; mend that and try again") from error
+                raise GitkbError(str(error), hint="gitkb's changes are undone; mend that and try again") from error
             raise
         finally:
             self._contents = {}
@@ -182,7 +182,7 @@ def transaction(repo: Repository, action: str, *, during_merge: bool = False) ->
         raise GitkbError(f"cannot {action}: another gitkb is still writing", hint="wait for it to end") from error
     with held:
         refuse_unfinished_operation(repo, action, during_merge=during_merge)
-        UndoRecord(repo).undo(keep_edits=True)
+        UndoRecord(repo).undo_interrupted()
         repo.forget()
         yield Transaction(repo)
 

@@ -1,7 +1,7 @@
 """The record that lets a failed or killed transaction be undone.
 
-A transaction starts only when its paths match HEAD, so undoing it means making them match HEAD again. That is
-also right when its commit did land, and it needs no backups.
+A transaction starts only when its paths match HEAD, so undoing it means making them match HEAD again, and needs no
+backups. Digests tell its own bytes from those that a hook or a person wrote meanwhile, which are never discarded.
 """
 
 import json
@@ -10,6 +10,7 @@ import time
 from collections.abc import Collection, Mapping
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 from gitkb.errors import GitkbError
 from gitkb.git.command import GitError, literal, nul_joined
@@ -22,6 +23,15 @@ _WAIT_SECONDS = 60
 _LOCKING_SECONDS = 3
 
 
+class _Recorded(NamedTuple):
+    """A digest of None stands for no file."""
+
+    pid: int
+    head: str | None
+    written: Mapping[str, str | None]
+    before: Mapping[str, str | None]
+
+
 class UndoRecord:
     def __init__(self, repo: Repository) -> None:
         self._repo = repo
@@ -30,7 +40,12 @@ class UndoRecord:
         self._git_marker = repo.git_dir / "gitkb-transaction-git"
 
     def open(self, contents: Mapping[str, bytes | None]) -> None:
-        record = {"pid": os.getpid(), "paths": {path: _digest(data) for path, data in contents.items()}}
+        record = {
+            "pid": os.getpid(),
+            "head": self._repo.head,
+            "paths": {name: _digest(data) for name, data in contents.items()},
+            "before": {name: self._digest_on_disk(name) for name in contents},
+        }
         write_atomically(self._file, json.dumps(record).encode())
 
     def close(self) -> None:
@@ -38,14 +53,14 @@ class UndoRecord:
 
     def paths(self) -> Collection[str]:
         """The paths of a transaction that is running or was interrupted."""
-        return self._read()[1].keys()
+        return self._read().written.keys()
 
-    def _read(self) -> tuple[int, dict[str, str | None]]:
+    def _read(self) -> _Recorded:
         try:
             record = json.loads(self._file.read_bytes())
-            return record["pid"], record["paths"]
-        except (FileNotFoundError, ValueError, KeyError, TypeError):
-            return 0, {}
+            return _Recorded(record["pid"], record.get("head"), record["paths"], record.get("before", {}))
+        except (FileNotFoundError, ValueError, KeyError, TypeError, AttributeError):
+            return _Recorded(0, None, {}, {})
 
     def git(self, *args: str, stdin: bytes = b"", env: Mapping[str, str] | None = None) -> None:
         """Runs a git command that takes locks, leaving a note of which process they belong to."""
@@ -59,32 +74,95 @@ class UndoRecord:
         if process.returncode:
             raise GitError(args, output + said)
 
-    def undo(self, *, keep_edits: bool) -> None:
-        """With `keep_edits`, a file that somebody changed since the transaction wrote it is left alone."""
-        self._recover_from_killed_git()
-        pid, written = self._read()
-        ours = []
-        for name, digest in written.items():
-            path = inside(self._repo.root, name)
-            with suppress(OSError):
-                temporary_for(path, pid).unlink()
-            if not keep_edits or not path.is_file() or _digest(path.read_bytes()) == digest:
-                ours.append(name)
-        if ours:
-            self._restore(ours)
+    def roll_back(self) -> None:
+        """Undoes the transaction that has just failed. A file that changed under it is moved aside first.
+
+        Left in place, a page that a hook merely reformatted would settle its lessons without being committed.
+        """
+        record = self._uncommitted_part()
+        edited = self._edited(record)
+        if edited:
+            self._move_aside(edited)
+        self._restore(list(record.written))
         self.close()
 
+    def undo_interrupted(self) -> None:
+        """Undoes a killed transaction. Days may have passed, so what was edited, moved or removed since stays so."""
+        record = self._uncommitted_part()
+        in_head = self._entries_at(self._repo.head, record.written) if record.written else {}
+        untouched = []
+        for name, digest in record.written.items():
+            on_disk = self._digest_on_disk(name)
+            if on_disk == digest or (on_disk is None and name not in in_head):
+                untouched.append(name)
+        self._restore(untouched)
+        for name in self._edited(record):
+            self._repo.reporter.warn(
+                f"{name} was edited after an interrupted gitkb wrote it; it is kept as it is, for you to commit"
+            )
+        self.close()
+
+    def _uncommitted_part(self) -> _Recorded:
+        """Clears up after the writer, and leaves out the paths that a commit, its own or a later one, has changed."""
+        self._recover_from_killed_git()
+        record = self._read()
+        if not record.written:
+            return record
+        for name in record.written:
+            path = inside(self._repo.root, name)
+            with suppress(OSError):
+                temporary_for(path, record.pid).unlink()
+        self._repo.forget()
+        if not record.head or record.head == self._repo.head or not self._repo.resolve(record.head):
+            return record
+        old = self._entries_at(record.head, record.written)
+        new = self._entries_at(self._repo.head, record.written)
+        written = {name: digest for name, digest in record.written.items() if old.get(name) == new.get(name)}
+        return record._replace(written=written)
+
+    def _edited(self, record: _Recorded) -> list[str]:
+        """Lists the files that hold neither what the transaction found nor what it wrote."""
+        edited = []
+        for name, digest in record.written.items():
+            if self._digest_on_disk(name) not in (None, digest, record.before.get(name)):
+                edited.append(name)
+        return edited
+
+    def _digest_on_disk(self, name: str) -> str | None:
+        path = self._repo.root / name
+        return _digest(path.read_bytes()) if path.is_file() else None
+
+    def _move_aside(self, names: list[str]) -> None:
+        import shutil
+        import tempfile
+
+        parent = self._repo.common_dir / "gitkb-kept"
+        parent.mkdir(exist_ok=True)
+        folder = Path(tempfile.mkdtemp(prefix=time.strftime("%Y-%m-%d-"), dir=parent))
+        for name in names:
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.move(inside(self._repo.root, name), folder / name)
+        if len(names) == 1:
+            said = f"{names[0]} was edited while gitkb ran; that version is kept as {folder / names[0]}"
+        else:
+            said = f"{len(names):,} files were edited while gitkb ran; those versions are kept under {folder}"
+        self._repo.reporter.warn(said)
+
+    def _entries_at(self, commit: str | None, names: Collection[str]) -> dict[str, str]:
+        """Gives git's line for each file in these files' folders, by path."""
+        listing = self._repo.git.fields("ls-tree", "-rz", commit, "--", *_folders(names)) if commit else []
+        return {entry.split("\t", 1)[1]: entry for entry in listing}
+
     def _restore(self, names: list[str]) -> None:
+        if not names:
+            return
         repo = self._repo
-        repo.forget()
-        folders = sorted({literal(os.path.dirname(name) or name) for name in names})
-        listing = repo.git.fields("ls-tree", "-rz", repo.head, "--", *folders) if repo.head else []
-        in_head = {entry.split("\t", 1)[1]: entry for entry in listing}
+        in_head = self._entries_at(repo.head, names)
         kept = [name for name in names if name in in_head]
         added = [name for name in names if name not in in_head]
         for name in added:
             remove_with_empty_folders(repo.root, name)
-        staged = set(repo.git.fields("ls-files", "-z", "--", *folders)).intersection(added)
+        staged = set(repo.git.fields("ls-files", "-z", "--", *_folders(names))).intersection(added)
         # Only when needed: the failure being undone may be that somebody else holds the index's lock.
         if staged:
             self.git("update-index", "--force-remove", "-z", "--stdin", stdin=nul_joined(staged))
@@ -101,6 +179,10 @@ class UndoRecord:
         _wait_for_git(pid)
         _remove_locks_of_git(self._repo, pid, started)
         self._git_marker.unlink()
+
+
+def _folders(names: Collection[str]) -> list[str]:
+    return sorted({literal(os.path.dirname(name) or name) for name in names})
 
 
 def _wait_for_git(pid: int) -> None:

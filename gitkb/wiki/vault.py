@@ -38,7 +38,9 @@ class Vault:
     def repo(self) -> Repository:
         if not self.path.is_symlink() and not (self.path / ".git").exists():
             return self.project.repo
-        return Repository.discover(os.path.realpath(self.path))
+        repo = Repository.discover(os.path.realpath(self.path))
+        repo.reporter = self.reporter
+        return repo
 
     @cached_property
     def has_views(self) -> bool:

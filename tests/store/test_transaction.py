@@ -135,6 +135,44 @@ def test_changed_and_deleted_files_come_back_after_a_failure(repo):
     assert (repo.dirty(), repo.read("notes/a.md"), repo.read("notes/b.md")) == ("", "one\n", "two\n")
 
 
+@pytest.mark.parametrize("name", ["changed", "deleted", "added"])
+def test_a_failure_keeps_what_somebody_saved_meanwhile(repo, name):
+    repo.commit("Notes", files={"notes/changed.md": "one\n", "notes/deleted.md": "two\n"})
+    repo.hook("pre-commit", f"echo mine >notes/{name}.md; exit 1")
+    project = repo.project()
+    with pytest.raises(GitkbError), transaction(project.repo, "write") as changes:
+        changes.write("notes/changed.md", "ours\n")
+        changes.write("notes/added.md", "ours\n")
+        changes.delete("notes/deleted.md")
+        changes.commit("Edit")
+    (warning,) = project.reporter.warnings
+    assert (repo.dirty(), repo.read(warning.partition(" is kept as ")[2])) == ("", "mine\n")
+
+
+def kill_a_flush(repo, stage):
+    repo.learn(A)
+    repo.hook(stage, 'rm "$0"; kill -9 0')
+    subprocess.run(["gitkb", "flush"], cwd=repo.path, env=repo.env, start_new_session=True)
+    (page,) = repo.pages()
+    return page.relative_to(repo.path).as_posix()
+
+
+@pytest.mark.parametrize("command", ["mv {} knowledge/pattern-api-pin.md", "rm -q {}", "rm -q --cached {}"])
+def test_the_write_after_a_killed_flush_leaves_what_the_user_did_since(repo, command):
+    page = kill_a_flush(repo, "post-commit")
+    repo.git(*command.format(page).split())
+    dirty = repo.dirty()
+    repo.gitkb("capture", stdin=f"[PATTERN] {B}\n")
+    assert repo.dirty() == dirty and not repo.json("status")["interrupted"]
+
+
+def test_a_page_that_was_edited_after_a_killed_flush_is_kept_and_named(repo):
+    page = kill_a_flush(repo, "pre-commit")
+    repo.write(page, repo.read(page) + "A note\n")
+    assert f"{page} was edited" in repo.gitkb("flush").stderr
+    assert repo.read(page).endswith("A note\n")
+
+
 def test_a_dirty_path_is_refused(busy):
     with pytest.raises(GitkbError, match="uncommitted"), transaction(busy.project().repo, "write") as changes:
         changes.write("README.md", "ours\n")
