@@ -5,9 +5,9 @@ import time
 from gitkb.lessons.model import occurrences_by_id
 from gitkb.lessons.skills.candidates import Group, candidate_groups
 from gitkb.lessons.state import journal
-from gitkb.lessons.state.pending import pending_in_git, read_buffer, settled
+from gitkb.lessons.state.buffer_file import read_buffer, swap_buffer
+from gitkb.lessons.state.pending import pending_in_git, settled
 from gitkb.lessons.syntax.buffer import differs_beyond_timestamp, own_entries, render_buffer
-from gitkb.store.files import write_atomically
 from gitkb.store.project import Project
 
 _ATTEMPTS = 5
@@ -38,9 +38,7 @@ def _rewrite(project: Project, candidates: list[Group]) -> None:
         if not differs_beyond_timestamp(old, new):
             break
         project.repo.exclude(project.config.buffer)
-        # Somebody may have added a line meanwhile, and nothing makes an editor take a lock.
-        if read_buffer(path) == old:
-            write_atomically(path, new.encode(errors="surrogateescape"))
+        if swap_buffer(project, path, old, new):
             break
 
 

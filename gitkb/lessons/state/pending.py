@@ -4,22 +4,18 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from gitkb.errors import GitkbError
 from gitkb.git.memo import once_per_state
 from gitkb.lessons.model import Mention, Occurrences, occurrences_by_id
+from gitkb.lessons.state.buffer_file import read_buffer, restore_late_lines
 from gitkb.lessons.state.catalog import page_problems, settled_ids
 from gitkb.lessons.state.history import history_ids, history_mentions, scan, skipped_commits
-from gitkb.lessons.syntax.buffer import MAX_BUFFER_BYTES, OwnEntry, own_entries, unread_lesson_warnings
+from gitkb.lessons.syntax.buffer import OwnEntry, own_entries, unread_lesson_warnings
 from gitkb.store.config import DISCARDS_DIR
-from gitkb.store.files import read_limited
 from gitkb.store.mirror import MAX_PAGE_BYTES
 from gitkb.store.project import Project
-from gitkb.text.plain import decode
 
 if TYPE_CHECKING:
     from gitkb.lessons.records import Lesson
-
-_MAX_BUFFER_LINES = 500_000
 
 
 def pending_lessons(project: Project) -> list["Lesson"]:
@@ -54,22 +50,13 @@ def added_by_hand(project: Project) -> list[Mention]:
 
 @once_per_state
 def _own_entries(project: Project) -> list[OwnEntry]:
-    return own_entries(read_buffer(project.path(project.config.buffer)))
+    buffer = project.path(project.config.buffer)
+    restore_late_lines(project, buffer)
+    return own_entries(read_buffer(buffer))
 
 
 def lessons_added_to(buffer: Path) -> list[Mention]:
     return [entry.mention for entry in own_entries(read_buffer(buffer)) if entry.mention]
-
-
-def read_buffer(path: Path) -> str:
-    """Bytes that are not UTF-8 are carried through, so that writing the buffer back does not harm them."""
-    try:
-        text = decode(read_limited(path, MAX_BUFFER_BYTES), "surrogateescape")
-    except FileNotFoundError:
-        return ""
-    if text.count("\n") > _MAX_BUFFER_LINES:
-        raise GitkbError(f"{path} is over the limit of {_MAX_BUFFER_LINES:,} lines", hint="split or shorten it")
-    return text
 
 
 def pending_in_range(project: Project, revision_range: str) -> list["Lesson"]:
