@@ -38,7 +38,6 @@ SELECT pages.name, slug, type, title, tier, updated, summary,
     watch, feed_url, current
 FROM pages WHERE {} ORDER BY slug, pages.name
 """
-_MAX_INDEXED = 500_000
 _MIN_SHARED_WORDS = 4
 
 
@@ -76,6 +75,10 @@ class Catalog:
 
     def citing(self, raw: str) -> list[Listing]:
         return self._listings("pages.name IN (SELECT page FROM cites WHERE raw = ?)", raw)
+
+    def source_of(self, raw: str) -> Listing | None:
+        """Finds the page of the source that this raw is a snapshot of."""
+        return next((page for page in self.citing(raw) if page.type == "source"), None)
 
     def source_at(self, url: str) -> Listing | None:
         """The source page that has ever been at this URL."""
@@ -173,7 +176,7 @@ class _Update:
         current = page.sources[-1] if page.sources else ""
         raw = self._vault.raw(current) if page.type == "source" else None
         said = "\n".join(f"{claim.text} {claim.quote}" for claim in page.citations) or page.body
-        text = raw.body[:_MAX_INDEXED] if raw else ""
+        text = raw.body if raw else ""
         facts = Listing.of(page, ())[:7]  # its freshness is looked up when it is listed
         more = (page.flag("watch"), page.text("feed_url"), current, " ".join(key_words(page.title, text or said)))
         self._db.execute("REPLACE INTO pages VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", (*facts, *more))

@@ -110,3 +110,43 @@ def test_there_is_no_synthesis_of_nothing(wiki):
 def test_search_finds_wiki_pages(wiki):
     page = wiki.ingest()["pages"][0]
     assert wiki.repo.json("search", "worker lease")["hits"][0]["path"] == page
+
+
+def first_answer(wiki, question):
+    return wiki.json("query", question)["passages"][0]["text"]
+
+
+def test_an_answer_is_the_paragraph_with_the_code_or_the_list_that_it_announces(wiki):
+    note = (
+        "# Heron\n\nDraining is safe. To drain a worker, run:\n\n```sh\nheron drain \\\n  --wait\n```\n\n"
+        "Queues are served in this order:\n\n1. urgent\n2. bulk\n\n"
+        "## Health\n\n```\nGET /healthz\n```\n\nThis endpoint tells whether the broker is alive.\n"
+    )
+    wiki.run("ingest", wiki.repo.write("../heron.md", note))
+    drained = "Draining is safe. To drain a worker, run:\n\n```sh\nheron drain \\\n  --wait\n```"
+    assert first_answer(wiki, "How do I drain a worker?") == drained
+    assert drained in wiki.run("query", "How do I drain a worker?")
+    assert first_answer(wiki, "In which order are queues served?").endswith("1. urgent\n2. bulk")
+    assert "GET /healthz" in first_answer(wiki, "Which endpoint says that the broker is alive?")
+
+
+def test_a_setting_is_found_with_its_comment_at_the_end_of_a_long_source(wiki):
+    filler = "".join(f"# Tunes gear {number}.\ngear_{number}: on\n\n" for number in range(22_000))
+    note = f"# Settings\n\n```yaml\n{filler}# Seconds before an idle courier hangs up.\nlinger: 75\n```\n"
+    wiki.run("ingest", wiki.repo.write("../settings.md", note))
+    assert first_answer(wiki, "When does an idle courier hang up?").endswith("hangs up.\nlinger: 75")
+
+
+def test_an_answer_must_hold_the_rare_words_of_the_question(wiki):
+    wiki.ingest()
+    wiki.ingest(path="/otter", text=CACHING, title="Otter")
+    question = "After how many seconds does the default lease of a worker return a job to the queue"
+    assert "45 seconds" in first_answer(wiki, f"Can you tell me: {question}?")
+    for elsewhere in ("in Otter", "in Celery", "in celery", "with retry_policy"):
+        assert not wiki.json("query", f"{question} {elsewhere}?")["covered"], elsewhere
+    assert "not found: Celery" in wiki.run("query", f"{question} in Celery?")
+
+
+def test_the_form_of_a_synthesis_is_no_gap(wiki):
+    wiki.ingest()
+    assert "Not covered" not in wiki.read(wiki.json("synthesize", "Heron lease cheat sheet")["pages"][0])

@@ -44,6 +44,14 @@ def test_the_opening_sentence_is_always_a_key_passage():
     assert key_passages(passages(text), "Heron", 1)[0].text.startswith("Heron is")
 
 
+def test_key_passages_are_what_a_page_is_about_and_not_its_longest_list():
+    fields = [f"`meta_{n}`: the default address {n} of the server instance, which must be set" for n in range(40)]
+    prose = ["Heron reads one file when it starts up.", "A worker asks the broker where its queues are."]
+    for listing in ("\n".join(f"- {each}" for each in fields), "\n".join(f"| {each} | x |" for each in fields)):
+        text = f"{prose[0]}\n\n## Fields\n\n{listing}\n\n## Discovery\n\n{prose[1]}"
+        assert [each.text for each in key_passages(passages(text), "Heron", 2)] == prose
+
+
 def test_a_changelogs_items_need_no_full_stop_and_a_listed_heading_is_no_passage():
     text = "Every notable change is listed here.\n\n- Fixed a crash when a lease ran out\n- ### Other stories of ours"
     assert [each.text[:5] for each in key_passages(passages(text), "Changes", 5)] == ["Every", "Fixed"]
@@ -81,6 +89,14 @@ def test_a_quote_is_given_back_in_the_sources_spelling():
         ("This class implements the IMAP4 protocol.", "This class implements the POP3 protocol.", False),
         ("A timeout bounds each connection.", "A timeout bounds each connection (if not set, none does).", False),
         ("**--recurse-into-submodules**", "**--no-recurse-into-submodules**", False),
+        (
+            "A lease is only needed for `put`, `get` and `pop`.",
+            "A lease is only needed for `pop`, `put`, and `get`.",
+            False,
+        ),
+        ("Valid worker options: fast, no-cache, quiet, v2.", "Valid worker options: quiet, fast, strict.", False),
+        ("Worker pool sizes allowed are 1, 2 and 4.", "Worker pool sizes allowed are 1, 2 and 8.", True),
+        ("Worker settings held stable in 2.x:", "Worker settings held stable in 3.x:", False),
         ("The default is 10.", "The default is 20.", False),
         ("The default pool size is 10 connections.", "By default the pool size is 10 connections.", False),
     ],

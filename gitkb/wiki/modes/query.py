@@ -3,13 +3,14 @@
 from dataclasses import dataclass, field
 
 from gitkb.errors import GitkbError
+from gitkb.wiki.answers.candidates import Candidate
+from gitkb.wiki.answers.retrieval import find_passages, origin_of, quote_of
 from gitkb.wiki.reader import Reader
-from gitkb.wiki.retrieval import Found, find_passages
 from gitkb.wiki.vault import Vault
 
 MAX_QUESTION = 2000
-_PAGES = 8
-_COVERED = 0.62  # of the question's weight, by one passage and its surroundings
+_PAGES = 10
+_SHOWN_TO_A_MODEL = 20
 _NEAR_THE_BEST = 0.75
 
 
@@ -36,24 +37,17 @@ class Answer:
 def query(vault: Vault, question: str, *, limit: int = 5, model: str | None = None) -> Answer:
     check_request(question, "question")
     reader = Reader(vault, model)
-    found, missing, pages = find_passages(vault, question, _PAGES)
-    found = [each for each in found if each.focus]
-    shortlist = found[:20]
-    if shortlist and (judged := reader.ask(lambda model: model.answer(question, [each.quote for each in shortlist]))):
-        claims = reader.checked(judged, {each.raw.name: each.raw for each in shortlist}).claims
-        by_raw = {each.raw.name: each for each in reversed(shortlist)}
-        by_quote = {each.quote: each for each in shortlist}
-        worded = [
-            _passage(vault, by_quote.get(claim.quote, by_raw[claim.raw]), claim.text or claim.quote, claim.quote)
-            for claim in claims[:limit]
-        ]
-        if worded:
-            return Answer(True, worded, missing)
-    best = max((each.coverage for each in found), default=0)
-    if best < _COVERED:
-        return Answer(False, [], missing, [vault.shown(page.name) for page in pages[:3]])
-    chosen = [each for each in found if each.coverage >= max(best * _NEAR_THE_BEST, _COVERED * 0.9)][:limit]
-    return Answer(True, [_passage(vault, each, each.text, each.quote) for each in chosen], missing)
+    found = find_passages(vault, question, _PAGES)
+    worded = _worded(vault, reader, question, [each.candidate for each in found.best[:_SHOWN_TO_A_MODEL]])
+    if worded:
+        return Answer(True, worded[:limit], found.missing)
+    answers = [each for each in found.best if each.answers]
+    if not answers:
+        return Answer(False, [], found.missing, [vault.shown(page.name) for page in found.pages[:3]])
+    floor = answers[0].coverage * _NEAR_THE_BEST
+    chosen = [each.candidate for each in answers if each.coverage >= floor][:limit]
+    passages = [_passage(vault, each, each.whole_text, quote_of(each, found.question)) for each in chosen]
+    return Answer(True, passages, found.missing)
 
 
 def check_request(text: str, noun: str) -> None:
@@ -61,7 +55,20 @@ def check_request(text: str, noun: str) -> None:
         raise GitkbError(f"the {noun} must have from 1 to {MAX_QUESTION:,} characters")
 
 
-def _passage(vault: Vault, found: Found, text: str, quote: str) -> Passage:
+def _worded(vault: Vault, reader: Reader, question: str, shortlist: list[Candidate]) -> list[Passage]:
+    """Has the model, if there is one, answer from the shortlist."""
+    evidence = [each.quote or each.whole_text for each in shortlist]
+    judged = reader.ask(lambda model: model.answer(question, evidence)) if shortlist else None
+    if judged is None:
+        return []
+    claims = reader.checked(judged, {each.raw.name: each.raw for each in shortlist}).claims
+    passages = []
+    for claim in claims:
+        passages.append(_passage(vault, origin_of(claim, shortlist), claim.text or claim.quote, claim.quote))
+    return sorted(passages, key=lambda passage: passage.outdated)
+
+
+def _passage(vault: Vault, found: Candidate, text: str, quote: str) -> Passage:
     fresh = str(found.raw.dates.freshness or "unknown")
     page, raw = vault.shown(found.page.name), vault.shown(found.raw.name)
     return Passage(text, page, raw, quote, fresh, found.is_outdated, found.is_disputed, found.header)

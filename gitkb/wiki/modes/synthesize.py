@@ -7,6 +7,8 @@ from datetime import date
 
 from gitkb.errors import GitkbError
 from gitkb.text.plain import one_line
+from gitkb.wiki.answers.candidates import Candidate
+from gitkb.wiki.answers.retrieval import Retrieved, find_passages, origin_of, quote_of
 from gitkb.wiki.approvals import Approvals
 from gitkb.wiki.change import Change, writing
 from gitkb.wiki.drafts import Draft
@@ -16,7 +18,6 @@ from gitkb.wiki.modes.query import check_request
 from gitkb.wiki.pages import page_name
 from gitkb.wiki.reader import Reader
 from gitkb.wiki.reading.digest import Digest
-from gitkb.wiki.retrieval import Found, find_passages
 from gitkb.wiki.topics import topic_slug
 from gitkb.wiki.vault import Vault
 
@@ -41,8 +42,9 @@ def synthesize(
         dirty = [vault.shown(name) for name in vault.uncommitted()]
         if dirty and not approvals.approve("The vault has uncommitted changes. Go on all the same?", dirty[:10]):
             raise GitkbError(f"the vault has uncommitted changes, such as {dirty[0]}", hint="commit them, or add --yes")
-        found, missing, _ = find_passages(vault, theme, _PAGES)
-        items = _on_theme(found)
+        retrieved = find_passages(vault, theme, _PAGES)
+        found, missing = [each.candidate for each in retrieved.best], retrieved.missing
+        items = _on_theme(retrieved)
         quotes = [item.quote for item in items]
         judged = claims or (reader.ask(lambda model: model.answer(theme, quotes)) if items else None)
         digest = reader.checked(judged or Digest(), {each.raw.name: each.raw for each in found})
@@ -58,32 +60,29 @@ def synthesize(
     return Synthesized([vault.shown(page.name)], commit, list(digest.dropped))
 
 
-def _on_theme(found: list[Found]) -> list[Found]:
-    floor = max(_ON_THEME, max((each.coverage for each in found), default=0) * _NEAR_THE_BEST)
+def _on_theme(found: Retrieved) -> list[Candidate]:
+    floor = max(_ON_THEME, max((each.coverage for each in found.best), default=0) * _NEAR_THE_BEST)
     taken: Counter[str] = Counter()
     items = []
-    for each in sorted(found, key=lambda each: -each.coverage - 0.2 * each.is_claim + 0.2 * bool(each.header)):
-        if each.coverage >= floor and not each.is_outdated and (each.is_claim or each.focus):
+    for each in (each.candidate for each in found.best if each.coverage >= floor):
+        if not each.is_outdated and taken[each.page.name] < _ITEMS_PER_PAGE:
             taken[each.page.name] += 1
-            items += [each] if taken[each.page.name] <= _ITEMS_PER_PAGE else []
+            text = each.text if each.kind == "claim" else ""
+            items.append(replace(each, text=text, quote=quote_of(each, found.question)))
     return items
 
 
-def _as_judged(digest: Digest, found: list[Found]) -> list[tuple[str, Found]]:
-    """A judge's claims, each under the subtopic that it names."""
-    by_raw = {each.raw.name: each for each in reversed(found)}
-    disputed = {each.quote for each in found if each.is_disputed}
-    items = [
-        (
-            claim.section,
-            replace(by_raw[claim.raw], text=claim.text, quote=claim.quote, is_disputed=claim.quote in disputed),
-        )
-        for claim in digest.claims
+def _as_judged(digest: Digest, found: list[Candidate]) -> list[tuple[str, Candidate]]:
+    """Puts each of a judge's claims under the subtopic that it names."""
+    items = [(claim, origin_of(claim, found)) for claim in digest.claims]
+    return [
+        (claim.section or item.page.title, replace(item, text=claim.text, quote=claim.quote)) for claim, item in items
     ]
-    return [(section or item.page.title, item) for section, item in items]
 
 
-def _write(change: Change, theme: str, digest: Digest, grouped: list[tuple[str, Found]], missing: list[str]) -> Draft:
+def _write(
+    change: Change, theme: str, digest: Digest, grouped: list[tuple[str, Candidate]], missing: list[str]
+) -> Draft:
     vault, language = change.vault, change.vault.language
     slug = topic_slug(change, "synthesis", theme)
     page = Draft.create(vault, "synthesis", slug, theme, language.say("synthesis", theme))
@@ -109,7 +108,7 @@ def _write(change: Change, theme: str, digest: Digest, grouped: list[tuple[str, 
     return old
 
 
-def _item(vault: Vault, item: Found) -> str:
+def _item(vault: Vault, item: Candidate) -> str:
     language, fresh = vault.language, item.raw.dates.freshness
     line = f"- {cited(item.text, item.quote, item.raw.name, language)}" if item.quote else ""
     line = line or f"- {as_text(item.text)}{language.say('citation', item.raw.name)}"

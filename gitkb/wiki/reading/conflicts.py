@@ -7,18 +7,22 @@ from itertools import product
 
 from gitkb.text.opposites import contradicts
 from gitkb.text.statements import read_statement
+from gitkb.text.tokens import split_words
 
 _MIN_SHARED = 3
 _RARE_WORDS = 3
 _MAX_PARTNERS = 25
 _MAX_CLAUSES = 6
 _WORD = re.compile(r"[^\W\d_ぁ-鿿]{3,5}|[ァ-ー]{2,}|[㐀-鿿]{2}")
-# What a text says of itself, an entry in the history of something that it does not name, and a term on its own.
+# What a text says of itself, an entry in the history of something that it does not name, a term on its own, and
+# the line above a list.
 _NO_CLAIM = re.compile(
     r"\b[Tt]his (?:section|page|chapter|document|guide|article)\b|^(?:Changed|New|Added|Deprecated) (?:in|since) \S"
-    r"|^\*\*[^*]*[^*.!。]\*\*$"
+    r"|^\*\*[^*]*[^*.!。]\*\*$|[:：]$"
 )
 _ASIDE = re.compile(r" \((?:if|when|unless) [^()]*\)")
+_LIST = re.compile(r"(?<!\S)[^\s,]{1,80}(?:, (?!and |or )[^\s,]{1,80})+(?:,? (?:and|or) |, )[^\s,]{1,80}(?<![.;])")
+_SEPARATOR = re.compile(r",? (?:and|or) |, |、")
 _OPENING = re.compile(r"(?:The|An?) (?:\w+ of (?:the|an?) )?([a-z]+) ")
 
 
@@ -26,7 +30,9 @@ def disagree(one: str, other: str) -> bool:
     """Whether two sentences say the same thing but for a negation, an opposite, a number or a version."""
     if one.startswith("|") and one.split("|")[:2] != other.split("|")[:2]:
         return False  # a table's first column says what each row is about
-    one, other = _ASIDE.sub("", one), _ASIDE.sub("", other)
+    if _is_reordered(one, other):
+        return False
+    one, other = (_LIST.sub(_numbers_of, _ASIDE.sub("", text)) for text in (one, other))
     if _NO_CLAIM.search(one) or _NO_CLAIM.search(other) or _open_on_two_things(one, other):
         return False
     if _differ_only_in_verdict(one, other, _MIN_SHARED):
@@ -79,6 +85,17 @@ def likely_partners(ours: Sequence[str], theirs: Sequence[str]) -> Iterator[tupl
 @lru_cache(maxsize=1 << 15)
 def _words(text: str) -> frozenset[str]:
     return frozenset(_WORD.findall(text.lower()))
+
+
+def _is_reordered(one: str, other: str) -> bool:
+    """Says whether two sentences list the same things in another order."""
+    ours, theirs = (sorted(split_words(_SEPARATOR.sub(" ", text.lower()))) for text in (one, other))
+    return ours == theirs and len(_SEPARATOR.findall(one)) > 1
+
+
+def _numbers_of(members: re.Match[str]) -> str:
+    """Keeps the numbers of a list. One that gains or loses a name, such as `no-cache`, denies nothing."""
+    return " ".join(sorted(member for member in _SEPARATOR.split(members[0]) if member.strip("`")[:1].isdigit()))
 
 
 def _differ_only_in_verdict(one: str, other: str, min_shared: int) -> bool:

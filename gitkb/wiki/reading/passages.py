@@ -6,19 +6,18 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import islice
+from itertools import groupby, islice
 from typing import Literal
 
 from gitkb.text.secrets import find_secret
 from gitkb.text.tokens import STOP_WORDS, is_hiragana, split_words, stem, terms
+from gitkb.wiki.reading.blocks import blocks
 
 MAX_PASSAGES = 20_000
 _COMFORTABLE, _LONGEST = 180, 600
 _KEY_WORDS = 25
-_FENCE = re.compile(r"\s{0,12}(`{3,}|~{3,})")
-_HEADING = re.compile(r"#{1,6} +(.*)")
-_TERM = re.compile(r"\*\*[^*].{0,400}(?<![.!?。])\*\*")
-_ITEM = re.compile(r"(?:> ?){0,5}(?:[-*+]|\d{1,4}[.)]) +|(?:> ?){1,5}")
+_SHORT_LIST = 6
+_ADDRESS = re.compile(r"(?<=\])\([^()\s]{1,500}\)|</?(?:code|span|a)\b[^<>]{0,500}>")
 _SENTENCE_END = re.compile(r"""[.!?]["')”*]{0,3} (?=[^a-z])|[。！？][」』）]?""")
 _ABBREVIATION = re.compile(
     r"(?:\b(?:e\.g|i\.e|vs|cf|Mr|Mrs|Ms|Dr|St|No|Fig|Inc|Sen|Gov|Jr|Jan|Feb|Aug|Sept?|Oct|Nov|Dec|[A-Z])|^\d+)\. $"
@@ -29,7 +28,7 @@ _STATES_A_RULE = re.compile(
 )
 _LEANS_ON_CONTEXT = re.compile(
     r"(?:It|This|That|These|Those|They|He|She|But|And|So|Then|Here|Also|Otherwise|However|Moreover|Instead"
-    r"|In addition|For example|Since then)\b|これ|それ|この|その"
+    r"|In addition|For example|The following|The above|To do so|Conversely|Since then)\b|これ|それ|この|その"
 )
 _FURNITURE = re.compile(
     r"(?i)\b(?:cookies? (?:policy|settings)|subscribe to our|sign up for|all rights reserved|click here)\b"
@@ -56,16 +55,21 @@ def key_passages(
     """The most telling passages in their order, leaving out the `known` ones. In `terse` notes, fragments count."""
     usable = [passage for passage in dict.fromkeys(candidates) if passage.text not in known]
     pool = [passage for passage in usable if _can_stand_alone(passage) or (terse and _is_prose(passage))]
-    pool = pool or ([] if known else usable)
-    words = {passage: set(terms(passage.text)) for passage in pool}
-    frequency = Counter(term for found in words.values() for term in found)
+    if not pool and not known:
+        pool = [passage for passage in usable if _is_prose(passage)] or usable
+    words = {passage: set(terms(without_addresses(passage.text))) for passage in pool}
+    # A word counts once for each section, so that one long list cannot make its words the page's subject.
+    has_sections = len({passage.context for passage in pool}) > 2
+    spread = {(term, each.context if has_sections else each.text) for each in pool for term in words[each]}
+    frequency = Counter(term for term, _ in spread)
     topic = set(terms(title))
+    prominence = _prominence(candidates)
     scores = {}
     for place, passage in enumerate(pool):
         weight = sum(math.log1p(frequency[term]) + (term in topic) for term in words[passage])
         score = weight / math.sqrt(len(words[passage]) + 4) * (1 + 1 / (1 + place / 2))
         score *= 1.3 if _STATES_A_RULE.search(passage.text) else 1
-        score *= min(1, _COMFORTABLE / len(passage.text))
+        score *= min(1, _COMFORTABLE / len(passage.text)) * prominence[passage]
         scores[passage] = score * (0.5 if passage.header or _LEANS_ON_CONTEXT.match(passage.text) else 1)
     # A text's opening says what it is about, and the first passage stands in for a summary.
     if opening := next((passage for passage in pool[:3] if words[passage] & topic), None):
@@ -95,14 +99,31 @@ def key_words(title: str, text: str) -> dict[str, str]:
     return {key: spellings[key] for key, _ in counts.most_common(_KEY_WORDS)}
 
 
+def without_addresses(markdown: str) -> str:
+    """Takes out the targets of links and the HTML around code, whose words the reader does not see."""
+    return _ADDRESS.sub(" ", markdown)
+
+
 def first_heading(markdown: str) -> str:
-    return next((text for kind, text in _blocks(markdown[:20_000]) if kind == "heading"), "")
+    return next((block.text for block in blocks(markdown[:20_000]) if block.kind == "heading"), "")
 
 
 @lru_cache(maxsize=1 << 15)
 def _key_of(word: str) -> str:
     is_telling = len(word.encode()) > 3 and not (word.isdigit() or is_hiragana(word) or word.lower() in STOP_WORDS)
     return stem(word.lower()) if is_telling else ""
+
+
+def _prominence(every: Sequence[Passage]) -> dict[Passage, float]:
+    """Weighs each passage by where it stands: the start of a section says most, and an entry of a long list least."""
+    weights = {}
+    for _, under_heading in groupby(every, key=lambda passage: passage.context):
+        section = list(under_heading)
+        item_count = sum(passage.kind == "item" for passage in section)
+        for place, passage in enumerate(filter(_is_prose, section)):
+            is_in_long_list = passage.kind == "item" and item_count > _SHORT_LIST
+            weights[passage] = 0.4 if is_in_long_list else 1 + 0.8 / (1 + place)
+    return dict.fromkeys(every, 1.0) | weights
 
 
 def _can_stand_alone(passage: Passage) -> bool:
@@ -118,11 +139,12 @@ def _is_prose(passage: Passage) -> bool:
 
 def _passages(markdown: str) -> Iterator[Passage]:
     heading = header = term = ""
-    for kind, text in _blocks(markdown):
+    for kind, text, *_ in blocks(markdown):
         if kind == "heading":
             heading = text[:_LONGEST]
         elif kind == "code":
-            yield Passage(text[:_LONGEST], heading, "code")
+            lines = (" ".join(line.split()) for line in text.split("\n"))
+            yield from (Passage(line[:_LONGEST], heading, "code") for line in lines if line)
         elif kind == "term":
             term = text
         elif kind == "row" and not header:
@@ -130,49 +152,13 @@ def _passages(markdown: str) -> Iterator[Passage]:
         elif kind == "row" and text.strip("|-: "):
             yield Passage(text[:_LONGEST], heading, "row", header)
         elif kind in ("prose", "item"):
-            for sentence in _sentences(text):
+            for sentence in sentences(text):
                 yield Passage(sentence, heading, "item" if kind == "item" else "sentence", term)
                 term = ""
         header = header if kind == "row" else ""
 
 
-def _blocks(markdown: str) -> Iterator[tuple[str, str]]:
-    """Headings, table rows, lines of code, and paragraphs, list items or definitions with their lines joined."""
-    paragraph: list[str] = []
-    fence, is_item = "", False
-    for line in [*markdown.split("\n"), ""]:
-        text = " ".join(line.split())
-        opening = _FENCE.match(line)
-        if fence:
-            if opening and opening[1].startswith(fence) and text == opening[1]:
-                fence = ""
-            elif text:
-                yield "code", text
-            continue
-        item = _ITEM.match(text)
-        heading = _HEADING.match(text, item.end() if item else 0)
-        is_rule = not text.strip("-=*_ ")
-        if paragraph and (is_rule or opening or heading or item or text.startswith("|")):
-            yield from _joined(paragraph, "heading" if text.startswith("===") else "item" if is_item else "prose")
-            paragraph = []
-        if opening:
-            fence = opening[1]
-        elif heading:
-            yield "heading", heading[1].strip("#* ")
-        elif text.startswith("|"):
-            yield "row", text
-        elif not is_rule:
-            is_item = is_item if paragraph else bool(item)
-            paragraph.append(text[item.end() :] if item else text)
-
-
-def _joined(lines: list[str], kind: str) -> list[tuple[str, str]]:
-    if kind == "item" and len(lines) > 1 and _TERM.fullmatch(lines[0]) and not lines[1][0].islower():
-        return [("term", lines[0]), ("prose", " ".join(lines[1:]))]
-    return [(kind, " ".join(lines))]
-
-
-def _sentences(paragraph: str) -> Iterator[str]:
+def sentences(paragraph: str) -> Iterator[str]:
     start = 0
     ends = (found.end() for found in _SENTENCE_END.finditer(paragraph))
     for end in [*ends, len(paragraph)]:

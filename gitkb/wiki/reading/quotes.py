@@ -37,6 +37,14 @@ class Evidence:
     def holds(self, quote: str) -> bool:
         return quote in self.text or squeeze(quote) in self._squeezed
 
+    def still_says(self, quote: str) -> bool:
+        """Is stricter than `holds`, since "is 30" has gone from a text that says "is 300"."""
+        wanted = squeeze(quote)
+        has_digit_at_an_end = wanted[:1].isdigit() or wanted[-1:].isdigit()
+        if has_digit_at_an_end and MIN_QUOTE <= len(wanted) <= MAX_QUOTE:
+            return self.locate(quote) is not None
+        return self.holds(quote)
+
     def locate(self, quote: str) -> str | None:
         """The source's own spelling of the quote, on one line. "is 30" is not found in "is 300"."""
         wanted = squeeze(quote)

@@ -47,12 +47,14 @@ def run_synthesize(args: Namespace, out: Output) -> int:
 def _answer_lines(answer: "Answer") -> Iterator[Line]:
     if not answer.covered:
         yield "The wiki does not answer that. Add a source that does with 'gitkb wiki ingest URL'."
+        if answer.missing and answer.nearest:
+            yield styled(f"  not found: {', '.join(answer.missing)}", "dim")
         yield from (styled(f"  nearest: {page}", "dim") for page in answer.nearest)
     for number, passage in enumerate(answer.passages):
         yield from [""] if number else []
         yield from [styled(passage.header, "dim")] if passage.header else []
-        yield passage.text
-        if passage.quote not in ("", passage.text):
+        yield from passage.text.split("\n")
+        if passage.quote not in " ".join(passage.text.split()):
             yield f"  “{passage.quote}”"
         if passage.outdated:
             yield styled("  Out of date: the source no longer says this, or a newer version supersedes it.", "yellow")

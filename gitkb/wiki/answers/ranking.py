@@ -1,0 +1,141 @@
+"""Orders candidates for a question, and says which of them answer it. All of the wiki's ranking is here."""
+
+import math
+import re
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+from itertools import pairwise
+from typing import NamedTuple
+
+from gitkb.text.tokens import is_cjk
+from gitkb.wiki.answers.candidates import Candidate
+from gitkb.wiki.answers.questions import Question, stems
+from gitkb.wiki.reading.passages import without_addresses
+
+# What a word of the question is worth by where it stands, if 1 is in the candidate itself.
+_IN_HEADING, _IN_ANNOUNCED, _NEARBY = 0.95, 0.8, 0.6
+# What a word weighs beside its rarity.
+_EVERYDAY, _UNKNOWN, _UNKNOWN_CJK = 0.3, 2.0, 0.8
+_ANSWERS = 0.6  # The coverage that an answer needs.
+_USUAL_LENGTH = 30  # Stems.
+
+
+@dataclass(frozen=True)
+class Ranked:
+    candidate: Candidate
+    score: float
+    coverage: float  # The share of the question's weight that it holds, with its surroundings.
+    answers: bool
+
+
+class Ranking(NamedTuple):
+    best: list[Ranked]  # Those that hold any word of the question. What is out of date comes last.
+    missing: list[str]  # The question's words that no candidate holds.
+
+
+class _Holding(NamedTuple):
+    """Which of the question's stems a candidate holds, and where."""
+
+    own: list[str]  # All of its stems, in order.
+    worth: dict[str, float]
+
+
+def rank(question: Question, candidates: Sequence[Candidate]) -> Ranking:
+    holdings = _holdings(question, candidates)
+    weights = _weights(question, holdings)
+    on_page: defaultdict[str, set[str]] = defaultdict(set)
+    for candidate, holding in zip(candidates, holdings, strict=True):
+        on_page[candidate.page.name].update(holding.worth)
+    ranked = []
+    for candidate, holding in zip(candidates, holdings, strict=True):
+        if max(holding.worth.values(), default=0) <= _NEARBY:
+            continue
+        coverage = sum(weights[stem] * worth for stem, worth in holding.worth.items())
+        answers = coverage >= _ANSWERS and question.names <= on_page[candidate.page.name]
+        answers = answers and _has_rarest_word(question, holding, weights)
+        score = coverage + _focus(question, candidate, holding, weights) + _form(question, candidate)
+        ranked.append(Ranked(candidate, score, coverage, answers))
+    ranked.sort(key=lambda each: (each.candidate.is_outdated, -each.score))
+    known = question.everyday.union(*on_page.values())
+    missing = [word for stem, word in question.words.items() if stem not in known]
+    return Ranking(ranked, list(dict.fromkeys(missing)))
+
+
+def _holdings(question: Question, candidates: Sequence[Candidate]) -> list[_Holding]:
+    wanted = set(question.words)
+
+    @cache
+    def asked_in(text: str) -> set[str]:
+        return wanted.intersection(_stems(text))
+
+    holdings = []
+    before: set[str] = set()
+    for index, candidate in enumerate(candidates):
+        is_row = candidate.kind == "row"
+        # A definition speaks of its term, whereas a table's header only stands near a row.
+        own = _stems(candidate.words if is_row else f"{candidate.header} {candidate.words}")
+        *outer, heading = (candidate.page.title, *candidate.headings)
+        nearby = set().union(*map(asked_in, outer))
+        if candidate.goes_on_from(candidates[index - 1]):
+            nearby |= before
+        before = wanted.intersection(own)
+        worth = dict.fromkeys(nearby, _NEARBY)
+        worth |= dict.fromkeys(asked_in(candidate.announced), _IN_ANNOUNCED)
+        worth |= dict.fromkeys(asked_in(heading) | asked_in(candidate.header), _IN_HEADING)
+        holdings.append(_Holding(own, worth | dict.fromkeys(before, 1.0)))
+    return holdings
+
+
+def _weights(question: Question, holdings: Sequence[_Holding]) -> dict[str, float]:
+    """Shares out a weight of 1 among the question's stems, most of it to the rare ones."""
+    holders = Counter(stem for holding in holdings for stem in holding.worth)
+    weights = {}
+    for stem in question.words:
+        weights[stem] = math.log(1 + (len(holdings) + 1) / (holders[stem] + 1))
+        if stem in question.everyday:
+            weights[stem] = _EVERYDAY * min(weights[stem], math.log(30))
+        elif not holders[stem]:
+            # Pairs of characters also arise by chance, where two words meet.
+            weights[stem] *= _UNKNOWN_CJK if is_cjk(stem) else _UNKNOWN
+    total = sum(weights.values())
+    return {stem: weight / total for stem, weight in weights.items()}
+
+
+def _has_rarest_word(question: Question, holding: _Holding, weights: dict[str, float]) -> bool:
+    """A short question turns on its rarest word. A long one says enough without it."""
+    rarest = max(weights, key=weights.__getitem__)
+    return rarest in holding.worth or weights[rarest] < 0.25 or is_cjk(rarest)
+
+
+def _focus(question: Question, candidate: Candidate, holding: _Holding, weights: dict[str, float]) -> float:
+    """Scores how much the candidate is about the question, rather than mentioning its words in passing."""
+    counts = Counter(holding.own)
+    damping = 0.5 + len(holding.own) / _USUAL_LENGTH
+    density = sum(weight * counts[stem] / (counts[stem] + damping) for stem, weight in weights.items())
+    is_definition = candidate.header and candidate.kind != "row"
+    title = _stems(candidate.header if is_definition else "".join(candidate.headings[-1:]))
+    pairs = set(pairwise(question.words))
+    phrases = len(pairs & {*pairwise(holding.own), *pairwise(title)}) / (len(pairs) or 1)
+    # A heading that asks the same question lifts the paragraphs that come first under it.
+    asked = weights.keys() & title
+    named = sum(weights[stem] for stem in asked) * math.sqrt(len(asked) / (len(set(title)) or 1))
+    place = 0 if is_definition else candidate.place
+    return 0.3 * density + 0.15 * phrases + (0.05 + 0.5 * named) / (1 + place / 2)
+
+
+def _form(question: Question, candidate: Candidate) -> float:
+    """Scores whether the candidate is the kind of answer that was asked for."""
+    score = 0.05 if candidate.kind == "claim" else 0.0
+    if candidate.kind == "code":
+        score -= 0.1  # Code that repeats the question's words is seldom its answer.
+    if question.wants_a_number and re.search(r"\d", f"{candidate.text} {candidate.announced}"):
+        score += 0.1
+    if question.wants_code and (candidate.announced.startswith("```") or "`" in candidate.text):
+        score += 0.1 if candidate.announced else 0.05
+    return score
+
+
+def _stems(markdown: str) -> list[str]:
+    return stems(without_addresses(markdown))
