@@ -1,9 +1,13 @@
-"""Finds credentials in text, without ever handing their value to the caller."""
+"""Finds credentials in text, without ever handing their value to the caller.
+
+A find refuses somebody's commit, so these rules must be sure. `quoting` has the strict ones.
+"""
 
 import re
 from collections.abc import Callable, Iterator
-from itertools import pairwise
 from typing import NamedTuple
+
+from gitkb.text.randomness import is_generated
 
 REDACTED = "[redacted]"
 
@@ -40,34 +44,30 @@ def _is_filled_in(value: str) -> bool:
     )
 
 
-def _is_token(value: str) -> bool:
-    """For prefixes short enough to start an ordinary name, such as `sk-learn-compatible-estimators`."""
-    return _is_filled_in(value) and _changes_of_kind(value) >= 4
-
-
-def _is_password(value: str) -> bool:
+def is_password(value: str) -> bool:
+    """Tells whether what stands in a password's place is one, and no stand-in or variable."""
     stand_in = re.fullmatch(
-        r"(?i)(?:my|db|the|some|app|user)?[-_]?(?:pass(?:word|wd)?|pwd?|secret|token|key)\d{0,3}"
-        r"|postgres|mysql|redis|root|admin|guest|test|user|bar|x-oauth-basic",
+        r"(?i)(?:my|db|the|some|app|user|test|dev)?[-_]?(?:pass(?:word|wd)?|pwd?|secret|token|key)\d{0,3}"
+        r"|postgres|mysql|redis|root|admin|guest|test|user|bar|x-oauth-basic|string|[*x#•]+|pass\W?word\W\D*|pass\Wword",
         value,
     )
     return _is_filled_in(value) and not stand_in and not re.fullmatch(r"[A-Z_]+|\[.*\]", value)
 
 
 def _is_random(value: str) -> bool:
-    """Tells a generated value from a name, a path or a phrase, which stay in one kind of character for longer."""
-    if not _is_filled_in(value) or value.startswith(("/", "./", "~/", "http:", "https:", "arn:")):
+    is_address = value.startswith(("/", "./", "~/", "http:", "https:", "arn:", "sha256:"))
+    return _is_filled_in(value) and not is_address and is_generated(value)
+
+
+def _is_login(login: str) -> bool:
+    """Judges `user:password@host`. A plain password is sure only for a host that others can reach."""
+    user, _, rest = login.partition(":")
+    password, _, host = rest.partition("@")
+    is_version_or_port = re.match(r"v?\d+(?:\.\d|[?#,;)]|$)", password)
+    if not is_password(password) or password == user or is_version_or_port or re.fullmatch(r"sha\d+", host):
         return False
-    if re.fullmatch(r"[A-Za-z_][A-Za-z_.-]*\d{0,4}[A-Za-z_.-]{0,40}", value[:80]):
-        words = re.findall("[A-Z]?[a-z]{3,}|[A-Z]{3,}", value)
-        if sum(map(len, words)) >= 0.7 * len(value) or len(value) < 20:
-            return False
-    return len(set(value)) >= 8 and _changes_of_kind(value) >= max(4, len(value) // 4)
-
-
-def _changes_of_kind(value: str) -> int:
-    kinds = [(char.isdigit(), char.isupper()) for char in value if char not in "-_./"]
-    return sum(before != after for before, after in pairwise(kinds))
+    is_local = "." not in host or re.fullmatch(r"127\..*|0\.0\.0\.0|.*\.(?:localhost|test)|host\.docker\..*", host)
+    return not is_local or is_generated(password)
 
 
 class _Rule(NamedTuple):
@@ -75,10 +75,29 @@ class _Rule(NamedTuple):
     clues: tuple[str, ...]
     """Lower-case literals. Only a text that holds one pays for compiling and running the pattern."""
     pattern: str
-    """Its last group, or else the whole match, is the secret."""
+    """Its last group, or else the whole match, is the secret. `is_real` judges the group around that, if any."""
     is_real: Callable[[str], bool] = _is_filled_in
 
 
+_NAME = (
+    r"(?:pass(?:word|wd|phrase)|(?<=_)pass|pwd|secret|token|credentials?|パスワード"
+    r"|(?:api|access|secret|private|auth|account|signing|encryption|master|license)[-_ ]?key)(?:[-_]?base)?"
+)
+_NAME_CLUES = ("pass", "pwd", "secret", "token", "key", "credential", "パスワード")
+_GIVES_VALUE = "|".join(
+    [
+        r"(?:: ?[\w&\[\]|. ]{1,30}| string)?[ \t]{0,8}(?:=>|:=|=)",  # Perhaps after a type.
+        r"[ \t]{0,8}(?::-?|[：は])| is ",
+        r"(?<=[a-z]) (?=[\"'`])|>(?=[^<>\s]{1,200}</)",
+        r"(?<=[\"']), ?(?:default ?= ?)?(?=[\"'])|\)? (?:or|\|\||\?\?) (?=[\"'])",  # A default.
+        r"[,\s]{1,40}[\"']?value[\"']?[:=]",  # A name and a value, as Kubernetes has them.
+    ]
+)
+# Each of these two ends where a secret's value starts.
+ASSIGNMENT = rf"(?i){_NAME}[\"'`]?\]?(?:{_GIVES_VALUE})[ \t]{{0,8}}"
+OPTION = rf"(?i)(?:--|(?-i:\b(?:ENV|ARG) ))[\w-]{{0,40}}?{_NAME}[ =][\"']?"
+CURL_LOGIN = r"\bcurl\b(?s:.){0,300}?\s(?:-u ?|--user[ =])[\"']?[^\s:]{1,100}:([^\s\"'`]{4,200})"
+_VALUE = r"[\"'`]?((?<=[\"'])[!#-&(-~]{10,200}(?=[\"'])|[a-z0-9!#$%&*+./<>=?@^_{}~-]{10,}+(?![\w(\[]))"
 _START = r"(?<![A-Za-z0-9_-])"
 _RULES = (
     _Rule(
@@ -98,23 +117,17 @@ _RULES = (
     _Rule("Slack token", ("xox", "xapp-"), _START + r"(?:xox[abeprs]|xapp)-[0-9][A-Za-z0-9-]{16,}"),
     _Rule("Slack webhook", ("hooks.slack",), r"hooks\.slack\.com/services/(T\w{6,14}/B\w{6,14}/\w{20,})"),
     _Rule("Stripe key", ("k_live_", "k_test_", "whsec_"), _START + r"(?:[sr]k_(?:live|test)|whsec)_[A-Za-z0-9]{16,}"),
-    _Rule("model provider key", ("sk-",), _START + r"sk-[A-Za-z0-9_-]{30,}", _is_token),
-    _Rule("Hugging Face token", ("hf_",), _START + r"hf_[A-Za-z0-9]{30,}", _is_token),
-    _Rule("npm token", ("npm_",), _START + r"npm_[A-Za-z0-9]{30,}", _is_token),
+    _Rule("model provider key", ("sk-",), _START + r"sk-[A-Za-z0-9_-]{30,}", _is_random),
+    _Rule("Hugging Face token", ("hf_",), _START + r"hf_[A-Za-z0-9]{30,}", _is_random),
+    _Rule("npm token", ("npm_",), _START + r"npm_[A-Za-z0-9]{30,}", _is_random),
     _Rule("PyPI token", ("pypi-age",), _START + r"pypi-AgE[A-Za-z0-9_-]{40,}"),
     _Rule("SendGrid key", ("sg.",), _START + r"SG\.[A-Za-z0-9_-]{20,24}\.[A-Za-z0-9_-]{30,}"),
     _Rule("JSON web token", ("eyj",), _START + r"eyJ[A-Za-z0-9_-]{8,}\.eyJ[A-Za-z0-9_-]{8,}\.[A-Za-z0-9_-]{16,}"),
-    _Rule("password in a URL", ("://",), r"://[^\s:/@]{0,128}:([^\s/@]{3,256})@[\w\[]", _is_password),
+    _Rule("password in a URL", ("://",), r"://([^\s:/@]{0,128}:([^\s/@]{3,256})@\[?[\w.-]{0,255}\w)", _is_login),
     _Rule("authorization header", ("bearer ", "basic "), r"(?i)\b(?:bearer|basic) ([a-z0-9._~+/=-]{20,})", _is_random),
-    _Rule(
-        "assigned secret",
-        ("pass", "pwd", "secret", "token", "key", "credential", "パスワード"),
-        r"(?i)(?:pass(?:word|wd|phrase)|(?<=_)pass|pwd|secret|token|credentials?|パスワード"
-        r"|(?:api|access|secret|private|auth|account|signing|encryption|master|license)[-_ ]?key)"
-        r"[\"'`]?(?:[ \t]{0,8}(?:=>|:=|[:=：は])[ \t]{0,8}| is |(?<=[a-z]) (?=[\"'`]))[\"'`]?"
-        r"([a-z0-9!#$%&*+./<>=?@^_{}~-]{10,})(?![\w(\[])",
-        _is_random,
-    ),
+    _Rule("assigned secret", _NAME_CLUES, ASSIGNMENT + _VALUE, _is_random),
+    _Rule("secret in a command", _NAME_CLUES, OPTION + _VALUE, _is_random),
+    _Rule("secret in a command", ("curl",), CURL_LOGIN, _is_random),
 )
 _CLUES = tuple((clue, rule) for rule in _RULES for clue in rule.clues)
 CLUE_WORDS = tuple(dict.fromkeys(clue.split()[-1] for clue, _ in _CLUES))
@@ -127,9 +140,9 @@ def _spans(text: str) -> list[tuple[int, int, str]]:
     found = []
     for rule in dict.fromkeys([rule for clue, rule in _CLUES if clue in lower]):
         for match in re.finditer(rule.pattern, text):
-            group = match.lastindex or 0
-            if rule.is_real(match[group]):
-                found.append((*match.span(group), rule.kind))
+            judged = match[match.lastindex or 0].replace("\\", "")  # A page escapes its `***`.
+            if rule.is_real(judged):
+                found.append((*match.span(match.re.groups), rule.kind))
     spans: list[tuple[int, int, str]] = []
     for start, end, kind in sorted(found, key=lambda span: span[0]):
         if spans and start < spans[-1][1]:

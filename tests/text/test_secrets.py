@@ -28,10 +28,19 @@ KEY_HEADER = "-----BEGIN RSA " + "PRIVATE KEY-----"
         (f'{{"apiKey": "{NOISE}"}}', "assigned secret"),
         ("client_secret: " + "9f86d081884c7d65" * 2, "assigned secret"),
         (f"the password is {NOISE[:12]}", "assigned secret"),
+        (f'token: Final[str] = "{NOISE}"', "assigned secret"),
+        (f"config['api_key'] = '{NOISE}'", "assigned secret"),
+        (f"SECRET_KEY = 'a)7({NOISE}'", "assigned secret"),
+        (f"secret_key_base: {NOISE}", "assigned secret"),
+        (f"- name: SMTP_PASSWORD\n  value: {NOISE}", "assigned secret"),
+        (f'getenv("API_TOKEN", "{NOISE}")', "assigned secret"),
+        (f"mysqldump --password {NOISE}", "secret in a command"),
+        (f"curl -s -u ci:{NOISE} $URL", "secret in a command"),
+        ("amqp://shop:wintermute@mq.acme.io", "password in a URL"),
     ],
 )
 def test_a_secret_is_found_and_redacted(text, kind):
-    assert find_secret(f"first line\n{text}") == Secret(kind, 2)
+    assert find_secret(f"first line\n{text}") == Secret(kind, 3 if "value:" in text else 2)
     assert find_secret(redact(text)) is None and NOISE[:10] not in redact(text)
 
 
@@ -55,6 +64,13 @@ def test_a_secret_is_found_and_redacted(text, kind):
         f"A PEM file starts with {KEY_HEADER} on its own line",
         "Fixed in 2c26b46b68ffc68ff99b453c1d30413413422d70",
         "secret_key: /run/secrets/app_key_2024",
+        "mysql://shop:shop@db.acme.io and redis://:letmein@127.0.0.1:6379",
+        "docker://node:20-slim@sha256:9f86d081884c7d65",
+        r"https://bot:\*\*\*@git.acme.io/shop.git",
+        "The signing key is ecdsa-sha2-nistp256, and the token is A128CBC-HS256",
+        "password: PBKDF2WithHmacSHA256",
+        "Pass --password-stdin, never --password on the command line",
+        "curl -u user:password is logged by the shell",
     ],
 )
 def test_prose_names_and_placeholders_are_not_secrets(text):
@@ -67,7 +83,9 @@ def test_each_secret_is_reported_once_with_its_line():
     assert redact(text) == "token=[redacted]\nfine\n[redacted]"
 
 
-@pytest.mark.parametrize("piece", ["token=", "://a:", "eyJ", "sk-", "bearer ", KEY_HEADER + " ", "password: a"])
+@pytest.mark.parametrize(
+    "piece", ["token=", "://a:", "eyJ", "sk-", "bearer ", KEY_HEADER + " ", "password: a", "curl -u ", "--"]
+)
 def test_a_huge_line_is_scanned_to_its_end(piece):
     assert "GitHub token" in {secret.kind for secret in find_secrets(piece * 50_000 + f" ( ghp_{NOISE}")}
 

@@ -12,7 +12,7 @@ from gitkb.store.lint import Problem
 from gitkb.store.mirror import MAX_PAGE_BYTES
 from gitkb.store.pages import PHASES, SEVERITIES, listed, stem_of
 from gitkb.text.keys import ID_PATTERN
-from gitkb.text.markdown import unfenced_lines, without_code_spans
+from gitkb.text.markdown import unescaped, unfenced_lines, without_code_spans
 from gitkb.text.secrets import find_secrets, redact
 
 _REQUIRED = ("type", "category", "title")
@@ -148,5 +148,5 @@ def broken_links(scope: Scope) -> Iterator[Problem]:
 
 def secrets(scope: Scope) -> Iterator[Problem]:
     for file in (*scope.page_files, *scope.skill_files):
-        for secret in find_secrets(file.text):
+        for secret in find_secrets(unescaped(file.text)):
             yield Problem(file.path, f"this holds a secret ({secret.kind})", secret.line, "remove it, and revoke it")

@@ -12,6 +12,7 @@ from gitkb.lessons.pages.excerpts import Excerpt, find_excerpts
 from gitkb.store.config import TYPES
 from gitkb.store.project import Project
 from gitkb.text.plain import shorten
+from gitkb.text.quoting import is_safe_to_quote
 from gitkb.text.secrets import find_secret, redact
 from gitkb.text.wordings import group_wordings
 
@@ -91,13 +92,15 @@ def _lessons_without_secrets(project: Project, lessons: Iterable[Occurrences]) -
 
 
 def _with_context_redacted(project: Project, mention: Mention) -> Mention:
-    """Drops what the commit says around the lesson, if any of that holds a secret."""
+    """Drops what the commit says around the lesson, where that may hold a secret."""
+    if not is_safe_to_quote(mention.explanation):
+        project.reporter.warn(f"left out the explanation of lesson {mention.id}: it may hold a secret")
+        mention = mention._replace(explanation="")
+    if not is_safe_to_quote(mention.subject):
+        mention = mention._replace(subject="")
     source = (mention.spec, mention.role, mention.task or "", mention.author or "")
-    if not find_secret("\n".join([mention.subject, mention.explanation, *source])):
-        return mention
-    project.reporter.warn(f"left out the explanation of lesson {mention.id}: its message holds a secret")
     spec, role, task, author = map(redact, source)
-    return mention._replace(subject="", explanation="", spec=spec, role=role, task=task or None, author=author or None)
+    return mention._replace(spec=spec, role=role, task=task or None, author=author or None)
 
 
 def _group_by_page(lessons: list[Occurrences], categories: Collection[str]) -> Iterator[list[Mention]]:

@@ -8,15 +8,14 @@ from gitkb.git.command import GitError
 from gitkb.git.diffs import Hunk, added_lines
 from gitkb.lessons.model import Mention
 from gitkb.store.project import Project
-from gitkb.text.secrets import find_secret
+from gitkb.text.quoting import is_named_like_a_key, is_safe_to_quote
 from gitkb.text.tokens import terms
 
 _EXCERPT_LINES = 12
 _HUNK_LINES = 200
 _MAX_LINE_LENGTH = 200
-_NOT_WORTH_QUOTING = (
-    r"(?i)(?:^|/)(?:\.env[^/]*|go\.sum|[^/]*(?:[.-]lock(?:\.json|\.yaml)?|\.min\.\w+|\.(?:pem|key|svg|map)))$"
-)
+_MAX_FILE_BYTES = 1 << 20
+_NOT_WORTH_QUOTING = r"(?i)(?:^|/)(?:go\.sum|[^/]*(?:[.-]lock(?:\.json|\.yaml)?|\.min\.\w+|\.(?:svg|map)))$"
 _IMPORT = r"\s*(?:import\b|from \S+ import\b|#include\b|use [\w:]+.*;|using [\w.]+;|require\b|$)"
 _TEST_OR_DOC = r"(?i)(?:^|[/_.])(?:tests?|specs?|docs?|changelog)(?:[/_.]|$)"
 _SIDE_CHANGE_WEIGHT = 0.3  # Tests, docs and imports come with a fix, and are seldom the fix itself.
@@ -34,7 +33,7 @@ class Excerpt(NamedTuple):
 
 
 def find_excerpts(project: Project, anchors: dict[Mention, list[str]]) -> dict[Mention, Excerpt]:
-    """Finds for each mention the added lines that share most words with it, unless they hold a secret."""
+    """Finds for each mention the added lines that share most words with it, unless they may hold a secret."""
     by_commit = _anchored_mentions_by_commit(project, anchors)
     if not project.config.excerpts or not by_commit:
         return {}
@@ -45,16 +44,27 @@ def find_excerpts(project: Project, anchors: dict[Mention, list[str]]) -> dict[M
             for mention in by_commit[commit]:
                 anchored = [(path, lines) for path, lines in hunks if path in anchors[mention]]
                 best = _best_hunk(mention.text, anchored)
-                if not best:
-                    continue
-                path, lines = best
-                if find_secret("\n".join(lines)):
-                    project.reporter.warn(f"left out the excerpt of commit {commit[:7]}: it holds a secret")
-                else:
-                    excerpts[mention] = _excerpt(mention.text, path, lines)
+                if best:
+                    excerpts[mention] = _excerpt(mention.text, *best)
     except GitError as error:
         project.reporter.warn(f"left out some excerpts: {error.message}")
-    return excerpts
+    return _without_secrets(project, excerpts)
+
+
+def _without_secrets(project: Project, excerpts: dict[Mention, Excerpt]) -> dict[Mention, Excerpt]:
+    """Reads each excerpt's whole file, since the changed lines of a key do not say what they are."""
+    safe = {}
+    names = [f"{mention.commit}:{excerpt.path}" for mention, excerpt in excerpts.items()]
+    try:
+        files = project.repo.read_blobs(names, _MAX_FILE_BYTES)
+        for (mention, excerpt), file in zip(excerpts.items(), files, strict=True):
+            if file is not None and is_safe_to_quote(excerpt.code, file.decode(errors="replace")):
+                safe[mention] = excerpt
+            else:
+                project.reporter.warn(f"left out the excerpt of lesson {mention.id}: {excerpt.path} may hold a secret")
+    except GitError as error:
+        project.reporter.warn(f"left out some excerpts: {error.message}")
+    return safe
 
 
 def _anchored_mentions_by_commit(project: Project, anchors: dict[Mention, list[str]]) -> dict[str, list[Mention]]:
@@ -79,7 +89,7 @@ def _best_hunk(text: str, hunks: list[Hunk]) -> Hunk | None:
 
 def _is_quotable(hunk: Hunk) -> bool:
     path, lines = hunk
-    if not any(line.strip() for line in lines) or re.search(_NOT_WORTH_QUOTING, path):
+    if not any(line.strip() for line in lines) or re.search(_NOT_WORTH_QUOTING, path) or is_named_like_a_key(path):
         return False
     is_submodule = lines[0].startswith("Subproject commit ")
     is_minified = sum(map(len, lines)) > _MAX_LINE_LENGTH * len(lines)

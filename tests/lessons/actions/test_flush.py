@@ -89,6 +89,19 @@ def test_secrets_never_reach_a_page(repo):
     assert MADE_UP_TOKEN not in repo.page_text() + done.output and A in repo.page_text()
 
 
+def test_nothing_is_quoted_from_a_file_that_holds_a_key(repo):
+    key = "-----BEGIN EC PRIVATE " + "KEY-----\n{}\n-----END EC PRIVATE KEY-----\n"
+    repo.commit("Add it", files={"signer": key.format("Old=")})
+    repo.learn(A, files={"signer": key.format("New=")})
+    assert "signer may hold a secret" in repo.gitkb("flush").stderr and "New=" not in repo.page_text()
+
+
+def test_a_masked_password_is_flushed_and_passes_lint(repo):
+    repo.learn("The log shows https://bot:***@git.acme.io and ftp://bot:<secret>@acme.io")
+    repo.gitkb("flush")
+    assert repo.pages() and repo.json("lint")["findings"] == []
+
+
 def test_config_sets_the_folder_categories_excerpts_and_subject(repo):
     repo.configure(
         'pages_dir = "docs/kb"\ncategories = ["ui"]\nexcerpts = false\n[subjects]\nflush = "kb: {count} new"'

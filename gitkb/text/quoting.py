@@ -1,0 +1,57 @@
+"""Decides whether text that a page can do without is safe to quote. Unlike `secrets`, it acts on a mere suspicion."""
+
+import re
+from collections.abc import Iterator
+
+from gitkb.text.randomness import has_long_random_token
+from gitkb.text.secrets import ASSIGNMENT, CURL_LOGIN, OPTION, find_secret, is_password
+
+_KEY_FILE_NAME = (
+    r"(?i)(?:^|/)(?:\.env[^/]*|id_(?:rsa|dsa|ecdsa|ed25519)[^/]*|[._]?(?:netrc|npmrc|pypirc|pgpass|htpasswd|kubeconfig)"
+    r"|[^/]*\.(?:env|pem|key|p8|p12|pfx|ppk|jks|keystore|asc|gpg|tfvars|tfstate)"
+    r"|(?:[^/]*[._-])?(?:key|secret|credential|password|token)s?(?:\.(?:txt|json|ya?ml|toml|ini|conf|xml|properties))?"
+    r"|\.?(?:ssh|secrets)/[^/.]*)$"
+)
+_KEY_FILE_MARK = r"(?m)^\s*(?:-+ ?BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY|PuTTY-User-Key-File|kind: Secret\s*$)"
+# Random, and public by what stands around them.
+_PUBLIC_HASH = (
+    r"(?i)(?:\b(?:commits?|reverts|fixes:|follow-up to|since|(?:regression|introduced|fixed) (?:in|from|by))\s+"
+    r"|/(?:commits?|blob|tree)/)"
+    r"[0-9a-f]{7,40}\b|\bsha(?:256|512):[0-9a-f]{64,128}\b"
+)
+_QUOTED = r"""[bru]?["']([^"'\n]{4,200})["']"""
+_BARE = r"""([^\s"'`]{4,200})"""
+# Where whatever stands is a password, however plain.
+_PASSWORD_PLACES = (
+    ASSIGNMENT + _QUOTED,
+    OPTION + _BARE,
+    CURL_LOGIN,
+    r"://[^\s:/@]{0,128}:([^\s/@]{3,256})@(?!sha\d)",
+    r"(?:PASS(?:WORD|WD)?|SECRET|TOKEN|_KEY)(?:=|:-)" + _BARE,
+    r"(?im)(?:password|passwd|passphrase|secret)(?:: +|=|\s{1,40}value: +)([\w!#%&*+@^~-]{6,200})\r?$",
+    r"\b(?:mysql\w{0,8}|sshpass)\b[^\n]{0,200}? -p ?[\"']?" + _BARE,
+    r"(?i)\bidentified by " + _QUOTED,
+    r"(?i)\blogin \S{1,100}\s{1,20}password " + _BARE,
+)
+
+
+def is_named_like_a_key(path: str) -> bool:
+    return re.search(_KEY_FILE_NAME, path) is not None
+
+
+def is_safe_to_quote(passage: str, file: str = "") -> bool:
+    """`file` is the text that the passage comes from. A value's name, or a key's first line, may stand only there."""
+    if find_secret(passage) or find_secret(file) or re.search(_KEY_FILE_MARK, file):
+        return False
+    if has_long_random_token(re.sub(_PUBLIC_HASH, " ", passage)):
+        return False
+    return not any(value in passage for value in _possible_passwords(file or passage))
+
+
+def _possible_passwords(text: str) -> Iterator[str]:
+    values = [value for place in _PASSWORD_PLACES for value in re.findall(place, text)]
+    # With no quotes it may be a variable or the next word of a sentence, and those seldom hold a digit.
+    for value in re.findall(ASSIGNMENT + r"([\w!#%&*+@^~-]{6,200})(?![\w(\[])", text):
+        if re.search(r"[0-9]", value) and not value.isdigit():
+            values.append(value)
+    return (value for value in values if is_password(value) and "(" not in value[:12])
