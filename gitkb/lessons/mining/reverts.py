@@ -22,7 +22,7 @@ def revert_clue(message: Message) -> Clue | None:
         return None  # The prose around it is about the branch's other work.
 
     prose = prose_of(message)
-    texts = [subject.why, *map(unwrapped, prose)]
+    texts = [subject.why, *map(unwrapped, prose), subject.title]
     reason = lead_of(reason_among(map(_own_words, texts), subject.what))
     if not reason:
         return None

@@ -13,8 +13,9 @@ _HASH = r"[0-9a-f]{7,64}\b"
 _CITED = rf"`?{_HASH}`?(?: \((?:\".{{1,300}}?\"|.{{1,300}}?, \d{{4}}-\d\d-\d\d)\)| \".{{1,300}}?\")?"
 # A formula is the sentence that says what is reverted, such as `This reverts commit abc1234.`
 _FORMULA = re.compile(
-    r"(?i)(?:^|(?<=[.:;] )|(?<=。))(?:[-*] )?(?:this (?:commit |patch |change |pr )?)?(?:partially |partly )?"
-    r"revert(?:s|ed)?(?: the following)? (?:"
+    r"(?i)(?:^|(?<=[.:;] )|(?<=。))(?:[-*] )?(?:this (?:commit |patch |change |pr )?)?(?:is )?"
+    r"(?:(?:partially|partly|effectively|essentially|fully|also|manually) )?(?:an? )?(?:partial )?"
+    r"revert(?:s|ed|ing)?(?: of)?(?: the(?: following)?)? (?:"
     rf"(?:commits?:? (?:[-*] )?)?{_CITED}(?:(?:,? and|[,;]|) (?:commit |[-*] )?{_CITED}){{0,50}}"
     rf"(?:, reversing changes made to {_CITED}|,? which (?:is|was) (?:upstream )?commit {_HASH}(?: upstream)?)?"
     r"|(?:merge request |pull request |pr )?[\w./-]{0,200}[#!]\d+"
@@ -22,7 +23,8 @@ _FORMULA = re.compile(
     r")[.,:;]? ?"
 )
 _WHY = r"(?:because|since|due to|as it|which|it (?:breaks|broke|caused|causes)) "
-_PREFIX = r"(?:\[[^\]]{1,40}\] |(?!revert)[\w()/-]{1,40}: )?"
+# A branch, a ticket or a component: `[1.2] `, `SHOP-4 `, `fix(cart): `.
+_PREFIX = r"(?:\[[^\]]{1,40}\]:? ?|[a-z]{2,10}-\d{1,9} (?:- )?|(?!revert)[\w()/.!-]{1,40}: ){0,3}"
 _QUOTED_SUBJECT = re.compile(
     rf"(?i){_PREFIX}(?P<verb>revert(?:\^\d\d?)?|re-?apply|re-?land):? "
     rf"""(?:["“](?P<double>.+?)["”](?=,? {_WHY}|[^"”]*$)|'(?P<single>.+)'(?!\w))(?P<rest>.*)"""
@@ -35,9 +37,16 @@ _PLAIN_SUBJECT = re.compile(
 _SURE_SUBJECT = re.compile(r"(?i)revert(?:s|ed|ing)? (?!(?:to|back|on|if|when|button)\b)")
 _REAPPLIES = re.compile(r"(?i)re-?(?:apply|land)\b|revert:? (?:of |the )*revert\b")
 _REFERENCE = re.compile(rf"{_HASH} \((.{{1,300}}?), \d{{4}}-\d\d-\d\d\)")
-_GITS_FORMULA = re.compile(rf"(?i)(?:\* )?this reverts commit {_HASH}")
-# Git's formula may follow a line that has no full stop, or an exclamation.
-_BEFORE_GITS_FORMULA = re.compile(r"(?im)(?:^|(?<=! ))(?=[ \t*]*this\s+reverts\s+commit)")
+# A formula may follow a line that has no full stop, or an exclamation.
+_BEFORE_A_FORMULA = re.compile(
+    rf"(?m)(?:^|(?<=! ))(?=[ \t*]*(?:(?i:this\s+reverts\s+commit)|(?:This r|R)evert(?:s|ed)? (?:commit )?`?{_HASH}))"
+)
+# What follows a hash in a formula, and names no further commit that is reverted.
+_ASIDE = re.compile(r'(?i) \((?:".*?"|.*?, \d{4}-\d\d-\d\d)\)| ".*?"|, reversing .*| which .*|https?://\S+|\S*[#!]\d+')
+_IN_PART = re.compile(r"(?i)\b(?:partial(?:ly)?|partly|in part|parts? of)\b")
+_NARROWED = re.compile(r"\W{0,2}(?:commit )?(?:partial|partly|in part|s |changes? |only |except |if |once |when )")
+_OPENS_A_LIST = re.compile(r"(?i)(?:this (?:commit |pr )?)?revert(?:s|ed|ing)?(?: the following| these)?(?: commits)?:")
+_LISTED_HASH = re.compile(rf"(?:[-*] +|\d{{1,3}}[.)] +)?(?:commit )?`?({_HASH})")
 _MAINLINE = re.compile(rf"(?i), reversing changes made to ({_HASH})")
 _SAYS_WHAT_NOT_WHY = re.compile(r"(?i)(?:and|on|in|from|for|partially|temporarily)\b")
 
@@ -48,7 +57,7 @@ class Target(NamedTuple):
     commit: str = ""
     subject: str = ""  # Without a pull request's number.
     mainline: str = ""  # Of a merge, the parent whose side stays.
-    is_certain: bool = True  # False for looser words than git's own, such as `Partially reverts abc1234`.
+    is_certain: bool = True  # False where some of it may stand, as after `Partially reverts abc1234`.
 
 
 class Revert(NamedTuple):
@@ -65,6 +74,7 @@ class RevertSubject(NamedTuple):
     what: str  # Empty where the subject does not say what was reverted.
     why: str = ""
     brings_back: bool = False
+    title: str = ""  # A subject in the author's own words, which may give the reason where the body does not.
 
 
 def read_revert(text: str) -> Revert:
@@ -73,16 +83,29 @@ def read_revert(text: str) -> Revert:
     if "revert" not in lowered and "reapply" not in lowered:
         return Revert([])
     messages = list(read_messages(text))
-    revert = Revert([target for message in messages for target in _targets_by_hash(message)])
+    by_hash: dict[str, Target] = {}
+    for message in messages:
+        for target in [*_targets_by_hash(message), *map(Target, _listed_hashes(message))]:
+            known = by_hash.get(target.commit)
+            if not known or not known.is_certain:
+                by_hash[target.commit] = target
+    revert = Revert(list(by_hash.values()))
     # A forge's merge only repeats the title of the revert that it brings in.
     if revert.certain_targets or is_forge_merge(text):
         return revert
-    return Revert(revert.targets + _targets_by_subject(messages[0]))
+    by_subject = [target for message in messages for target in _targets_by_subject(message)]
+    return Revert(revert.targets + by_subject)
 
 
-def is_revert(message: Message) -> bool:
-    forms = (_QUOTED_SUBJECT, _CONVENTIONAL_SUBJECT, _SURE_SUBJECT)
-    return any(form.match(message.subject) for form in forms) or bool(_formulas(message.paragraphs))
+def is_revert(message: Message, *, is_a_component: bool = False) -> bool:
+    """Where the project has a component named revert, as git has, the prefix `revert:` proves nothing."""
+    if _QUOTED_SUBJECT.match(message.subject) or _SURE_SUBJECT.match(message.subject):
+        return True
+    if _formulas(message.paragraphs):
+        return True
+    if not _CONVENTIONAL_SUBJECT.match(message.subject):
+        return False
+    return not is_a_component or bool(_referenced_hashes(message))
 
 
 def holds_a_squashed_revert(message: Message) -> bool:
@@ -112,7 +135,7 @@ def read_revert_subject(message: Message) -> RevertSubject:
 
     cited = _REFERENCE.search(" ".join(_formulas(message.paragraphs)))
     if cited:  # `git revert --reference` asks for the reason in the title.
-        return RevertSubject(cited[1], why=subject)
+        return RevertSubject(cited[1], title=subject)
     return RevertSubject("")
 
 
@@ -130,37 +153,68 @@ def _targets_by_hash(message: Message) -> Iterator[Target]:
     for passage in _passages(message):
         for line in passage:
             subject = _undone_subject(line) or subject
-        for formula in _formulas([passage]):
-            commit = re.search(f"(?i){_HASH}", formula)
-            if not commit:
-                continue
-            merge = _MAINLINE.search(formula)
+        if "revert" not in "".join(passage).lower():
+            continue
+        for formula in _FORMULA.finditer(unwrapped(passage)):
+            merge = _MAINLINE.search(formula[0])
             mainline = merge[1] if merge else ""
-            yield Target(commit[0].lower(), subject, mainline, is_certain=bool(_GITS_FORMULA.match(formula)))
-            subject = ""
+            for commit in re.findall(rf"\b{_HASH}", _ASIDE.sub("", formula[0]).lower()):
+                yield Target(commit, subject, mainline, is_certain=_is_outright(formula))
+                subject = ""
+
+
+def _is_outright(formula: re.Match[str]) -> bool:
+    """Tells whether the whole commit is reverted, and now: not `partially`, and not `once the API is back`."""
+    if _IN_PART.search(_ASIDE.sub("", formula[0])):
+        return False
+    ends_sentence = formula[0].rstrip().endswith(".")
+    return ends_sentence or not _NARROWED.match(formula.string, formula.end())
+
+
+def _listed_hashes(message: Message) -> Iterator[str]:
+    """Yields the hash that starts each line under one such as `This reverts the following commits:`."""
+    in_list = False
+    for lines in message.paragraphs:
+        for line in lines:
+            listed = _LISTED_HASH.match(line.strip()) if in_list else None
+            if listed:
+                yield listed[1]
+            elif not in_list or not line[0].isspace():  # An indented line goes on with the item above.
+                in_list = bool(_OPENS_A_LIST.fullmatch(line.strip()))
 
 
 def _passages(message: Message) -> Iterator[list[str]]:
-    """Yields the subject and the paragraphs, cut so that each of git's formulas starts a passage."""
+    """Yields the subject and the paragraphs, cut so that a formula which starts a line starts a passage."""
     for lines in [[message.subject], *message.paragraphs]:
-        for passage in _BEFORE_GITS_FORMULA.split("\n".join(lines)):
+        for passage in _BEFORE_A_FORMULA.split("\n".join(lines)):
             yield passage.split("\n")
 
 
 def _targets_by_subject(message: Message) -> list[Target]:
     """A squashed revert keeps only its title, and a Conventional Commit lists its hashes under `Refs:`."""
-    conventional = _CONVENTIONAL_SUBJECT.match(message.subject)
-    if not conventional:
-        subject = _undone_subject(message.subject)
-        is_gits_wording = message.subject.lower().startswith(('revert "', 'reapply "'))
-        return [Target(subject=subject, is_certain=is_gits_wording)] if subject else []
+    subject = message.subject
+    conventional = _CONVENTIONAL_SUBJECT.match(subject)
+    if conventional:
+        hashes = _referenced_hashes(message)
+        if hashes:
+            return [Target(commit) for commit in hashes]
+        what = subject[conventional.end() :].removeprefix('"').removesuffix('"')
+        return [Target(subject=without_pull_number(what))]
 
+    quoted = _quoted_subject(subject)
+    if quoted:
+        is_certain = not _IN_PART.search(quoted["rest"])
+        undone = _undone_subject(subject)
+        # `Revert "A" and "B"`, unless that is one subject with quotes of its own.
+        subjects = dict.fromkeys([undone, *re.split(r'"(?:,? and|,) "', undone)])
+        return [Target(subject=each, is_certain=is_certain) for each in subjects]
+    unquoted = _SURE_SUBJECT.match(subject)
+    return [Target(subject=subject[unquoted.end() :])] if unquoted else []
+
+
+def _referenced_hashes(message: Message) -> list[str]:
     refs = [line for lines in message.paragraphs for line in lines if line.lower().startswith("refs:")]
-    hashes = re.findall(rf"(?<!#)\b{_HASH}", " ".join(refs))
-    if hashes:
-        return [Target(commit) for commit in hashes]
-    subject = message.subject[conventional.end() :].removeprefix('"').removesuffix('"')
-    return [Target(subject=without_pull_number(subject))]
+    return re.findall(rf"(?<!#)\b{_HASH}", " ".join(refs))
 
 
 def _quoted_subject(line: str) -> re.Match[str] | None:
