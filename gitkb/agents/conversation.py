@@ -1,4 +1,4 @@
-"""Remembers which lessons a conversation has been told, as empty files that hooks running at once can claim."""
+"""Remembers what a conversation has been told, in small files that hooks running at once can claim."""
 
 import os
 import time
@@ -17,6 +17,7 @@ class Conversation:
         # In the common folder, since an agent may move to another worktree in mid-conversation.
         self._all = repo.common_dir / "gitkb" / "conversations"
         self._folder = self._all / _file_name(f"{session} {agent}")
+        self._notes = self._folder.with_suffix(".notes")  # These outlast a compaction.
         self._is_named = bool(session)
 
     def claim(self, ids: Sequence[str]) -> bool:
@@ -34,6 +35,34 @@ class Conversation:
             return False
         except OSError:  # In a read-only repository, a lesson told twice is better than none.
             return True
+        return True
+
+    def claim_note(self, name: str, text: str = "") -> bool:
+        """Writes a note unless it is there, and says whether it did. Where nothing can be kept, it never does."""
+        return self._write_note(name, text, "x")
+
+    def add_note(self, name: str, text: str) -> None:
+        self._write_note(name, text, "a")
+
+    def note(self, name: str) -> str:
+        try:
+            return (self._notes / _file_name(name)).read_text(encoding="utf-8", errors="replace")
+        except OSError:
+            return ""
+
+    def drop_note(self, name: str) -> None:
+        with suppress(OSError):
+            (self._notes / _file_name(name)).unlink()
+
+    def _write_note(self, name: str, text: str, mode: str) -> bool:
+        if not self._is_named:
+            return False
+        try:
+            self._notes.mkdir(parents=True, exist_ok=True)
+            with open(self._notes / _file_name(name), mode, encoding="utf-8", errors="replace") as file:
+                file.write(text)
+        except OSError:
+            return False
         return True
 
     def forget(self) -> None:

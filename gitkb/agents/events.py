@@ -78,3 +78,4 @@ class Call(NamedTuple):
     session: str
     cwd: str
     subagent: str = ""
+    is_heard: bool = True  # False where the agent ignores answers, so that one must wait for a later call.

@@ -1,11 +1,12 @@
 """Answers one run of an agent's hook. Saying nothing is the usual answer."""
 
 import json
+import zlib
 from collections.abc import Iterator
 from importlib import import_module
 from typing import Any
 
-from gitkb.agents.events import Edit, Event, Failure, Prompt, Read, Report, Start
+from gitkb.agents.events import Call, Command, Edit, Event, Failure, Prompt, Read, Report, Start, Stop
 from gitkb.agents.protocols.fields import Fields
 from gitkb.agents.turn import Turn
 from gitkb.errors import GitkbError
@@ -21,9 +22,30 @@ def answer(data: bytes, agent: str = "claude") -> dict[str, Any] | None:
     call = protocol.read(fields)
     if not call.events:
         return None
-    turn = Turn.of(call)
-    paragraphs = [paragraph for event in call.events for paragraph in _behave(turn, event) if paragraph]
-    return protocol.reply(fields, "\n".join(paragraphs)) if paragraphs else None
+    turn = Turn.of(call, agent)
+    paragraphs: list[str] = []
+    for event in call.events:
+        paragraphs += [paragraph for paragraph in _behave(turn, event) if paragraph and _is_ours(turn, paragraph)]
+    text = _due_now(turn, call, paragraphs)
+    return protocol.reply(fields, text) if text else None
+
+
+def _is_ours(turn: Turn, paragraph: str) -> bool:
+    """An agent that also loads another's settings runs two hooks. The first to say a thing is the one that says it."""
+    conversation, name = turn.conversation, f"said {zlib.crc32(paragraph.encode(errors='replace'))}"
+    return conversation.claim_note(name, turn.agent) or conversation.note(name) in ("", turn.agent)
+
+
+def _due_now(turn: Turn, call: Call, paragraphs: list[str]) -> str:
+    """Holds back what the agent would not hear at this call, and adds it to the next answer that it does hear."""
+    text = "".join(f"{paragraph}\n" for paragraph in paragraphs)
+    if not call.is_heard:
+        turn.conversation.add_note("held", text)
+        return ""
+    if not isinstance(call.events[0], Stop):  # It is not worth keeping the agent going for.
+        text = turn.conversation.note("held") + text
+        turn.conversation.drop_note("held")
+    return text.rstrip("\n")
 
 
 def _parsed(data: bytes) -> Fields:
@@ -55,9 +77,19 @@ def _behave(turn: Turn, event: Event) -> Iterator[str]:
 
             yield from on_edit(turn, event)
         case Failure():
+            from gitkb.agents.behaviours.asking import note_failure
             from gitkb.agents.behaviours.failure import on_failure
 
+            note_failure(turn, event)
             yield from on_failure(turn, event)
+        case Command():
+            from gitkb.agents.behaviours.asking import on_command
+
+            yield from on_command(turn, event)
+        case Stop():
+            from gitkb.agents.behaviours.asking import on_stop
+
+            yield from on_stop(turn)
         case Report():
             from gitkb.agents.behaviours.report import on_report
 

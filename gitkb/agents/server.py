@@ -11,7 +11,7 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import CallToolResult, ToolAnnotations
 
 from gitkb.agents.results import tool_result
-from gitkb.agents.setup.entries import MCP_KEY
+from gitkb.agents.setup.server_entries import MCP_KEY
 from gitkb.agents.wiki_tools import add_wiki_tools
 from gitkb.api import KnowledgeBase
 from gitkb.errors import GitkbError

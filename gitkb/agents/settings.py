@@ -8,6 +8,7 @@ MAX_WAIT_SECONDS = 8
 
 
 class AgentSettings(NamedTuple):
+    ask_for_lessons: bool = True
     capture_reports: bool = False
     wait_seconds: float = 0.8  # For the index to catch up, before the hook answers from what it has.
 

@@ -8,7 +8,11 @@ MAX_COMMAND_CHARACTERS = 20_000
 
 _SEPARATORS = "();|&\n"
 _SHELLS = ("sh", "bash", "zsh")
-_WRAPPERS = ("command", "env", "sudo", "time", "then", "do", "else", "if", "!", "{")
+_WRAPPERS = ("env", "sudo", "time", "then", "do", "else", "if", "!", "{")
+_LOOKING = frozenset(
+    "[ awk bat cat cd command cut diff echo egrep export fd file find git gitkb grep head jq less ls more nl printf "
+    "pwd rg sed set sleep sort source stat tac tail tee test tr tree true type uniq wc which".split()
+)
 _HERE_DOCUMENT = re.compile(r"""<<-?\s*['"]?(\w+)['"]?([^\n]*)\n.*?(?:^\s*\1$|\Z)""", re.MULTILINE | re.DOTALL)
 _OUTPUT = re.compile(r"[<>&]*>[&|]?")
 
@@ -24,6 +28,26 @@ def simple_commands(command: str) -> list[list[str]]:
         elif words:
             commands.append([os.path.basename(words[0]), *words[1:]])
     return commands
+
+
+def git_action(words: list[str]) -> list[str]:
+    """Gives a git command from its subcommand on, and nothing for another program."""
+    if words[0] != "git":
+        return []
+    rest = words[1:]
+    while rest and rest[0].startswith("-"):
+        rest = rest[2:] if rest[0] in ("-C", "-c") else rest[1:]
+    return rest
+
+
+def working_commands(command: str) -> list[list[str]]:
+    """Gives the programs that build, test or run something. One that only looks around fails for no deep reason."""
+    working = []
+    for words in simple_commands(command):
+        is_a_look = words[0] in _LOOKING or words[-1] in ("--help", "--version")
+        if not is_a_look and not words[0].startswith("#"):
+            working.append(words)
+    return working
 
 
 def _split(command: str) -> list[list[str]]:

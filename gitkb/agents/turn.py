@@ -16,11 +16,13 @@ class Turn(NamedTuple):
     project: Project
     conversation: Conversation
     cwd: str
+    agent: str  # The protocol that this run speaks.
 
     @classmethod
-    def of(cls, call: Call) -> "Turn":
+    def of(cls, call: Call, agent: str) -> "Turn":
         project = _project(call.cwd)
-        return cls(project, Conversation(project.repo, call.session, call.subagent), call.cwd or str(project.root))
+        conversation = Conversation(project.repo, call.session, call.subagent)
+        return cls(project, conversation, call.cwd or str(project.root), agent)
 
     def in_worktree_of(self, file: str) -> "Turn":
         """Follows a full path into another worktree. Another repository has no say in the agent's context."""

@@ -1,11 +1,14 @@
 import json
+import re
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gitkb.agents.setup import entries, jsontext
-from gitkb.agents.setup.install import MAX_FILE_BYTES, install, uninstall
+from gitkb.agents.setup import jsontext
+from gitkb.agents.setup.files import MAX_FILE_BYTES
+from gitkb.agents.setup.install import install, uninstall
+from gitkb.agents.setup.layouts import LAYOUTS
 from gitkb.errors import GitkbError
 
 SETTINGS = ".claude/settings.json"
@@ -30,7 +33,7 @@ def test_install_sets_up_hooks_the_server_the_skills_and_a_paragraph(plain):
     head, before = plain.head(), files(plain)
     assert f"Wrote {SKILL}" in plain.gitkb("agent", "install").stdout
     hooks = json.loads(plain.read(SETTINGS))["hooks"]
-    assert hooks.keys() == {"SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUseFailure", "SubagentStop"}
+    assert hooks.keys() >= {"SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUseFailure", "Stop"}
     assert json.loads(plain.read(".mcp.json"))["mcpServers"]["gitkb-knowledge"] == {"command": "gitkb", "args": ["mcp"]}
     assert "gitkb context PATH" in plain.read("AGENTS.md") and plain.head() == head
     plain.run("agentskills", "validate", SKILL.removesuffix("/SKILL.md"))
@@ -119,9 +122,10 @@ def test_a_link_inside_the_repository_stays_a_link_and_one_that_leaves_is_refuse
 
 
 def test_a_hook_that_somebody_added_to_our_group_survives():
-    settings = json.loads(entries.add_hooks(""))
+    [hooks] = LAYOUTS["claude"].entries[SETTINGS]
+    settings = json.loads(hooks.add(""))
     settings["hooks"]["SessionStart"][0]["hooks"].append({"command": "theirs"})
-    left = entries.remove_hooks(json.dumps(settings))
+    left = hooks.remove(json.dumps(settings))
     assert json.loads(left) == {"hooks": {"SessionStart": [{"hooks": [{"command": "theirs"}]}]}}
 
 
@@ -137,3 +141,82 @@ def test_removing_a_member_undoes_appending_it(document, value, indent):
     text = json.dumps(document, indent=indent, ensure_ascii=False)
     longer = jsontext.append(text, [], value, "new")
     assert json.loads(longer) == document | {"new": value} and jsontext.remove(longer, ["new"]) == text
+
+
+@pytest.mark.parametrize("agent", LAYOUTS)
+def test_each_agent_gets_skills_that_it_reads_and_any_clone_can_take_all_out(plain, agent):
+    before = set(plain.git("ls-files").split())
+    changed = plain.json("agent", "install", "--for", agent)["changed"]
+    assert any(f"{folder}/gitkb-knowledge/SKILL.md" in changed for folder in LAYOUTS[agent].skill_folders)
+    assert any("gitkb-knowledge" in plain.read(path) for path in LAYOUTS[agent].entries)
+    assert install(plain.project(), agent).changed == []
+    plain.commit_all("Install")
+    clone = plain.clone("clone")
+    assert uninstall(clone.project()).kept == []
+    assert {path.name for path in files(clone)} == before
+
+
+@pytest.mark.parametrize(
+    ("agent", "path", "theirs"),
+    [
+        ("gemini", ".gemini/settings.json", '// Ours\n{\n  "theme": "a//b" // dark\n}\n'),
+        ("gemini", ".gemini/settings.json", "{\n  // Nothing yet\n}\n"),
+        ("opencode", "opencode.json", '{\n  /* x */ "mcp": {\n    "other": {"type": "remote"},\n  },\n}\n'),
+        ("cursor", ".cursor/hooks.json", '{"version": 1, "hooks": {"stop": [{"command": "./audit"}]}}'),
+        ("codex", ".codex/config.toml", '\ufeffmodel = "o3" # fast\r\n\r\n[mcp_servers.other]\r\ncommand = "x"'),
+    ],
+    ids=range(5),
+)
+def test_comments_and_other_entries_survive_with_no_record(plain, agent, path, theirs):
+    plain.write(path, theirs)
+    before = files(plain)
+    assert path in install(plain.project(), agent).changed
+    (plain.path / ".git/gitkb-agent.json").unlink()
+    uninstall(plain.project())
+    assert files(plain) == before
+
+
+@pytest.mark.parametrize("agent", ["claude", "codex", "gemini", "cursor", "copilot"])
+def test_without_gitkb_or_with_a_broken_one_every_hook_exits_0(plain, agent, tmp_path):
+    install(plain.project(), agent)
+    settings = plain.read(next(iter(LAYOUTS[agent].entries)))
+    [command] = set(re.findall(r'"(?:command|bash)": "(.*gitkb agent hook.*)"', settings))
+    assert plain.run("/bin/sh", "-c", command, env={"PATH": str(tmp_path)}).output == ""
+    plain.hook("gitkb", "exit 2", folder="bin")
+    assert plain.run("/bin/sh", "-c", command, env={"PATH": str(plain.path / "bin")}).output == ""
+
+
+@pytest.mark.parametrize("agent", ["claude", "codex", "opencode"])
+def test_no_agents_md_is_made_beside_a_teams_claude_md(plain, agent):
+    plain.write("CLAUDE.md", "Be brief.\n")
+    install(plain.project(), agent)
+    assert "gitkb context" in plain.read("CLAUDE.md") and not (plain.path / "AGENTS.md").exists()
+
+
+def test_a_claude_md_that_imports_agents_md_is_left_alone(plain):
+    plain.commit("Rules", files={"CLAUDE.md": "@AGENTS.md\n", "AGENTS.md": "Be brief.\n"})
+    changed = install(plain.project()).changed
+    assert "AGENTS.md" in changed and "CLAUDE.md" not in changed
+
+
+def test_installing_again_mends_what_the_first_release_wrote(plain):
+    hook = {"type": "command", "command": "gitkb agent hook", "timeout": 10}
+    group = {"matcher": "Read|Edit|MultiEdit|Write|NotebookEdit", "hooks": [hook]}
+    plain.write(SETTINGS, json.dumps({"model": "opus", "hooks": {"PreToolUse": [group]}}))
+    plain.write("AGENTS.md", "<!-- gitkb: begin -->\nRun gitkb.\n<!-- gitkb: end -->\n")
+    plain.write("CLAUDE.md", "Be brief.\n")
+    assert "Removed AGENTS.md" in plain.gitkb("agent", "install").stdout
+    [group] = json.loads(plain.read(SETTINGS))["hooks"]["PreToolUse"]
+    assert group["matcher"].endswith("|Bash") and group["hooks"][0]["command"].endswith("|| true")
+    uninstall(plain.project())
+    assert plain.read(SETTINGS) == '{"model": "opus"}' and plain.read("CLAUDE.md") == "Be brief.\n"
+
+
+def test_local_settings_stay_out_of_commits_until_uninstall(plain):
+    excludes = plain.read(".git/info/exclude")
+    install(plain.project(), local=True)
+    plain.git("add", "-A")
+    assert "settings.local.json" not in plain.git("ls-files")
+    uninstall(plain.project())
+    assert plain.read(".git/info/exclude") == excludes
+    assert "Claude Code alone" in plain.gitkb("agent", "install", "--local", "--for", "codex", status=1).stderr

@@ -2,8 +2,9 @@
 
 from typing import Any
 
-from gitkb.agents.events import Call, Command, Event, Failure, Prompt, Report, Start, Stop
+from gitkb.agents.events import Call, Event, Failure, Prompt, Report, Start, Stop
 from gitkb.agents.protocols.fields import Fields
+from gitkb.agents.protocols.outcomes import outcome
 from gitkb.agents.protocols.tools import file_events, shell_command
 
 _MACHINE_SOURCES = ("system", "loop_wakeup", "schedule_wakeup", "poll_event")
@@ -14,7 +15,18 @@ def read(fields: Fields) -> Call:
 
 
 def reply(fields: Fields, text: str) -> dict[str, Any]:
-    return {"hookSpecificOutput": {"hookEventName": event_name(fields), "additionalContext": text}}
+    both = reply_to_both(fields, text)
+    if fields.has("timestamp"):  # Only VS Code and Copilot send one.
+        return both
+    keys = ["decision", "reason"] if event_name(fields) == "Stop" else ["hookSpecificOutput"]
+    return {key: both[key] for key in keys}
+
+
+def reply_to_both(fields: Fields, text: str) -> dict[str, Any]:
+    """Answers at the top level, where Copilot looks, and nested, where VS Code does."""
+    name = event_name(fields)
+    said = {"decision": "block", "reason": text} if name == "Stop" else {"additionalContext": text}
+    return {**said, "hookSpecificOutput": {"hookEventName": name, **said}}
 
 
 def event_name(fields: Fields) -> str:
@@ -32,7 +44,7 @@ def _events(fields: Fields) -> list[Event]:
         case "PreToolUse":
             return file_events(arguments)
         case "PostToolUse" if command:
-            return [Command(command)]
+            return [_outcome(fields, command)]
         case "PostToolUseFailure" if not fields.says("is_interrupt"):
             return [Failure(command, fields.text("error"))]
         case "Stop" if not fields.says("stop_hook_active"):
@@ -40,3 +52,13 @@ def _events(fields: Fields) -> list[Event]:
         case "SubagentStop":
             return [Report(fields.text("last_assistant_message"), fields.text("agent_type"))]
     return []
+
+
+def _outcome(fields: Fields, command: str) -> Event:
+    """Claude Code has another event for a failure. The others have only this one, and give the output as text."""
+    response = fields.part("tool_response")
+    if response.has("stdout"):
+        output = f"{response.text('stdout')}\n{response.text('stderr')}"
+        return outcome(command, output, response.number("exit_code") or 0)
+    output = fields.text("tool_response") or fields.part("tool_result").text("text_result_for_llm")
+    return outcome(command, output)

@@ -1,7 +1,8 @@
 """Tells what a tool call does from its arguments, whose names differ less between agents than the tools' own."""
 
-from gitkb.agents.events import Edit, Event, FileEdit, FileRead, Read, Replacement
+from gitkb.agents.events import Edit, Event, Failure, FileEdit, FileRead, Read, Replacement
 from gitkb.agents.protocols.fields import Fields
+from gitkb.agents.protocols.outcomes import outcome
 
 _PATH = ("file_path", "filePath", "notebook_path", "path", "absolute_path")
 _OLD = ("old_string", "oldString", "old_str")
@@ -17,6 +18,17 @@ def file_events(arguments: Fields, *, is_made: bool = False) -> list[Event]:
         return [Edit(edits, is_made)]
     reads = _reads(arguments)
     return [Read(reads)] if reads else []
+
+
+def finished_tool_events(arguments: Fields, output: str, status: int | None = None) -> list[Event]:
+    """Gives all that a tool call did, for an agent that listens only once the call is over."""
+    command = shell_command(arguments)
+    if not command:
+        return file_events(arguments, is_made=True)
+    result = outcome(command, output, status)
+    if isinstance(result, Failure):
+        return [result]
+    return [*file_events(arguments, is_made=True), result]
 
 
 def shell_command(arguments: Fields) -> str:

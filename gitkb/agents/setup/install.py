@@ -1,162 +1,168 @@
 """Puts gitkb into a project's agent files, and takes it out again. It commits nothing.
 
-Taking out is the reverse of putting in, so it works in any clone. A record in the git folder adds what the files cannot
-tell: that one was there but empty, and which skills are as some version of gitkb wrote them.
+Taking out is the reverse of putting in, so it works in any clone.
 """
 
-import hashlib
-import json
 import os
 import shutil
-from collections.abc import Callable, Iterator
-from contextlib import suppress
-from dataclasses import dataclass
-from pathlib import Path
-from typing import NamedTuple
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 
-from gitkb.agents.setup import entries
+from gitkb.agents.setup import files
+from gitkb.agents.setup.layouts import LAYOUTS, LOCAL_SETTINGS, SHARED_SETTINGS, Entry, Layout
+from gitkb.agents.setup.paragraph import Paragraph
+from gitkb.agents.setup.record import Record
+from gitkb.agents.setup.server_entries import MCP_KEY, JsonServer, TomlServer
 from gitkb.bundled import bundled
 from gitkb.errors import GitkbError
-from gitkb.store.files import read_limited, write_atomically
 from gitkb.store.project import Project
-from gitkb.text.file_style import FileStyle
-
-MAX_FILE_BYTES = 4 << 20
-SHARED_SETTINGS, LOCAL_SETTINGS = ".claude/settings.json", ".claude/settings.local.json"
-
-_SERVERS = ".mcp.json"
 
 
 @dataclass(frozen=True)
 class Changes:
     changed: list[str]
     kept: list[str]  # Where somebody has edited a skill or the server's entry, which is left as it is.
+    removed: list[str] = field(default_factory=list)  # By install.
 
 
-class _Merge(NamedTuple):
-    add: Callable[[str], str]
-    remove: Callable[[str], str]
-
-
-_MERGES = {
-    SHARED_SETTINGS: _Merge(entries.add_hooks, entries.remove_hooks),
-    LOCAL_SETTINGS: _Merge(entries.add_hooks, entries.remove_hooks),
-    _SERVERS: _Merge(entries.add_server, entries.remove_server),
-    "AGENTS.md": _Merge(entries.add_paragraph, entries.remove_paragraph),
-}
-
-
-def install(project: Project, *, local: bool = False) -> Changes:
+def install(project: Project, agent: str = "claude", *, local: bool = False) -> Changes:
     """With `local`, the hooks go into this user's own settings. Nothing is written unless every file can be."""
-    record, planned, kept = _Record(project), dict[str, str | None](), []
-    for path, merge in _MERGES.items():
-        if path != (SHARED_SETTINGS if local else LOCAL_SETTINGS):
-            old = _read(project, path)
-            if (new := _edited(path, old, merge.add)) != old:
-                planned[path] = new
-                record.note(path, new, original=None if _edited(path, new, merge.remove) == old else old)
-    for path, shipped in _skills(project):
-        if (old := _read(project, path)) is None or record.wrote(path, old):
-            planned |= {} if old == shipped else {path: shipped}
-            record.note(path, shipped)
-        elif old != shipped:
+    if local and agent != "claude":
+        raise GitkbError("--local is for Claude Code alone", hint="leave it out; the hooks are silent without gitkb")
+    layout, record = LAYOUTS[agent], Record(project)
+    planned: dict[str, str | None] = {}
+    removed = ["AGENTS.md"] if _hides_instructions(project, layout) else []
+    for path, entries in _entries(project, layout, local, leaving=removed).items():
+        old = files.read(project, path)
+        new = files.edited(path, old, [entry.add for entry in entries])
+        if new is not None and new != old:
+            planned[path] = new
+            original = _without_gitkb(record, path, old, entries)
+            is_reversible = files.edited(path, new, [entry.remove for entry in entries]) == original
+            record.note(path, new, None if is_reversible else original)
+    kept = []
+    for path, shipped in _own_files(_skill_folders(project, layout), [layout]).items():
+        old = files.read(project, path)
+        if old is not None and not _is_as_written(record, path, old, shipped):
             kept.append(path)
+        elif old is None or old.replace("\r\n", "\n") != shipped:
+            planned[path] = shipped
+            record.note(path, shipped)
+        else:
+            record.note(path, old)
+    if local:
+        _keep_out_of_commits(project, record)
     record.save()
-    _write(project, planned)
-    _warn_of_missing_parts(project)
-    return Changes(list(planned), kept)
+    files.write(project, planned | dict.fromkeys(removed))
+    _warn_of_missing_parts(project, layout)
+    return Changes(list(planned), kept, removed)
 
 
 def uninstall(project: Project) -> Changes:
-    record, planned, kept = _Record(project), dict[str, str | None](), []
-    for path, merge in _MERGES.items():
-        if (old := _read(project, path)) and "gitkb" in old:  # Other files need not even be well formed.
-            original = record.original(path) if record.wrote(path, old) else None
-            if (new := _edited(path, old, merge.remove) if original is None else original) != old:
-                planned[path] = new
-            if path == _SERVERS and f'"{entries.MCP_KEY}"' in (new or ""):
-                kept.append(path)
-    for path, shipped in _skills(project):
-        if (old := _read(project, path)) is not None and (old == shipped or record.wrote(path, old)):
+    """Takes gitkb out of every agent's files."""
+    record = Record(project)
+    planned: dict[str, str | None] = {}
+    kept = []
+    for path, entries in _all_entries().items():
+        old = _read_if_ours(project, path)
+        new = _without_gitkb(record, path, old, entries)
+        if new != old:
+            planned[path] = new
+        if MCP_KEY in (new or "") and any(isinstance(entry, JsonServer | TomlServer) for entry in entries):
+            kept.append(path)
+    folders = [*project.config.skill_dirs, *(folder for each in LAYOUTS.values() for folder in each.skill_folders)]
+    for path, shipped in _own_files(folders, LAYOUTS.values()).items():
+        old = _read_if_ours(project, path)
+        if old is not None and _is_as_written(record, path, old, shipped):
             planned[path] = None
         elif old is not None:
             kept.append(path)
-    _write(project, planned)
+    files.write(project, planned)
+    if record.has_exclusion:
+        project.repo.stop_excluding(LOCAL_SETTINGS)
     record.delete()
     return Changes(list(planned), kept)
 
 
-class _Record:
-    def __init__(self, project: Project) -> None:
-        self._path = project.repo.git_dir / "gitkb-agent.json"
-        self._files: dict[str, dict[str, str | None]] = {}
-        with suppress(OSError, ValueError, TypeError, AttributeError):  # A damaged record is as good as none.
-            self._files = {path: dict(notes) for path, notes in json.loads(self._path.read_bytes()).items()}
-
-    def note(self, path: str, written: str | None, original: str | None = None) -> None:
-        self._files[path] = {"written": _digest(written or ""), "original": original}
-
-    def wrote(self, path: str, text: str) -> bool:
-        return self._files.get(path, {}).get("written") == _digest(text)
-
-    def original(self, path: str) -> str | None:
-        return self._files[path].get("original")
-
-    def save(self) -> None:
-        write_atomically(self._path, json.dumps(self._files).encode(), mode=0o600)
-
-    def delete(self) -> None:
-        self._path.unlink(missing_ok=True)
+def _entries(project: Project, layout: Layout, local: bool, leaving: Iterable[str]) -> dict[str, Sequence[Entry]]:
+    entries = dict(layout.entries)
+    if local:
+        entries[LOCAL_SETTINGS] = entries.pop(SHARED_SETTINGS)
+    present = [path for path in layout.instructions if (project.root / path).exists() and path not in leaving]
+    if not present:
+        instructions = "AGENTS.md" if "AGENTS.md" in layout.instructions else layout.instructions[0]
+    elif "AGENTS.md" in present and "@AGENTS.md" in (files.read(project, present[0]) or ""):
+        instructions = "AGENTS.md"
+    else:
+        instructions = present[0]
+    return entries | {instructions: [Paragraph()]}
 
 
-def _skills(project: Project) -> Iterator[tuple[str, str]]:
-    """Where each file of each shipped skill goes, and its text."""
-    shipped = bundled("templates/skills")
-    for file in sorted(path for path in shipped.rglob("*") if path.is_file()):
-        for folder in project.config.skill_dirs:
-            yield f"{folder}/{file.relative_to(shipped).as_posix()}", file.read_text(encoding="utf-8")
+def _all_entries() -> dict[str, Sequence[Entry]]:
+    entries: dict[str, Sequence[Entry]] = {}
+    for layout in LAYOUTS.values():
+        entries |= layout.entries
+        entries |= {path: [Paragraph()] for path in layout.instructions}
+    return entries | {LOCAL_SETTINGS: entries[SHARED_SETTINGS]}
 
 
-def _edited(path: str, text: str | None, edit: Callable[[str], str]) -> str | None:
-    """None stands for no file."""
-    data = (text or "").encode(errors="surrogateescape")
-    style = FileStyle.of(data)
-    bare = style.decode(data)
-    given = bare if bare.strip() else ""
-    try:
-        if style.encoding != "utf-8" or "\0" in bare:
-            raise ValueError("it is not UTF-8")
-        edited = edit(given)
-    except (ValueError, RecursionError) as error:
-        raise GitkbError(f"cannot edit {path}: {error}", hint="mend the file and try again; nothing changed") from error
-    if edited == given:
+def _hides_instructions(project: Project, layout: Layout) -> bool:
+    """Finds an AGENTS.md that holds only our paragraph, and so keeps the team's CLAUDE.md from OpenCode."""
+    if "CLAUDE.md" not in layout.instructions or os.path.islink(project.root / "CLAUDE.md"):
+        return False
+    theirs, ours = files.read(project, "CLAUDE.md"), files.read(project, "AGENTS.md")
+    if not theirs or not ours or "@AGENTS.md" in theirs or os.path.islink(project.root / "AGENTS.md"):
+        return False
+    return not Paragraph().remove(ours)
+
+
+def _without_gitkb(record: Record, path: str, text: str | None, entries: Sequence[Entry]) -> str | None:
+    if text is None or "gitkb" not in text:  # Other files need not even be well formed.
         return text
-    if not edited:
-        return None
-    return style.encode(edited).decode(errors="surrogateescape")
+    original = record.original(path, text)
+    return files.edited(path, text, [entry.remove for entry in entries]) if original is None else original
 
 
-def _read(project: Project, path: str) -> str | None:
-    try:
-        return read_limited(project.path(path), MAX_FILE_BYTES).decode(errors="surrogateescape")
-    except FileNotFoundError:
-        return None
+def _read_if_ours(project: Project, path: str) -> str | None:
+    """Another agent's folder may be a link out of the repository, where install never writes."""
+    real = os.path.realpath(project.root / path)
+    is_inside = real.startswith(os.path.join(os.path.realpath(project.root), ""))
+    return files.read(project, path) if is_inside and os.path.isfile(real) else None
 
 
-def _write(project: Project, planned: dict[str, str | None]) -> None:
-    for path, text in planned.items():
-        # AGENTS.md is often a link to CLAUDE.md, and must stay one.
-        file = Path(os.path.realpath(project.path(path)))
-        if text is not None:
-            write_atomically(file, text.encode(errors="surrogateescape"))
-            continue
-        file.unlink()
-        with suppress(OSError):  # At the first folder that holds something else.
-            for folder in Path(path).parents[:-1]:
-                (project.root / folder).rmdir()
+def _skill_folders(project: Project, layout: Layout) -> Sequence[str]:
+    return project.config.skill_dirs if _reads_approved_skills(project, layout) else layout.skill_folders[:1]
 
 
-def _warn_of_missing_parts(project: Project) -> None:
+def _reads_approved_skills(project: Project, layout: Layout) -> bool:
+    ours = {os.path.realpath(project.root / folder) for folder in project.config.skill_dirs}
+    return any(os.path.realpath(project.root / folder) in ours for folder in layout.skill_folders)
+
+
+def _own_files(skill_folders: Sequence[str], layouts: Iterable[Layout]) -> Mapping[str, str]:
+    """Gives the text of each file that is wholly gitkb's, by the path where it goes."""
+    templates = {path: bundled(name) for layout in layouts for path, name in layout.own_files.items()}
+    skills = bundled("templates/skills")
+    for file in sorted(path for path in skills.rglob("*") if path.is_file()):
+        for folder in skill_folders:
+            templates[f"{folder}/{file.relative_to(skills).as_posix()}"] = file
+    return {path: file.read_text(encoding="utf-8") for path, file in templates.items()}
+
+
+def _is_as_written(record: Record, path: str, text: str, shipped: str) -> bool:
+    return text.replace("\r\n", "\n") == shipped or record.wrote(path, text)
+
+
+def _keep_out_of_commits(project: Project, record: Record) -> None:
+    repo = project.repo
+    if repo.is_tracked(LOCAL_SETTINGS):
+        project.reporter.warn(f"{LOCAL_SETTINGS} is tracked; to keep it to yourself, run 'git rm --cached' on it")
+    if repo.git.attempt("check-ignore", "--quiet", "--no-index", LOCAL_SETTINGS).returncode:
+        repo.exclude(LOCAL_SETTINGS)
+        record.note_exclusion()
+
+
+def _warn_of_missing_parts(project: Project, layout: Layout) -> None:
     from importlib.util import find_spec
 
     if not shutil.which("gitkb"):
@@ -165,7 +171,8 @@ def _warn_of_missing_parts(project: Project) -> None:
         from gitkb.extras import install_command
 
         project.reporter.warn(f"the MCP server needs an extra; run: {install_command('mcp')}")
-
-
-def _digest(text: str) -> str:
-    return hashlib.sha256(text.encode(errors="surrogateescape")).hexdigest()
+    if not _reads_approved_skills(project, layout):
+        project.reporter.warn(
+            f"{layout.title} will not see the skills that you approve "
+            f"until skill_dirs in .gitkb/config.toml lists {layout.skill_folders[0]}"
+        )

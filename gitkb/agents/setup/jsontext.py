@@ -10,6 +10,8 @@ from gitkb.text.file_style import usual_newline
 Pointer = Sequence[str | int]
 
 _GAP = re.compile(r"[\s,:]*")
+_STRING_OR_COMMENT = re.compile(r'("(?:[^"\\]|\\.)*")|//[^\r\n]*|/\*.*?\*/', re.DOTALL)
+_STRING_OR_LAST_COMMA = re.compile(r'("(?:[^"\\]|\\.)*")|,(?=\s*[]}])')
 _DECODER = json.JSONDecoder()
 
 
@@ -20,18 +22,49 @@ class _Child(NamedTuple):
     end: int
 
 
+def value_at(text: str, pointer: Pointer = ()) -> Any:
+    value: Any = parsed(_blanked(text))
+    for name in pointer:
+        value = value[name]
+    return value
+
+
+def parsed(text: str) -> dict[str, Any]:
+    """Reads strict JSON. The other functions also allow comments and a comma after the last member."""
+    try:
+        value = json.loads(text)
+    except json.JSONDecodeError as error:
+        raise ValueError(f"line {error.lineno} is not valid JSON: {error.msg}") from error
+    if not isinstance(value, dict):
+        raise ValueError("it is not a JSON object")
+    return value
+
+
+def with_member(text: str, pointer: Pointer, key: str, default: Any) -> str:
+    """Adds a member to the object at `pointer`, unless it has one of that name and type."""
+    parent = value_at(text, pointer)
+    if key not in parent:
+        return append(text, pointer, default, key)
+    if type(parent[key]) is not type(default):
+        kinds = {list: "a list", dict: "an object", int: "a number"}
+        raise ValueError(f"'{key}' is not {kinds[type(default)]}")
+    return text
+
+
 def append(text: str, pointer: Pointer, value: Any, key: str | None = None) -> str:
     """Adds a last item to the array at `pointer`, or with `key` a last member to the object there."""
-    opening = _locate(text, pointer)
-    children, closing = _children(text, opening)
+    bare = _blanked(text)
+    opening = _locate(bare, pointer)
+    children, closing = _children(bare, opening)
     newline = usual_newline(text)
-    step = found[1] if (found := re.search(r'\n([ \t]+)"', text)) else "  "
+    indented = re.search(r'\n([ \t]+)"', bare)
+    step = indented[1] if indented else "  "
     label = "" if key is None else f"{json.dumps(key)}: "
     if not children:
         outer = newline + re.findall(r"[ \t]*", text[text.rfind("\n", 0, opening) + 1 : opening])[0]
         item = label + json.dumps(value, indent=step).replace("\n", outer + step)
-        return f"{text[: opening + 1]}{outer}{step}{item}{outer}{text[closing:]}"
-    last, lead = children[-1], text[opening + 1 : children[0].start]
+        return f"{text[:closing].rstrip()}{outer}{step}{item}{outer}{text[closing:]}"
+    last, lead = children[-1], bare[opening + 1 : children[0].start]
     if "\n" in lead:
         lead = newline + lead.rpartition("\n")[2]
         item = lead + label + json.dumps(value, indent=step).replace("\n", lead)
@@ -40,15 +73,45 @@ def append(text: str, pointer: Pointer, value: Any, key: str | None = None) -> s
     return f"{text[: last.end]},{item}{text[last.end :]}"
 
 
+def replace(text: str, pointer: Pointer, value: str) -> str:
+    bare = _blanked(text)
+    start = _locate(bare, pointer)
+    _, end = _DECODER.raw_decode(bare, start)
+    return text[:start] + json.dumps(value) + text[end:]
+
+
 def remove(text: str, pointer: Pointer) -> str:
-    opening = _locate(text, pointer[:-1])
-    children, closing = _children(text, opening)
+    bare = _blanked(text)
+    opening = _locate(bare, pointer[:-1])
+    children, closing = _children(bare, opening)
     place = _place(children, pointer[-1])
+    child = children[place]
     if len(children) == 1:
-        return text[: opening + 1] + text[closing:]
+        comments = text[opening + 1 : child.start].rstrip() + text[child.end : closing].removeprefix(",")
+        return text[: opening + 1] + (comments if comments.strip() else "") + text[closing:]
     if place == 0:
-        return text[: children[0].start] + text[children[1].start :]
-    return text[: children[place - 1].end] + text[children[place].end :]
+        comments = text[child.end : children[1].start].removeprefix(",").lstrip()
+        return text[: child.start] + comments + text[children[1].start :]
+    previous_end = children[place - 1].end
+    comments = text[previous_end : child.start].removeprefix(",")
+    return text[:previous_end] + (comments if comments.strip() else "") + text[child.end :]
+
+
+def prune(text: str, pointer: Pointer) -> str:
+    """Removes a member, and whatever held nothing else. An emptied file gives no text."""
+    while pointer:
+        text = remove(text, pointer)
+        pointer = pointer[:-1]
+        if not text.startswith(("{}", "[]"), _locate(_blanked(text), pointer)):
+            return text
+    return "" if text.strip() == "{}" else text
+
+
+def _blanked(text: str) -> str:
+    """Gives strict JSON in which everything is at the same place."""
+    for pattern in (_STRING_OR_COMMENT, _STRING_OR_LAST_COMMA):
+        text = pattern.sub(lambda found: found[1] or re.sub(r"[^\n]", " ", found[0]), text)
+    return text
 
 
 def _locate(text: str, pointer: Pointer) -> int:

@@ -14,6 +14,8 @@ from gitkb.text.plain import counted
 if TYPE_CHECKING:
     from gitkb.agents.setup.install import Changes
 
+_AGENTS = ("claude", "codex", "gemini", "cursor", "copilot", "opencode")
+
 
 class _ActionParser(CommandParser):
     def parse_known_args(self, *args: Any, **options: Any) -> Any:
@@ -27,15 +29,22 @@ class _ActionParser(CommandParser):
 def configure(parser: ArgumentParser) -> None:
     actions = parser.add_subparsers(required=True, metavar="ACTION", parser_class=_ActionParser)
     for name, action, summary in (
-        ("install", _install, "add Claude Code's hooks, the MCP server, the skills and a paragraph in AGENTS.md"),
-        ("uninstall", _uninstall, "take out exactly what install added"),
-        ("hook", _hook, "answer one Claude Code hook event from stdin; always exits 0"),
+        ("install", _install, "give an agent the hooks, the MCP server, the skills and a paragraph of instructions"),
+        ("uninstall", _uninstall, "take out exactly what install added, for every agent"),
+        ("hook", _hook, "answer one hook event from stdin; always exits 0"),
         ("refresh", _refresh, "bring the search index up to date now, as the hook does in the background"),
     ):
         description = f"{summary[0].upper()}{summary[1:]}."
         action_parser = actions.add_parser(name, help=summary, description=description)
         action_parser.set_defaults(action=action)
-    local = "put the hooks in .claude/settings.local.json, for you alone"
+    which = f"one of {', '.join(_AGENTS)} (default: claude)"
+    actions.choices["install"].add_argument(
+        "--for", dest="agent", type=str.lower, choices=_AGENTS, default="claude", metavar="AGENT", help=which
+    )
+    actions.choices["hook"].add_argument(
+        "--for", dest="agent", nargs="?", default="claude", metavar="AGENT", help=which
+    )
+    local = "put Claude Code's hooks in .claude/settings.local.json, for you alone"
     actions.choices["install"].add_argument("--local", action="store_true", help=local)
 
 
@@ -46,15 +55,15 @@ def run(args: Namespace, out: Output) -> int:
 
 def _install(args: Namespace, out: Output) -> None:
     from gitkb.agents.setup.install import install
+    from gitkb.agents.setup.layouts import LAYOUTS
     from gitkb.store.project import Project
 
-    changes = install(Project.open(reporter=out), local=args.local)
-    if not changes.changed:
-        closing = "Already installed."
-    elif args.local:
-        closing = "Restart Claude Code to load them."
-    else:
-        closing = "Restart Claude Code to load them. Commit them to share the set-up."
+    changes = install(Project.open(reporter=out), args.agent, local=args.local)
+    layout = LAYOUTS[args.agent]
+    steps = [f"Restart {layout.title} to load them.", layout.next_step]
+    if not args.local:
+        steps.append("Commit them to share the set-up.")
+    closing = " ".join(filter(None, steps)) if changes.changed else "Already installed."
     out.show(changes, lambda _: _render(changes, "Wrote", closing))
 
 
@@ -68,6 +77,7 @@ def _uninstall(args: Namespace, out: Output) -> None:
 
 def _render(changes: "Changes", verb: str, closing: str) -> Iterator[Line]:
     yield from (f"{verb} {path}" for path in changes.changed)
+    yield from (f"Removed {path}, which hid CLAUDE.md" for path in changes.removed)
     yield from (f"Kept {path}, which is not as gitkb writes it" for path in changes.kept)
     yield closing
 
@@ -81,9 +91,11 @@ def _hook(args: Namespace, out: Output) -> None:
         from gitkb.agents.hook import MAX_EVENT_BYTES, answer
 
         if os.isatty(0):
-            out.note("This reads a Claude Code hook event on stdin. 'gitkb agent install' sets that up.")
+            out.note("This reads an agent's hook event on stdin. 'gitkb agent install' sets that up.")
             return
-        reply = answer(sys.stdin.buffer.read(MAX_EVENT_BYTES + 1))
+        if args.agent not in _AGENTS:
+            raise ValueError(f"--for takes one of {', '.join(_AGENTS)}")
+        reply = answer(sys.stdin.buffer.read(MAX_EVENT_BYTES + 1), args.agent)
         if reply:
             print(json.dumps(reply))
     except Exception as error:  # Whatever goes wrong here, the agent's work goes on.
