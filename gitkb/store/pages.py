@@ -1,7 +1,7 @@
 """Reads a knowledge page leniently. Saying what is wrong with one is lint's job."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from gitkb.store import frontmatter
@@ -24,7 +24,7 @@ TABLE_ROWS = {
     "last verified": "last_verified",
     "source": "source",
 }
-_OWN_FIELDS = ("type", "category", "title", "lessons", "keywords", "paths", "sources")
+_OWN_FIELDS = ("type", "category", "title", "lessons", "keywords", "paths", "guards", "guard", "sources")
 _TYPE_LABEL = r"(?i)^(?:pattern|incident|reference)(?: knowledge)?[:：] ?"
 
 
@@ -40,6 +40,7 @@ class PageSource(NamedTuple):
     task: str | None = None
     author: str | None = None
     date: str | None = None
+    fix: Mapping[str, str] | None = None  # What its commit changed, by path: see `lessons/fixes/record.py`.
 
 
 class Page(NamedTuple):
@@ -54,6 +55,7 @@ class Page(NamedTuple):
     details: Mapping[str, Any]  # The rest of the front matter: phases, severity and so on.
     body: str
     problem: str | None = None  # Why the front matter could not be read.
+    guards: Sequence[str] = ()
 
     @property
     def stem(self) -> str:
@@ -105,6 +107,7 @@ def read_page(path: str, data: bytes) -> Page:
         details={key: value for key, value in meta.items() if key not in _OWN_FIELDS},
         body=document.body,
         problem=problem,
+        guards=[*guards_in(meta.get("guards")), *guards_in(meta.get("guard"))],
     )
 
 
@@ -135,6 +138,12 @@ def listed(value: object) -> list[str]:
     return [text for text in map(_text, value) if text]
 
 
+def guards_in(value: object) -> list[str]:
+    """Takes text for one guard, whole: its commas and spaces are part of the pattern."""
+    items = value if isinstance(value, list) else [value]
+    return [item.strip() for item in items if isinstance(item, str) and item.strip()]
+
+
 def _text(value: object) -> str:
     return one_line(value) if isinstance(value, str) else ""
 
@@ -158,10 +167,12 @@ def _sources(entries: object) -> list[PageSource]:
 
 def _source(entry: dict[str, Any]) -> PageSource:
     values = {key.lower(): _text(value) for key, value in entry.items()}
-    optional = {key: values.get(key) or None for key in PageSource._field_defaults}
+    optional: dict[str, Any] = {key: values.get(key) or None for key in PageSource._field_defaults}
     commit = values.get("commit", "").lower()
     # The hash is later handed to git, so nothing else may pass for one.
     optional["commit"] = commit if re.fullmatch("[0-9a-f]{7,64}", commit) else None
+    fix = entry.get("fix")
+    optional["fix"] = {path: _text(hunks) for path, hunks in fix.items()} if isinstance(fix, dict) else None
     return PageSource(values.get("id", "").lower(), values.get("text", ""), **optional)
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from gitkb.lessons.actions.editing import FOLDED_HEADING, source_entries
 from gitkb.store import frontmatter
-from gitkb.store.pages import PHASES, SEVERITIES, TABLE_ROWS, Page, listed
+from gitkb.store.pages import PHASES, SEVERITIES, TABLE_ROWS, Page, guards_in, listed
 from gitkb.text.file_style import saved_like
 from gitkb.text.markdown import cell, fenced_numbers, inline
 from gitkb.text.plain import decode
@@ -46,6 +46,9 @@ def _joined_lists(first: Page, meta: dict[str, Any], other: Page) -> dict[str, A
         theirs = getattr(other, key)
         if not set(theirs).issubset(ours):
             changes[key] = list(dict.fromkeys([*ours, *theirs]))
+    guards = list(dict.fromkeys([*guards_in(meta.get("guards")), *other.guards]))
+    if other.guards and guards != meta.get("guards"):
+        changes["guards"] = guards
     return changes
 
 

@@ -17,7 +17,7 @@ from gitkb.text.secrets import find_secrets, redact
 
 _REQUIRED = ("type", "category", "title")
 _TEXT_FIELDS = (*_REQUIRED, "discovered_phase", "should_detect_at", "severity", "last_verified", "source")
-_LIST_FIELDS = ("lessons", "keywords", "paths", "phases")
+_LIST_FIELDS = ("lessons", "keywords", "paths", "guards", "phases")
 _JINJA_LEFTOVER = r"\{\{ *[a-z_]\w{0,63}(?: *\| *\w{1,32})* *\}\}"
 
 # The key at fault, a message and a hint.

@@ -2,10 +2,11 @@
 
 import hashlib
 import os
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
 from gitkb.lessons.categories import glossed
+from gitkb.lessons.fixes.record import Fix, encode_fix
 from gitkb.lessons.model import Mention
 from gitkb.lessons.pages.drafts import Draft
 from gitkb.lessons.pages.placeholders import fill_placeholders, uses_placeholders
@@ -34,7 +35,7 @@ def render_page(project: Project, draft: Draft) -> str:
     """gitkb writes the front matter itself, so that no template can lose a lesson; the template writes the body."""
     values = _template_values(draft)
     lesson_ids = _distinct(mention.id for mention in draft.mentions)
-    sources = [_source(mention, project.config.categories)._asdict() for mention in draft.mentions]
+    sources = [_source(mention, project.config.categories, draft.fixes)._asdict() for mention in draft.mentions]
     meta = {
         "type": draft.type,
         "category": draft.category,
@@ -62,7 +63,7 @@ def name_of(draft: Draft) -> str:
     return slug(glossed(without_urls(draft.title)))
 
 
-def _source(mention: Mention, categories: Collection[str]) -> PageSource:
+def _source(mention: Mention, categories: Collection[str], fixes: Mapping[str, Fix]) -> PageSource:
     return PageSource(
         id=mention.id,
         text=mention.text,
@@ -73,6 +74,7 @@ def _source(mention: Mention, categories: Collection[str]) -> PageSource:
         task=mention.task,
         author=mention.author,
         date=mention.date,
+        fix=encode_fix(fixes.get(mention.commit or "", [])) or None,
     )
 
 

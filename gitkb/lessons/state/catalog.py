@@ -25,8 +25,10 @@ CREATE TABLE IF NOT EXISTS sources (
     name TEXT, position INTEGER, type TEXT, id TEXT, text TEXT, category TEXT, hash TEXT, spec TEXT, role TEXT,
     task TEXT, author TEXT, date TEXT, PRIMARY KEY (name, position)
 ) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS guarded (name TEXT PRIMARY KEY);
 CREATE TABLE IF NOT EXISTS discards (name TEXT PRIMARY KEY, text TEXT);
 """
+_SOURCE_COLUMNS = 9  # A source's fix is kept with its page alone.
 _IN_LIST = "IN (SELECT value FROM json_each(?))"
 
 
@@ -64,6 +66,13 @@ def load_pages(project: Project, paths: Collection[str] | None = None) -> list["
         fields["sources"] = [PageSource(*source) for source in fields["sources"]]
         pages.append(Page(**fields))
     return pages
+
+
+@uses_cache
+def guarded_pages(project: Project) -> list["Page"]:
+    """Loads the pages that declare a guard."""
+    rows = _database(project).execute("SELECT ? || name FROM guarded", (_prefix(project),))
+    return load_pages(project, [path for (path,) in rows])
 
 
 @uses_cache
@@ -147,7 +156,7 @@ def _database(project: Project) -> sqlite3.Connection:
     db = project.cache.database("catalog", _SCHEMA)
 
     def forget_page(name: str) -> None:
-        for table in ("pages", "problems", "settled", "sources"):
+        for table in ("pages", "problems", "settled", "sources", "guarded"):
             db.execute(f"DELETE FROM {table} WHERE name = ?", (name,))
 
     def forget_discard(name: str) -> None:
@@ -177,7 +186,9 @@ def _learn_page(db: sqlite3.Connection, name: str, data: bytes | None) -> None:
     stored = json.dumps(page._asdict())
     db.execute("INSERT INTO pages VALUES (?, ?, ?, ?, ?)", (name, page.type, page.category, page.title, stored))
     db.executemany("INSERT INTO settled VALUES (?, ?)", [(id_, name) for id_ in page.lessons])
-    rows = [(name, position, page.type, *source) for position, source in enumerate(page.sources)]
+    rows = [(name, position, page.type, *source[:_SOURCE_COLUMNS]) for position, source in enumerate(page.sources)]
     db.executemany("INSERT INTO sources VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
+    if page.guards:
+        db.execute("INSERT INTO guarded VALUES (?)", (name,))
     if page.problem:
         db.execute("INSERT INTO problems VALUES (?, ?)", (name, page.problem))

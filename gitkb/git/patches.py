@@ -1,0 +1,95 @@
+"""Reads git's patches as records, with options that a user's diff settings cannot alter."""
+
+import codecs
+import re
+from collections.abc import Collection, Iterable, Iterator
+from typing import NamedTuple
+
+from gitkb.git.command import line_joined
+from gitkb.git.repository import Repository
+
+CONTEXT_LINES = 4
+_SETTINGS = ("-c", "core.bigFileThreshold=1m", "-c", "core.quotePath=false", "-c", "diff.suppressBlankEmpty=false")
+_PATCH = ("-r", "-p", f"-U{CONTEXT_LINES}", "-M", "--no-prefix", "--no-color", "--no-ext-diff", "--no-textconv")
+_ALGORITHM = ("--diff-algorithm=myers", "--indent-heuristic", "--ignore-submodules")
+_MAX_LINE_BYTES = 4096
+_MAX_LINES_PER_COMMIT = 20_000
+_NO_FILE = "/dev/null"
+
+
+class Section(NamedTuple):
+    """What follows one `@@`."""
+
+    start: int  # The number of its first line in the new file.
+    lines: list[str]  # Each starts with "+", "-" or " ".
+
+
+class Patch(NamedTuple):
+    """The change to one text file."""
+
+    old_path: str | None  # None for a new file.
+    new_path: str | None  # None for a deleted one.
+    sections: list[Section]
+
+    @property
+    def path(self) -> str:
+        return self.new_path or self.old_path or ""
+
+
+def read_patches(repo: Repository, command: str, *arguments: str) -> list[Patch]:
+    """Runs `diff-index` or `diff-tree`."""
+    return _parse(_patch_lines(repo, command, *arguments))
+
+
+def patches_of_commits(repo: Repository, commits: Collection[str]) -> Iterator[tuple[str, list[Patch]]]:
+    """Yields the start of what each commit changed against its first parent. The hashes must be full ones."""
+    options = ("--stdin", "--root", "--always", "--diff-merges=first-parent", "--no-abbrev")
+    starts = {commit.encode() for commit in commits}
+    commit = ""
+    lines: list[bytes] = []
+    for line in _patch_lines(repo, "diff-tree", *options, stdin=line_joined(commits)):
+        if line in starts:
+            if commit:
+                yield commit, _parse(lines)
+            commit, lines = line.decode(), []
+        elif len(lines) < _MAX_LINES_PER_COMMIT:
+            lines.append(line)
+    if commit:
+        yield commit, _parse(lines)
+
+
+def _patch_lines(repo: Repository, command: str, *arguments: str, stdin: bytes = b"") -> Iterator[bytes]:
+    options = (*_SETTINGS, command, *_PATCH, *_ALGORITHM, *arguments)
+    return repo.git.stream(*options, separator=b"\n", limit=_MAX_LINE_BYTES, stdin=stdin)
+
+
+def _parse(lines: Iterable[bytes]) -> list[Patch]:
+    patches: list[Patch] = []
+    old_path = None
+    section = None
+    for line in lines:
+        if line.startswith(b"diff --git "):
+            section = None
+        elif line.startswith(b"@@"):
+            section = Section(_first_new_line(line), [])
+            patches[-1].sections.append(section)
+        elif section:
+            if line.startswith((b"+", b"-", b" ")):
+                section.lines.append(line[:1].decode() + line[1:].decode("utf-8-sig", "replace"))
+        elif line.startswith(b"--- "):
+            old_path = _path_in(line)
+        elif line.startswith(b"+++ "):
+            patches.append(Patch(old_path, _path_in(line), []))
+    return patches
+
+
+def _first_new_line(header: bytes) -> int:
+    return max(int(re.findall(rb"\+(\d+)", header)[0]), 1)
+
+
+def _path_in(header: bytes) -> str | None:
+    name = header[4:].removesuffix(b"\t")
+    if name.startswith(b'"'):
+        name = codecs.escape_decode(name[1:-1])[0]
+    path = name.decode(errors="replace")
+    return None if path == _NO_FILE else path

@@ -1,0 +1,1 @@
+"""A lesson's fix: the lines that its commit added and took away."""

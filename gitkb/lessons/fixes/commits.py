@@ -1,0 +1,123 @@
+"""Works out the fixes of commits, and caches them, since a commit never changes."""
+
+import json
+import re
+from collections.abc import Collection, Iterable, Iterator
+
+from gitkb.git.command import GitError, line_joined
+from gitkb.git.patches import Patch, patches_of_commits
+from gitkb.lessons.fixes.edits import Edit, Line, edits_in
+from gitkb.lessons.fixes.record import Fix, Hunk, decode_fix, encode_fix
+from gitkb.store.cache import uses_cache, writing
+from gitkb.store.project import Project
+
+MAX_HUNKS = 20
+_LINES_PER_SIDE = 48  # Shared among the hunks, which keeps a page's record under about 1.5 kB.
+_MAX_PATH_LENGTH = 500
+_COMMITS_PER_WRITE = 250
+_SCHEMA = "CREATE TABLE IF NOT EXISTS fixes (hash TEXT PRIMARY KEY, fix TEXT) WITHOUT ROWID;"
+_GENERATED = r"(?i)(?:^|/)(?:\.env[^/]*|go\.sum|[^/]*(?:[.-]lock(?:\.json|\.yaml)?|\.min\.\w+|\.(?:pem|key|svg|map)))$"
+_TEST = r"(?:^|/)(?:t|tests?|__tests__|spec|testdata)/|(?:^|/)(?:test_|conftest\.)|[-_.](?:test|spec)\.\w+$"
+_PROSE = (
+    r"(?:^|/)(?:docs?|documentation)/|\.(?:md|rst|adoc)$|(?:^|/)(?:changelog|changes|news|release-notes)(?:\.txt)?$"
+)
+
+
+def fixes_of(project: Project, commits: Collection[str]) -> dict[str, Fix]:
+    """Gives the fix of each commit, by the hash as given. One that this clone cannot show is left out."""
+    stored = _cached(project, commits)
+    missing = [commit for commit in commits if commit not in stored]
+    unsaved: dict[str, str] = {}
+    for commit, fix in _work_out(project, missing):
+        stored[commit] = unsaved[commit] = json.dumps(encode_fix(fix))
+        if len(unsaved) == _COMMITS_PER_WRITE:  # A run that is cut short keeps most of its work.
+            _save(project, unsaved)
+            unsaved = {}
+    if unsaved:
+        _save(project, unsaved)
+    return {commit: decode_fix(json.loads(text)) for commit, text in stored.items()}
+
+
+def fix_in(patches: Iterable[Patch]) -> Fix:
+    """Keeps an even sample of a large change, and tests and docs only where there is room."""
+    main: list[tuple[str, Edit]] = []
+    beside: list[tuple[str, Edit]] = []
+    for patch in patches:
+        if len(patch.path) <= _MAX_PATH_LENGTH and not re.search(_GENERATED, patch.path):
+            edits = beside if is_test_or_prose(patch.path) else main
+            edits += [(patch.path, edit) for edit in edits_in(patch)]
+    kept = _sample(main, MAX_HUNKS)
+    kept += _sample(beside, min(MAX_HUNKS - len(kept), MAX_HUNKS // 4))
+    return [_hunk(path, edit, _LINES_PER_SIDE // len(kept)) for path, edit in kept]
+
+
+def is_test_or_prose(path: str) -> bool:
+    """Tells whether this is a file that comes with a fix, and is seldom the fix itself."""
+    return bool(re.search(f"(?i){_TEST}|{_PROSE}", path))
+
+
+def is_knowledge(project: Project, path: str) -> bool:
+    folders = (".gitkb", project.config.pages_dir, *project.config.skill_dirs)
+    return path.startswith(tuple(f"{folder}/" for folder in folders))
+
+
+def _work_out(project: Project, commits: Collection[str]) -> Iterator[tuple[str, Fix]]:
+    if not commits:
+        return
+    try:
+        names = _names_by_full_hash(project, commits)
+        patches_by_commit = patches_of_commits(project.repo, names)
+        for commit, patches in project.reporter.track(patches_by_commit, "Reading fixes", len(names)):
+            fix = fix_in(patch for patch in patches if not is_knowledge(project, patch.path))
+            for name in names[commit]:
+                yield name, fix
+    except GitError as error:
+        project.reporter.warn(f"could not read the changes of some commits: {error.message}")
+
+
+def _names_by_full_hash(project: Project, commits: Collection[str]) -> dict[str, list[str]]:
+    check = "--batch-check=%(objectname) %(objecttype)"
+    answers = project.repo.git.text("cat-file", check, stdin=line_joined(commits)).split("\n")
+    without_parents = project.repo.shallow_cut()
+    names: dict[str, list[str]] = {}
+    for name, answer in zip(commits, answers, strict=True):
+        full_hash, _, kind = answer.partition(" ")
+        if kind == "commit" and full_hash not in without_parents:
+            names.setdefault(full_hash, []).append(name)
+    return names
+
+
+def _sample(edits: list[tuple[str, Edit]], most: int) -> list[tuple[str, Edit]]:
+    if len(edits) <= most:
+        return edits
+    return [edits[step * len(edits) // most] for step in range(most)]
+
+
+def _hunk(path: str, edit: Edit, most_lines: int) -> Hunk:
+    return Hunk(
+        path=path,
+        line=edit.line,
+        length=edit.added[-1].number - edit.line + 1 if edit.added else 0,
+        above=edit.above[-1].fingerprint if edit.above else "",
+        removed=_longest(edit.removed, most_lines),
+        added=_longest(edit.added, most_lines),
+        below=edit.below[0].fingerprint if edit.below else "",
+    )
+
+
+def _longest(lines: list[Line], most: int) -> tuple[str, ...]:
+    by_length = sorted(range(len(lines)), key=lambda index: -len(lines[index].bare))
+    return tuple(lines[index].fingerprint for index in sorted(by_length[:most]))
+
+
+@uses_cache
+def _cached(project: Project, commits: Collection[str]) -> dict[str, str]:
+    query = "SELECT hash, fix FROM fixes WHERE hash IN (SELECT value FROM json_each(?))"
+    return dict(project.cache.database("fixes", _SCHEMA).execute(query, (json.dumps(list(commits)),)))
+
+
+@uses_cache
+def _save(project: Project, fixes: dict[str, str]) -> None:
+    db = project.cache.database("fixes", _SCHEMA)
+    with writing(db):
+        db.executemany("REPLACE INTO fixes VALUES (?, ?)", fixes.items())

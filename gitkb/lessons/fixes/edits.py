@@ -1,0 +1,77 @@
+"""Cuts a patch into the places where it changes code, leaving out comments and layout."""
+
+from collections.abc import Iterator
+from itertools import groupby
+from typing import NamedTuple
+
+from gitkb.git.patches import Patch, Section
+from gitkb.text.code import bare_lines, fingerprint
+
+
+class Line(NamedTuple):
+    sign: str  # "+", "-" or " ".
+    number: int  # In the new file. A removed line has that of the line which took its place.
+    text: str
+    bare: str
+    fingerprint: str
+
+
+class Edit(NamedTuple):
+    """A run of changed lines, with the unchanged code around it."""
+
+    above: list[Line]
+    removed: list[Line]
+    added: list[Line]
+    below: list[Line]
+
+    @property
+    def line(self) -> int:
+        return (self.added or self.removed)[0].number
+
+
+def edits_in(patch: Patch) -> Iterator[Edit]:
+    for section in patch.sections:
+        lines = _code_lines(patch.path, section)
+        runs = [list(run) for _, run in groupby(lines, lambda line: line.sign == " ")]
+        padded = [[], *runs, []]
+        for above, run, below in zip(padded, runs, padded[2:], strict=False):
+            if run[0].sign != " ":
+                yield from _trimmed(above, run, below)
+
+
+def _code_lines(path: str, section: Section) -> Iterator[Line]:
+    """Reads each side by itself, since a comment that opens on one side may hide lines that both have."""
+    before = iter(bare_lines(path, [line[1:] for line in section.lines if line[0] != "+"]))
+    after = iter(bare_lines(path, [line[1:] for line in section.lines if line[0] != "-"]))
+    number = section.start
+    for line in section.lines:
+        old = "" if line[0] == "+" else next(before)
+        new = "" if line[0] == "-" else next(after)
+        sides = {" ": new} if old == new else {"-": old, "+": new}
+        for sign, bare in sides.items():
+            if bare:
+                yield Line(sign, number, line[1:], bare, fingerprint(bare))
+        if line[0] != "-":
+            number += 1
+
+
+def _trimmed(above: list[Line], run: list[Line], below: list[Line]) -> Iterator[Edit]:
+    """Counts the lines at either end that were only laid out anew as unchanged."""
+    removed = [line for line in run if line.sign == "-"]
+    added = [line for line in run if line.sign == "+"]
+    start = _shared_start(removed, added)
+    above, removed, added = above + added[:start], removed[start:], added[start:]
+    end = _shared_start(removed[::-1], added[::-1])
+    if end:
+        removed, added, below = removed[:-end], added[:-end], added[-end:] + below
+    if removed or added:
+        yield Edit(above, removed, added, below)
+
+
+def _shared_start(first: list[Line], second: list[Line]) -> int:
+    shared = 0
+    for one, other in zip(first, second, strict=False):
+        if one.bare != other.bare:
+            break
+        shared += 1
+    return shared

@@ -1,0 +1,70 @@
+"""Reduces lines of code to what a formatter leaves alone, and to fingerprints of that.
+
+Pages keep the fingerprints, so these rules are a stored format.
+"""
+
+import re
+import zlib
+from collections.abc import Sequence
+
+FINGERPRINT = "[0-9a-f]{7}"
+
+_SLASH_COMMENTS = frozenset(
+    """c h cc cpp cxx hh hpp m mm cs go java kt kts scala groovy gradle swift rs zig dart php proto
+    js jsx mjs cjs ts tsx mts cts vue svelte css scss less""".split()
+)
+_HASH_COMMENTS = frozenset(
+    """py pyi pyx rb rake pl pm sh bash zsh ps1 r jl ex exs nix tf yml yaml toml ini cfg conf
+    mk am ac cmake bzl makefile dockerfile""".split()
+)
+_DASH_COMMENTS = frozenset("sql lua hs elm".split())
+_STRING = r"""(?P<string>"(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+')"""
+# An excerpt may start inside a block comment: then its lines start with a star, or it closes without having opened.
+_SLASH_COMMENT = r"/\*(?s:.*?)(?:\*/|\Z)|(?<!:)//.*|^[ \t]*\*(?: .*|/|$)|\A(?s:(?!/\*).)*?\*/[ \t\r]*$"
+_LINE_ENDINGS = ",;{\\"
+_CHARACTERS_PER_WEIGHT = 6
+_MAX_WEIGHT = 15
+
+
+def bare_lines(path: str, lines: Sequence[str]) -> list[str]:
+    """Gives each line without comments, spacing or a style of quotes. One with no word left becomes ""."""
+    if not lines:
+        return []
+    noise = "|".join([*_comment_patterns(path), _STRING, r"[^\S\n]+"])
+    text = re.sub(noise, _without_noise, "\n".join(lines), flags=re.MULTILINE)
+    bare = (line.lstrip("}").rstrip(_LINE_ENDINGS) for line in text.split("\n"))
+    return [line if re.search(r"\w", line) else "" for line in bare]
+
+
+def fingerprint(bare_line: str) -> str:
+    """Gives six hex digits of a hash, which are too few to give the line away, and one for its length."""
+    digest = zlib.crc32(bare_line.encode(errors="replace")) >> 8
+    length = min(1 + len(bare_line) // _CHARACTERS_PER_WEIGHT, _MAX_WEIGHT)
+    return f"{digest:06x}{length:x}"
+
+
+def fingerprints(path: str, lines: Sequence[str]) -> list[str]:
+    """Gives each line's fingerprint, or "" for a line that holds no code."""
+    return [line and fingerprint(line) for line in bare_lines(path, lines)]
+
+
+def weight(line_fingerprint: str) -> int:
+    """Says how long the line was, from 1 to 15. A longer line is less likely to recur by chance."""
+    return int(line_fingerprint[-1], 16)
+
+
+def _comment_patterns(path: str) -> list[str]:
+    suffix = path.rpartition("/")[2].rpartition(".")[2].lower()
+    if suffix in _SLASH_COMMENTS:
+        return [_SLASH_COMMENT]
+    if suffix in _HASH_COMMENTS:
+        return [r"(?<!\S)#.*"]
+    if suffix in _DASH_COMMENTS:
+        return ["--.*"]
+    return []
+
+
+def _without_noise(match: re.Match[str]) -> str:
+    if match["string"]:
+        return match["string"].replace("'", '"')
+    return "\n" * match[0].count("\n")
