@@ -13,8 +13,8 @@ _SHORTEST_PREFIX = 5
 _MAX_REVERTS_OF_REVERTS = 50
 
 
-def read_verdicts(repo: Repository, revisions: Iterable[str]) -> Iterator[Verdict]:
-    for commit in read_commits(repo, revisions, mentioning=["revert", "Reapply", "Supersedes:"]):
+def read_verdicts(repo: Repository, revisions: Iterable[str], options: Sequence[str] = ()) -> Iterator[Verdict]:
+    for commit in read_commits(repo, revisions, mentioning=["revert", "Reapply", "Supersedes:"], options=options):
         subject = commit.message.partition("\n")[0].strip()
         for target, target_subject in _reverted_commits(repo, commit.message):
             yield Verdict(commit.hash, subject, commit.date, "reverts", target, target_subject)

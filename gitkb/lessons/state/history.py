@@ -4,6 +4,7 @@ import sqlite3
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from gitkb.git.history import MAX_MESSAGE_BYTES, Commit, read_commits
+from gitkb.git.journeys import journey
 from gitkb.git.memo import once_per_state
 from gitkb.lessons.model import Mention
 from gitkb.store.cache import get_state, set_state, uses_cache, writing
@@ -22,8 +23,6 @@ CREATE INDEX IF NOT EXISTS mentions_by_type ON mentions (type, id, hash);
 CREATE TABLE IF NOT EXISTS skipped (hash TEXT PRIMARY KEY, reason TEXT);
 """
 _COLUMNS = "id, type, text, category, spec, role, task, hash, author, date, subject, explanation, listed"
-# Each commit that left HEAD costs a git process to confirm. Past this many, scanning again is quicker.
-_MAX_DEPARTURES = 100
 
 
 @uses_cache
@@ -36,6 +35,13 @@ def history_ids(project: Project) -> set[str]:
 def commits_by_lesson(project: Project) -> dict[str, str]:
     """Gives each lesson's commits, joined by commas. That is far quicker than reading the mentions."""
     return dict(_database(project).execute("SELECT id, group_concat(hash) FROM mentions GROUP BY id"))
+
+
+@uses_cache
+def ids_in_commits(project: Project, commits: Collection[str]) -> set[str]:
+    """Gives the lessons of these commits, which HEAD reaches."""
+    db = _database(project)
+    return {id_ for commit in commits for (id_,) in db.execute("SELECT id FROM mentions WHERE hash = ?", (commit,))}
 
 
 @uses_cache
@@ -128,28 +134,14 @@ def _rebuild(project: Project, db: sqlite3.Connection, head: str) -> None:
 
 def _follow_head(project: Project, db: sqlite3.Connection, tip: str, head: str) -> bool:
     """Brings the cache from `tip` to `head`, or gives False if it should start again."""
-    if not project.repo.resolve(tip):
+    way = journey(project.repo, tip, head)
+    if way is None:
         return False
-    departures = 0
-    for commit in _tagged_commits(project, [f"{tip}...{head}"]):
-        if not commit.left:
-            _add_commits(project, db, [commit])
-            continue
-        if not _is_cached(db, commit.hash):
-            continue
-        departures += 1
-        if departures > _MAX_DEPARTURES:
-            return False
-        # Git cuts a range short by commit dates, so a wrong clock can make it list a commit that is still here.
-        if not project.repo.is_ancestor(commit.hash, head):
-            db.execute("DELETE FROM mentions WHERE hash = ?", (commit.hash,))
-            db.execute("DELETE FROM skipped WHERE hash = ?", (commit.hash,))
+    for table in ("mentions", "skipped"):
+        db.executemany(f"DELETE FROM {table} WHERE hash = ?", [(commit,) for commit in way.lost])
+    if way.gained:
+        _add_commits(project, db, _tagged_commits(project, way.gained, ["--no-walk"]))
     return True
-
-
-def _is_cached(db: sqlite3.Connection, commit: str) -> bool:
-    query = "SELECT 1 FROM mentions WHERE hash = :hash UNION SELECT 1 FROM skipped WHERE hash = :hash"
-    return db.execute(query, {"hash": commit}).fetchone() is not None
 
 
 def _add_commits(project: Project, db: sqlite3.Connection, commits: Iterable[Commit]) -> None:

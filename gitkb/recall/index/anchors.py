@@ -1,5 +1,7 @@
 """Looks anchors up by path, under their old names too."""
 
+import json
+from collections.abc import Collection
 from typing import NamedTuple
 
 from gitkb.recall.index import Index
@@ -49,6 +51,15 @@ def glob_anchors(index: Index) -> list[Anchor]:
 def anchored_files(index: Index) -> set[str]:
     """Gives the paths of this worktree that some entry belongs to, as they were recorded."""
     return {path for (path,) in index.db.execute("SELECT DISTINCT path FROM anchors WHERE kind = 'file'")}
+
+
+def dates_by_anchor(index: Index, paths: Collection[str]) -> dict[str, str]:
+    """Gives the date of the latest lesson that is anchored to each path; an empty one if none has a date."""
+    query = """
+        SELECT path, max(json_extract(entry, '$.date')) FROM anchors JOIN entries USING (key)
+        WHERE kind = 'file' AND path IN (SELECT value FROM json_each(?)) GROUP BY path
+    """
+    return dict(index.db.execute(query, (json.dumps(list(paths)),)))
 
 
 def _select(index: Index, query: str, *parameters: str) -> list[Anchor]:

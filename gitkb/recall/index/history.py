@@ -1,5 +1,6 @@
 """Stores what history says about lessons and their files: verdicts, departures and moves."""
 
+import json
 from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple
 
@@ -55,16 +56,10 @@ def replace_moves(index: Index, moves: Mapping[str, Move]) -> None:
     index.db.executemany("INSERT INTO moves (old, new, removal) VALUES (?, ?, ?)", rows)
 
 
-def recorded_commits(index: Index) -> set[str]:
-    """Gives the commits that a verdict or a departure came from."""
-    query = "SELECT hash FROM verdicts UNION SELECT hash FROM departures WHERE hash IS NOT NULL"
-    return {commit for (commit,) in index.db.execute(query)}
-
-
 def forget_commits(index: Index, commits: Collection[str]) -> None:
-    rows = [(commit,) for commit in commits]
-    index.db.executemany("DELETE FROM verdicts WHERE hash = ?", rows)
-    index.db.executemany("DELETE FROM departures WHERE hash = ?", rows)
+    listed = json.dumps(list(commits))
+    for table in ("verdicts", "departures"):
+        index.db.execute(f"DELETE FROM {table} WHERE hash IN (SELECT value FROM json_each(?))", (listed,))
 
 
 def forget_all_commits(index: Index) -> None:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from gitkb.lessons.model import Mention
 from gitkb.lessons.state.catalog import discards, lessons_by_page, load_pages, page_digests, pages_holding
-from gitkb.lessons.state.history import commits_by_lesson, history_mentions, scan
+from gitkb.lessons.state.history import commits_by_lesson, history_mentions, ids_in_commits
 from gitkb.lessons.state.pending import added_by_hand
 from gitkb.recall.index import Index
 from gitkb.recall.model import Document
@@ -21,13 +21,13 @@ _PAGES_AT_ONCE = 400  # They are held in memory.
 _NO_DIGEST = ""  # It equals no real one, so the entry is read once more when the pages next change.
 
 
-def reindex_commits(index: Index, since: str) -> bool:
-    """Indexes the lessons of the commits between `since` and HEAD, and tells whether there were any.
+def reindex_commits(index: Index, commits: Collection[str]) -> bool:
+    """Indexes the lessons of the commits that HEAD has gained, and tells whether there were any.
 
-    When only HEAD has moved, no other entry can differ.
+    When HEAD has only moved forward, no other entry can differ.
     """
     project = index.project
-    ids = {mention.id for mention in scan(project, [f"{since}...{project.repo.head}"])}
+    ids = ids_in_commits(project, commits)
     if not ids:
         return False
     paths_by_id = pages_holding(project, ids)

@@ -5,21 +5,24 @@ history, so departures are kept from tip to tip. A move is the whole way, from a
 present name or its deletion. Moves are worked out from the departures for each tip.
 """
 
-from collections.abc import Collection, Mapping, Sequence, Set
-from contextlib import suppress
+from collections.abc import Collection, Mapping, Set
+from contextlib import closing, suppress
 
-from gitkb.git.command import GitError, line_joined, literal
+from gitkb.git.command import GitError, line_joined
+from gitkb.git.journeys import Journey
 from gitkb.git.repository import Repository
 from gitkb.recall.index import Index
-from gitkb.recall.index.anchors import anchored_files
+from gitkb.recall.index.anchors import anchored_files, dates_by_anchor
 from gitkb.recall.index.history import Departure, Move, add_departures, load_departures, replace_moves
+from gitkb.recall.indexing.removals import Removals
+from gitkb.store.project import Project
 
-# Git tests every changed path against every pathspec. With more than this, reading all deletions is quicker.
-_MAX_PATHSPECS = 300
+# A file was there when its lesson was learned, but a branch may be this far behind the one that renamed the file.
+_MAX_BRANCH_AGE_SECONDS = 180 * 24 * 3600
 
 
-def follow_moves(index: Index, since: str | None) -> None:
-    """Stores where each anchor that HEAD lacks has gone. The stored departures hold up to the commit `since`."""
+def follow_moves(index: Index, way: Journey | None) -> None:
+    """Stores where each anchor that HEAD lacks has gone. `way` leads from the tip that the departures hold for."""
     repo = index.project.repo
     head = repo.head
     if not head:
@@ -29,45 +32,44 @@ def follow_moves(index: Index, since: str | None) -> None:
     present = _paths_at(repo, head) if anchors else set()
     missing = anchors - present
 
-    trails = _Trails(index, head, present)
-    if since and since != head and (missing or trails.departures):
-        trails.catch_up(since)
-    trails.trace(missing)
+    with closing(Removals(index.project, head)) as removals:
+        trails = _Trails(index, present, removals)
+        if way and (missing or trails.departures):
+            trails.catch_up(way)
+        trails.trace(missing)
     replace_moves(index, {path: trails.move_of(path) for path in missing})
 
 
-def adds_or_removes_files(repo: Repository, revision_range: str) -> bool:
+def adds_or_removes_files(repo: Repository, commits: Collection[str]) -> bool:
     """Tells whether these commits can have moved any anchor."""
-    commits = repo.git.run("rev-list", revision_range, "--")
     if not commits:
         return False
     options = ("--stdin", "--root", "-m", "-r", "--no-renames", "--no-commit-id", "--name-only", "--diff-filter=AD")
-    return bool(repo.git.run("diff-tree", *options, stdin=commits))
+    return bool(repo.git.run("diff-tree", *options, stdin=line_joined(commits)))
 
 
 class _Trails:
     """The chains of renames that lead from missing paths towards the files at HEAD."""
 
-    def __init__(self, index: Index, head: str, present: Set[str]) -> None:
+    def __init__(self, index: Index, present: Set[str], removals: Removals) -> None:
         self._index = index
-        self._repo = index.project.repo
-        self._head = head
         self._present = present
+        self._removals = removals
         self.departures = load_departures(index)
-        self._recent_removals: dict[str, str] = {}
 
-    def catch_up(self, since: str) -> None:
-        """Reads the removals after `since`. A path that came back and left again gets its newer departure."""
-        self._recent_removals = _latest_removals(self._repo, [self._head, f"^{since}"])
-        self._learn_departures(self.departures.keys() & self._recent_removals.keys())
+    def catch_up(self, way: Journey) -> None:
+        """Reads the removals on the way. A path that came back and left again gets its newer departure."""
+        self._removals.read([commit for commit, parents in way.gained.items() if len(parents) == 1])
+        self._learn_departures(self.departures.keys() & self._removals.commit_by_path.keys())
 
     def trace(self, missing: Set[str]) -> None:
         """Learns departures until every trail has reached a present file or a deletion. A round adds one rename."""
         while True:
-            ends = {self._last_name(path) for path in missing}
-            loose_ends = ends - self._present - self.departures.keys()
+            ends = {anchor: self._last_name(anchor) for anchor in missing}
+            loose_ends = set(ends.values()) - self._present - self.departures.keys()
             if not loose_ends:
                 return
+            self._find_removals({anchor: end for anchor, end in ends.items() if end in loose_ends})
             self._learn_departures(loose_ends)
 
     def move_of(self, path: str) -> Move:
@@ -88,15 +90,30 @@ class _Trails:
             path = successor
         return path
 
+    def _find_removals(self, ends_by_anchor: Mapping[str, str]) -> None:
+        undated = []
+        for anchor, date in dates_by_anchor(self._index, ends_by_anchor).items():
+            learned_at = _timestamp(date)
+            if learned_at is None:
+                undated.append(ends_by_anchor[anchor])
+            else:
+                self._removals.look_back(ends_by_anchor[anchor], learned_at - _MAX_BRANCH_AGE_SECONDS)
+        self._removals.look_everywhere(undated)
+
     def _learn_departures(self, paths: Set[str]) -> None:
-        if not paths:
-            return
-        # Only a path that no recent commit removed costs a walk through all of history.
-        removed_earlier = paths - self._recent_removals.keys()
-        removals = _latest_removals_of(self._repo, self._head, removed_earlier) | self._recent_removals
-        learned = _departures(self._repo, paths, removals)
+        learned = _departures(self._index.project, paths, self._removals.commit_by_path)
         add_departures(self._index, learned)
         self.departures.update(learned)
+
+
+def _timestamp(date: str) -> float | None:
+    """Gives None for a page that has no date, or one that somebody garbled."""
+    from datetime import datetime
+
+    try:
+        return datetime.fromisoformat(date).timestamp()
+    except (ValueError, OverflowError, OSError):
+        return None
 
 
 def _paths_at(repo: Repository, commit: str) -> set[str]:
@@ -105,39 +122,11 @@ def _paths_at(repo: Repository, commit: str) -> set[str]:
     return set(listing.decode(errors="replace").split("\0"))
 
 
-def _latest_removals_of(repo: Repository, head: str, paths: Collection[str]) -> dict[str, str]:
-    """Gives the latest commit to remove each of these paths. What it says of any other path may be out of date."""
-    askable = [path for path in paths if _can_be_pathspec(path)]
-    if not askable:
-        return {}
-    if len(askable) > _MAX_PATHSPECS:
-        return _latest_removals(repo, [head])
-    return _latest_removals(repo, [head], [literal(path) for path in askable])
-
-
-def _can_be_pathspec(path: str) -> bool:
-    """A page may name any path, but git refuses one outside the repository and reads one to a line."""
-    return ".." not in path.split("/") and "\n" not in path
-
-
-def _latest_removals(repo: Repository, revisions: Sequence[str], pathspecs: Sequence[str] = ()) -> dict[str, str]:
-    """Gives, by path, the latest of these commits to remove it."""
-    from gitkb.git.diffs import changed_paths
-
-    arguments = line_joined([*revisions, "--", *pathspecs])
-    newest_first = repo.git.text("rev-list", "--no-merges", "--full-history", "--stdin", stdin=arguments).split()
-    removed_by_commit = changed_paths(repo, newest_first, removed=True)
-    removals: dict[str, str] = {}
-    for commit in newest_first:
-        for path in removed_by_commit[commit]:
-            removals.setdefault(path, commit)
-    return removals
-
-
-def _departures(repo: Repository, paths: Collection[str], removals: Mapping[str, str]) -> dict[str, Departure]:
+def _departures(project: Project, paths: Collection[str], removals: Mapping[str, str]) -> dict[str, Departure]:
     """Asks of the commit that removed each path whether that was a rename."""
     commits = {removals[path] for path in paths if path in removals}
-    renames_by_commit = {commit: _renames_in(repo, commit) for commit in commits}
+    tracked = project.reporter.track(commits, "Finding renames", len(commits))
+    renames_by_commit = {commit: _renames_in(project.repo, commit) for commit in tracked}
     departures = {}
     for path in paths:
         commit = removals.get(path)
