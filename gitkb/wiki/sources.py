@@ -16,8 +16,8 @@ from gitkb.wiki.reading.passages import first_heading
 from gitkb.wiki.vault import Vault
 from gitkb.wiki.web import external, github, urls
 from gitkb.wiki.web.batch import fetch_all
-from gitkb.wiki.web.blocks import fenced
 from gitkb.wiki.web.charsets import decode
+from gitkb.wiki.web.code import fenced
 from gitkb.wiki.web.dates import Dated, Dates
 from gitkb.wiki.web.errors import SourceError
 from gitkb.wiki.web.extract import Article, from_html, looks_like_html

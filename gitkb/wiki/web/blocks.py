@@ -1,109 +1,156 @@
-"""Code blocks and tables as Markdown. trafilatura drops blank lines and flattens nested code, so these bypass it."""
+"""Cuts a page into paragraphs, headings, code blocks and tables, and writes a choice of them as Markdown."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 
 from lxml.html import HtmlElement
 
-from gitkb.wiki.web.errors import SourceError
+from gitkb.wiki.web.code import code_block, is_code_block, is_line_numbers
+from gitkb.wiki.web.inline import (
+    BLOCK_TAGS,
+    HEADINGS,
+    as_prose,
+    escaped,
+    inline,
+    is_struck,
+    joined,
+    lines_of,
+    marked,
+)
+from gitkb.wiki.web.tables import is_data_table, table_block
 
-MAX_TABLE_CELLS = 200_000
-_MAX_SPAN, _MAX_REPEATED = 100, 200
-_LANGUAGE = re.compile(r"\b(?:language|lang|highlight-source|highlight)-([\w+#]+)")
-_LINE_NUMBERS = re.compile(r"(?:^|[\s_-])(?:linenos?|linenodiv|gutter|lnt?|line-numbers-rows)(?:$|\s)")
-
-
-def fenced(code: str, language: str = "") -> str:
-    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", code))])
-    return f"{fence}{language}\n{code}\n{fence}"
-
-
-def code_block(pre: HtmlElement) -> str:
-    holders = [*pre.findall("code"), pre, *list(pre.iterancestors())[:2]]
-    named = _LANGUAGE.search(" ".join(holder.get("class", "") for holder in holders))
-    language = named[1] if named and named[1] not in ("default", "none") else ""
-    code = "".join(_code_pieces(pre)).strip("\n").rstrip()
-    return fenced(code, language) if code else ""
+_QUOTE = "> "
 
 
-def is_line_numbers(element: HtmlElement) -> bool:
-    return bool(_LINE_NUMBERS.search(element.get("class", "")))
+@dataclass(frozen=True, eq=False)
+class Container:
+    """A list item, a term with its definition, or a quotation."""
+
+    marker: str
 
 
-def is_data_table(table: HtmlElement) -> bool:
-    """Tables also lay out pages and number lines of code."""
-    rows = _rows(table)
-    if not rows or table.get("role") == "presentation" or table.xpath(".//table | .//h1 | .//h2"):
-        return False
-    if table.xpath(".//th"):
-        return True
-    is_grid = len(rows) > 1 and max(map(len, rows)) > 1
-    return is_grid and not table.xpath(".//pre") and all(len(cell.findall("p")) < 3 for row in rows for cell in row)
+Nesting = tuple[Container, ...]
 
 
-def table_block(table: HtmlElement) -> str:
-    """A short cell that spans rows or columns is repeated in each, so every row can be read and quoted alone."""
-    rows = _rows(table)
-    grid: list[dict[int, str]] = [{} for _ in rows]
-    for top, row in enumerate(rows):
-        column = 0
-        for cell in row:
-            while column in grid[top]:
-                column += 1
-            columns = range(column, column + _span(cell, "colspan"))
-            if columns.stop * len(rows) > MAX_TABLE_CELLS:
-                raise SourceError(f"a table is too large: the limit is {MAX_TABLE_CELLS:,} cells")
-            text = _cell_text(cell)
-            for line in grid[top : top + _span(cell, "rowspan")]:
-                line.update(dict.fromkeys(columns, text if len(text) <= _MAX_REPEATED else ""))
-            grid[top][column] = text
-    width = max(max(line) for line in grid) + 1
-    lines = ["| " + " | ".join(line.get(column, "") for column in range(width)) + " |" for line in grid]
-    lines.insert(1, "|" + "---|" * width)
-    caption = table.find("caption")
-    return ("" if caption is None else f"{_cell_text(caption)}\n\n") + "\n".join(lines)
+@dataclass(frozen=True, eq=False)
+class Block:
+    markdown: str
+    element: HtmlElement
+    nesting: Nesting = ()
+    is_verbatim: bool = False  # code or a table
+    after: HtmlElement | None = None  # the child of `element` that its text follows
+    children: Sequence[HtmlElement] = field(default_factory=tuple)  # those of `element` that lie in its text
 
 
-def _code_pieces(element: HtmlElement) -> Iterator[str]:
-    yield element.text or ""
+def blocks_of(tree: HtmlElement) -> list[Block]:
+    return [block for block in _Cutter(tree).cut(tree, ()) if block.markdown]
+
+
+class _Cutter:
+    def __init__(self, tree: HtmlElement) -> None:
+        self._breaks: set[HtmlElement] = set()  # the elements that end a paragraph
+        for element in tree.iter(*BLOCK_TAGS, "code"):
+            if element.tag == "code" and not is_code_block(element):
+                continue
+            while element is not None and element not in self._breaks:
+                self._breaks.add(element)
+                element = element.getparent()
+
+    def cut(self, element: HtmlElement, nesting: Nesting) -> Iterator[Block]:
+        if is_code_block(element):
+            yield Block(code_block(element), element, nesting, is_verbatim=True)
+        elif element.tag == "table" and is_data_table(element):
+            yield Block(table_block(element), element, nesting, is_verbatim=True)
+        elif element.tag in HEADINGS and not element.xpath(".//p | .//pre | .//table"):
+            words = " ".join(lines_of(inline(element)))
+            yield Block(words and f"{'#' * int(element.tag[1])} {words}", element, children=list(element))
+        elif not is_line_numbers(element):
+            yield from self._contents(element, nesting)
+
+    def _contents(self, element: HtmlElement, nesting: Nesting) -> Iterator[Block]:
+        after: HtmlElement | None = None
+        children: list[HtmlElement] = []
+        for child, inner in _with_nesting(element, nesting):
+            if child not in self._breaks:
+                children.append(child)
+                continue
+            yield Block(_paragraph(element, after, children), element, nesting, after=after, children=children)
+            yield from self.cut(child, inner)
+            after, children = child, []
+        yield Block(_paragraph(element, after, children), element, nesting, after=after, children=children)
+
+
+def _with_nesting(element: HtmlElement, nesting: Nesting) -> Iterator[tuple[HtmlElement, Nesting]]:
+    number = _number(element.get("start"), 1)
+    in_term = nesting
     for child in element:
-        if child.tag == "br":
-            yield "\n"
-        elif child.tag != "button" and not is_line_numbers(child):
-            inner = "".join(_code_pieces(child))
-            # Some highlighters make each line a block and leave out the line feed.
-            open_line = child.tag == "div" and not inner.endswith("\n") and not (child.tail or "").startswith("\n")
-            yield inner + "\n" if open_line else inner
-        yield child.tail or ""
-
-
-def _rows(table: HtmlElement) -> list[list[HtmlElement]]:
-    return [cells for row in table.xpath("./tr | ./*/tr") if (cells := row.xpath("./td | ./th"))]
-
-
-def _span(cell: HtmlElement, name: str) -> int:
-    value = cell.get(name, "").strip()
-    return min(max(int(value[:9]), 1), _MAX_SPAN) if value.isdecimal() else 1
-
-
-def _cell_text(cell: HtmlElement) -> str:
-    lines = (" ".join(line.split()) for line in "".join(_cell_pieces(cell)).split("\0"))
-    return "<br>".join(filter(None, lines)).replace("|", r"\|")
-
-
-def _cell_pieces(element: HtmlElement) -> Iterator[str]:
-    """The cell's text, with NUL where a line ends."""
-    yield (element.text or "").replace("<", r"\<")
-    for child in element:
-        if child.tag in ("code", "pre"):
-            yield "\0".join(_code_span(line) for line in "".join(_code_pieces(child)).splitlines() if line.strip())
-        elif child.tag == "img":
-            yield child.get("alt", "").replace("<", r"\<")
+        if child.tag == "li":
+            number = _number(child.get("value"), number)
+            yield child, (*nesting, Container(f"{number}. " if element.tag == "ol" else "- "))
+            number += 1
+        elif child.tag == "dt":
+            in_term = (*nesting, Container("- "))
+            yield child, in_term
+        elif child.tag == "blockquote":
+            yield child, (*nesting, Container(_QUOTE))
         else:
-            inner = "".join(_cell_pieces(child))
-            yield f"\0{inner}\0" if child.tag in ("br", "p", "li", "div") else inner
-        yield (child.tail or "").replace("<", r"\<")
+            yield child, in_term
 
 
-def _code_span(code: str) -> str:
-    return f"`` {code} ``" if "`" in code else f"`{code}`"
+def _number(attribute: str | None, default: int) -> int:
+    return int(attribute) if attribute and re.fullmatch(r"[0-9]{1,6}", attribute) else default
+
+
+def _paragraph(element: HtmlElement, after: HtmlElement | None, children: list[HtmlElement]) -> str:
+    pieces = [escaped(element.text if after is None else after.tail)]
+    for child in children:
+        pieces += [inline(child), escaped(child.tail)]
+    lines = lines_of(joined(pieces))
+    if lines and element.tag == "dt":
+        # In bold, a term can be told from the first words of its definition.
+        lines = [marked(_without_emphasis(line), "**") for line in lines]
+    if lines and any(map(is_struck, (element, *element.iterancestors()))):
+        lines = [marked(line, "~~") for line in lines]
+    return "\n".join(map(as_prose, lines))
+
+
+def _without_emphasis(line: str) -> str:
+    return re.sub(r"(\\.|(`++).*?\2)|\*", lambda found: found[1] or "", line)
+
+
+def as_markdown(blocks: Sequence[Block]) -> str:
+    """Code and tables start at the margin, so that they stay as they were. That ends the lists around them."""
+    pieces: list[str] = []
+    indents: dict[Container, str] = {}
+    previous: Block | None = None
+    for block in blocks:
+        if previous:
+            pieces.append(_gap(previous, block, indents))
+        if block.is_verbatim:
+            pieces.append(block.markdown)
+            indents.update({container: "" for container in block.nesting if container.marker != _QUOTE})
+        else:
+            lines = [_margin(block.nesting, indents) + line for line in block.markdown.split("\n")]
+            pieces.append("\n".join(lines))
+        previous = block
+    return "".join(pieces)
+
+
+def _margin(nesting: Nesting, indents: dict[Container, str]) -> str:
+    margin = ""
+    for container in nesting:
+        margin += indents.get(container, container.marker)
+        indents.setdefault(container, _QUOTE if container.marker == _QUOTE else " " * len(container.marker))
+    return margin
+
+
+def _gap(previous: Block, block: Block, indents: dict[Container, str]) -> str:
+    if previous.is_verbatim or block.is_verbatim or not previous.nesting or not block.nesting:
+        return "\n\n"
+    innermost = block.nesting[-1]
+    starts_an_item = innermost not in indents and innermost.marker != _QUOTE
+    if starts_an_item or previous.element.tag == "dt":
+        return "\n"
+    shared = [indents[container] for container in block.nesting if container in previous.nesting]
+    return f"\n{''.join(shared).rstrip()}\n"

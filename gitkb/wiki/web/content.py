@@ -1,30 +1,147 @@
-"""Rewrites the parts of a document that trafilatura would take for page furniture, or run together."""
+"""Chooses the blocks that are a page's main text.
+
+trafilatura knows an article from the furniture around it, but its own output drops and garbles parts of a manual. So
+each block gets a number, and trafilatura is only asked which numbers it would keep.
+"""
 
 import re
+import warnings
+from collections.abc import Iterator
+from copy import deepcopy
+from itertools import takewhile
+from typing import NamedTuple
 
-from lxml import etree
 from lxml.html import HtmlElement
 
-IN_ARTICLE = "ancestor::*[self::article or self::main or @role='main']"
+from gitkb.text.plain import printable
+from gitkb.wiki.web.blocks import Block
+from gitkb.wiki.web.inline import HEADINGS
+
+_IN_ARTICLE = "ancestor::*[self::article or self::main or @role='main']"
 _HEADING = "*[self::h1 or self::h2 or self::h3 or self::h4 or self::h5 or self::h6]"
 _NOTE = re.compile(r"(?i)note|admonition|callout|warning|caution|danger|\btip\b|\btopic\b")
+_FURNITURE = re.compile(
+    r"(?i)(?<![a-z])(?:ads?|advert\w*|aside|author|banner|breadcrumbs?|byline|comments?|cookies?|feedback|footer|form"
+    r"|menu|modal|nav\w*|newsletter|pagination|promo\w*|recommend\w*|related|shar(?:e|ing)|sidebar|social|sponsor\w*"
+    r"|subscri\w*|tags|teaser|toc|toolbar|widget)(?![a-z])"
+)
+_NUMBER = "Ѯ{}Ѯ "
+# Long enough for trafilatura to take it for prose.
+_FILLER = "stands here and is a part of the text that is to be kept as it is."
+_LONG_BLANK = re.compile(r"(?<!\s)\s{200,}")
 
 
-def protect_content(tree: HtmlElement) -> None:
+class _TextNode(NamedTuple):
+    element: HtmlElement
+    slot: str  # "text" or "tail"
+
+    @property
+    def text(self) -> str:
+        return getattr(self.element, self.slot) or ""
+
+
+def main_blocks(tree: HtmlElement, blocks: list[Block]) -> list[Block]:
+    """Spoils the tree."""
+    _protect_content(tree)
+    places = [_numbered(block, number) for number, block in enumerate(blocks)]
+    kept = {number for number in _numbers_kept(tree) if number < len(blocks)}
+    if not kept:
+        return []
+    holders = {holder for number in kept for holder in (places[number], *places[number].iterancestors())}
+    first, last = min(kept), max(kept)
+    titles = [number for number in range(first + 1) if blocks[number].element.tag == "h1"]
+    span = range(max(titles, default=first), last)
+    region = _common_ancestor(places[first], places[last])
+    for number, block in enumerate(blocks):
+        if number in kept:
+            continue
+        lineage = [places[number], *places[number].iterancestors()]
+        # What is left out together with the block, and whose names may therefore say why.
+        left_out = list(takewhile(lambda element: element not in holders, lineage))
+        if block.is_verbatim:
+            is_near = number in span or number - 1 in kept or places[number].xpath(_IN_ARTICLE)
+            is_text = is_near and not any(element.tag in ("aside", "footer") for element in left_out)
+        else:
+            is_near = number in span or (region.tag != "body" and region in lineage)
+            is_text = is_near and not any(map(_is_furniture, left_out))
+        if is_text:
+            kept.add(number)
+    return [blocks[number] for number in sorted(kept)]
+
+
+def _common_ancestor(one: HtmlElement, other: HtmlElement) -> HtmlElement:
+    above = set(other.iterancestors())
+    return next((element for element in one.iterancestors() if element in above), one)
+
+
+def _is_furniture(element: HtmlElement) -> bool:
+    if element.tag in (*HEADINGS, "dt", "p"):  # Their ids repeat their words.
+        return bool(_FURNITURE.search(element.get("class", "")))
+    names = [element.tag, *(element.get(name, "") for name in ("class", "id", "role"))]
+    return bool(_FURNITURE.search(" ".join(names)))
+
+
+def _numbered(block: Block, number: int) -> HtmlElement:
+    """Writes the number into the block's text, and gives the element that stands for the block."""
+    if block.is_verbatim:
+        # Wrappers have class names such as "code-toolbar", which read as page furniture.
+        wrapper = _outermost_wrapper(block.element)
+        wrapper.clear(keep_tail=True)
+        wrapper.tag, wrapper.text = "p", _NUMBER.format(number) + _FILLER
+        return wrapper
+    longest = max(_text_nodes(block), key=lambda node: len(node.text.strip()))
+    setattr(longest.element, longest.slot, _NUMBER.format(number) + printable(longest.text))
+    return block.element
+
+
+def _text_nodes(block: Block) -> Iterator[_TextNode]:
+    yield _TextNode(block.element, "text") if block.after is None else _TextNode(block.after, "tail")
+    for child in block.children:
+        for element in child.iter():
+            yield _TextNode(element, "text")
+            yield _TextNode(element, "tail")
+
+
+def _outermost_wrapper(element: HtmlElement) -> HtmlElement:
+    while True:
+        parent = element.getparent()
+        if parent is None or parent.tag not in ("div", "figure", "td", "tr", "tbody", "table") or len(parent) > 3:
+            return element
+        beside = [parent.text, *(child.tail for child in parent)]
+        beside += [child.text_content() for child in parent if child is not element]
+        if any(text and text.strip() for text in beside):
+            return element
+        element = parent
+
+
+def _numbers_kept(tree: HtmlElement) -> list[int]:
+    with warnings.catch_warnings(action="ignore"):  # about SOCKS support in its own downloader, which is not used
+        import trafilatura
+        from trafilatura.settings import Extractor
+
+    _shorten_blanks(tree)
+    options = Extractor(output_format="txt", comments=False, recall=True)
+    # Below this size it gives up on structure and returns every word of the page.
+    options.min_extracted_size = min(options.min_extracted_size, len(tree.text_content().strip()) // 4)
+    text = trafilatura.extract(deepcopy(tree), options=options) or ""
+    return [int(number) for number in re.findall(_NUMBER.format(r"(\d{1,9})").strip(), text)]
+
+
+def _shorten_blanks(tree: HtmlElement) -> None:
+    """The extractor's time grows with the square of a run of white space, which a browser shows as one space."""
+    for element in tree.iter():
+        if element.text and _LONG_BLANK.search(element.text):
+            element.text = _LONG_BLANK.sub(" ", printable(element.text))
+        if element.tail and _LONG_BLANK.search(element.tail):
+            element.tail = _LONG_BLANK.sub(" ", printable(element.tail))
+
+
+def _protect_content(tree: HtmlElement) -> None:
     _forget_section_names(tree)
-    for aside in tree.xpath(f"//aside[{IN_ARTICLE}]"):
+    for aside in tree.xpath(f"//aside[{_IN_ARTICLE}]"):
         if _NOTE.search(" ".join(aside.get(name, "") for name in ("class", "role", "aria-label"))):
             aside.tag = "div"
             aside.attrib.clear()
-    # A paragraph that is mostly links reads as a menu, but a menu does not end in a full stop.
-    for paragraph in tree.xpath(f"//p[a][{IN_ARTICLE}]"):
-        if (paragraph[-1].tail or "").rstrip().endswith((".", "。")):
-            etree.strip_tags(paragraph, "a")
-    # In bold, a term can be told from the first words of its definition.
-    for term in tree.xpath("//dt[not(.//pre or .//table)]"):
-        words = " ".join(term.text_content().split())
-        term.clear(keep_tail=True)
-        etree.SubElement(term, "b").text = words
 
 
 def _forget_section_names(tree: HtmlElement) -> None:

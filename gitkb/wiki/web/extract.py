@@ -1,11 +1,9 @@
 """A document's main text as Markdown, with its title and dates."""
 
 import re
-import warnings
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
-from gitkb.text.plain import printable
 from gitkb.wiki.web.dates import Dates
 from gitkb.wiki.web.errors import SourceError
 
@@ -16,9 +14,10 @@ MAX_ELEMENTS = 200_000
 _MAX_IN_A_PARAGRAPH = 10_000  # The extractor's time and memory grow with the square of this.
 _SHORTEST_TEXT = 20
 _NEEDS_SCRIPT = re.compile(r"(?i)(?:enable|requires?|turn on) javascript|javascript (?:is|must be|を有効)|^loading\b")
-_LONG_BLANK = re.compile(r"(?<!\s)\s{200,}")
 _CHROME = (
     "//nav | //noscript | //script | //style | //template | //body/footer"
+    " | //svg | //select | //textarea | //iframe | //video | //audio | //button[not(ancestor::h2 | ancestor::h3)]"
+    " | //span[@class='katex-html'] | //span[@class='mw-editsection']"
     " | //a[@class='headerlink' or ((.='#' or .='¶') and starts-with(@href, '#'))]"
 )
 
@@ -34,12 +33,13 @@ def looks_like_html(text: str) -> bool:
     return bool(re.search(r"<(?:!doctype html|html|head|body)[\s>]", text[:1024], re.IGNORECASE))
 
 
-def from_html(html: str, name: str) -> Article:
+def from_html(html: str, name: str, *, is_all_text: bool = False) -> Article:
+    """`is_all_text` is for a converted document, which has no menus or footers to leave out."""
     from gitkb.wiki.web.bylines import page_dates
 
     tree = parse_html(html, name)
     dates, title = page_dates(tree), _title(tree)
-    text = _main_text(tree)
+    text = _main_text(tree, is_all_text=is_all_text)
     prose = "\n".join(line for line in text.splitlines() if not line.startswith("#")).strip()
     if len(prose) < _SHORTEST_TEXT or (len(prose) < 200 and _NEEDS_SCRIPT.search(prose)):
         raise SourceError(
@@ -78,34 +78,15 @@ def _title(tree: "HtmlElement") -> str:
     return next(filter(None, choices), "").rstrip("¶ ")
 
 
-def _main_text(tree: "HtmlElement") -> str:
-    from gitkb.wiki.web.content import protect_content
-    from gitkb.wiki.web.markers import put_back, set_aside
+def _main_text(tree: "HtmlElement", *, is_all_text: bool) -> str:
+    from gitkb.wiki.web.blocks import as_markdown, blocks_of
+    from gitkb.wiki.web.content import main_blocks
 
-    with warnings.catch_warnings(action="ignore"):  # about SOCKS support in its own downloader, which is not used
-        import trafilatura
-        from trafilatura.settings import Extractor
-
+    for formula in tree.xpath("//script[starts-with(@type, 'math/tex')]"):
+        formula.tag = "math"
     for element in tree.xpath(_CHROME):
         element.drop_tree()
-    protect_content(tree)
-    blocks = set_aside(tree)
     if tree.xpath("//p[count(.//*) > $most] | //dl[count(*) > $most]", most=_MAX_IN_A_PARAGRAPH):
         raise SourceError(f"a paragraph is too large: the limit is {_MAX_IN_A_PARAGRAPH:,} HTML elements")
-    _shorten_blanks(tree)
-    options = Extractor(output_format="markdown", formatting=True, comments=False, recall=True)
-    # Below this size it gives up on structure and returns every word of the page.
-    options.min_extracted_size = min(options.min_extracted_size, len(tree.text_content().strip()) // 4)
-    text = trafilatura.extract(tree, options=options) or ""
-    # An underscore inside a word is no emphasis, and people search for the word.
-    text = re.sub(r"(?<=[^\W_])\\_(?=[^\W_])", "_", text)
-    return put_back(text, blocks)
-
-
-def _shorten_blanks(tree: "HtmlElement") -> None:
-    """The extractor's time grows with the square of a run of white space, which a browser shows as one space."""
-    for element in tree.iter():
-        if element.text and _LONG_BLANK.search(element.text):
-            element.text = _LONG_BLANK.sub(" ", printable(element.text))
-        if element.tail and _LONG_BLANK.search(element.tail):
-            element.tail = _LONG_BLANK.sub(" ", printable(element.tail))
+    blocks = [block for body in tree.findall("body") for block in blocks_of(body)]
+    return as_markdown(blocks if is_all_text else main_blocks(tree, blocks))
