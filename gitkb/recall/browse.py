@@ -9,6 +9,7 @@ from gitkb.recall.opening import open_index
 from gitkb.recall.selection import checked_category, checked_type, each_once
 from gitkb.store.cache import uses_cache
 from gitkb.store.project import Project
+from gitkb.text.formatters import unshielded
 from gitkb.text.plain import decode, printable
 from gitkb.text.secrets import redact
 
@@ -81,6 +82,6 @@ def _body(index: Index, entry: Entry) -> str:
         data = file.read_bytes()
     text = redact(printable(decode(data)))
     try:
-        return frontmatter.parse(text).body.strip("\n")
+        return unshielded(frontmatter.parse(text).body).strip("\n")
     except frontmatter.FrontMatterError:
         return text

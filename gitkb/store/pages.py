@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from gitkb.store import frontmatter
 from gitkb.store.config import TYPES
+from gitkb.text.formatters import unshielded
 from gitkb.text.keys import ID_PATTERN
 from gitkb.text.markdown import unfenced_lines
 from gitkb.text.plain import decode, one_line
@@ -105,7 +106,7 @@ def read_page(path: str, data: bytes) -> Page:
         paths=listed(meta.get("paths")),
         sources=sources,
         details={key: value for key, value in meta.items() if key not in _OWN_FIELDS},
-        body=document.body,
+        body=unshielded(document.body),
         problem=problem,
         guards=[*guards_in(meta.get("guards")), *guards_in(meta.get("guard"))],
     )

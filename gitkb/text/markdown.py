@@ -13,7 +13,8 @@ _MARKUP = (
     r"|(?<! )\*|\*(?! )|(?<![^\W_])_|_(?![^\W_])|~(?=~))"
 )
 _ESCAPE_OR_CODE = r"\\([!-/:-@\[-`{-~])|(?<!`)(`++).{1,1000}?(?<!`)\2(?!`)"
-_BLOCK_START = r"^(?=#{1,6}(?: |$)|>|[-=+ ]+$|[-+] )"
+_BLOCK_START = r"^(?=#{1,6}(?: |$)|>|[-=+ ]+$|[-+] |<{7}|\|{7}|={7})"
+_CONFLICT_MARKER = r"([<=>|])\1{6}(?!\S)"
 _BULLET = r" {0,3}(?:[-*+]|\d{1,3}[.)]) +(?=\S)"
 _CODE_INDENTS = ("    ", "\t")
 
@@ -41,7 +42,11 @@ def code(text: str) -> str:
 def code_block(text: str, language: str = "") -> str:
     fence = "`" * max(3, _longest_backtick_run(text) + 1)
     lines = [line.rstrip() for line in printable(unix_lines(text)).strip("\n").split("\n")]
-    return "\n".join([fence + re.sub(r"[^\w+#-]", "", language), *lines, fence])
+    block = [fence + re.sub(r"[^\w+#-]", "", language), *lines, fence]
+    # `git diff --check`, which hooks run, refuses a conflict marker at the margin, and a space before a tab.
+    if any(re.match(_CONFLICT_MARKER, line) for line in lines):
+        block = [f" {line.expandtabs()}".rstrip() for line in block]  # Renderers take the fence's indent off again.
+    return "\n".join(line.expandtabs() if re.match(r"\s* \t", line) else line for line in block)
 
 
 def prose(text: str) -> str:

@@ -13,7 +13,7 @@ _VOWELS_BY_CHANCE = 0.28  # A little over 6 in 26.
 def is_generated(value: str) -> bool:
     """Tells whether the value changes between capitals, small letters and digits more often than a name would."""
     pieces = re.findall(_PIECE, " ".join(_wordless_runs(value)))
-    return len(pieces) >= 5 and len(set(value)) >= 8
+    return len(pieces) >= 5 and len(set(value)) >= 6
 
 
 def has_long_random_token(text: str) -> bool:

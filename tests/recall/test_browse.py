@@ -26,7 +26,7 @@ def test_show_takes_a_prefix_or_a_path_and_names_what_is_related(plain):
     shown = plain.json("show", hit.id[:7])
     assert shown == plain.json("show", hit.path) and shown["anchors"] == ["pay.py"]
     assert {other["title"][:9] for other in shown["related"]} == {"A retried", "Round onc"}
-    assert "## Pattern Summary" in plain.gitkb("show", hit.id).stdout
+    assert "## Metadata" in plain.gitkb("show", hit.id).stdout
     assert "could be any of" in plain.gitkb("show", "k", status=1).stderr
     assert "no page or lesson has the id" in plain.gitkb("show", "../README.md", status=1).stderr
 

@@ -55,12 +55,30 @@ def test_a_hand_edit_and_a_branch_switch_are_seen_at_once(plain):
     assert texts(plain, "tarsnap") == [] and texts(plain, "glacier")
 
 
-def test_a_lesson_corrected_on_its_page_is_told_as_corrected(plain):
+@pytest.mark.parametrize("place", ["title: ", "# "])
+def test_a_lesson_corrected_on_its_page_is_told_as_corrected(plain, place):
     plain.learn("Allow 30 seconds of clock skew")
     (path,) = flush(plain).pages
-    plain.write(path, plain.read(path).replace("**Allow 30", "**Allow 90"))
+    plain.write(path, plain.read(path).replace(f"{place}Allow 30", f"{place}Allow 90"))
     (hit,) = search(plain, "skew")
     assert hit.text == hit.statement == "Allow 90 seconds of clock skew"
+
+
+@pytest.mark.parametrize("place", ["title: ", "# ", "**"])
+def test_a_long_lesson_is_corrected_and_keeps_what_its_title_leaves_out(plain, place):
+    rest = ". The tokens of the other region " + "are often late and " * 6 + "get refused"
+    plain.learn(f"Allow 30 seconds of clock skew{rest}")
+    (path,) = flush(plain).pages
+    plain.write(path, plain.read(path).replace(f"{place}Allow 30", f"{place}Allow 90"))
+    assert texts(plain, "skew") == [f"Allow 90 seconds of clock skew{rest}"]
+
+
+def test_a_title_that_is_only_a_label_keeps_the_lesson(plain):
+    plain.learn("Allow 30 seconds of clock skew")
+    (path,) = flush(plain).pages
+    plain.write(path, plain.read(path).replace("title: Allow 30 seconds of clock skew", "title: Tokens"))
+    (hit,) = search(plain, "skew")
+    assert (hit.title, hit.text) == ("Tokens", "Allow 30 seconds of clock skew")
 
 
 def test_a_page_saved_on_windows_reads_as_any_other(plain):

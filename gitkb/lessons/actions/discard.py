@@ -16,6 +16,7 @@ from gitkb.store.config import DISCARDS_DIR
 from gitkb.store.pages import Page
 from gitkb.store.project import Project
 from gitkb.store.transaction import Transaction, transaction
+from gitkb.text.formatters import shielded
 from gitkb.text.markdown import inline, prose
 from gitkb.text.plain import counted, one_line
 from gitkb.text.secrets import redact
@@ -71,7 +72,7 @@ def discard(project: Project, names: Sequence[str], reason: str | None = None) -
 def write_discard(changes: Transaction, id_: str, kind: str, text: str, reason: str | None = None) -> None:
     """Writes no date and no name, so that two branches that discard one lesson write the same file."""
     meta = {"id": id_, "type": kind, "reason": redact(one_line(reason or "")) or None}
-    changes.write(f"{DISCARDS_DIR}/{id_}.md", frontmatter.render(meta, f"{prose(redact(text))}\n"))
+    changes.write(f"{DISCARDS_DIR}/{id_}.md", frontmatter.render(meta, shielded(prose(redact(text)))))
 
 
 def refuse_discarded(project: Project, id_: str) -> None:
@@ -114,7 +115,7 @@ def _was_written_by_hand(page: Page) -> bool:
     own_text, folded_heading, _ = page.body.partition(FOLDED_HEADING)
     if not folded_heading or not page.sources:
         return False
-    return not any(inline(text) in own_text for text in page.wordings)
+    return not any(inline(text).rstrip(".。") in own_text for text in page.wordings)
 
 
 def _commit_message(project: Project, ids: Sequence[str]) -> str:

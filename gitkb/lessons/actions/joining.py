@@ -9,6 +9,7 @@ from gitkb.lessons.actions.editing import FOLDED_HEADING, source_entries
 from gitkb.store import frontmatter
 from gitkb.store.pages import PHASES, SEVERITIES, TABLE_ROWS, Page, guards_in, listed
 from gitkb.text.file_style import saved_like
+from gitkb.text.formatters import YAML_MARK, unshielded
 from gitkb.text.markdown import cell, fenced_numbers, inline
 from gitkb.text.plain import decode
 
@@ -24,7 +25,7 @@ def join_pages(first: Page, data: bytes, other: Page, other_data: bytes) -> byte
     if other.type == first.type:
         changes |= _joined_sources(data, other_data)
 
-    body = document.body
+    body = unshielded(document.body)
     additions = [*_new_metadata(first, other, body), *_new_comments(other_data, data), *_new_blocks(other, body)]
     if additions or inline(other.title) not in body:
         heading = FOLDED_HEADING + inline(other.title)
@@ -78,7 +79,7 @@ def _new_metadata(first: Page, other: Page, body: str) -> Iterator[str]:
 
     visible_text = body + other.body + other.title
     for wording in map(inline, other.wordings):
-        if wording not in visible_text:
+        if wording.rstrip(".。") not in visible_text:
             lines.append(f"- {wording}")
     if lines:
         yield "\n".join(lines)
@@ -91,7 +92,7 @@ def _new_comments(other_data: bytes, data: bytes) -> Iterator[str]:
     header_length = frontmatter.parse(theirs).body_line - 1
     for line in theirs.split("\n")[:header_length]:
         comment = re.search(r"(?:^\s*#|\s# ).*", line)
-        if comment and comment[0] not in ours:
+        if comment and comment[0] not in ours and comment[0] != YAML_MARK:
             text = line.strip().removeprefix("#").strip()
             yield f"<!-- {text.replace('--', '- -')} -->"
 

@@ -19,6 +19,7 @@ from gitkb.store.files import size_label
 from gitkb.store.mirror import MAX_PAGE_BYTES
 from gitkb.store.project import Project
 from gitkb.store.transaction import transaction
+from gitkb.text.formatters import shielded
 from gitkb.text.markdown import inline
 from gitkb.text.plain import one_line
 
@@ -77,7 +78,7 @@ def reject(project: Project, wanted: str) -> Rejected:
         candidate = find_candidate(project, wanted)
         members = sorted(member_key(lesson.id) for lesson in candidate.lessons)
         body = "".join(f"- {inline(lesson.text)}\n" for lesson in candidate.lessons[:50])
-        text = frontmatter.render({"candidate": candidate.name, MEMBERS_KEY: " ".join(members)}, body)
+        text = frontmatter.render({"candidate": candidate.name, MEMBERS_KEY: " ".join(members)}, shielded(body))
         path = f"{DISCARDS_DIR}/{REJECTION_PREFIX}{_digest(text)}.md"
         changes.write(path, text)
         commit = changes.commit(project.config.subject("reject", "docs(skills): reject {name}", name=candidate.name))

@@ -5,6 +5,7 @@ from itertools import pairwise
 
 from gitkb.lessons.actions.editing import FOLDED_HEADING, source_entries
 from gitkb.lessons.pages.drafts import title_of
+from gitkb.lessons.pages.rendering import statement_of
 from gitkb.store import frontmatter
 from gitkb.store.pages import Page, PageSource
 from gitkb.text.markdown import inline, unfenced_lines
@@ -28,8 +29,10 @@ def without_lessons(page: Page, data: bytes, ids: Collection[str]) -> bytes:
         title = title_of(successor.text)
         meta["title"] = title
         replaced_lines[f"# {inline(page.title)}"] = f"# {inline(title)}"
-        replaced_lines[f"**{inline(headlines[0].text)}**"] = f"**{inline(successor.text)}**"
-        deleted_lines.add(_bullet(successor))
+        bold = f"**{inline(headlines[0].text)}**"
+        replaced_lines[bold] = f"**{inline(successor.text)}**"
+        if bold in page.body or not statement_of(successor.text, title):
+            deleted_lines.add(_bullet(successor))
 
     dropped_commits = {source.commit for source in dropped} - {source.commit for source in kept}
     commit_bullets = tuple(f"- `{commit[:10]}` " for commit in dropped_commits if commit)

@@ -96,6 +96,7 @@ def _template_values(draft: Draft) -> dict[str, Any]:
         "category": draft.category,
         "title": draft.title,
         "text": text,
+        "statement": statement_of(text, draft.title),
         "wordings": wordings,
         "keywords": keywords(text),
         "explanation": explanation,
@@ -108,6 +109,11 @@ def _template_values(draft: Draft) -> dict[str, Any]:
     }
 
 
+def statement_of(text: str, title: str) -> str:
+    """Returns the lesson, or "" if the title says all of it."""
+    return "" if text.rstrip(".。") == title else text
+
+
 def origin_line(mention: Mention) -> str:
     """Returns a line of Markdown that says who learned this, when, and in which commit."""
     spec = "" if mention.spec == "general" else mention.spec
@@ -117,7 +123,8 @@ def origin_line(mention: Mention) -> str:
         return f"Noted during {inline(work)}" if work else ""
     day = (mention.date or "")[:10]
     credit = _join_present(", ", mention.author, day, work)
-    return _join_present(" ", f"`{mention.commit[:10]}`", inline(mention.subject), f"({inline(credit)})")
+    subject = "" if mention.text in mention.subject else mention.subject
+    return _join_present(" ", f"`{mention.commit[:10]}`", inline(subject), f"({inline(credit)})")
 
 
 def _body(project: Project, draft: Draft, values: dict[str, Any]) -> str:
@@ -136,7 +143,7 @@ def _body(project: Project, draft: Draft, values: dict[str, Any]) -> str:
 
 
 def _basic_body(draft: Draft, values: dict[str, Any]) -> str:
-    paragraphs = [f"# {inline(draft.title)}", inline(values["text"])]
+    paragraphs = [f"# {inline(draft.title)}", inline(values["statement"])]
     paragraphs += map(inline, values["wordings"])
     paragraphs += map(prose, draft.sections.values())
     paragraphs.append(prose(values["explanation"]))

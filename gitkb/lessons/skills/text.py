@@ -21,6 +21,7 @@ from gitkb.store import frontmatter
 from gitkb.store.pages import Page
 from gitkb.store.project import Project
 from gitkb.store.templates import render_template
+from gitkb.text.formatters import shielded
 from gitkb.text.markdown import unescaped
 from gitkb.text.plain import shorten
 from gitkb.text.secrets import redact
@@ -86,7 +87,7 @@ def skill_file(name: str, candidate: Candidate, text: SkillText) -> str:
     members = " ".join(member_key(lesson.id) for lesson in candidate.lessons)
     metadata = {"category": candidate.category, MEMBERS_KEY: members}
     meta = {"name": name, "description": description, "metadata": metadata}
-    return frontmatter.render(meta, text.body.strip("\n") + "\n")
+    return frontmatter.render(meta, shielded(text.body))
 
 
 def _reason(mention: Mention) -> str:

@@ -1,17 +1,16 @@
 """Makes index documents of pages, pending lessons and wiki pages. Secrets are redacted here, once and for all."""
 
-import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from gitkb.lessons.model import Mention, category_of, occurrences_by_id
 from gitkb.lessons.pages.details import guess_details
 from gitkb.lessons.pages.drafts import title_of
 from gitkb.lessons.pages.evidence import find_anchors, path_like_words
-from gitkb.recall.indexing.prose import plain_line, plain_text
+from gitkb.recall.indexing.corrections import as_corrected
+from gitkb.recall.indexing.prose import plain_text
 from gitkb.recall.model import WIKI, Document, Entry, Origin
 from gitkb.store.pages import Page, PageSource, is_page, listed, read_page
 from gitkb.store.project import Project
-from gitkb.text.markdown import inline
 from gitkb.text.plain import printable, shorten
 from gitkb.text.secrets import redact
 
@@ -24,7 +23,7 @@ _MAX_SOURCE_PART = 60
 def page_document(page: Page, mentions: Sequence[Mention], more_anchors: Iterable[str] = ()) -> Document:
     """`mentions` are those of its lessons in history, which may know of repeats and of rebased commits."""
     body, opening = plain_text(page)
-    title, wordings = _as_corrected(page, body)
+    title, wordings = as_corrected(page)
     count_in_history = sum(len(occurrences) for occurrences in occurrences_by_id(mentions).values())
     phases_field = "should_detect_at" if page.type == "incident" else "phases"
     text = redact("\n".join(wordings) or opening)
@@ -46,7 +45,7 @@ def page_document(page: Page, mentions: Sequence[Mention], more_anchors: Iterabl
         origins=_origins(mentions) or _remembered_origins(page),
     )
     named = _named_paths(text if page.lessons else f"{entry.title} {body}")
-    # A project's own template may leave a wording out of the body.
+    # The body lacks its heading, and a project's own template may leave a wording out.
     unprinted = [redact(wording) for wording in wordings if wording not in body]
     return Document(entry, "\n".join([*unprinted, body]), named)
 
@@ -62,25 +61,6 @@ def _remembered_origins(page: Page) -> list[Origin]:
         if source.commit:
             origins.append(Origin(source.commit, subject="", date=source.date or "", reachable=False))
     return origins
-
-
-def _as_corrected(page: Page, body: str) -> tuple[str, list[str]]:
-    """Gives the title and the wordings. People correct a lesson where it stands in bold, not in the front matter."""
-    if not page.sources:
-        return page.title, []
-    flushed = page.wordings[0]
-    if flushed in body:
-        return page.title, page.wordings
-    bold = re.search(r"(?m)^\*\*(.+)\*\*$", page.body)
-    if not bold:
-        return page.title, page.wordings
-    corrected = plain_line(bold[1])
-    differs_only_in_markup = bold[1] == inline(flushed) or corrected == plain_line(flushed)
-    if differs_only_in_markup or corrected == page.title:
-        return page.title, page.wordings
-    has_own_title = page.title != title_of(flushed)
-    title = page.title if has_own_title else title_of(corrected)
-    return title, [corrected]
 
 
 def lesson_documents(project: Project, mentions: Sequence[Mention]) -> Iterator[Document]:

@@ -9,6 +9,7 @@ from typing import Any
 
 from gitkb.store.frontmatter.document import Document, FrontMatterError
 from gitkb.text.file_style import saved_like
+from gitkb.text.formatters import is_shielded, shielded, shielded_yaml
 from gitkb.text.plain import decode
 
 __all__ = ["Document", "FrontMatterError", "edit", "parse", "parse_leniently", "render"]
@@ -39,7 +40,10 @@ def render(meta: Mapping[str, Any], body: str) -> str:
     """Gives the same bytes on every machine. Keys set to None are left out."""
     from gitkb.store.frontmatter import handlers
 
-    return handlers.write(meta, body)
+    text = handlers.write(meta, body)
+    if is_shielded(body):
+        return shielded_yaml(text.removesuffix(body)) + body
+    return text
 
 
 def edit(original: bytes, changes: Mapping[str, Any], body: str | None = None) -> bytes:
@@ -50,9 +54,12 @@ def edit(original: bytes, changes: Mapping[str, Any], body: str | None = None) -
     document = parse(text)
     if body is None:
         body = document.body
+    elif is_shielded(document.body):
+        body = "\n" + shielded(body)
     if document.meta is None:
         return saved_like(original, render(changes, body))
     header = text.removesuffix(document.body)
-    edited = with_changes(header, document.key_lines, changes) + body
+    header = with_changes(header, document.key_lines, changes)
+    edited = (shielded_yaml(header) if is_shielded(body) else header) + body
     parse(edited)  # Refuses an edit that would leave the file unreadable.
     return saved_like(original, edited)

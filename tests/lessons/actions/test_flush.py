@@ -135,7 +135,7 @@ def test_a_broken_template_falls_back_with_a_warning(repo, template):
     repo.write(".gitkb/templates/pattern.md", template)
     repo.learn(A)
     assert "using the built-in template" in repo.gitkb("flush").stderr
-    assert "## Pattern Summary" in repo.page_text()
+    assert "## Metadata" in repo.page_text()
 
 
 def test_a_missing_template_falls_back_with_a_warning(repo):
