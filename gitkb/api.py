@@ -100,13 +100,23 @@ class KnowledgeBase:
         name: str | None = None,
         paths: Names = (),
         answers: Mapping[str, str] | None = None,
+        from_commit: str | None = None,
     ) -> exports.Added:
         """Writes and commits one page. `answers` holds its sections and metadata, by their names in the template."""
         from gitkb.lessons.actions.add import add_page
 
         with self._opened() as project:
             anchors = self._relative(project, paths)
-            return add_page(project, type, text, category=category, name=name, answers=answers, paths=anchors)
+            return add_page(
+                project,
+                type,
+                text,
+                category=category,
+                name=name,
+                answers=answers,
+                paths=anchors,
+                from_commit=from_commit,
+            )
 
     def mine(
         self,
@@ -116,13 +126,21 @@ class KnowledgeBase:
         limit: int | None = None,
         accept_rest: bool = False,
         skip_settled: bool = False,
+        paths: Names = (),
     ) -> exports.Mined:
         """Proposes lessons from untagged history, best first. Only `decisions` or `accept_rest` write anything."""
         from gitkb.lessons.mining.deciding import mine
 
         with self._opened() as project:
-            given = _decisions(decisions)
-            return mine(project, given, since=since, limit=limit, accept_rest=accept_rest, skip_settled=skip_settled)
+            return mine(
+                project,
+                _decisions(decisions),
+                since=since,
+                limit=limit,
+                accept_rest=accept_rest,
+                skip_settled=skip_settled,
+                paths=self._relative(project, paths),
+            )
 
     def recover(self, ids: Names = (), *, apply: bool = False) -> exports.Recovered:
         """Finds the lessons that only the reflog or the journal still holds. `apply` commits them again."""

@@ -24,18 +24,28 @@ _CHOICES = ("Accept", "Edit", "Discard", "Skip", "Quit")
 
 
 def add_decision_flags(parser: ArgumentParser) -> None:
-    for flag, does in (("accept", "write its page"), ("discard", "retire it"), ("edit", "write its page from --text")):
-        parser.add_argument(f"--{flag}", action="append", default=[], metavar="ID", help=f"{does}; repeatable")
+    for flag, does in (("accept", "write their pages"), ("discard", "retire them")):
+        parser.add_argument(f"--{flag}", action="append", default=[], metavar="ID,...", help=f"{does}; repeatable")
+    parser.add_argument(
+        "--edit", action="append", default=[], metavar="ID", help="write its page from --text; repeatable"
+    )
     parser.add_argument("--text", action="append", default=[], metavar="T", help="the new wording, one for each --edit")
 
 
 def given_decisions(args: Namespace, command: str) -> list[Decision]:
     if len(args.edit) != len(args.text):
         raise GitkbError("each --edit needs one --text", f"run: gitkb {command} --edit ID --text 'the new wording'")
-    accepted = [Decision(id_, "accept") for id_ in args.accept]
+    accepted = [Decision(id_, "accept") for id_ in _split_ids(args.accept)]
     edited = [Decision(id_, "edit", text) for id_, text in zip(args.edit, args.text, strict=True)]
-    discarded = [Decision(id_, "discard") for id_ in args.discard]
+    discarded = [Decision(id_, "discard") for id_ in _split_ids(args.discard)]
     return accepted + edited + discarded
+
+
+def _split_ids(values: Sequence[str]) -> list[str]:
+    ids = []
+    for value in values:
+        ids += value.replace(",", " ").split() or [value]  # An empty value is refused by name later.
+    return ids
 
 
 def ask_about_each(
@@ -47,16 +57,31 @@ def ask_about_each(
     command: str,
     save: Callable[[Sequence[Decision]], Reviewed | None],
 ) -> None:
+    ask_and_save(project, _ask_one_by_one(project, cards, total, out), out, command=command, save=save)
+
+
+def _ask_one_by_one(
+    project: Project, cards: Iterable[tuple[Lesson, Card]], total: int, out: Output
+) -> Iterator[Decision]:
+    for position, (lesson, card) in enumerate(cards, 1):
+        show_card(card, position, total)
+        yield from ask_about(project, lesson, out)
+
+
+def ask_and_save(
+    project: Project,
+    asking: Iterator[Decision],
+    out: Output,
+    *,
+    command: str,
+    save: Callable[[Sequence[Decision]], Reviewed | None],
+) -> None:
     """Saves the decisions made so far, however the asking ends."""
     refuse_unfinished_operation(project.repo, command)
     decisions: list[Decision] = []
     try:
-        for position, (lesson, card) in enumerate(cards, 1):
-            show_card(card, position, total)
-            decision = _ask_about(project, lesson, out)
-            if decision:
-                decisions.append(decision)
-    except _Quit:
+        decisions.extend(asking)
+    except Quit:
         pass
     finally:
         try:
@@ -66,12 +91,12 @@ def ask_about_each(
             raise
 
 
-class _Quit(Exception):
+class Quit(Exception):
     pass
 
 
-def _ask_about(project: Project, lesson: Lesson, out: Output) -> Decision | None:
-    """Asks until the answer is one that can be carried out, and gives None for Skip."""
+def ask_about(project: Project, lesson: Lesson, out: Output) -> list[Decision]:
+    """Asks until the answer is one that can be carried out, and gives no decision for Skip."""
     wording = f"[{lesson.type.upper()}] {lesson.text}"
     while True:
         try:
@@ -87,11 +112,11 @@ def _ask_about(project: Project, lesson: Lesson, out: Output) -> Decision | None
                 case "Discard":
                     decision = Decision(lesson.id, "discard")
                 case "Skip":
-                    return None
+                    return []
                 case _:
-                    raise _Quit
+                    raise Quit
             check_decision(project, decision)
-            return decision
+            return [decision]
         except GitkbError as error:
             out.fail(error)
 

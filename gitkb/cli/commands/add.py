@@ -8,7 +8,7 @@ from gitkb.api import CommandBase
 from gitkb.cli import prompts
 from gitkb.cli.output import Line, Output
 from gitkb.errors import GitkbError
-from gitkb.lessons.actions.add import DETAILS, Added, checked_name, sorted_answers
+from gitkb.lessons.actions.add import DETAILS, Added, checked_commit, checked_name, sorted_answers
 from gitkb.lessons.categories import guess_category
 from gitkb.lessons.model import Mention
 from gitkb.lessons.pages.details import guess_details
@@ -45,6 +45,12 @@ _QUESTIONS = (
 def configure(parser: ArgumentParser) -> None:
     parser.add_argument("type", nargs="?", metavar="TYPE", help=", ".join(TYPES))
     parser.add_argument("text", nargs="*", metavar="TEXT", help="the lesson, in a sentence")
+    parser.add_argument(
+        "--from",
+        dest="from_commit",
+        metavar="COMMIT",
+        help="the commit that taught it: gives its explanation, files and fix",
+    )
     parser.add_argument("--category", metavar="C", help="default: guessed from the text")
     parser.add_argument("--name", metavar="N", help="the end of the file's name (default: from the text)")
     parser.add_argument("--path", action="append", default=[], help="a file that it is about; repeatable")
@@ -81,7 +87,10 @@ def run(args: Namespace, out: Output) -> int:
         if kind:
             checked_type(kind)
         raise GitkbError("a page needs a type and a text", hint=f"run: gitkb add {'|'.join(TYPES)} 'what you learned'")
-    out.show(base.add(kind, text, category=category, name=args.name, paths=args.path, answers=answers), render)
+    added = base.add(
+        kind, text, category=category, name=args.name, paths=args.path, answers=answers, from_commit=args.from_commit
+    )
+    out.show(added, render)
     return 0
 
 
@@ -89,6 +98,8 @@ def _refuse_before_asking(project: Project, args: Namespace) -> None:
     """Refuses what `add` would refuse anyway, before anybody types an answer."""
     if args.name is not None:
         checked_name(args.name)
+    if args.from_commit is not None:
+        checked_commit(project, args.from_commit)
     for path in args.path:
         project.relative(path)
     refuse_unfinished_operation(project.repo, "add a page")

@@ -1,7 +1,7 @@
 """Propose lessons from history that has no tags, best first. Only a decision writes anything.
 
-It reads reverts that give a reason, commits with a 'Fixes: <hash>' trailer, and lines
-such as 'Constraint:', 'Rejected:', 'Directive:', 'Warn:' and 'learned(scope):'."""
+It reads fixes that tell the cause or the harm, reverts that give a reason, commits with a 'Fixes: <hash>'
+trailer, and lines such as 'Constraint:', 'Rejected:', 'Directive:', 'Warn:' and 'learned(scope):'."""
 
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator, Sequence
@@ -9,8 +9,16 @@ from dataclasses import asdict
 from functools import partial
 
 from gitkb.api import CommandBase
+from gitkb.cli.batches import BATCH_SIZE, ask_in_batches
 from gitkb.cli.cards import Card, card_lines
-from gitkb.cli.decisions import add_decision_flags, ask_about_each, given_decisions, lesson_card, render_reviewed
+from gitkb.cli.decisions import (
+    add_decision_flags,
+    ask_about_each,
+    ask_and_save,
+    given_decisions,
+    lesson_card,
+    render_reviewed,
+)
 from gitkb.cli.output import Line, Output
 from gitkb.cli.parser import positive
 from gitkb.lessons.actions.review import Decision, Reviewed, with_similar_pages
@@ -23,6 +31,7 @@ _LISTED_BY_DEFAULT = 25
 
 
 def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("paths", nargs="*", metavar="PATH", help="only commits that changed these files or folders")
     parser.add_argument("--since", metavar="WHEN", help="only commits after a date, '6 months ago' or a revision")
     parser.add_argument("--limit", type=positive, metavar="N", help="only the best N")
     add_decision_flags(parser)
@@ -32,23 +41,32 @@ def configure(parser: ArgumentParser) -> None:
 def run(args: Namespace, out: Output) -> int:
     base = CommandBase(out)
     decisions = given_decisions(args, "mine")
-    mined = base.mine(decisions, since=args.since, limit=args.limit, accept_rest=args.yes)
+    mined = base.mine(decisions, since=args.since, limit=args.limit, accept_rest=args.yes, paths=args.paths)
     if mined.reviewed:
         out.show({"lessons": mined.lessons, **asdict(mined.reviewed)}, lambda _: render_reviewed(mined.reviewed))
     elif mined.lessons and out.interactive:
-        cards = _cards(base.project, mined, mined.lessons)
-        save = partial(_save, base, args.since)
-        ask_about_each(base.project, cards, len(mined.lessons), out, command="mine", save=save)
+        _ask(base, args, mined, out)
     else:
         listed = mined.lessons[: args.limit or _LISTED_BY_DEFAULT]
         out.show({"lessons": mined.lessons}, lambda _: _listing(base.project, mined, listed))
     return 0
 
 
-def _save(base: CommandBase, since: str | None, decisions: Sequence[Decision]) -> Reviewed | None:
+def _ask(base: CommandBase, args: Namespace, mined: Mined, out: Output) -> None:
+    cards = _cards(base.project, mined, mined.lessons)
+    save = partial(_save, base, args)
+    if len(mined.lessons) > BATCH_SIZE:
+        ask_and_save(
+            base.project, ask_in_batches(base.project, mined.lessons, cards, out), out, command="mine", save=save
+        )
+    else:
+        ask_about_each(base.project, cards, len(mined.lessons), out, command="mine", save=save)
+
+
+def _save(base: CommandBase, args: Namespace, decisions: Sequence[Decision]) -> Reviewed | None:
     if not decisions:
         return None
-    return base.mine(decisions, since=since, skip_settled=True).reviewed
+    return base.mine(decisions, since=args.since, skip_settled=True, paths=args.paths).reviewed
 
 
 def _cards(project: Project, mined: Mined, lessons: Sequence[Lesson]) -> Iterator[tuple[Lesson, Card]]:
@@ -67,4 +85,5 @@ def _listing(project: Project, mined: Mined, listed: Sequence[Lesson]) -> Iterat
         yield from card_lines(card)
     shown = f", the best {len(listed):,} shown; --limit sets how many" if len(listed) < mined.total else ""
     yield f"{counted(mined.total, 'proposal')}{shown}."
-    yield "Decide with: gitkb mine --accept ID, --discard ID, --edit ID --text T, or --yes to accept all"
+    yield "Decide on some with --accept ID,ID, --discard ID,ID or --edit ID --text T."
+    yield "Accept the rest with --yes, or only the best with --yes --limit N."

@@ -9,15 +9,19 @@ from datetime import datetime
 from itertools import chain, count
 
 from gitkb.errors import GitkbError
+from gitkb.git.history import MAX_MESSAGE_BYTES, Commit, read_commits
 from gitkb.lessons.actions.discard import refuse_discarded
 from gitkb.lessons.actions.refresh import refresh_buffer
 from gitkb.lessons.model import Mention
 from gitkb.lessons.pages.drafts import Draft, draft_pages
+from gitkb.lessons.pages.evidence import MAX_ANCHORS
 from gitkb.lessons.pages.rendering import SECTIONS, name_of, render_page
 from gitkb.lessons.state.catalog import page_digests, pages_holding
 from gitkb.lessons.state.pending import pending
+from gitkb.lessons.syntax.message import spec_of, subject_and_explanation
 from gitkb.lessons.syntax.tags import read_source, read_tag
 from gitkb.lessons.syntax.wording import checked_text, checked_type, refuse_secret, refuse_unknown_category
+from gitkb.store.files import size_label
 from gitkb.store.pages import PHASES, SEVERITIES, stem_of
 from gitkb.store.project import Project
 from gitkb.store.transaction import transaction
@@ -52,6 +56,7 @@ def add_page(
     name: str | None = None,
     answers: Mapping[str, str] | None = None,
     paths: Sequence[str] = (),
+    from_commit: str | None = None,
 ) -> Added:
     """`answers` holds sections and metadata, by their names in the template. Whatever is not given is guessed."""
     kind = checked_type(kind)
@@ -66,9 +71,15 @@ def add_page(
     refuse_unknown_category(category, project.config)
     details, sections = sorted_answers(kind, answers or {})
     name = None if name is None else checked_name(name)
+    said = Mention(lesson_id(kind, text), kind, text, category)
+    if from_commit is not None:
+        said = _learned_in(checked_commit(project, from_commit), said)
     with transaction(project.repo, "add a page") as changes:
-        draft = _draft(project, Mention(lesson_id(kind, text), kind, text, category))
+        draft = _draft(project, said)
         anchors = list(dict.fromkeys([*paths, *draft.paths]))
+        if said.commit and not anchors:
+            reason = f"it changed none or over {MAX_ANCHORS}, or this clone lacks its parent"
+            project.reporter.warn(f"commit {said.commit[:7]} gives the lesson no files: {reason}; --path names some")
         draft = draft._replace(details={**draft.details, **details}, sections=sections, paths=anchors)
         prefix = f"{kind}-{draft.category}-"
         name = name or name_of(draft) or draft.mentions[0].id
@@ -79,6 +90,31 @@ def add_page(
     return Added([path], commit)
 
 
+def checked_commit(project: Project, revision: str) -> Commit:
+    commit_hash = project.repo.resolve(revision)
+    if not commit_hash:
+        raise GitkbError(f"'{revision[:60]}' does not name one commit", "give a hash from 'git log', a tag or HEAD~1")
+    (commit,) = read_commits(project.repo, [commit_hash], options=["--no-walk"])
+    if commit.oversized:
+        raise GitkbError(f"the message of {commit.hash[:7]} is over the limit of {size_label(MAX_MESSAGE_BYTES)}")
+    return commit
+
+
+def _learned_in(commit: Commit, said: Mention) -> Mention:
+    """Gives the mention that a tag in this commit's message would have made."""
+    author = one_line(commit.author)[:200]
+    subject, explanation = subject_and_explanation(commit.message)
+    return said._replace(
+        commit=commit.hash,
+        author=author,
+        role=author,
+        date=commit.date,
+        spec=spec_of(subject),
+        subject=subject,
+        explanation=explanation,
+    )
+
+
 def _draft(project: Project, said: Mention) -> Draft:
     """If the lesson is pending already, its commits are the page's evidence."""
     refuse_discarded(project, said.id)
@@ -86,7 +122,10 @@ def _draft(project: Project, said: Mention) -> Draft:
         project.reporter.warn(f"{path} holds the same lesson; 'gitkb fold' joins two pages")
     author = one_line(project.repo.setting("user.name") or "") or None
     now = datetime.now().astimezone().isoformat(timespec="seconds")
-    mentions = pending(project).get(said.id) or [said._replace(author=author, date=now)]
+    mentions = pending(project).get(said.id, [])
+    if said.commit:
+        mentions = [said, *(mention for mention in mentions if mention.commit != said.commit)]
+    mentions = mentions or [said._replace(author=author, date=now)]
     (draft,) = draft_pages(project, [[m._replace(category=said.category or m.category) for m in mentions]])
     return draft
 

@@ -1,5 +1,6 @@
 """Proposes lessons from untagged history, and turns decisions on them into pages or discards."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -29,11 +30,14 @@ def mine(
     limit: int | None = None,
     accept_rest: bool = False,
     skip_settled: bool = False,
+    paths: Sequence[str] = (),
 ) -> Mined:
     """Makes one commit of any decisions. They may name any proposal; the rest are those within the limit."""
     if limit is not None and limit < 1:
         raise GitkbError(f"the limit must be above 0, not {limit}")
-    proposals = find_proposals(project, since)
+    proposals = find_proposals(project, since, paths)
+    if not proposals:
+        _warn_of_missing(project, paths)
     ids = list(proposals)[:limit]
     reviewed = None
     if decisions or accept_rest:
@@ -43,6 +47,12 @@ def mine(
     lessons = [as_lesson(proposals[id_], project.config.categories) for id_ in ids]
     subjects = {id_: redact(proposals[id_][0].subject) for id_ in ids}
     return Mined(lessons, len(proposals), subjects, reviewed)
+
+
+def _warn_of_missing(project: Project, paths: Sequence[str]) -> None:
+    for path in paths:
+        if not os.path.lexists(project.root / path):
+            project.reporter.warn(f"there is no file or folder {path}")
 
 
 def _decide(

@@ -3,9 +3,9 @@
 import re
 
 from gitkb.lessons.mining.messages import Clue, as_explanation, headed, lead_of, prose_of, words_of
+from gitkb.lessons.mining.signs import is_chore, signs_in
 from gitkb.lessons.syntax.paragraphs import Message, unwrapped
 
-_EXPLAINED, _UNEXPLAINED = 3, 1
 _FIXES = re.compile(
     r"(?i)\s{0,8}fixes:\s{0,8}(?:#\d{1,9},? ){0,8}(?:commit |`|https?://\S{1,200}/commit/)?"
     r"([0-9a-f]{7,64})(?![\w/-]|\.\w|#\d)"
@@ -14,11 +14,11 @@ _FIXES = re.compile(
 
 def fix_clue(message: Message) -> Clue | None:
     trailers = [found for lines in message.paragraphs for line in lines if (found := _FIXES.match(line))]
-    if not trailers:
+    if not trailers or is_chore(message.subject):
         return None
     prose = prose_of(message)
     cause = lead_of(next((text for text in map(unwrapped, prose) if len(words_of(text)) > 1), ""))
     text = headed(message.subject, cause)
     explanation = as_explanation([*prose, *([trailer.string.strip()] for trailer in trailers)], beside=text)
     culprits = [trailer[1] for trailer in trailers]
-    return Clue("incident", text, _EXPLAINED if cause else _UNEXPLAINED, explanation, culprits=culprits)
+    return Clue("incident", text, signs_in(cause).points, explanation, culprits=culprits)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from gitkb.lessons.syntax.paragraphs import Message, unwrapped
@@ -23,7 +24,7 @@ _BOOKKEEPING = re.compile(
     r"|\(cherry[ -]picked from|\[ ?upstream commit|see merge request |\W{0,3}generated with "
 )
 _BACKPORTED = re.compile(r"(?i)commit [0-9a-f]{7,64} upstream")
-_SENTENCE_END = re.compile(r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)[.!?](?= |$)|[。！？]")
+_SENTENCE_END = re.compile(r"[.!?](?<!\be\.g.)(?<!\bi\.e.)(?<!\bvs.)(?= |$)|[。！？]")
 _POINTERS = re.compile(
     r"https?://\S+|\S*[#!]\d+|\b[0-9a-f]{7,64}\b|\b[A-Z]{2,10}-\d+\b|(?<!\w)@[\w-]+|(?<=requested )by \S+"
     r"|\[(?:skip ci|ci skip|no ci)\]"
@@ -41,6 +42,8 @@ class Clue(NamedTuple):
     scope: str | None = None
     culprits: Sequence[str] = ()
     """The commits at fault, as the author spelled them."""
+    needs_code: bool = False
+    """Whether it counts only if its commit changed code."""
 
 
 def prose_of(message: Message) -> list[list[str]]:
@@ -75,12 +78,23 @@ def lead_of(text: str) -> str:
     return text[: ends[-1]] if ends else shorten(text, _MAX_LEAD_LENGTH)
 
 
+def sentences_of(text: str) -> list[str]:
+    ends = [end.end() for end in _SENTENCE_END.finditer(text)]
+    sentences = (text[start:end].strip() for start, end in pairwise([0, *ends, len(text)]))
+    return list(filter(None, sentences))
+
+
 def headed(subject: str, lead: str) -> str:
     """The subject, then the lead. `fix(orders):` says nothing that the lesson's source does not; `net: tcp:` does."""
     prefix = _PREFIX.match(subject)
     headline = subject[prefix.end() :] if prefix and prefix["feature"].lower() in CONVENTIONAL_TYPES else subject
-    headline = re.sub("^[a-z]+(?: |$)", lambda word: word[0].capitalize(), headline)
+    headline = capitalised(headline)
     return f"{headline.rstrip('.。')}. {lead}" if headline and lead else headline or lead
+
+
+def capitalised(text: str) -> str:
+    """Leaves a first word alone if it may be a name in the code."""
+    return re.sub("^[a-z]+(?: |$)", lambda word: word[0].capitalize(), text)
 
 
 def words_of(text: str) -> list[str]:

@@ -6,18 +6,18 @@ from typing import NamedTuple
 from gitkb.git.command import line_joined
 from gitkb.git.history import Commit, read_commits
 from gitkb.git.memo import once_per_state
-from gitkb.lessons.mining.fixes import fix_clue
+from gitkb.lessons.mining.clues import CLUE_WORDS, clues_in
+from gitkb.lessons.mining.files import is_code, is_within, names_at_head, with_earlier_names
 from gitkb.lessons.mining.messages import Clue
-from gitkb.lessons.mining.reasons import SAYS_HARM, SAYS_WHY
-from gitkb.lessons.mining.records import KINDS, record_clues
-from gitkb.lessons.mining.reverts import revert_clue
+from gitkb.lessons.mining.ranking import Ranking
 from gitkb.lessons.mining.since import Since, read_since
 from gitkb.lessons.model import Mention, Occurrences
+from gitkb.lessons.pages.evidence import MAX_ANCHORS, files_by_commit
+from gitkb.lessons.state.catalog import load_pages
 from gitkb.lessons.state.history import read_commit
 from gitkb.lessons.state.pending import report_shallow, unsettled
 from gitkb.lessons.syntax.message import MAX_EXPLANATION_LENGTH, spec_of
-from gitkb.lessons.syntax.paragraphs import Message, read_messages
-from gitkb.lessons.syntax.reverts import is_revert, read_revert
+from gitkb.lessons.syntax.reverts import read_revert
 from gitkb.lessons.syntax.tags import MAX_LESSON_LENGTH
 from gitkb.store.config import TYPES
 from gitkb.store.project import Project
@@ -27,44 +27,67 @@ from gitkb.text.secrets import find_secret
 
 _SHORT_HASH = 7
 _MOST_FOR_REPEATS = 3
-_FOR_A_REVERTED_COMMIT = -5
 
 
 class _Found(NamedTuple):
-    time: int
+    commit: Commit
     mention: Mention
     clue: Clue
 
 
-def find_proposals(project: Project, since: str | None = None) -> dict[str, Occurrences]:
-    """By id, best first. Those that a page or a discard file names are left out."""
+def find_proposals(project: Project, since: str | None = None, paths: Sequence[str] = ()) -> dict[str, Occurrences]:
+    """Gives them by id, best first, without those that a page or a discard file names."""
     start = Since() if since is None else read_since(project.repo, since)
     report_shallow(project)
     found: list[_Found] = []
     reverted: set[str] = set()
     for commit in _promising_commits(project, start):
-        for message in read_messages(commit.message):
-            found += _proposed_by(project, commit, message)
-        targets = read_revert(commit.message).targets
-        reverted.update(target.commit[:_SHORT_HASH] for target in targets if target.commit)
+        found += _proposed_by(project, commit)
+        if "revert" in commit.message.lower():
+            targets = read_revert(commit.message).targets
+            reverted.update(target.commit[:_SHORT_HASH] for target in targets if target.commit)
     known = _known_commits(project, {culprit for each in found for culprit in each.clue.culprits})
-    found = [each for each in found if _names_a_commit(each.clue, known)]
-    found.sort(key=lambda each: (each.time, each.mention.commit))
-    proposals = _without_secrets(project, unsettled(project, (each.mention for each in found)))
-    merits = {each.mention.id: (_merit(each, known, reverted), each.time) for each in found}
+    changed = files_by_commit(project, [each.mention for each in found])
+    ranking = Ranking(changed.values(), known, names_at_head(project.repo))
+    wanted = with_earlier_names(project.repo, paths)
+    told = _commits_with_a_page(project)
 
-    def rank(id_: str) -> tuple[int, int]:
-        merit, time = merits[id_]
-        return -merit - min(len(proposals[id_]) - 1, _MOST_FOR_REPEATS), -time
+    found.sort(key=lambda each: (each.commit.time, each.commit.hash))
+    mentions = []
+    merits = {}
+    for commit, mention, clue in found:
+        files = changed.get(commit.hash, [])
+        if clue.needs_code and commit.hash in told:
+            continue
+        if _names_a_commit(clue, known) and _bears_on(clue, files, wanted):
+            mentions.append(mention)
+            points = ranking.points(clue, files, was_reverted=commit.hash[:_SHORT_HASH] in reverted)
+            merits[mention.id] = (points, commit.time)
+    proposals = _without_secrets(project, unsettled(project, mentions))
+
+    def rank(id_: str) -> tuple[float, int]:
+        points, time = merits[id_]
+        return -points - min(len(proposals[id_]) - 1, _MOST_FOR_REPEATS), -time
 
     return {id_: proposals[id_] for id_ in sorted(proposals, key=rank)}
+
+
+def _commits_with_a_page(project: Project) -> set[str | None]:
+    return {source.commit for page in load_pages(project) for source in page.sources}
+
+
+def _bears_on(clue: Clue, files: Sequence[str], wanted: Sequence[str]) -> bool:
+    """Tells whether the files that its commit changed bear the clue out, and are among those wanted."""
+    if clue.needs_code and (len(files) > MAX_ANCHORS or not any(map(is_code, files))):
+        return False
+    return not wanted or any(is_within(file, path) for file in files for path in wanted)
 
 
 def _promising_commits(project: Project, since: Since) -> Iterator[Commit]:
     if not project.repo.head:
         return
     revisions = [project.repo.head, *([f"^{since.commit}"] if since.commit else [])]
-    commits = read_commits(project.repo, revisions, mentioning=["revert", "fixes:", *KINDS])
+    commits = read_commits(project.repo, revisions, mentioning=CLUE_WORDS)
     for commit in project.reporter.track(commits, "Reading history"):
         if commit.time < since.time:
             continue
@@ -74,14 +97,13 @@ def _promising_commits(project: Project, since: Since) -> Iterator[Commit]:
             yield commit
 
 
-def _proposed_by(project: Project, commit: Commit, message: Message) -> Iterator[_Found]:
-    story = revert_clue(message) if is_revert(message) else fix_clue(message)
-    clues = [story] if story and not _is_tagged(project, commit) else []
-    clues += record_clues(message, project.config.trailers)
-    author = one_line(commit.author)[:200]
-    for clue in clues:
+def _proposed_by(project: Project, commit: Commit) -> Iterator[_Found]:
+    for message, clue in clues_in(commit.message, project.config.trailers):
+        if clue.type == "incident" and _is_tagged(project, commit):
+            continue
         text = shorten(clue.text, MAX_LESSON_LENGTH)
         if lesson_key(text):
+            author = one_line(commit.author)[:200]
             mention = Mention(
                 id=lesson_id(clue.type, text),
                 type=clue.type,
@@ -94,7 +116,7 @@ def _proposed_by(project: Project, commit: Commit, message: Message) -> Iterator
                 subject=message.subject,
                 explanation=shorten(clue.explanation, MAX_EXPLANATION_LENGTH),
             )
-            yield _Found(commit.time, mention, clue)
+            yield _Found(commit, mention, clue)
 
 
 @once_per_state
@@ -117,17 +139,6 @@ def _known_commits(project: Project, names: Collection[str]) -> set[str]:
 def _names_a_commit(clue: Clue, known: Collection[str]) -> bool:
     """A rebase leaves a hash dangling, so one that looks right will do. A ticket, 1234567 or DE12345, will not."""
     return not clue.culprits or any(name in known or (name.islower() and not name.isalpha()) for name in clue.culprits)
-
-
-def _merit(found: _Found, known: Collection[str], reverted: Collection[str]) -> int:
-    text = found.mention.text.lower()
-    signs: Sequence[object] = (
-        SAYS_WHY.search(text),
-        SAYS_HARM.search(text),
-        any(name in known for name in found.clue.culprits),
-    )
-    was_reverted = (found.mention.commit or "")[:_SHORT_HASH] in reverted
-    return found.clue.weight + sum(map(bool, signs)) + (_FOR_A_REVERTED_COMMIT if was_reverted else 0)
 
 
 def _without_secrets(project: Project, proposals: dict[str, Occurrences]) -> dict[str, Occurrences]:

@@ -6,10 +6,8 @@ from collections.abc import Iterable
 from gitkb.lessons.mining.messages import words_of
 from gitkb.text.tokens import STOP_WORDS
 
-SAYS_WHY = re.compile(
-    r"\b(?:because|since|caus(?:e[sd]?|ing)|due to|so that|otherwise|leads? to|when)\b|ため|ので|原因"
-)
-SAYS_HARM = re.compile(
+# One such word is a reason by itself.
+_SAYS_HARM = re.compile(
     r"\b(?:data loss|corrupt|leak|outage|crash|deadlock|race\b|regress|vulnerab|secur|overflow|panic|hangs?\b|flak[ey]"
     r"|production)|障害|破損|漏洩|脆弱|クラッシュ"
 )
@@ -37,7 +35,7 @@ def reason_among(paragraphs: Iterable[str], what: str) -> str:
             return reason.removeprefix("- ")
     for text, label in labels:
         reason = re.sub("^which ", "it ", _CONNECTIVE.sub("", text))
-        if not label and _tells(reason, what) and (len(words_of(reason)) > 1 or SAYS_HARM.search(reason.lower())):
+        if not label and _tells(reason, what) and (len(words_of(reason)) > 1 or _SAYS_HARM.search(reason.lower())):
             return reason
     return ""
 

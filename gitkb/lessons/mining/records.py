@@ -15,13 +15,13 @@ class _Kind(NamedTuple):
     prefix: str = ""  # Without it, a rejected alternative would read as advice.
 
 
-_ADVICE = _Kind("pattern", 5)
-_BOUND = _Kind("reference", 3)
-_ALTERNATIVE = _Kind("reference", 3, "Rejected: ")
+_ADVICE = _Kind("pattern", 9)
+_BOUND = _Kind("reference", 7)
+_ALTERNATIVE = _Kind("reference", 7, "Rejected: ")
 KINDS = {
     "directive": _ADVICE,
     "warn": _ADVICE,
-    "learned": _Kind("reference", 5),
+    "learned": _Kind("reference", 9),
     "constraint": _BOUND,
     "limit": _BOUND,
     "rejected": _ALTERNATIVE,

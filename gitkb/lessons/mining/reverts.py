@@ -4,10 +4,11 @@ import re
 
 from gitkb.lessons.mining.messages import Clue, as_explanation, headed, lead_of, prose_of
 from gitkb.lessons.mining.reasons import reason_among
+from gitkb.lessons.mining.signs import signs_in
 from gitkb.lessons.syntax.paragraphs import Message, unwrapped, without_pull_number
 from gitkb.lessons.syntax.reverts import holds_a_squashed_revert, read_revert_subject, without_formulas
 
-_WEIGHT = 5
+_WEIGHT = 1
 _UNFILLED = re.compile(
     r"(?i)<insert reasoning here>|^\W{0,8}say why we are reverting.*|^(?:\* )?revert \".*\"(?: \(#\d+\))?$"
 )
@@ -28,7 +29,7 @@ def revert_clue(message: Message) -> Clue | None:
         return None
     what = without_pull_number(subject.what)
     text = f'Reverted "{what}": {reason}' if what else headed(message.subject, reason)
-    return Clue("incident", text, _WEIGHT, as_explanation(prose, beside=text))
+    return Clue("incident", text, _WEIGHT + signs_in(reason).points, as_explanation(prose, beside=text))
 
 
 def _own_words(text: str) -> str:

@@ -15,7 +15,7 @@ _PATH_LIKE = r"(?<![A-Za-z0-9_./-])[A-Za-z0-9_./-]{3,200}|(?<=`)[^`\s]{3,200}(?=
 
 def find_anchors(project: Project, mentions: Sequence[Mention]) -> dict[Mention, list[str]]:
     """Lists the paths that each mention's text names, then those that its commit changed."""
-    changed_by_commit = _changed_by_commit(project, mentions)
+    changed_by_commit = files_by_commit(project, mentions)
     words_by_mention = {mention: _words_that_may_be_paths(mention) for mention in mentions}
     object_names: set[str] = set()
     for mention, words in words_by_mention.items():
@@ -45,7 +45,8 @@ def path_like_words(text: str) -> list[str]:
     return paths
 
 
-def _changed_by_commit(project: Project, mentions: Sequence[Mention]) -> dict[str, list[str]]:
+def files_by_commit(project: Project, mentions: Sequence[Mention]) -> dict[str, list[str]]:
+    """Lists the paths that the commit of each mention changed."""
     commits = {mention.commit for mention in mentions if mention.commit} - project.repo.shallow_cut()
     changed: dict[str, list[str]] = {}
     try:

@@ -74,6 +74,13 @@ def parse_message(
     return Parsed(fitting, len(mentions) - len(fitting), unread)
 
 
+def subject_and_explanation(message: str) -> tuple[str, str]:
+    """Gives what a lesson in this message would have around it, whether or not it holds one."""
+    lines = unix_lines(message).lstrip("\ufeff").strip("\n").split("\n")
+    whole = _Message(lines, {kind: kind for kind in TYPES}, has_subject=True)
+    return whole.subject(), whole.explanation()
+
+
 def split_squash(message: str) -> list[list[str]]:
     """Gives the lines of each message that a squash joined, so that a lesson keeps its own subject and source."""
     lines = unix_lines(message).lstrip("\ufeff").strip("\n").split("\n")
@@ -155,8 +162,8 @@ class _Message:
     def mentions(self, author: str) -> Iterator[Mention]:
         if not self._lessons:
             return
-        subject = self._subject()
-        explanation = self._explanation()
+        subject = self.subject()
+        explanation = self.explanation()
         default_source = {"spec": spec_of(subject), "role": one_line(author)}
         for lesson in sorted(self._lessons, key=lambda lesson: lesson.lines.start):
             text, stated_source = read_source(self._text_of(lesson))
@@ -278,7 +285,7 @@ class _Message:
             return "", ""
         return trailer[1].lower(), trailer[2]
 
-    def _subject(self) -> str:
+    def subject(self) -> str:
         if self._body_start == 0:
             return ""
         return one_line(self._lines[0].removeprefix("* "))[:_MAX_SUBJECT_LENGTH]
@@ -327,7 +334,7 @@ class _Message:
     def _lesson_lines(self) -> set[int]:
         return set(chain.from_iterable(lesson.lines for lesson in self._lessons))
 
-    def _explanation(self) -> str:
+    def explanation(self) -> str:
         """Gives the body without its lessons, trailers and boilerplate."""
         left_out = self._lesson_lines() | self._trailer_lines
         for lesson in self._lessons:

@@ -138,3 +138,31 @@ def test_a_bad_flag_is_refused_before_any_question(repo, flag):
     terminal = repo.terminal("add", "pattern", *flag)
     assert terminal.expect(["error: ", "What pattern"]) == 0
     terminal.expect(pexpect.EOF)
+
+
+def test_a_commit_gives_the_page_its_explanation_files_and_excerpt(repo):
+    repo.commit("Add the export", files={"export.py": "cursor = open_cursor()\n"})
+    message = "fix(export): tidy\r\n\r\nThe pool ran dry.\r\n\r\nSigned-off-by: Dev <dev@example.com>\r\n"
+    commit = repo.commit(message, files={"export.py": "with open_cursor() as cursor:\n    send(cursor)\n"})
+    repo.commit("Later work")
+    (path,) = repo.json("add", "incident", "An export kept its cursor", "--from", "HEAD~")["pages"]
+    page = page_at(repo, path)
+    assert page.paths == ["export.py"] and [(each.commit, each.spec) for each in page.sources] == [(commit, "export")]
+    assert "The pool ran dry." in page.body and "with open_cursor()" in page.body and "Signed-off" not in page.body
+
+
+def test_a_pending_lesson_keeps_its_own_commit_beside_the_one_given(repo):
+    fix, tagged = repo.commit("Close cursors"), repo.learn("Close every cursor")
+    (path,) = repo.json("add", "pattern", "Close every cursor", "--from", fix)["pages"]
+    assert [source.commit for source in page_at(repo, path).sources] == [fix, tagged]
+
+
+@pytest.mark.parametrize("revision", ["nowhere", "", "HEAD~..HEAD", "HEAD^{tree}"])
+def test_from_must_name_one_commit(repo, revision):
+    refused = repo.gitkb("add", "incident", "An export kept its cursor", "--from", revision, status=1)
+    assert "does not name one commit" in refused.stderr and repo.pages() == []
+
+
+def test_a_commit_that_gives_no_files_is_pointed_out(repo):
+    repo.plant("Change nothing")
+    assert "--path names some" in repo.gitkb("add", "incident", "Nothing changed", "--from", "HEAD").stderr

@@ -4,11 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gitkb.lessons.mining.fixes import fix_clue
-from gitkb.lessons.mining.records import record_clues
-from gitkb.lessons.mining.reverts import revert_clue
-from gitkb.lessons.syntax.paragraphs import read_messages
-from gitkb.lessons.syntax.reverts import is_revert
+from gitkb.lessons.mining.clues import clues_in
 
 SHA = "1a2b3c4d5e6f7a8b9c0d1a2b3c4d5e6f7a8b9c0d"
 TITLE, FORMULA = 'Revert "Cache prices"', f"This reverts commit {SHA}."
@@ -17,10 +13,7 @@ SIGNED = "Cc: stable@example.com # 6.1\nSigned-off-by: Dev <dev@example.com>"
 
 
 def clues(text):
-    found = []
-    for message in read_messages(text):
-        found += [revert_clue(message) if is_revert(message) else fix_clue(message), *record_clues(message, ())]
-    return [clue for clue in found if clue]
+    return [sighting.clue for sighting in clues_in(text)]
 
 
 def texts(text):
@@ -173,7 +166,7 @@ def test_a_fix_gives_its_subject_and_its_cause(trailer):
     ["Fixes: #1234567", "Fixes: SHOP-12", f"Fixes: {SHA[:8]}-aaaa", f"> Fixes: {SHA}", f"```\nFixes: {SHA}\n```"],
 )
 def test_other_fixes_lines_name_no_commit(line):
-    assert texts(f"Keep the last row\n\nThe loop stopped early.\n\n{line}") == []
+    assert not any(clue.culprits for clue in clues(f"Keep the last row\n\nThe loop stopped early.\n\n{line}"))
 
 
 def test_records_keep_their_wording():

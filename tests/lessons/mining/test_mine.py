@@ -66,9 +66,9 @@ def test_yes_accepts_what_is_within_the_limit_and_not_decided_otherwise(plain):
     _, second = record_two(plain)
     revert_with_reason(plain)
     plain.gitkb("mine", "--yes", "--limit", "1")
-    assert WHY in plain.page_text() and list(proposed(plain)) == [DIRECTIVE, CONSTRAINT]
+    assert DIRECTIVE in plain.page_text() and list(proposed(plain)) == [CONSTRAINT, REVERTED]
     plain.gitkb("mine", "--yes", "--discard", second)
-    assert DIRECTIVE in plain.page_text() and CONSTRAINT not in plain.page_text()
+    assert WHY in plain.page_text() and CONSTRAINT not in plain.page_text()
     assert plain.json("mine", "--yes")["commit"] is None
 
 
@@ -81,14 +81,15 @@ def test_the_most_telling_come_first(plain):
         "Once\n\nConstraint: Builds run offline",
         "Twice\n\nConstraint: Builds run offline",
         "Later\n\nConstraint: Logs are kept a week",
+        f"Mend the count\n\nFixes: {culprit}",
         f"Mend a typo\n\nFixes: {culprit}",
     )
     assert list(proposed(plain)) == [
-        'Reverted "Batch writes": It caused data loss.',
         "Builds run offline",
+        'Reverted "Batch writes": It caused data loss.',
         "Logs are kept a week",
-        "Mend a typo",
         "Share one pool",
+        "Mend the count",
     ]
 
 

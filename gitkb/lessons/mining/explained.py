@@ -1,0 +1,58 @@
+"""Proposes an incident for a fix whose message tells the cause or the harm."""
+
+import re
+
+from gitkb.lessons.mining.messages import Clue, as_explanation, capitalised, headed, prose_of, sentences_of
+from gitkb.lessons.mining.passages import best_passage
+from gitkb.lessons.mining.signs import is_chore, may_tell_of_a_fault, says_fix, signs_in
+from gitkb.lessons.mining.vocabulary import Words
+from gitkb.lessons.syntax.paragraphs import Message, is_forge_merge, unwrapped
+
+_FOR_A_SUBJECT_THAT_SAYS_FIX = 1
+_FOR_A_SUBJECT_ALONE = 2
+# A full first line with no final stop, and more text right below it.
+_WRAPPED_SUBJECT = re.compile(r".{50,90}[^.!?。\s]\r?\n *[^-*\s]")
+_ENDS_IN_JAPANESE = re.compile(r"[。\u3040-\u30ff\u3400-\u9fff]$")
+
+
+def may_explain_a_fix(text: str) -> bool:
+    """Tells from a commit's whole message, which is far quicker than reading its paragraphs."""
+    subject, _, body = text.lstrip().partition("\n")
+    if is_forge_merge(subject):
+        subject = body.lstrip().partition("\n")[0]
+    elif subject.startswith("Merge "):
+        return False
+    words = Words(text)
+    return may_tell_of_a_fault(words) and says_fix(subject, words) and not is_chore(subject)
+
+
+def explained_clue(message: Message, text: str) -> Clue | None:
+    """`message` is what was read from `text`, a commit's whole message, or one part of it if that is a squash."""
+    subject, prose = message.subject, prose_of(message)
+    if prose and _WRAPPED_SUBJECT.match(text):
+        subject, *rest = sentences_of(unwrapped([subject.removeprefix("- "), *prose[0]])) or [""]
+        prose = [rest, *prose[1:]] if rest else prose[1:]
+    if is_chore(subject):
+        return None
+    passage = best_passage(prose)
+    if passage:
+        lesson = _with_subject(subject, passage.text)
+        weight = passage.points + _FOR_A_SUBJECT_THAT_SAYS_FIX * says_fix(subject)
+    elif _explains_itself(subject):
+        lesson = headed(subject, "")
+        weight = _FOR_A_SUBJECT_ALONE
+    else:
+        return None
+    return Clue("incident", lesson, weight, as_explanation(prose, beside=lesson), needs_code=True)
+
+
+def _with_subject(subject: str, passage: str) -> str:
+    headline = headed(subject, "")
+    if _ENDS_IN_JAPANESE.search(headline):
+        return f"{headline.rstrip('。')}。{passage}"
+    return headed(subject, capitalised(passage))
+
+
+def _explains_itself(subject: str) -> bool:
+    signs = signs_in(subject)
+    return says_fix(subject) and signs.harm and (signs.cause or signs.condition) and not signs.chatter

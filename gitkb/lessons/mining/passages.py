@@ -1,0 +1,107 @@
+"""Picks the sentence of a message that best tells a fault's cause or harm."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from typing import NamedTuple
+
+from gitkb.lessons.mining.messages import sentences_of
+from gitkb.lessons.mining.signs import Signs, is_remedy, signs_in
+from gitkb.lessons.syntax.paragraphs import unwrapped
+from gitkb.lessons.syntax.tags import BULLET
+
+_PARAGRAPHS_READ = 8
+_MAX_LENGTH = 450
+_MIN_WORDS = 4
+_MIN_JAPANESE_LENGTH = 10
+_LEAST_POINTS = 2
+_FOR_A_REMEDY = -3
+_FOR_A_LOOSE_END = -2
+
+_BULLET = re.compile(rf" {{0,3}}{BULLET}")
+_LABEL = re.compile(
+    r"(?i)\W{0,2}(?:problem|issue|(?:root )?cause|reason|symptom|bug|why|原因|問題|現象|理由)\W{0,2}[:：][* ]*"
+)
+_REFERS_BACK = re.compile(
+    r"(?i)(?:this|that|these|those|it|they|such|so|but|however|thus|hence|therefore|otherwise|then|which|and|all of"
+    r"|as a result|doing so|in turn|in (?:this|that|such|these)|because of|(?:when|if) (?:this|that|so)|unfortunately"
+    r"|the latter|sometimes this|before that|\w+ \w+ (?:therefore|then))\b(?! (?:commit|patch|change|pr|fix\w*)\b)"
+    r"|その|これ|この|それ|結果|しかし"
+)
+_PASTED = re.compile(r":\d+:|0x[0-9a-f]{6}|==\d|\^~|====|----")
+# Python projects paste their change log's entry, in Sphinx's markup.
+_SPHINX_TICKET = re.compile(r":ticket:`(\d+)`")
+_SPHINX_ROLE = re.compile(r":(?:[a-z]+:){1,2}`(?:~|_\w+\.|\.)*")
+
+
+class Passage(NamedTuple):
+    text: str
+    points: int
+
+
+class _Sentence(NamedTuple):
+    text: str
+    signs: Signs
+    is_usable: bool
+
+
+def best_passage(prose: Sequence[list[str]]) -> Passage | None:
+    """Among equals the first wins, since authors tell the fault before the remedy."""
+    passages: list[Passage] = []
+    for item in islice(_list_items(prose), _PARAGRAPHS_READ):
+        text = _SPHINX_ROLE.sub("`", _SPHINX_TICKET.sub(r"#\1", unwrapped(item)))
+        passages += _passages([_read(sentence) for sentence in sentences_of(text)])
+    best = max(passages, key=lambda passage: passage.points, default=None)
+    return best if best and best.points >= _LEAST_POINTS else None
+
+
+def _list_items(prose: Sequence[list[str]]) -> Iterator[list[str]]:
+    """Yields the paragraphs, split at their bullets. An indented one is a pasted log or code, and is skipped."""
+    for paragraph in prose:
+        if paragraph[0].startswith(("    ", "\t")):
+            continue
+        item: list[str] = []
+        for line in paragraph:
+            bullet = _BULLET.match(line)
+            if bullet and item:
+                yield item
+                item = []
+            item.append(line[bullet.end() :] if bullet else line)
+        yield item
+
+
+def _read(sentence: str) -> _Sentence:
+    signs = signs_in(sentence)
+    label = _LABEL.match(sentence)
+    if label:
+        sentence = sentence[label.end() :]
+        signs = signs._replace(cause=True, fault_tense=True)
+    return _Sentence(sentence, signs, not signs.chatter and _is_a_statement(sentence))
+
+
+def _is_a_statement(sentence: str) -> bool:
+    if len(sentence) > _MAX_LENGTH or sentence.endswith((":", "?", "？", ";", "{", "}")) or _PASTED.search(sentence):
+        return False
+    return len(sentence.split()) >= _MIN_WORDS or (not sentence.isascii() and len(sentence) >= _MIN_JAPANESE_LENGTH)
+
+
+def _passages(sentences: Sequence[_Sentence]) -> Iterator[Passage]:
+    """Yields each sentence that tells of a fault, with the one before it where that is needed or adds to it."""
+    for number, sentence in enumerate(sentences):
+        if not sentence.is_usable or not sentence.signs.tell_of_a_fault:
+            continue
+        text = sentence.text
+        points = sentence.signs.points + _FOR_A_REMEDY * is_remedy(text)
+        before = sentences[number - 1] if number else None
+        if before and _leads_up_to(before, sentence):
+            text = f"{before.text}{'' if before.text.endswith('。') else ' '}{text}"
+        if number and _REFERS_BACK.match(text):  # A paragraph's first `This` or `It` points at the subject.
+            points += _FOR_A_LOOSE_END
+        yield Passage(text, points)
+
+
+def _leads_up_to(before: _Sentence, sentence: _Sentence) -> bool:
+    if not before.is_usable or len(before.text) + len(sentence.text) >= _MAX_LENGTH:
+        return False
+    tells_the_fault = before.signs.fault_tense and not is_remedy(before.text)
+    return tells_the_fault or bool(_REFERS_BACK.match(sentence.text))

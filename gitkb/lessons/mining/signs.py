@@ -1,0 +1,136 @@
+"""Finds the words by which a message says that it fixes something, why that went wrong, and what harm it did."""
+
+import re
+from typing import NamedTuple
+
+from gitkb.lessons.mining.vocabulary import Vocabulary, Words
+
+_ENGLISH_FIX_WORDS = ("fix", "bug", "prevent", "avoid", "correct", "resolve", "regression", "crash", "leak", "deadlock")
+_JAPANESE_FIX_WORDS = ("修正", "不具合", "バグ", "直し", "直す", "解消", "防ぐ", "防止", "回避")
+# Git looks for these first, so that only some of the messages reach Python.
+FIX_WORDS = (*_ENGLISH_FIX_WORDS, *_JAPANESE_FIX_WORDS)
+
+_FIX_IN_SUBJECT = Vocabulary(
+    ", ".join(f"{word}*" for word in (*_ENGLISH_FIX_WORDS, "bugfix", "hotfix")), " ".join(_JAPANESE_FIX_WORDS)
+)
+_FIX_IN_BODY = Vocabulary(
+    "fixes, fixed, fixing, bugfix, fix this, fix that, fix it, fix by, to fix, the fix, this bug, the bug, resolves",
+    "修正し 修正す 修正。 を修正 直した 解消し 解消す 不具合",
+)
+_CAUSE = Vocabulary(
+    """because, cause*, causing, due to, lead to, leads to, led to, leading to, result in, results in, resulted in,
+    resulting in, as a result, otherwise, since, so, therefore, thus, hence, meant, which means, which made, which left,
+    leaving, problem is that, problem was, issue was, the reason, assume*, assuming, forgot, turns out, turned out""",
+    "ため ので 原因 せいで により によって ことで 結果 起因 前提 ておらず",
+)
+_CONDITION = Vocabulary(
+    "when, whenever, where, if, after, while, unless, until, without", "場合 とき 時に 際に すると れると たら"
+)
+_GRAVE_HARM = Vocabulary(
+    """crash*, panic*, panicked, panicking, segfault*, segmentation fault, deadlock*, race*, racy, leak*, corrupt*,
+    corruption, data loss, lose*, lost, losing, overflow*, underflow*, overrun*, hang, hangs, hanging, stuck, stall*,
+    forever, indefinitely, infinite, endless, busy loop*, unbounded, use after free, double free*, out of bound*, oom,
+    out of memory, nil pointer, null pointer, null deref, uninitialized, dangling, outage, vulnerable, vulnerability,
+    injection, silently, exhaust*, starve*, ran dry, ran out of, charged twice, billed twice, double charge*""",
+    """クラッシュ パニック デッドロック 競合 リーク 破損 消失 消え 失われ 障害 漏洩 漏えい 脆弱 枯渇 無限 ハング 二重
+    落ち 固ま""",
+)
+_HARM = Vocabulary(
+    """fail*, failure*, broke, broken, break*, wrong*, incorrect*, erroneous*, mistakenly, accidentally, inadvertently,
+    unexpected*, regression*, stale, dropped, ignored, skipped, missed, duplicated, duplicates, twice, truncated, hung,
+    overwritten, overwrote, never, invalid, inconsistent, spurious, garbage, garbled, timed out, rejected, blocked,
+    an error, errors, an exception, raised, would raise, threw, was not, were not, did not, would not, could not,
+    wasn't, weren't, didn't, wouldn't, couldn't, unable to, too early, too late, too many, too few, off by one""",
+    """失敗 エラー 例外 誤っ 誤り 不正 不整合 壊れ 重複 欠落 漏れ ずれ 文字化け 古い 止ま 停止 タイムアウト てしま
+    できな されな なかった""",
+)
+# The past and the conditional describe the fault. The present mostly describes the new code.
+_FAULT_TENSE = Vocabulary(
+    """was, were, had, did, would, could, might, wasn't, weren't, didn't, wouldn't, couldn't, previously, used to,
+    before this, prior to this, caused, led, resulted, meant, left, kept, stayed, failed, broke, crashed, leaked""",
+    "ていた でいた だった かった ました",
+)
+_CHATTER = Vocabulary(
+    """thank*, thx, lgtm, sorry, oops, nit*, good catch, ptal, i think, i guess, i believe, i hope, i suspect, not sure,
+    hopefully, maybe, luckily, apparently, reviewer*, code review, courtesy, reported by, found by, pointed out, test*,
+    ci, travis, appveyor, fuzzer, harmless, no harm, is safe, no actual, not too, no functional, not a problem,
+    accidentally pushed, accidentally committed, inadvertently committed, be committed, in theory, theoretical*,
+    false positive*""",
+    "ありがとう レビュー 指摘 たぶん テスト",
+)
+_CHORE = Vocabulary(
+    """typo*, spelling, misspell*, grammar, wording, lint*, linter*, eslint, pylint, golint, golangci, clippy, gofmt,
+    mypy, pep, flake*, flaky, flakey, flakiness, deflake, go vet, staticcheck, code style, coding style,
+    code formatting, compiler warning*, build warning*, bump*, update dependencies, upgrade dependencies, update deps,
+    update vendor*, review comment*, review feedback, review round, address review, address comments, address feedback,
+    code review, nit*, changelog, readme, docstring*, merge conflict*, wip, benchmark*, testing""",
+    """誤字 脱字 タイポ 表記ゆれ リント フォーマット修正 インデント バージョンアップ バージョンを上げ レビュー指摘
+    レビュー対応 指摘対応 不安定なテスト""",
+)
+_CHORE_OPENING = re.compile(
+    r"(?i)(?:fix\(|\[)?(?:docs?|tests?|ci|chore|style|build|deps|feat|refactor|release)(?:\]|\b\S{0,40}:)"
+    r"|(?:fixup|squash)!|(?:\S+ )?(?:update|upgrade) \S+ (?:from \S+ )?to v?\d+\.\d"
+    r"|(?:\S+ )?fix(?:e[sd])?:? (?:the |a |some )?"
+    r"(?:comment|doc|test|ci|build|whitespace|indentation|formatting|warning)"
+    r"s?(?:\.?$| (?:in|for|on|and|after|fail\w+)\b)"
+)
+_REMEDY = re.compile(
+    r"(?i)(?:also,? )?(?:(?:this|the) (?:commit|patch|change|pr|fix)|to (?:fix|address|solve|resolve|prevent|avoid)"
+    r"|let's|we now|now|instead|fix (?:this|it|that)|with this|as part of"
+    r"|(?:add|use|make|move|remove|change|update|replace|switch)(?:e?d)?)\b"
+)
+
+
+class Signs(NamedTuple):
+    """What a text tells about a fault."""
+
+    cause: bool
+    condition: bool
+    harm: bool
+    grave_harm: bool
+    fault_tense: bool
+    chatter: bool  # It is about the review, the tests or the author's doubts.
+
+    @property
+    def tell_of_a_fault(self) -> bool:
+        """A cause counts only in the tense of the fault: `because it is simpler` gives a reason for the change."""
+        return self.harm or (self.cause and self.fault_tense)
+
+    @property
+    def points(self) -> int:
+        cause = 2 if self.cause else self.condition
+        harm = 3 if self.grave_harm else 2 * self.harm
+        return cause + harm + 2 * self.fault_tense - 3 * self.chatter
+
+
+def signs_in(text: str) -> Signs:
+    words = Words(text)
+    grave_harm = _GRAVE_HARM.occurs_in(words)
+    return Signs(
+        cause=_CAUSE.occurs_in(words),
+        condition=_CONDITION.occurs_in(words),
+        harm=grave_harm or _HARM.occurs_in(words),
+        grave_harm=grave_harm,
+        fault_tense=_FAULT_TENSE.occurs_in(words),
+        chatter=_CHATTER.occurs_in(words),
+    )
+
+
+def says_fix(subject: str, body: Words | None = None) -> bool:
+    return _FIX_IN_SUBJECT.occurs_in(Words(subject)) or (body is not None and _FIX_IN_BODY.occurs_in(body))
+
+
+def may_tell_of_a_fault(words: Words) -> bool:
+    """Answers as `Signs.tell_of_a_fault` does, and sooner."""
+    if _HARM.occurs_in(words) or _GRAVE_HARM.occurs_in(words):
+        return True
+    return _CAUSE.occurs_in(words) and _FAULT_TENSE.occurs_in(words)
+
+
+def is_chore(subject: str) -> bool:
+    return bool(_CHORE_OPENING.match(subject)) or _CHORE.occurs_in(Words(subject))
+
+
+def is_remedy(sentence: str) -> bool:
+    """Tells whether a sentence describes the change, and not what was wrong before it."""
+    return bool(_REMEDY.match(sentence))

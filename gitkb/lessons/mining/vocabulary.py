@@ -1,0 +1,46 @@
+"""Looks for many words and phrases in a text at once. Sets do this ten times as fast as a regular expression."""
+
+import re
+import string
+
+_ENDINGS = ("", "s", "es", "d", "ed", "ing", "ly")
+_LETTERS = (string.ascii_lowercase + "'").encode()
+_OTHERS_TO_SPACES = bytes(byte if byte in _LETTERS else ord(" ") for byte in range(256))
+
+
+class Words:
+    """A text, split once for every vocabulary that is asked about it."""
+
+    def __init__(self, text: str) -> None:
+        english = text.lower().encode("ascii", "replace").translate(_OTHERS_TO_SPACES).decode().split()
+        self.distinct = set(english)
+        self.spaced = f" {' '.join(english)} "
+        self.japanese = "" if text.isascii() else text
+
+
+class Vocabulary:
+    def __init__(self, english: str, japanese: str) -> None:
+        """Commas separate the English entries, and a final `*` allows an ending. Spaces separate the Japanese ones."""
+        self._japanese = japanese.split()
+        self._words: set[str] = set()
+        self._phrases: dict[str, list[str]] = {}
+        for entry in re.split(r",\s+", english.strip()):
+            for ending in _ENDINGS if entry.endswith("*") else [""]:
+                self._add(entry.removesuffix("*") + ending)
+        self._phrase_keys = set(self._phrases)
+
+    def _add(self, entry: str) -> None:
+        if " " in entry:
+            longest_word = max(entry.split(), key=len)  # It is the likeliest to be rare.
+            self._phrases.setdefault(longest_word, []).append(f" {entry} ")
+        else:
+            self._words.add(entry)
+
+    def occurs_in(self, words: Words) -> bool:
+        if not self._words.isdisjoint(words.distinct):
+            return True
+        for word in words.distinct & self._phrase_keys:
+            for phrase in self._phrases[word]:
+                if phrase in words.spaced:
+                    return True
+        return bool(words.japanese) and any(entry in words.japanese for entry in self._japanese)
