@@ -29,7 +29,9 @@ CREATE TABLE IF NOT EXISTS pages (
 CREATE INDEX IF NOT EXISTS pages_by_slug ON pages (slug);
 CREATE TABLE IF NOT EXISTS cites (page TEXT, raw TEXT, PRIMARY KEY (page, raw)) WITHOUT ROWID;
 CREATE INDEX IF NOT EXISTS cites_by_raw ON cites (raw);
-CREATE TABLE IF NOT EXISTS raws (name TEXT PRIMARY KEY, url TEXT, freshness TEXT, fetched TEXT) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS raws (
+    name TEXT PRIMARY KEY, url TEXT, file TEXT, freshness TEXT, fetched TEXT
+) WITHOUT ROWID;
 {MIRROR_SCHEMA} {FULLTEXT_SCHEMA}
 """
 _LISTINGS = """
@@ -88,6 +90,14 @@ class Catalog:
         alike = self._rows("SELECT name, url FROM raws WHERE url != '' AND instr(url, ?) ORDER BY name DESC", leaf)
         pages = (page for raw, its_url in alike if normalise(its_url) == wanted for page in self.citing(raw))
         return next((page for page in pages if page.type == "source"), None)
+
+    def source_in(self, file: str) -> Listing | None:
+        """Finds the source page that was last read from this local file."""
+        pages = self._listings("type = 'source' AND current IN (SELECT name FROM raws WHERE file = ?)", file)
+        return next(iter(pages), None)
+
+    def sources_titled(self, title: str) -> list[Listing]:
+        return self._listings("type = 'source' AND title = ?", title)
 
     def urls(self) -> set[str]:
         """Every URL that has been ingested, normalised."""
@@ -153,7 +163,7 @@ class _Update:
         name = f"raw/{file}"
         if raw := self._vault.raw(name) if data is None else Raw.parse(name, decode(data)):
             days = [day and str(day) for day in (raw.dates.freshness, raw.fetched)]
-            self._db.execute("REPLACE INTO raws VALUES (?, ?, ?, ?)", (name, raw.url, *days))
+            self._db.execute("REPLACE INTO raws VALUES (?, ?, ?, ?, ?)", (name, raw.url, raw.file, *days))
             self._relearn_pages_on(name)
 
     def _relearn_pages_on(self, raw: str) -> None:

@@ -17,7 +17,7 @@ from gitkb.wiki.disputes import Side, find_disputes, write_dispute
 from gitkb.wiki.drafts import Draft
 from gitkb.wiki.markup.claims import as_text, citations, link_slug, plain
 from gitkb.wiki.pages import is_slug, page_name
-from gitkb.wiki.raws import HASH_FIELD, Raw, body_hash, date_fields
+from gitkb.wiki.raws import FILE_FIELD, HASH_FIELD, PAGES_FIELD, Raw, body_hash, date_fields
 from gitkb.wiki.reader import Reader
 from gitkb.wiki.reading.digest import Digest, Topic
 from gitkb.wiki.reading.passages import passages
@@ -50,6 +50,8 @@ def store(change: Change, snapshot: Snapshot, stem: str, folder: str = "") -> Ra
     meta = {
         "title": snapshot.title,
         "source_url": snapshot.url or None,
+        FILE_FIELD: snapshot.file or None,
+        PAGES_FIELD: snapshot.pdf_pages or None,
         "fetched_at": date.today(),
         "fetched_via": snapshot.via,
         "tier": snapshot.tier,
@@ -82,7 +84,14 @@ class Compiler:
         self._disputed: set[tuple[str, str]] = set()  # one pair of quotes may go to several pages
 
     def compile(
-        self, page: Draft, raw: Raw, given: Digest | None = None, *, practice: bool = False, feature: str = ""
+        self,
+        page: Draft,
+        raw: Raw,
+        given: Digest | None = None,
+        *,
+        practice: bool = False,
+        feature: str = "",
+        version: str = "",
     ) -> Compiled:
         """Adds what the raw says to its source page, and to the pages on its topics."""
         # A newer snapshot keeps its page's links: a source that came since has linked to this one by itself.
@@ -92,7 +101,8 @@ class Compiler:
         previous = self._change.raw(page.sources[-1]) if page.sources and raw.name not in page.sources else None
         known = {passage.text for passage in passages(previous.evidence.text)} if previous else set()
         digest = self._reader.digest(raw, given, known=known, titles=titles)
-        version = digest.version if parse_version(digest.version) else self._version_in(raw)
+        if not version:
+            version = digest.version if parse_version(digest.version) else self._version_in(raw)
         self._write_source(page, raw, digest, version)
         topics = [*digest.pages, *([practice_of(raw, digest.claims, digest.summary)] if practice else [])]
         if feature:

@@ -19,6 +19,7 @@ from gitkb.wiki.web.urls import is_web_url
 MAX_RAW_BYTES = 8 << 20
 RAW_FOLDERS = ("docs", "articles", "videos", "github", "notes")
 HASH_FIELD = "body_sha256"
+FILE_FIELD = "source_file"
 PAGES_FIELD = "pdf_pages"
 _PAGE_START = re.compile("^## " + PAGE_HEADING.format(r"(\d{1,6})") + "$", re.MULTILINE)
 
@@ -42,6 +43,10 @@ class Raw:
     def url(self) -> str:
         url = self.meta.get("source_url")
         return str(url) if is_web_url(url) else ""
+
+    @property
+    def file(self) -> str:
+        return str(self.meta.get(FILE_FIELD) or "")
 
     @property
     def tier(self) -> str:

@@ -1,32 +1,33 @@
 """Takes snapshots: of a web page, a file on GitHub, what an external fetcher prints, or a local file."""
 
 import threading
+import zlib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import Self
-from urllib.parse import urlsplit
+from urllib.parse import unquote, urlsplit
 
 from gitkb.errors import GitkbError
 from gitkb.store.files import read_limited
 from gitkb.text.plain import one_line, printable, shorten
 from gitkb.text.secrets import find_secret
+from gitkb.wiki.formats import PDF_SIGNATURE, from_file, from_text
 from gitkb.wiki.raws import MAX_RAW_BYTES, Raw
-from gitkb.wiki.reading.passages import first_heading
 from gitkb.wiki.vault import Vault
-from gitkb.wiki.web import external, github, urls
+from gitkb.wiki.web import external, feeds, github, urls
 from gitkb.wiki.web.batch import fetch_all
 from gitkb.wiki.web.charsets import decode
-from gitkb.wiki.web.code import fenced
-from gitkb.wiki.web.dates import Dated, Dates
+from gitkb.wiki.web.dates import Dates
 from gitkb.wiki.web.errors import SourceError
-from gitkb.wiki.web.extract import Article, from_html, looks_like_html
-from gitkb.wiki.web.fetch import MIB, Fetcher, Limits, too_large
+from gitkb.wiki.web.extract import Article, Forwards, from_html, looks_like_html
+from gitkb.wiki.web.fetch import MIB, Fetcher, Limits, Response, joined, too_large
 from gitkb.wiki.web.guard import is_private
 
 TRUSTED_ORIGIN = "gitkb.trustedorigin"
-_PROSE = (".md", ".markdown", ".mdx", ".txt", ".rst", "")
-_LOCAL = (".md", ".markdown", ".txt", ".html", ".htm")
+LOCAL_FILE, OUTSIDE = "local file", "outside:"  # Stored in raws.
+LOCAL_SUFFIXES = (".md", ".markdown", ".mdx", ".txt", ".rst", ".rest", ".html", ".htm", ".pdf")
+LOCAL_KINDS = "a .md, .txt, .rst, .html or .pdf file"
 _TEXT_TYPES = ("text/", "application/xhtml", "application/xml", "application/json", "application/octet-stream")
 _VIDEO_HOSTS = ("youtube.com", "*.youtube.com", "youtu.be", "vimeo.com")
 
@@ -42,6 +43,8 @@ class Snapshot:
     tier: str = "B"
     moved_to: str | None = None
     validators: Mapping[str, str] = field(default_factory=dict)
+    file: str = ""  # that a local source was read from
+    pdf_pages: int = 0
 
     @property
     def folder(self) -> str:
@@ -115,32 +118,31 @@ class Sources:
         answers = fetch_all(plain, lambda url: self.fetch(url, discovered=discovered))
         return dict(zip(plain, self._vault.reporter.track(answers, "Reading", len(plain)), strict=True))
 
-    def _web(self, url: str, discovered: bool, validators: Mapping[str, str] | None) -> Snapshot:
+    def _web(self, url: str, discovered: bool, validators: Mapping[str, str] | None, forwards: int = 0) -> Snapshot:
         answer = self.fetcher.get(url, headers=validators, discovered=discovered)
         if answer.status == 304 and not answer.moved_to:
             raise NotModified(f"{answer.url} has not changed")
         if answer.status == 304:
             return self._web(url, discovered, None)
-        content_type = answer.headers.get("content-type", "text/").lower()
-        if not content_type.startswith(_TEXT_TYPES):
-            kind = content_type.partition(";")[0]
-            raise SourceError(
-                f"{answer.url} is a binary file ({kind}), not text", "convert it to Markdown and ingest that"
-            )
-        text = decode(answer.body, content_type, answer.url)
-        path, is_markdown = urlsplit(answer.url).path, "markdown" in content_type
-        is_html = "html" in content_type or (looks_like_html(text) and not is_markdown)
-        with self._extracting:  # lxml's parsers and trafilatura's caches are not made for sharing
-            article = from_html(text, answer.url) if is_html else _from_text(text, path, is_markdown=is_markdown)
+        try:
+            with self._extracting:  # Neither lxml's parsers, trafilatura's caches nor PDFium are made for sharing.
+                article = _from_response(answer)
+        except Forwards as page:
+            if forwards == self.fetcher.limits.redirects:
+                raise SourceError(f"{answer.url} forwards in a loop, or over {forwards} times") from page
+            snapshot = self._web(joined(answer.url, page.target), discovered, None, forwards + 1)
+            # The target's validators would be sent to the page that forwards.
+            return replace(snapshot, moved_to=snapshot.moved_to or snapshot.final_url, validators={})
         snapshot = _snapshot(article, "http", answer.url)
         return replace(snapshot, final_url=answer.url, moved_to=answer.moved_to, validators=answer.validators)
 
     def _github(self, url: str) -> Snapshot:
         blob, data = self.github.read(url)
-        article = _from_text(decode(data, "", url), blob.path)
-        title = f"{blob.repository}: {blob.path}"
+        with self._extracting:
+            article = from_file(data, blob.path, url)
         dates = Dates(modified=self.github.last_changed(blob))
-        return _snapshot(Article(title, article.text, dates), f"gh api {blob.endpoint} (verbatim)", url)
+        article = replace(article, title=f"{blob.repository}: {blob.path}", dates=dates)
+        return _snapshot(article, f"gh api {blob.endpoint} (verbatim)", url)
 
     def _external(self, url: str) -> Snapshot:
         command = self.fetcher_for(url)
@@ -150,35 +152,48 @@ class Sources:
                 hint="run 'git config gitkb.medium.com.fetcher COMMAND', or save the page and ingest that file",
             )
         printed = external.run(command, url, self.fetcher.limits.size)
-        article = from_html(printed, url) if looks_like_html(printed) else _from_text(printed, "", "html-meta")
+        article = from_html(printed, url) if looks_like_html(printed) else from_text(printed, "", "html-meta")
         return _snapshot(article, "external fetcher", url)
 
 
 def read_local(vault: Vault, path: Path) -> Snapshot:
-    if path.suffix.lower() not in _LOCAL:
-        raise GitkbError(f"{path} is not a .md, .txt or .html file", hint="convert it to Markdown and ingest that")
-    text = decode(read_limited(path, int(vault.settings.max_megabytes * MIB)), "", str(path))
-    is_html = path.suffix.lower().startswith(".htm")
-    snapshot = _snapshot(
-        from_html(text, str(path)) if is_html else _from_text(text, path.name), "local file", str(path)
-    )
-    if secret := find_secret(text if not is_html else snapshot.text):
+    suffix = path.suffix.lower()
+    if suffix not in LOCAL_SUFFIXES:
+        raise GitkbError(f"{path} is not {LOCAL_KINDS}", hint="convert it to Markdown and ingest that")
+    data = read_limited(path, int(vault.settings.max_megabytes * MIB))
+    is_html, is_pdf = suffix.startswith(".htm"), data.startswith(PDF_SIGNATURE)
+    text = "" if is_pdf else decode(data, "", str(path))
+    article = from_html(text, str(path)) if is_html else from_file(data, path.name, str(path))
+    snapshot = _snapshot(article, LOCAL_FILE, str(path))
+    if secret := find_secret(snapshot.text if is_html or is_pdf else text):
         raise GitkbError(f"{path}:{secret.line}: holds a secret ({secret.kind})", "remove it: a raw is kept for good")
     url = "" if is_html else urls.without_password(Raw.parse("", text, toml=True).url)
-    return replace(snapshot, url=url, tier=vault.settings.tier_of(url))
+    return replace(snapshot, url=url, file=_file_name(vault, path), tier=vault.settings.tier_of(url))
 
 
-def _from_text(text: str, path: str, origin: str = "manual", *, is_markdown: bool = False) -> Article:
-    """Markdown or plain text, whose own front matter may give a title and dates. Anything else is code."""
-    file = PurePosixPath(path)
-    ends_in_a_version = file.suffix[1:].isdigit()
-    if not (is_markdown or ends_in_a_version or file.suffix.lower() in _PROSE):
-        return Article(file.name, fenced(text.strip("\n"), file.suffix[1:] if file.suffix[1:].isalnum() else ""))
-    given = Raw.parse("", text, toml=True)
-    title = given.meta.get("title")
-    days = (given.dates.published, given.dates.modified)
-    dates = Dates(*(day and Dated(day.day, origin) for day in days))
-    return Article(title if isinstance(title, str) else first_heading(given.body) or file.stem, given.body, dates)
+def _file_name(vault: Vault, path: Path) -> str:
+    """Names a file from the project's root. Outside it, a hash stands for the folder, whose path is private."""
+    real, root = path.resolve(), vault.project.root.resolve()
+    if real.is_relative_to(root):
+        return printable(real.relative_to(root).as_posix())
+    return printable(f"{OUTSIDE}{zlib.crc32(bytes(real.parent)):08x}/{real.name}")
+
+
+def _from_response(answer: Response) -> Article:
+    content_type = answer.headers.get("content-type", "text/").lower()
+    path = unquote(urlsplit(answer.url).path)
+    if answer.body.startswith(PDF_SIGNATURE):
+        return from_file(answer.body, path, answer.url)
+    if not content_type.startswith(_TEXT_TYPES) and "+xml" not in content_type:
+        kind = content_type.partition(";")[0]
+        raise SourceError(f"{answer.url} is a binary file ({kind}), not text", "convert it to Markdown and ingest that")
+    text = decode(answer.body, content_type, answer.url)
+    listing = feeds.kind_of(text)
+    if listing:
+        raise feeds.NotAPage(answer.url, listing)
+    if "html" in content_type or (looks_like_html(text) and "markdown" not in content_type):
+        return from_html(text, answer.url)
+    return from_file(answer.body, path, answer.url, content_type)
 
 
 def _snapshot(article: Article, via: str, name: str) -> Snapshot:
@@ -187,4 +202,6 @@ def _snapshot(article: Article, via: str, name: str) -> Snapshot:
         raise SourceError(f"{name} has no readable text: it is empty")
     if len(text.encode()) > MAX_RAW_BYTES - MIB // 16:
         raise too_large(f"the text of {name}", MAX_RAW_BYTES)
-    return Snapshot(shorten(one_line(article.title), 200) or name, text, article.dates, via)
+    return Snapshot(
+        shorten(one_line(article.title), 200) or name, text, article.dates, via, pdf_pages=article.pdf_pages
+    )

@@ -61,7 +61,8 @@ def test_bad_sources_create_nothing(wiki, site):
     head = wiki.repo.head()
     causes = {
         site.url("/gone"): "404",
-        site.serve("/paper", b"%PDF-1.7", "application/pdf"): "binary file",
+        site.serve("/paper", b"%PDF-1.7", "application/pdf"): "damaged PDF",
+        site.serve("/logo", b"GIF89a", "image/gif"): "binary file",
         site.serve("/app", "<html><body><div id=app></div></body></html>"): "needs JavaScript",
         site.serve("/empty", "", "text/plain"): "empty",
         "notes.md": "neither a file nor",

@@ -64,7 +64,7 @@ class _Search:
             (entry["source"], str(entry.get("selector") or "default")) for entry in baseline.entries(REGISTRY)
         ]
         if not subscribed and not registered:
-            self._vault.reporter.warn("there are no feeds: add one with 'gitkb wiki ingest URL --feed FEED'")
+            self._vault.reporter.warn("there are no feeds: add one with 'gitkb wiki ingest --feed URL'")
             return [f"{self._mode}: no registered feeds ({date.today()})"]
         official = {self._settings.normalise(entry["url"]) for entry in baseline.entries(TIER_A_QUEUE)}
         self._queue.extend([*self._feed_entries(subscribed), *self._registered_entries(registered)], official)
@@ -87,7 +87,8 @@ class _Search:
     def _official_files(self) -> Iterator[Entry]:
         for pattern in self._settings.github_files:
             try:
-                yield from [new_entry(url, Dates(), source_kind="github") for url in self._sources.github.find(pattern)]
+                for url in self._sources.github.find(pattern):
+                    yield new_entry(url, Dates(), source_kind="github")
             except SourceError as error:
                 self._fail(pattern, "gh api failed", error)
 

@@ -14,11 +14,13 @@ from gitkb.wiki.catalog import Catalog, Listing
 from gitkb.wiki.change import Change, writing
 from gitkb.wiki.compiler import Compiled, Compiler, open_source, source_slug, store
 from gitkb.wiki.drafts import Draft
+from gitkb.wiki.local_files import same_file
 from gitkb.wiki.markup.claims import plain
 from gitkb.wiki.pages import is_slug
 from gitkb.wiki.raws import Raw
 from gitkb.wiki.reader import Reader
 from gitkb.wiki.reading.digest import Digest
+from gitkb.wiki.reading.versions import parse_version
 from gitkb.wiki.sources import Snapshot, Sources, read_local
 from gitkb.wiki.validators import keep_validators
 from gitkb.wiki.vault import Vault, is_raw_name
@@ -34,6 +36,15 @@ class Options:
     feed: str = ""
     tier: str = ""
     claims: Digest | None = None
+    version: str = ""
+
+    def check(self) -> None:
+        if self.feature and not is_slug(self.feature):
+            raise GitkbError(f"'{self.feature}' is not a slug", hint="use lower-case letters, digits and hyphens")
+        if self.feed and not is_web_url(self.feed):
+            raise GitkbError(f"the feed '{self.feed}' is not an http or https URL")
+        if self.version and not parse_version(self.version):
+            raise GitkbError(f"'{self.version}' is not a version", hint="write it like 2.1.0 or 3.5")
 
 
 @dataclass(frozen=True)
@@ -54,10 +65,7 @@ def ingest(
     vault: Vault, target: str, options: Options, approvals: Approvals, *, model: str | None = None, typed: bool = True
 ) -> Ingested:
     """A target that the user has not `typed` must be a public URL, or a raw of this vault."""
-    if options.feature and not is_slug(options.feature):
-        raise GitkbError(f"'{options.feature}' is not a slug", hint="use lower-case letters, digits and hyphens")
-    if options.feed and not is_web_url(options.feed):
-        raise GitkbError(f"the feed '{options.feed}' is not an http or https URL")
+    options.check()
     with writing(vault, "ingest"), ingester(vault, approvals, model) as run:
         dirty = _others_changes(vault, target) if approvals.can_answer else []
         if dirty and not approvals.proceed("Go on all the same?", dirty):
@@ -65,10 +73,7 @@ def ingest(
         if not typed:
             return run.from_agent(target, options)
         run.offer_migrations(apart_from=target)
-        done = run.from_user(target, options)
-        for url in filter(is_web_url, (target, options.feed)):
-            run.sources.remember(url)
-        return done
+        return run.from_user(target, options)
 
 
 @contextmanager
@@ -88,6 +93,12 @@ class Ingester:
     approvals: Approvals
 
     def from_user(self, target: str, options: Options) -> Ingested:
+        done = self._from_typed(target, options)
+        for url in filter(is_web_url, (target, options.feed)):
+            self.sources.remember(url)
+        return done
+
+    def _from_typed(self, target: str, options: Options) -> Ingested:
         if is_web_url(target):
             self.sources.fetcher.trust(target)
             try:
@@ -101,7 +112,7 @@ class Ingester:
             snapshot = read_local(self.vault, Path(target))
         else:
             hint = "a URL starts with http:// or https://, and has %20 for each space"
-            raise GitkbError(f"{target} is neither a file nor an http or https URL", hint)
+            raise GitkbError(f"{target} is neither a file, a folder nor an http or https URL", hint)
         return self.take(snapshot, options, ask=True)
 
     def from_agent(self, target: str, options: Options) -> Ingested:
@@ -161,7 +172,7 @@ class Ingester:
     def _same_source(self, change: Change, snapshot: Snapshot) -> tuple[Listing | None, str]:
         """The page that holds this source, and the URL it has moved from, if it has."""
         if not snapshot.url:
-            return None, ""
+            return same_file(self.vault, snapshot), ""
         catalog, normalise = Catalog(self.vault), self.vault.settings.normalise
         for move in change.baseline.entries(MIGRATIONS):
             if normalise(move["new_url"]) == normalise(snapshot.url) and (page := catalog.by_slug(move["source_slug"])):
@@ -185,10 +196,15 @@ class Ingester:
         compiled = Compiled(page, Digest(), 0)
         if raw.name not in page.sources or options.claims or options.practice or options.feature:
             compiler = Compiler(change, self.reader, self.approvals if ask else None)
-            compiled = compiler.compile(page, raw, options.claims, practice=options.practice, feature=options.feature)
+            compiled = compiler.compile(
+                page, raw, options.claims, practice=options.practice, feature=options.feature, version=options.version
+            )
             points = [f"- {claim.text or plain(claim.quote)}" for claim in compiled.digest.claims]
             if ask and not self.approvals.proceed(f"Write these key points to [[{page.slug}]]?", points):
                 raise Declined
+            self._move_baseline(change, page, raw, ask=ask, discovered=discovered)
+        elif options.version:
+            page.set_version(options.version)
             self._move_baseline(change, page, raw, ask=ask, discovered=discovered)
         names = list(dict.fromkeys([page.name, *change.changed_pages()]))
         touched = ", ".join(change.drafts[name].slug for name in names)

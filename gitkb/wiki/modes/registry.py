@@ -1,4 +1,4 @@
-"""Feeds that belong to no page: sitemaps, and commands that list new articles."""
+"""Feeds that belong to no page: RSS and Atom feeds, sitemaps, and commands that list new articles."""
 
 import re
 from dataclasses import dataclass
@@ -13,10 +13,10 @@ from gitkb.wiki.sources import Sources
 from gitkb.wiki.vault import Vault
 from gitkb.wiki.web import external
 from gitkb.wiki.web.errors import SourceError
-from gitkb.wiki.web.feeds import Entry, read_sitemap
+from gitkb.wiki.web.feeds import FEED, SITEMAP, Entry, read_feed, read_sitemap
 from gitkb.wiki.web.urls import is_web_url, origin_of, without_password
 
-SITEMAP, NOTION = "sitemap", "notion-medium-db"
+NOTION = "notion-medium-db"
 _SELECTOR = re.compile(r"\w[\w.-]{0,200}")
 
 
@@ -28,16 +28,20 @@ class Registered:
 
 
 def register_feed(vault: Vault, feed: str, approvals: Approvals, label: str = "") -> Registered:
-    name, _, selector = feed.partition(":")
+    """`feed` is SOURCE:SELECTOR, or the URL of an RSS or Atom feed."""
+    name, _, selector = (f"{FEED}:{feed}" if is_web_url(feed) else feed).partition(":")
     source = name.lower()
     selector = without_password(selector) if is_web_url(selector) else selector or "default"
     with writing(vault, "ingest"), Sources(vault) as sources:
-        known = [SITEMAP, *_named_sitemaps(vault.settings), NOTION]
+        known = [FEED, SITEMAP, *_named_sitemaps(vault.settings), NOTION]
         if source not in known and not sources.command(source, "discoverer"):
-            hint = f"the sources are {', '.join(known)}; an RSS or Atom feed goes with a page: 'ingest URL --feed FEED'"
+            hint = f"give the URL of an RSS or Atom feed, or SOURCE:SELECTOR with one of {', '.join(known)}"
             raise GitkbError(f"unknown feed source '{source}'", hint)
         _check_selector(source, selector)
-        if source == SITEMAP:
+        if source == FEED:
+            sources.fetcher.trust(selector)
+            read_feed(sources.fetcher, selector)  # A wrong URL fails now, and not every night.
+        if source in (FEED, SITEMAP):
             sources.remember(selector)
         change = Change(vault)
         entries = change.baseline.entries(REGISTRY)
@@ -62,6 +66,8 @@ def is_sitemap(settings: Settings, feed: str) -> bool:
 
 def read_registered(vault: Vault, sources: Sources, source: str, selector: str) -> list[Entry | SourceError]:
     _check_selector(source, selector)
+    if source == FEED:
+        return [*read_feed(sources.fetcher, selector)]
     if source == SITEMAP:
         found = read_sitemap(sources.fetcher, selector)
         return [each for each in found if not isinstance(each, Entry) or origin_of(each.url) == origin_of(selector)]
@@ -90,8 +96,9 @@ def _named_sitemaps(settings: Settings) -> dict[str, tuple[str, str]]:
 
 
 def _check_selector(source: str, selector: str) -> None:
-    if not (is_web_url(selector) if source == SITEMAP else _SELECTOR.fullmatch(selector)):
-        wanted = "an http or https URL" if source == SITEMAP else "letters, digits, dots and hyphens"
+    takes_url = source in (FEED, SITEMAP)
+    if not (is_web_url(selector) if takes_url else _SELECTOR.fullmatch(selector)):
+        wanted = "an http or https URL" if takes_url else "letters, digits, dots and hyphens"
         raise SourceError(f"the selector of {source} must be {wanted}, not '{selector[:100]}'")
 
 

@@ -36,7 +36,9 @@ def _list(item: object, most: int) -> dict[str, object]:
 
 _TEXT = {"type": "string"}
 _CLAIMS = _list(_object(text=_TEXT, quote=_TEXT), 12)
-_PAGE = _object(type={"enum": ["concept", "entity", "comparison"]}, title=_TEXT, summary=_TEXT, claims=_CLAIMS)
+_PAGE = _object(
+    type={"type": "string", "enum": ["concept", "entity", "comparison"]}, title=_TEXT, summary=_TEXT, claims=_CLAIMS
+)
 
 
 class ModelError(GitkbError):

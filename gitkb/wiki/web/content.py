@@ -20,6 +20,11 @@ from gitkb.wiki.web.inline import HEADINGS
 _IN_ARTICLE = "ancestor::*[self::article or self::main or @role='main']"
 _HEADING = "*[self::h1 or self::h2 or self::h3 or self::h4 or self::h5 or self::h6]"
 _NOTE = re.compile(r"(?i)note|admonition|callout|warning|caution|danger|\btip\b|\btopic\b")
+# What Sphinx, AsciiDoc and DocBook call the parts of a manual.
+_MANUAL_PART = re.compile(
+    r"(?:[duo]list|(?:itemized|ordered|variable)list|paragraph|sect\d|section(?:body)?|chapter|titlepage|toctree-wrapper"
+    r"|version\w+|deprecated|(?:literal|quote|example|open|verse|line-)block|literallayout|line|content|title)(?: |$)"
+)
 _FURNITURE = re.compile(
     r"(?i)(?<![a-z])(?:ads?|advert\w*|aside|author|banner|breadcrumbs?|byline|comments?|cookies?|feedback|footer|form"
     r"|menu|modal|nav\w*|newsletter|pagination|promo\w*|recommend\w*|related|shar(?:e|ing)|sidebar|social|sponsor\w*"
@@ -47,26 +52,58 @@ def main_blocks(tree: HtmlElement, blocks: list[Block]) -> list[Block]:
     kept = {number for number in _numbers_kept(tree) if number < len(blocks)}
     if not kept:
         return []
-    holders = {holder for number in kept for holder in (places[number], *places[number].iterancestors())}
-    first, last = min(kept), max(kept)
-    titles = [number for number in range(first + 1) if blocks[number].element.tag == "h1"]
-    span = range(max(titles, default=first), last)
-    region = _common_ancestor(places[first], places[last])
+    article = _Article(blocks, places, kept)
     for number, block in enumerate(blocks):
         if number in kept:
             continue
-        lineage = [places[number], *places[number].iterancestors()]
-        # What is left out together with the block, and whose names may therefore say why.
-        left_out = list(takewhile(lambda element: element not in holders, lineage))
         if block.is_verbatim:
-            is_near = number in span or number - 1 in kept or places[number].xpath(_IN_ARTICLE)
-            is_text = is_near and not any(element.tag in ("aside", "footer") for element in left_out)
+            is_text = article.has_verbatim(number, follows_kept=number - 1 in kept)
         else:
-            is_near = number in span or (region.tag != "body" and region in lineage)
-            is_text = is_near and not any(map(_is_furniture, left_out))
+            is_text = article.has_prose(number)
         if is_text:
             kept.add(number)
     return [blocks[number] for number in sorted(kept)]
+
+
+class _Article:
+    """Tells which of the blocks that trafilatura dropped are text all the same: short ones, and those full of links."""
+
+    def __init__(self, blocks: list[Block], places: list[HtmlElement], kept: set[int]) -> None:
+        self._places = places
+        self._holders = {holder for number in kept for holder in _lineage(places[number])}
+        self._classes = {holder.get("class") for holder in self._holders} | {None}
+        first, last = min(kept), max(kept)
+        titles = [number for number in range(first + 1) if blocks[number].element.tag == "h1"]
+        self._span = range(max(titles, default=first), last)
+        self._region = _common_ancestor(places[first], places[last])
+
+    def has_prose(self, number: int) -> bool:
+        place = self._places[number]
+        if place.tag == "h1" and number == self._span.start:
+            return True
+        is_near = number in self._span or (self._region.tag != "body" and self._region in _lineage(place))
+        return is_near and all(map(self._looks_like_text, self._dropped_with(place)))
+
+    def has_verbatim(self, number: int, *, follows_kept: bool) -> bool:
+        place = self._places[number]
+        is_near = number in self._span or follows_kept or bool(place.xpath(_IN_ARTICLE))
+        return is_near and not any(element.tag in ("aside", "footer") for element in self._dropped_with(place))
+
+    def _dropped_with(self, place: HtmlElement) -> Iterator[HtmlElement]:
+        return takewhile(lambda element: element not in self._holders, _lineage(place))
+
+    def _looks_like_text(self, element: HtmlElement) -> bool:
+        """A box is trusted if it has no class, or that of a box whose text was kept, or a note's or a manual's."""
+        if _is_furniture(element):
+            return False
+        name = element.get("class")
+        if element.tag not in ("div", "section") or name in self._classes:
+            return True
+        return bool(_NOTE.search(name) or _MANUAL_PART.match(name))
+
+
+def _lineage(element: HtmlElement) -> list[HtmlElement]:
+    return [element, *element.iterancestors()]
 
 
 def _common_ancestor(one: HtmlElement, other: HtmlElement) -> HtmlElement:

@@ -19,6 +19,7 @@ _FORMS = [
         r"(?P<year>\d{4}) ?年 ?(?P<month>\d\d?) ?月 ?(?P<day>\d\d?) ?日",
         rf"{_WEEKDAY}(?P<month>[a-z]{{3,9}})\.? {_DAY},? (?P<year>\d{{4}})(?!\d)",
         rf"{_WEEKDAY}{_DAY} (?P<month>[a-z]{{3,9}})\.?,? (?P<year>\d{{4}})(?!\d)",
+        rf"{_WEEKDAY}{_DAY} (?P<month>[a-z]{{3}}) (?P<year>\d\d) \d\d?:\d\d",  # RFC 822, as RSS allows
     )
 ]
 _EARLIEST = date(1991, 1, 1)  # anything older is a placeholder such as 1970-01-01
@@ -55,8 +56,11 @@ def parse_date(text: str) -> date | None:
     found = next(filter(None, (form.match(text) for form in _FORMS)), None)
     if not found:
         return None
+    year = int(found["year"])
+    if len(found["year"]) == 2:
+        year += 2000 if year < 50 else 1900
     try:
-        day = date(int(found["year"]), int(_MONTHS.get(found["month"].lower(), found["month"])), int(found["day"]))
+        day = date(year, int(_MONTHS.get(found["month"].lower(), found["month"])), int(found["day"]))
     except ValueError:
         return None
     return day if _EARLIEST <= day <= date.today() + timedelta(days=1) else None

@@ -14,6 +14,11 @@ MAX_ELEMENTS = 200_000
 _MAX_IN_A_PARAGRAPH = 10_000  # The extractor's time and memory grow with the square of this.
 _SHORTEST_TEXT = 20
 _NEEDS_SCRIPT = re.compile(r"(?i)(?:enable|requires?|turn on) javascript|javascript (?:is|must be|を有効)|^loading\b")
+_LONGEST_STUB = 400
+_REFRESH = re.compile(
+    r"""(?i)\s*(?P<seconds>[0-9]{1,6})[.0-9]*+[\s;,]++(?:url\s*=\s*)?+['"]?(?P<target>[^'"#][^'"]*)"""
+)
+_SCRIPTED_MOVE = re.compile(r"""\blocation(?:\.replace\(|(?:\.href)? ?= ?)['"]([^'"#][^'"]{0,2000})['"]""")
 _CHROME = (
     "//nav | //noscript | //script | //style | //template | //body/footer"
     " | //svg | //select | //textarea | //iframe | //video | //audio | //button[not(ancestor::h2 | ancestor::h3)]"
@@ -27,6 +32,15 @@ class Article:
     title: str
     text: str
     dates: Dates = field(default_factory=Dates)
+    pdf_pages: int = 0
+
+
+class Forwards(SourceError):
+    """The page only sends its reader on, to `target`."""
+
+    def __init__(self, name: str, target: str) -> None:
+        super().__init__(f"{name} only forwards to {target[:200]}", hint="ingest that page")
+        self.target = target
 
 
 def looks_like_html(text: str) -> bool:
@@ -38,6 +52,9 @@ def from_html(html: str, name: str, *, is_all_text: bool = False) -> Article:
     from gitkb.wiki.web.bylines import page_dates
 
     tree = parse_html(html, name)
+    target = _forwarded_to(tree)
+    if target:
+        raise Forwards(name, target)
     dates, title = page_dates(tree), _title(tree)
     text = _main_text(tree, is_all_text=is_all_text)
     prose = "\n".join(line for line in text.splitlines() if not line.startswith("#")).strip()
@@ -64,6 +81,22 @@ def parse_html(html: str, name: str) -> "HtmlElement":
     if tree.xpath("count(//*)") > MAX_ELEMENTS:
         raise too_large
     return tree
+
+
+def _forwarded_to(tree: "HtmlElement") -> str:
+    """Finds where a page goes at once, or where one that says next to nothing goes by a timer or a script."""
+    shown = tree.xpath("//body//text()[not(ancestor::script | ancestor::style | ancestor::nav | ancestor::footer)]")
+    is_stub = sum(len(text.strip()) for text in shown) < _LONGEST_STUB
+    for meta in tree.xpath("//meta[@http-equiv][not(ancestor::noscript)]"):
+        refresh = _REFRESH.match(meta.get("content", "")) if meta.get("http-equiv").lower() == "refresh" else None
+        if refresh and (int(refresh["seconds"]) == 0 or (is_stub and int(refresh["seconds"]) <= 30)):
+            return refresh["target"].strip()
+    if not is_stub:
+        return ""
+    # A script may move on a condition, as to a login. A page that has moved also names the target in its markup.
+    named = " ".join(tree.xpath("//a/@href | //link[@rel='canonical']/@href | //meta[@http-equiv]/@content"))
+    targets = _SCRIPTED_MOVE.findall(" ".join(tree.xpath("//script/text()")))
+    return next((target for target in targets if target in re.split(r"[\s;]+(?:(?i:url)=)?", named)), "")
 
 
 def _title(tree: "HtmlElement") -> str:

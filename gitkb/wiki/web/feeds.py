@@ -1,23 +1,31 @@
 """RSS and Atom feeds, and sitemaps."""
 
+import html
 import io
 import itertools
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from typing import Any
 from urllib.parse import urljoin
 from xml.etree import ElementTree
 from xml.parsers import expat
 
+from w3lib.html import remove_tags
+
+from gitkb.text.plain import one_line, printable
 from gitkb.wiki.web.charsets import decode
 from gitkb.wiki.web.dates import Dates, dated
 from gitkb.wiki.web.errors import SourceError
 from gitkb.wiki.web.fetch import GZIP_MAGIC, MIB, Fetcher, gunzip
-from gitkb.wiki.web.urls import is_web_url
+from gitkb.wiki.web.urls import MAX_URL_LENGTH, is_web_url
 
+FEED, SITEMAP = "feed", "sitemap"
 MAX_SITEMAP_SIZE = 50 * MIB  # the protocol's own limit
 MAX_SITEMAPS = 50
 _MAX_FEED_ELEMENTS, _MAX_SITEMAP_ELEMENTS = 200_000, 1_000_000
+_ROOT = re.compile(r"(?s)(?>\s|<\?.*?\?>|<!--.*?-->|<!DOCTYPE[^>]*>)*+<(?:\w+:)?(\w+)")
+_CONTROL_REFERENCE = re.compile(r"(?i)&#(?:0*(?:[0-8]|1[124-9]|2\d|3[01])|x0*(?:[0-8bcef]|1[\da-f]));")
 
 
 @dataclass(frozen=True)
@@ -26,6 +34,23 @@ class Entry:
     title: str = ""
     summary: str = ""
     dates: Dates = field(default_factory=Dates)
+
+
+class NotAPage(SourceError):
+    """A feed or a sitemap stands where a page was expected."""
+
+    def __init__(self, url: str, kind: str) -> None:
+        super().__init__(f"{url} is a {kind}, not a page", f"'gitkb wiki ingest --feed {kind}:{url}' subscribes to it")
+        self.kind = kind
+
+
+def kind_of(text: str) -> str:
+    """Tells a feed or a sitemap by its root element. Anything else is ""."""
+    root = _ROOT.match(text[:8192])
+    name = root[1] if root else ""
+    if name in ("rss", "feed") or (name == "RDF" and "purl.org/rss" in text[:8192]):
+        return FEED
+    return SITEMAP if name in ("urlset", "sitemapindex") else ""
 
 
 def read_feed(fetcher: Fetcher, url: str) -> list[Entry]:
@@ -49,8 +74,15 @@ def parse_feed(text: str, url: str) -> list[Entry]:
     for item in map(dict, feed.entries):
         dates = Dates(dated(item.get("published"), "feed-pubdate"), dated(item.get("updated"), "feed-pubdate"))
         if link := _absolute(url, item.get("link", "")):
-            entries.append(Entry(link, " ".join(item.get("title", "").split()), dates=dates))
+            entries.append(Entry(link, _title(item), dates=dates))
     return entries
+
+
+def _title(item: dict[str, Any]) -> str:
+    title = item.get("title", "")
+    if "html" in item.get("title_detail", {}).get("type", ""):
+        title = html.unescape(remove_tags(title))
+    return one_line(title)
 
 
 def read_sitemap(fetcher: Fetcher, url: str) -> Iterator[Entry | SourceError]:
@@ -72,7 +104,9 @@ def read_sitemap(fetcher: Fetcher, url: str) -> Iterator[Entry | SourceError]:
 
 
 def parse_sitemap(text: str, url: str) -> tuple[list[Entry], list[str]]:
-    """The pages and the further sitemaps that it lists."""
+    """The pages and the further sitemaps that it lists. A text sitemap has one URL on each line."""
+    if is_web_url(text.lstrip()[:MAX_URL_LENGTH].partition("\n")[0].strip()):
+        return _text_sitemap(text, url), []
     try:
         root = ElementTree.fromstring(_checked_xml(text, url, _MAX_SITEMAP_ELEMENTS))
     except ElementTree.ParseError as error:
@@ -88,6 +122,12 @@ def parse_sitemap(text: str, url: str) -> tuple[list[Entry], list[str]]:
     return pages, children
 
 
+def _text_sitemap(text: str, url: str) -> list[Entry]:
+    if text.count("\n") > _MAX_SITEMAP_ELEMENTS:
+        raise SourceError(f"{url} is too large: the limit is {_MAX_SITEMAP_ELEMENTS:,} lines")
+    return [Entry(line) for line in map(str.strip, text.split("\n")) if is_web_url(line)]
+
+
 def _checked_xml(text: str, url: str, most_elements: int) -> str:
     """Well-formed XML that declares no entity, without its declaration, whose charset no longer applies."""
 
@@ -99,7 +139,7 @@ def _checked_xml(text: str, url: str, most_elements: int) -> str:
             raise SourceError(f"{url} is too large: the limit is {most_elements:,} XML elements")
 
     elements = itertools.count(1)
-    text = re.sub(r"\A<\?xml\s[^>]{0,200}>", "", text.lstrip())
+    text = re.sub(r"\A<\?xml\s[^>]{0,200}>", "", _CONTROL_REFERENCE.sub("", printable(text)).lstrip())
     parser = expat.ParserCreate()
     parser.EntityDeclHandler = refuse_entity
     parser.StartElementHandler = count_element
@@ -107,7 +147,7 @@ def _checked_xml(text: str, url: str, most_elements: int) -> str:
         parser.Parse(text.replace("&", " "), True)
     except (expat.ExpatError, ValueError) as error:
         raise SourceError(f"{url} is malformed XML: {error}") from error
-    # A bare ampersand is the one fault common enough to forgive.
+    # A bare ampersand, like a control character, is common enough to forgive.
     pieces = re.split(r"(<!\[CDATA\[.*?(?:\]\]>|\Z))", text, flags=re.DOTALL)
     pieces[::2] = [re.sub(r"&(?!#?\w{1,10};)", "&amp;", piece) for piece in pieces[::2]]
     return "".join(pieces)

@@ -97,7 +97,7 @@ class Fetcher:
             answer = self._ask_politely(url, headers, size or self.limits.size)
             if answer.status not in _REDIRECTS or "location" not in answer.headers:
                 return _accepted(answer, moved_to, conditional=any(name.startswith("If-") for name in headers))
-            url = _joined(url, answer.headers["location"])
+            url = joined(url, answer.headers["location"])
             if permanent := permanent and answer.status in _PERMANENT:
                 moved_to = url
         raise SourceError(f"{without_password(first)} redirects in a loop, or over {self.limits.redirects} times")
@@ -140,7 +140,7 @@ class Fetcher:
         host = self._host(url)
         if host.robots is None:
             try:
-                rules = self.get(_joined(url, "/robots.txt"), size=MIB).body.decode("utf-8-sig", "replace")
+                rules = self.get(joined(url, "/robots.txt"), size=MIB).body.decode("utf-8-sig", "replace")
             except SourceError as error:
                 # RFC 9309: a missing file allows everything, and an unreachable one nothing.
                 if error.status is None or error.status >= 500:
@@ -195,7 +195,7 @@ def _accepted(answer: Response, moved_to: str | None, *, conditional: bool) -> R
     raise SourceError(f"{answer.url} answered HTTP {status}", status=answer.status)
 
 
-def _joined(url: str, location: str) -> str:
+def joined(url: str, location: str) -> str:
     try:
         return str(httpx.URL(url).join(location))
     except (httpx.InvalidURL, ValueError):

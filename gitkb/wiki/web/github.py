@@ -2,6 +2,7 @@
 
 import json
 import os
+from collections.abc import Iterator
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from typing import Any
@@ -69,18 +70,25 @@ class GitHub:
         except (SourceError, LookupError, TypeError):
             return None
 
-    def find(self, pattern: str) -> list[str]:
-        """The URLs of the files that a blob URL with wildcards in its path stands for."""
+    def find(self, pattern: str) -> Iterator[str]:
+        """Yields the URLs that a blob URL with wildcards stands for, then raises if some may be missing."""
         wanted = next(iter(readings(pattern)), None)
         if wanted is None:
             raise SourceError(f"{pattern} is not of the form https://github.com/OWNER/REPO/blob/REF/PATH")
-        depth = "?recursive=1" if "/" in wanted.path else ""
+        depth = "?recursive=1" if "/" in wanted.path or "**" in wanted.path else ""
         listing = self._json(f"repos/{quote(wanted.repository)}/git/trees/{quote(wanted.ref)}{depth}")
         try:
             paths = [str(item["path"]) for item in listing["tree"] if item["type"] == "blob"]
         except (LookupError, TypeError) as error:
             raise SourceError(f"GitHub's listing of {wanted.repository} is not a tree") from error
-        return [Blob(wanted.repository, wanted.ref, path).url for path in paths if fnmatchcase(path, wanted.path)]
+        for path in paths:
+            if _matches(path.split("/"), wanted.path.split("/")):
+                yield Blob(wanted.repository, wanted.ref, path).url
+        if listing.get("truncated"):
+            raise SourceError(
+                f"GitHub truncated its listing of {wanted.repository}, so files may be missing",
+                hint="ingest the missing ones by their URLs",
+            )
 
     def _json(self, endpoint: str) -> Any:
         try:
@@ -98,3 +106,14 @@ class GitHub:
             if error.status in (401, 403, 429):
                 error.hint = "set GITHUB_TOKEN to a valid token: GitHub limits anonymous calls"
             raise
+
+
+def _matches(path: list[str], pattern: list[str]) -> bool:
+    """`*` stays in its folder, and `**` stands for any number of folders, or none."""
+    depths = {0}  # How many parts of the path the pattern so far can have taken.
+    for part in pattern:
+        if part == "**" and depths:
+            depths = set(range(min(depths), len(path) + 1))
+        else:
+            depths = {depth + 1 for depth in depths if depth < len(path) and fnmatchcase(path[depth], part)}
+    return len(path) in depths
