@@ -18,6 +18,7 @@ _HASH_COMMENTS = frozenset(
     mk am ac cmake bzl makefile dockerfile""".split()
 )
 _DASH_COMMENTS = frozenset("sql lua hs elm".split())
+_NO_COMMENTS = frozenset("json html xml md rst txt".split())
 _STRING = r"""(?P<string>"(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+')"""
 # An excerpt may start inside a block comment: then its lines start with a star, or it closes without having opened.
 _SLASH_COMMENT = r"/\*(?s:.*?)(?:\*/|\Z)|(?<!:)//.*|^[ \t]*\*(?: .*|/|$)|\A(?s:(?!/\*).)*?\*/[ \t\r]*$"
@@ -53,8 +54,18 @@ def weight(line_fingerprint: str) -> int:
     return int(line_fingerprint[-1], 16)
 
 
+def suffix_of(path: str) -> str:
+    """Gives the lower-case end of a file's name after its last dot, or all of a name such as `Makefile`."""
+    return path.rpartition("/")[2].rpartition(".")[2].lower()
+
+
+def is_source_file(path: str) -> bool:
+    is_named_in_full = "." in path or path.endswith("file")
+    return is_named_in_full and suffix_of(path) in _SLASH_COMMENTS | _HASH_COMMENTS | _DASH_COMMENTS | _NO_COMMENTS
+
+
 def _comment_patterns(path: str) -> list[str]:
-    suffix = path.rpartition("/")[2].rpartition(".")[2].lower()
+    suffix = suffix_of(path)
     if suffix in _SLASH_COMMENTS:
         return [_SLASH_COMMENT]
     if suffix in _HASH_COMMENTS:
