@@ -1,0 +1,76 @@
+"""Drives real coding agents against a scripted model. pytest collects this file only when it is named."""
+
+import shutil
+
+import pytest
+
+from real_agents.drivers import DRIVERS, Claude, step
+
+ON_PROMPT = "Invoices are rounded once, at the grand total"
+ON_READ = "Webhooks arrive twice, so deduplicate on the event id"
+ON_SHELL_READ = "The ledger is append only"
+ON_EDIT = "Refunds need their own idempotency key"
+ON_FAILURE = "PoolExhaustedError means that an export left its cursor open"
+REQUEST = "its commit records no lesson"
+CHECK = "test -e mended || { echo 'PoolExhaustedError: export cursor' >&2; exit 1; }\n"
+
+
+@pytest.fixture(params=DRIVERS, ids=lambda driver: driver.name)
+def agent(request, repo, tmp_path):
+    if not shutil.which(request.param.name):
+        pytest.skip(f"{request.param.name} is not on PATH")
+    repo.configure("[agent]\nwait_seconds = 8")
+    repo.learn(ON_PROMPT)
+    repo.learn(ON_FAILURE, tag="INCIDENT")
+    for name, lesson in {"pay.py": ON_READ, "ledger.py": ON_SHELL_READ, "refund.py": ON_EDIT}.items():
+        repo.learn(lesson, files={name: "a = 1\n"})
+    repo.write("check.sh", CHECK)
+    repo.gitkb("agent", "install", "--for", request.param.name)
+    repo.commit_all("Connect the agent")
+    return request.param(repo, tmp_path)
+
+
+def first_with(text, requests):
+    """Gives the number of the first request that holds the text, and checks that none holds it twice."""
+    assert all(request.count(text) <= 1 for request in requests), text
+    return next((number for number, request in enumerate(requests) if text in request), None)
+
+
+def test_each_lesson_reaches_the_models_next_request(agent):
+    steps = [
+        agent.read("pay.py"),
+        agent.shell("cat ledger.py"),
+        agent.shell("sh check.sh"),
+        agent.shell("sh check.sh"),
+        agent.shell("touch mended"),
+        agent.shell("sh check.sh"),
+        agent.shell("git add -A && git commit -qm Mend"),
+        agent.edit("refund.py", "a = 1", "a = 2"),
+    ]
+    requests = agent.run("How are invoices rounded at the grand total?", steps)
+    told = ["keeps lessons in its commit", ON_PROMPT, ON_READ, ON_SHELL_READ, ON_FAILURE, REQUEST, ON_EDIT]
+    assert [first_with(text, requests) for text in told] == [0, 0, 1, 2, 3, 7, 8], agent.output
+    assert len(requests) == len(steps) + 1
+    assert "Records and recalls this repository" in requests[0]  # The skill.
+    assert "gitkb context PATH" in requests[0]  # The paragraph.
+
+
+def test_a_revert_is_asked_about_at_the_stop_and_once(agent):
+    agent.repo.commit("A mistake")
+    requests = agent.run("Take that back", [agent.shell("git revert --no-edit HEAD")])
+    assert (first_with(REQUEST, requests), len(requests)) == (2, 3), agent.output
+
+
+def test_a_teammate_without_gitkb_works_as_usual(agent):
+    steps = [agent.read("pay.py"), agent.edit("pay.py", "a = 1", "a = 2")]
+    requests = agent.run("Change it", steps, has_gitkb=False)
+    assert agent.repo.read("pay.py") == "a = 2\n" and first_with(ON_READ, requests) is None
+    assert "not found" not in agent.output
+
+
+@pytest.mark.parametrize("agent", [Claude], indirect=True)
+def test_the_server_follows_claude_code_into_a_worktree(agent):
+    head = agent.repo.head()
+    record = step("mcp__gitkb-knowledge__record_lesson", {"type": "pattern", "text": "Drain the pool first"})
+    agent.run("Work apart", [step("EnterWorktree", {"name": "apart"}), record])
+    assert agent.repo.head() == head and "Drain the pool first" in agent.repo.git("log", "--all")
