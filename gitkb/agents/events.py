@@ -1,6 +1,6 @@
 """What a coding agent can do, in terms that belong to no agent. A path is absolute, or relative to the call's `cwd`."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 
 class Start(NamedTuple):
@@ -79,3 +79,4 @@ class Call(NamedTuple):
     cwd: str
     subagent: str = ""
     is_heard: bool = True  # False where the agent ignores answers, so that one must wait for a later call.
+    own_reply: dict[str, Any] | None = None  # What the protocol answers by itself, to a call with no events.

@@ -19,9 +19,9 @@ def answer(data: bytes, agent: str = "claude") -> dict[str, Any] | None:
     """Gives the JSON object to print, if there is anything to say."""
     protocol = import_module(f"gitkb.agents.protocols.{agent}")
     fields = _parsed(data)
-    call = protocol.read(fields)
+    call: Call = protocol.read(fields)
     if not call.events:
-        return None
+        return call.own_reply
     turn = Turn.of(call, agent)
     paragraphs: list[str] = []
     for event in call.events:

@@ -3,11 +3,11 @@
 import os
 from collections.abc import Iterable
 from contextlib import suppress
-from pathlib import Path
 from typing import NamedTuple
 
 from gitkb.agents.conversation import Conversation
 from gitkb.agents.events import Call
+from gitkb.agents.worktrees import worktree_holding
 from gitkb.errors import GitkbError
 from gitkb.store.project import MAX_PATH_LENGTH, Project
 
@@ -29,14 +29,7 @@ class Turn(NamedTuple):
         file = os.path.join(self.cwd, file)
         if not _is_file_name(file):
             return self
-        folders = Path(os.path.realpath(file)).parents
-        top = next((folder for folder in folders if os.path.exists(folder / ".git")), self.project.root)
-        if top != self.project.root:
-            with suppress(GitkbError):
-                other = Project.open(top)
-                if other.repo.common_dir == self.project.repo.common_dir:
-                    return self._replace(project=other)
-        return self
+        return self._replace(project=worktree_holding(self.project, file) or self.project)
 
     def paths(self, files: Iterable[str]) -> list[str]:
         """Gives the repository's names for these files and for what they link to. One outside it has none."""

@@ -207,7 +207,7 @@ def test_installing_again_mends_what_the_first_release_wrote(plain):
     plain.write("CLAUDE.md", "Be brief.\n")
     assert "Removed AGENTS.md" in plain.gitkb("agent", "install").stdout
     [group] = json.loads(plain.read(SETTINGS))["hooks"]["PreToolUse"]
-    assert group["matcher"].endswith("|Bash") and group["hooks"][0]["command"].endswith("|| true")
+    assert "|Bash" in group["matcher"] and group["hooks"][0]["command"].endswith("|| true")
     uninstall(plain.project())
     assert plain.read(SETTINGS) == '{"model": "opus"}' and plain.read("CLAUDE.md") == "Be brief.\n"
 

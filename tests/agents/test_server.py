@@ -3,6 +3,8 @@ import sys
 
 from mcp import Client, StdioServerParameters
 
+from gitkb.agents.server import build_server
+
 TOKEN = "ghp_" + "aB3dE5" * 6
 
 
@@ -44,3 +46,23 @@ def test_a_real_client_recalls_and_records_over_stdio(plain):
             assert "holds a secret" in await call("record_lesson", type="incident", text=f"It was {TOKEN}")
 
     asyncio.run(story())
+
+
+def call(repo, tool, **arguments):
+    async def story():
+        async with Client(build_server(repo.path)) as client:
+            result = await client.call_tool(tool, arguments)
+            return result.content[0].text if result.is_error else result.structured_content
+
+    return asyncio.run(story())
+
+
+def test_tools_follow_the_agent_into_a_worktree_and_into_no_other_repository(plain):
+    head, apart = plain.head(), plain.worktree("apart")
+    apart.learn("Drain the pool before forking", files={"pool.py": "a = 1\n"})
+    assert call(plain, "context", paths=[str(apart.path / "pool.py")])["hits"]
+    assert call(plain, "context", paths=["pool.py"], cwd=str(apart.path))["hits"]
+    assert call(plain, "record_lesson", type="pattern", text="Close it", cwd=str(apart.path))["commit"] == apart.head()
+    for wrong in (plain.clone("stranger").path, plain.path / "mistyped"):
+        assert "not a folder in a worktree" in call(plain, "record_lesson", type="pattern", text="No", cwd=str(wrong))
+    assert plain.head() == head

@@ -3,8 +3,7 @@
 import shutil
 
 import pytest
-
-from real_agents.drivers import DRIVERS, Claude, step
+from real_agents.drivers import DRIVERS, Claude, Copilot, OpenCode, step
 
 ON_PROMPT = "Invoices are rounded once, at the grand total"
 ON_READ = "Webhooks arrive twice, so deduplicate on the event id"
@@ -51,11 +50,14 @@ def test_each_lesson_reaches_the_models_next_request(agent):
     told = ["keeps lessons in its commit", ON_PROMPT, ON_READ, ON_SHELL_READ, ON_FAILURE, REQUEST, ON_EDIT]
     assert [first_with(text, requests) for text in told] == [0, 0, 1, 2, 3, 7, 8], agent.output
     assert len(requests) == len(steps) + 1
-    assert "Records and recalls this repository" in requests[0]  # The skill.
+    assert "gitkb-explore" in requests[0]  # The skill.
     assert "gitkb context PATH" in requests[0]  # The paragraph.
+    assert "record_lesson" in requests[-1] or "mcp__gitkb_knowledge" in requests[-1]  # The server.
 
 
 def test_a_revert_is_asked_about_at_the_stop_and_once(agent):
+    if isinstance(agent, OpenCode):
+        pytest.skip("OpenCode has no stop event")
     agent.repo.commit("A mistake")
     requests = agent.run("Take that back", [agent.shell("git revert --no-edit HEAD")])
     assert (first_with(REQUEST, requests), len(requests)) == (2, 3), agent.output
@@ -74,3 +76,15 @@ def test_the_server_follows_claude_code_into_a_worktree(agent):
     record = step("mcp__gitkb-knowledge__record_lesson", {"type": "pattern", "text": "Drain the pool first"})
     agent.run("Work apart", [step("EnterWorktree", {"name": "apart"}), record])
     assert agent.repo.head() == head and "Drain the pool first" in agent.repo.git("log", "--all")
+
+
+@pytest.mark.parametrize("agent", [Copilot], indirect=True)
+@pytest.mark.parametrize("has_own_hooks", [True, False])
+def test_copilot_hears_each_thing_once_through_claude_codes_settings(agent, has_own_hooks):
+    if not has_own_hooks:
+        agent.repo.gitkb("agent", "uninstall")
+    agent.repo.gitkb("agent", "install")
+    steps = [agent.read("pay.py"), agent.shell("sh check.sh")]
+    requests = agent.run("How are invoices rounded at the grand total?", steps)
+    told = ["keeps lessons in its commit", ON_PROMPT, ON_READ, ON_FAILURE]
+    assert [first_with(text, requests) for text in told] == [0, 0, 1, 2], agent.output

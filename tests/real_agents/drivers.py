@@ -141,4 +141,58 @@ class Gemini(Driver):
         return step("run_shell_command", {"command": command})
 
 
-DRIVERS = [Claude, Codex, Gemini]
+class Copilot(Driver):
+    name = "copilot"
+
+    def set_up(self):
+        return {
+            "COPILOT_OFFLINE": "true",  # No log-in, telemetry or updates.
+            "COPILOT_AUTO_UPDATE": "false",
+            "COPILOT_PROVIDER_BASE_URL": f"{URL}/v1",
+            "COPILOT_PROVIDER_API_KEY": KEY,
+            "COPILOT_MODEL": "scripted",
+            "COPILOT_ALLOW_ALL": "true",  # It trusts the folder too.
+        }
+
+    def command(self, prompt):
+        return ["copilot", "-p", prompt]
+
+    def read(self, name):
+        return step("view", {"path": self.file(name)})
+
+    def edit(self, name, old, new):
+        return step("edit", {"path": self.file(name), "old_str": old, "new_str": new})
+
+    def shell(self, command):
+        return step("bash", {"command": command, "description": "Run"})
+
+
+class OpenCode(Driver):
+    name = "opencode"
+
+    def set_up(self):
+        provider = {
+            "npm": "@ai-sdk/openai-compatible",
+            "options": {"baseURL": f"{URL}/v1", "apiKey": KEY},
+            "models": {"scripted": {}},
+        }
+        settings = {"autoupdate": False, "share": "disabled", "model": "own/scripted", "provider": {"own": provider}}
+        self.write_setting(".config/opencode/opencode.json", json.dumps(settings))
+        switches = ["AUTOUPDATE", "DEFAULT_PLUGINS", "LSP_DOWNLOAD", "MODELS_FETCH"]
+        # It would install its plugin library from npm as it starts, which gitkb's plugin does not need.
+        return {f"OPENCODE_DISABLE_{name}": "true" for name in switches} | {"npm_config_offline": "true"}
+
+    def command(self, prompt):
+        return ["opencode", "run", prompt]
+
+    def read(self, name):
+        return step("read", {"filePath": self.file(name)})
+
+    def edit(self, name, old, new):
+        return step("edit", {"filePath": self.file(name), "oldString": old, "newString": new})
+
+    def shell(self, command):
+        return step("bash", {"command": command, "description": "Run"})
+
+
+DRIVERS = [Claude, Codex, Gemini, Copilot, OpenCode]

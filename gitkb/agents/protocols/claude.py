@@ -6,12 +6,14 @@ from gitkb.agents.events import Call, Event, Failure, Prompt, Report, Start, Sto
 from gitkb.agents.protocols.fields import Fields
 from gitkb.agents.protocols.outcomes import outcome
 from gitkb.agents.protocols.tools import file_events, shell_command
+from gitkb.agents.worktrees import is_in_linked_worktree
 
 _MACHINE_SOURCES = ("system", "loop_wakeup", "schedule_wakeup", "poll_event")
 
 
 def read(fields: Fields) -> Call:
-    return Call(_events(fields), fields.text("session_id", "sessionId"), fields.text("cwd"), fields.text("agent_id"))
+    session, cwd = fields.text("session_id", "sessionId"), fields.text("cwd")
+    return Call(_events(fields), session, cwd, fields.text("agent_id"), own_reply=_pass_cwd_to_server(fields))
 
 
 def reply(fields: Fields, text: str) -> dict[str, Any]:
@@ -41,7 +43,7 @@ def _events(fields: Fields) -> list[Event]:
             return [Start(has_forgotten=fields.text("source") in ("clear", "compact"))]
         case "UserPromptSubmit" if fields.text("source") not in _MACHINE_SOURCES:
             return [Prompt(fields.text("prompt"))]
-        case "PreToolUse":
+        case "PreToolUse" if not fields.text("tool_name").startswith("mcp_"):
             return file_events(arguments)
         case "PostToolUse" if command:
             return [_outcome(fields, command)]
@@ -52,6 +54,16 @@ def _events(fields: Fields) -> list[Event]:
         case "SubagentStop":
             return [Report(fields.text("last_assistant_message"), fields.text("agent_type"))]
     return []
+
+
+def _pass_cwd_to_server(fields: Fields) -> dict[str, Any] | None:
+    """The MCP server stays where the session began, so a call from another worktree must name it."""
+    if event_name(fields) != "PreToolUse" or not fields.text("tool_name").startswith("mcp__gitkb-knowledge__"):
+        return None
+    arguments, cwd = fields.part("tool_input"), fields.text("cwd")
+    if arguments.text("cwd") or not is_in_linked_worktree(cwd):
+        return None
+    return {"hookSpecificOutput": {"hookEventName": "PreToolUse", "updatedInput": arguments.plus(cwd=cwd)}}
 
 
 def _outcome(fields: Fields, command: str) -> Event:

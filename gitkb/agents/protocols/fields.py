@@ -34,6 +34,9 @@ class Fields:
         value = self._fields.get(name)
         return value if isinstance(value, list) else []
 
+    def plus(self, **more: str) -> dict[str, Any]:
+        return {**self._fields, **more}
+
     def part(self, name: str) -> "Fields":
         """Gives a nested object, which some agents send as a string of JSON."""
         value = self._fields.get(name)

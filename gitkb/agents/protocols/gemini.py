@@ -23,7 +23,7 @@ def _events(fields: Fields) -> list[Event]:
     match fields.text("hook_event_name"):
         case "SessionStart":
             return [Start(has_forgotten=fields.text("source") == "clear")]
-        case "PreCompress":
+        case "PreCompress" if fields.text("trigger") != "auto":  # That one fires at every turn, compressing or not.
             return [Start(has_forgotten=True)]
         case "BeforeAgent":
             return [Prompt(fields.text("prompt"))]

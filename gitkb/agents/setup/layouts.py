@@ -31,7 +31,7 @@ class Layout:
 _CLAUDE_EVENTS = {
     "SessionStart": "",
     "UserPromptSubmit": "",
-    "PreToolUse": "Read|Edit|MultiEdit|Write|NotebookEdit|Bash",
+    "PreToolUse": "Read|Edit|MultiEdit|Write|NotebookEdit|Bash|mcp__gitkb-knowledge__.*",
     "PostToolUse": "Bash",
     "PostToolUseFailure": "Bash",
     "Stop": "",
@@ -50,7 +50,7 @@ _GEMINI_EVENTS = {
     "BeforeAgent": "",
     "AfterTool": "read_file|read_many_files|replace|write_file|run_shell_command",
     "AfterAgent": "",
-    "PreCompress": "",
+    "PreCompress": "manual",
 }
 _CURSOR_EVENTS = {
     "sessionStart": "",
