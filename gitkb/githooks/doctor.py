@@ -2,7 +2,6 @@
 
 import os
 import re
-import shlex
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
@@ -13,6 +12,7 @@ from gitkb.store.config import CONFIG_PATH, DISCARDS_DIR, TYPES, ConfigError
 from gitkb.store.lint import Finding, Problem, Rule, run_rules
 from gitkb.store.project import Project
 from gitkb.store.undo import UndoRecord
+from gitkb.text.plain import command_line
 
 OLDEST_GIT = (2, 39)
 _MEND_CONFIG = "correct that line, or delete it to get the default"
@@ -105,7 +105,7 @@ def _obstructed(project: Project) -> Iterator[Problem]:
 def _tracked_buffer(project: Project) -> Iterator[Problem]:
     buffer = project.config.buffer
     if project.repo.is_tracked(buffer):
-        hint = f"run 'git rm --cached {shlex.quote(buffer)}', and commit"
+        hint = f"run {command_line('git', 'rm', '--cached', buffer)}, and commit"
         yield Problem(buffer, "the buffer is tracked, so hooks never refresh it", hint=hint)
 
 

@@ -9,14 +9,15 @@ from pathlib import Path
 from typing import NamedTuple
 
 from gitkb.git.history import MAX_MESSAGE_BYTES
-from gitkb.lessons.model import Mention, stated_category
+from gitkb.lessons.model import Mention, possible_ids, stated_category
+from gitkb.lessons.syntax.folding import folded_trailer
 from gitkb.lessons.syntax.message import Parsed, parse_message
-from gitkb.lessons.syntax.near_misses import near_misses
+from gitkb.lessons.syntax.near_misses import holds_escaped_line_end, near_misses
 from gitkb.lessons.syntax.tags import MAX_LESSON_LENGTH, TRAILER, trailer_line
 from gitkb.store.files import size_label
 from gitkb.store.lint import Finding, Severity
 from gitkb.store.project import Project
-from gitkb.text.plain import counted, decode, shorten
+from gitkb.text.plain import command_line, counted, decode, one_line, shorten
 from gitkb.text.secrets import find_secret, redact
 
 _SCISSORS = " ------------------------ >8 ------------------------"
@@ -42,11 +43,15 @@ class _MessageFile(NamedTuple):
         lines = data.decode(encoding, "surrogateescape").split("\n")
         return cls(lines, _comment_prefixes(settings), encoding, is_whole=len(data) < _MAX_FILE_BYTES)
 
-    def kept_lines(self) -> Iterator[tuple[int, str]]:
-        """Yields the lines that git will commit, each with its index."""
-        for index, line in enumerate(self.lines):
+    def lines_above_scissors(self) -> Iterator[str]:
+        for line in self.lines:
             if line.rstrip()[1:].endswith(_SCISSORS):
                 return  # Below is the diff that `git commit -v` shows.
+            yield line
+
+    def kept_lines(self) -> Iterator[tuple[int, str]]:
+        """Yields the lines that git will commit, each with its index."""
+        for index, line in enumerate(self.lines_above_scissors()):
             if not line.startswith(self.comment_prefixes):
                 yield index, line
 
@@ -90,19 +95,20 @@ def _comment_prefixes(settings: dict[str, str]) -> tuple[str, ...]:
 def check_message(project: Project, path: str) -> list[Finding]:
     file = _MessageFile.read(project, Path(path))
     findings = []
-    for fault in _faults(project, file.message, path):
+    for fault in _faults(project, file, path):
         line = file.line_number_of(fault.near)
         findings.append(Finding(fault.check, fault.severity, "commit message", line, redact(fault.message), fault.hint))
     return findings
 
 
-def _faults(project: Project, message: str, path: str) -> Iterator[_Fault]:
+def _faults(project: Project, file: _MessageFile, path: str) -> Iterator[_Fault]:
+    message = file.message
     if len(message.encode(errors="replace")) > MAX_MESSAGE_BYTES:
         problem = f"its lessons will be skipped: it is over the limit of {size_label(MAX_MESSAGE_BYTES)}"
         yield _Fault("too-long", "warning", problem, hint="shorten the message")
         return
     parsed = _parse(project, message)
-    how_to_retry = f"your message is kept: 'git commit -e -F {path}' opens it again"
+    how_to_retry = f"your message is kept: {command_line('git', 'commit', '-e', '-F', path)} opens it again"
     yield from islice(_secrets(parsed, how_to_retry), _MAX_FINDINGS_OF_A_KIND)
     yield from islice(_unknown_categories(project, parsed, how_to_retry), _MAX_FINDINGS_OF_A_KIND)
     if parsed.too_long:
@@ -110,6 +116,8 @@ def _faults(project: Project, message: str, path: str) -> Iterator[_Fault]:
         yield _Fault("too-long", "warning", problem, hint="a blank line ends a lesson")
     for line, hint in islice(near_misses(parsed.unread), _MAX_FINDINGS_OF_A_KIND):
         yield _Fault("near-miss", "warning", f"not a lesson: {shorten(redact(line), 70)}", hint, near=line)
+    yield from islice(_escaped_line_ends(parsed), _MAX_FINDINGS_OF_A_KIND)
+    yield from islice(_cut_by_a_comment(project, file, parsed), _MAX_FINDINGS_OF_A_KIND)
     dropped = _squashed_but_missing(project, parsed)
     if dropped:
         problem = f"this message drops {counted(len(dropped), 'lesson')} of the squashed commits"
@@ -131,6 +139,33 @@ def _unknown_categories(project: Project, parsed: Parsed, hint: str) -> Iterator
             yield _Fault("unknown-category", "error", problem, hint, near=mention.text)
 
 
+def _escaped_line_ends(parsed: Parsed) -> Iterator[_Fault]:
+    for mention in parsed.mentions:
+        if holds_escaped_line_end(mention.text):
+            problem = "a lesson holds a literal \\n, so what follows it is read as part of the lesson"
+            hint = "git does not expand it; amend with real line ends, or put it in `backticks` if it is meant"
+            yield _Fault("escaped-line-end", "warning", problem, hint, near=mention.text)
+
+
+def _cut_by_a_comment(project: Project, file: _MessageFile, parsed: Parsed) -> Iterator[_Fault]:
+    """Finds a line such as `#482 closed it` that goes on with a lesson, and that git will drop as a comment."""
+    if not parsed.mentions:
+        return
+    lines = list(file.lines_above_scissors())
+    # Git's own comments have a space after the sign.
+    dropped = [line for line in lines if line.startswith(file.comment_prefixes) and line[1:2].isalnum()]
+    if not dropped:
+        return
+    suspects = set(dropped)
+    uncut = [line for line in lines if line in suspects or not line.startswith(file.comment_prefixes)]
+    kept_ids = {mention.id for mention in parsed.mentions}
+    cut_texts = [each.text for each in _parse(project, "\n".join(uncut)).mentions if each.id not in kept_ids]
+    for line in dropped[:_MAX_FINDINGS_OF_A_KIND]:
+        if any(one_line(line) in text for text in cut_texts):
+            problem = f"git drops this line of a lesson as a comment: {shorten(redact(one_line(line)), 70)}"
+            yield _Fault("cut", "warning", problem, hint="amend, and start the line with a space", near=line)
+
+
 def carry_squashed_lessons(project: Project, path: str) -> None:
     """`git merge --squash`, then `git commit -m`, would throw the branch's messages away."""
     if not (project.repo.git_dir / "SQUASH_MSG").exists():
@@ -142,7 +177,7 @@ def carry_squashed_lessons(project: Project, path: str) -> None:
     if not missing or not written or not file.is_whole:
         return
     last = written[-1]
-    added = [trailer_line(mention) for mention in missing]
+    added = [folded_trailer(mention) for mention in missing]
     ends_in_trailers = len(written) > 1 and TRAILER.match(file.lines[last])
     if not ends_in_trailers:
         added.insert(0, "")
@@ -151,7 +186,7 @@ def carry_squashed_lessons(project: Project, path: str) -> None:
 
 
 def _squashed_but_missing(project: Project, parsed: Parsed) -> list[Mention]:
-    present = {mention.id for mention in parsed.mentions}
+    present = {id_ for mention in parsed.mentions for id_ in possible_ids(mention)}
     missing = []
     for mention in _squashed_lessons(project):
         # Nothing that commit-msg would refuse: the author did not write it here, and may be squashing to be rid of it.

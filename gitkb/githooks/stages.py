@@ -21,6 +21,11 @@ STAGES = (
     "post-rewrite",
 )
 _NAMED_AT_MOST = 10
+_SET_BY_THE_FRAMEWORK_AT_OTHER_STAGES = (
+    "PRE_COMMIT_REWRITE_COMMAND",
+    "PRE_COMMIT_CHECKOUT_TYPE",
+    "PRE_COMMIT_IS_SQUASH_MERGE",
+)
 
 
 def run_stage(project: Project, stage: str, arguments: Sequence[str], stdin: Callable[[], str]) -> list["Finding"]:
@@ -58,13 +63,20 @@ def _catch_up(project: Project, stage: str, arguments: Sequence[str], stdin: Cal
         if dropped:
             project.reporter.warn(_dropped_warning(rewrite_command, dropped))
     _refresh(project)
+    if stage == "post-commit" and not any(name in os.environ for name in _SET_BY_THE_FRAMEWORK_AT_OTHER_STAGES):
+        from gitkb.lessons.state.retired import report_retired_in_head
+
+        report_retired_in_head(project)
 
 
 def _refresh(project: Project) -> None:
     from gitkb.lessons.actions.refresh import refresh_buffer
+    from gitkb.lessons.state.pending import added_by_hand
+    from gitkb.lessons.state.retired import report_retired
 
     project.trust_folder_timestamp = True
     if not project.repo.is_tracked(project.config.buffer):
+        report_retired(project, added_by_hand(project))  # The refresh takes such a line out.
         refresh_buffer(project)
 
 

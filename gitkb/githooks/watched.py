@@ -21,6 +21,8 @@ _IN_ANOTHER_ENCODING = f"[^ -~][ym]?({'|'.join(TYPES)})[^ -9;-~]"
 _SOME_TEXT = "`?([[:alnum:]]|[^ -~].{9})[^[:cntrl:]]*.?$"
 # Japanese may wrap inside a word.
 _WRAPPED_CLUES = ("パスワ", "ワード")
+# A literal `\n`, and a line such as `#482 ...` that git may drop as a comment.
+_MISREAD_CLUES = (r"\\n", "^#[[:alnum:]]")
 
 
 class _WatchedFile(NamedTuple):
@@ -29,7 +31,7 @@ class _WatchedFile(NamedTuple):
     possible_lesson: str  # $tags
     pathspecs: str  # $watched
     well_formed_lesson: str  # $taught
-    possible_secret: str  # $clues
+    possible_fault: str  # $clues
     end_marker: str = "end"  # $seal
 
 
@@ -38,7 +40,7 @@ def update_watched(project: Project) -> None:
         possible_lesson=_possible_lesson(project.config),
         pathspecs=_pathspecs(project),
         well_formed_lesson=_well_formed_lesson(project.config),
-        possible_secret="|".join([*CLUE_WORDS, *_WRAPPED_CLUES]).replace(".", "[.]"),
+        possible_fault="|".join([*CLUE_WORDS, *_WRAPPED_CLUES, *_MISREAD_CLUES]).replace(".", "[.]"),
     )
     text = "\n".join(lines) + "\n"
     path = project.cache.folder / "watched"

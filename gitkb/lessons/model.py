@@ -20,6 +20,27 @@ class Mention(NamedTuple):
     subject: str = ""
     explanation: str = ""
     listed: bool = False  # A subject that `git merge --log` repeated.
+    readings: str = ""  # Packed, today's first, where its lines can be read in more than one way.
+
+
+class Reading(NamedTuple):
+    """One way to read a mention's lines. Where a lesson ends decides its id."""
+
+    id: str
+    text: str
+
+
+def packed(readings: Iterable[Reading]) -> str:
+    """Puts each on a line, so that a mention stays one row of the cache."""
+    return "\n".join(f"{reading.id} {reading.text}" for reading in readings)
+
+
+def unpacked(readings: str) -> list[Reading]:
+    return [Reading(*line.split(" ", 1)) for line in readings.split("\n") if line]
+
+
+def possible_ids(mention: Mention) -> set[str]:
+    return {mention.id, *(reading.id for reading in unpacked(mention.readings))}
 
 
 # The occurrences of one lesson, oldest first. Never empty.

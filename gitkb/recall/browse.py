@@ -1,5 +1,6 @@
 """Lists everything, and shows one thing."""
 
+from gitkb.lessons.state.former_ids import current_name
 from gitkb.lessons.syntax.names import resolve_name
 from gitkb.recall.doubts import with_doubts
 from gitkb.recall.hits import Shown, as_hit
@@ -42,7 +43,7 @@ def show(project: Project, name: str) -> Shown:
 
     index = open_index(project)
     entries = list(index.entries().values())
-    entry = _named(entries, name)
+    entry = _named(project, entries, name)
     (found,) = with_doubts(index, [Found(entry)])
     others = with_doubts(index, map(Found, related(entries, [entry.key])[entry.key]))
     moved = index.renames()
@@ -57,7 +58,7 @@ def show(project: Project, name: str) -> Shown:
     )
 
 
-def _named(entries: list[Entry], name: str) -> Entry:
+def _named(project: Project, entries: list[Entry], name: str) -> Entry:
     by_id: dict[str, Entry] = {}
     by_path: dict[str, Entry] = {}
     for entry in entries:
@@ -65,7 +66,7 @@ def _named(entries: list[Entry], name: str) -> Entry:
             by_id.setdefault(id_, entry)
         if entry.path:
             by_path.setdefault(entry.path, entry)
-    named = resolve_name(name, by_id, by_path, "page or lesson")
+    named = resolve_name(current_name(project, name, by_id, by_path), by_id, by_path, "page or lesson")
     return by_path[named.key] if named.is_page else by_id[named.key]
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from gitkb.lessons.lint.scope import Scope
 from gitkb.store.lint import Problem, Rule
-from gitkb.text.plain import shorten
+from gitkb.text.plain import command_line, shorten
 
 
 def doubted(scope: Scope) -> Iterator[Problem]:
@@ -22,7 +22,8 @@ def doubted(scope: Scope) -> Iterator[Problem]:
         path = entry.path or scope.config.buffer
         prefix = "" if entry.path else f"pending lesson '{shorten(entry.title, 60)}': "
         for reason in found.doubts.values():
-            yield Problem(path, prefix + reason, hint=f"if it no longer holds, run 'gitkb discard {entry.id}'")
+            hint = f"if it no longer holds, run {command_line('gitkb', 'discard', entry.id)}"
+            yield Problem(path, prefix + reason, hint=hint)
 
 
 RULES: list[Rule[Scope]] = [Rule("doubt", "warning", doubted)]

@@ -10,6 +10,7 @@ from gitkb.git.command import GitError, literal, nul_joined
 from gitkb.git.repository import Repository
 from gitkb.store.files import inside, write_atomically
 from gitkb.store.undo import UndoRecord, remove_with_empty_folders
+from gitkb.text.plain import command_line
 
 # Set for our own commits. The user's hooks run as always; gitkb's have nothing left to do.
 OWN_COMMIT = "GITKB_OWN_COMMIT"
@@ -130,7 +131,8 @@ class Transaction:
         ignored = self._repo.git.attempt("check-ignore", "-z", "--stdin", stdin=nul_joined(self._contents)).stdout
         if ignored:
             path = os.fsdecode(ignored.split(b"\0")[0])
-            raise GitkbError(f"git ignores {path}, so it would be lost", f"'git check-ignore -v {path}' shows the rule")
+            hint = f"{command_line('git', 'check-ignore', '-v', path)} shows the rule"
+            raise GitkbError(f"git ignores {path}, so it would be lost", hint)
 
     def _add(self) -> None:
         if not self._contents:

@@ -44,6 +44,14 @@ def shorten(text: str, limit: int) -> str:
     return cut.rstrip(" ,;:、") + "…"
 
 
+def command_line(*words: str) -> str:
+    """Quotes a command for a hint, so that it runs as shown even if a path in it has spaces."""
+    import shlex
+
+    command = shlex.join(words)
+    return f'"{command}"' if "'" in command else f"'{command}'"
+
+
 def counted(number: int, noun: str, plural: str | None = None) -> str:
     if number != 1:
         noun = plural or f"{noun}s"

@@ -202,3 +202,23 @@ def test_pages_are_linted_when_a_front_end_asks_for_literal_pathspecs(repo):
     repo.write("knowledge/pattern-api-x.md", "---\ntype: pattern\ncategory: nonsense\ntitle: X\n---\n")
     repo.git("add", "knowledge")
     assert "nonsense" in repo.run("git", "--literal-pathspecs", "commit", "-m", "s", status=1).stderr
+
+
+@pytest.mark.parametrize(
+    ("text", "warns"),
+    [
+        (r"The pool leaked\nSpec: pool", True),
+        (r"The pool leaked\nunder load", True),
+        (r"End each row with \n, not `a\nb` or \r\n", False),
+        (r"Keep logs out of C:\Users\new", False),
+    ],
+)
+def test_a_literal_line_end_in_a_lesson_gets_a_warning(repo, text, warns):
+    said = repo.run("git", "commit", "-q", "--allow-empty", "-m", f"fix: pool\n\nKnowledge: [INCIDENT] {text}").output
+    assert ("literal \\n" in said) == warns
+
+
+def test_a_line_of_a_lesson_that_the_editor_drops_gets_a_warning(repo):
+    message = "fix: export\n\nKnowledge: [INCIDENT] Rows vanished after\n#482 closed the cursor\n\n#12 is a comment"
+    said = repo.run("git", "commit", "-q", "--allow-empty", "-em", message, env={"GIT_EDITOR": "true"}).output
+    assert "as a comment: #482 closed the cursor" in said and "#12" not in said

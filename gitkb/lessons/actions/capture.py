@@ -12,6 +12,8 @@ from gitkb.lessons.actions.refresh import refresh_buffer
 from gitkb.lessons.model import Mention, occurrences_by_id
 from gitkb.lessons.records import Lesson, as_lessons
 from gitkb.lessons.state.history import history_mentions, scan
+from gitkb.lessons.state.retired import report_retired
+from gitkb.lessons.syntax.folding import fold, folded_trailer
 from gitkb.lessons.syntax.near_misses import near_misses
 from gitkb.lessons.syntax.reports import Report, parse_reports, with_source
 from gitkb.lessons.syntax.tags import source_suffix, trailer_line
@@ -78,6 +80,7 @@ def capture(
     for mention in mentions:
         refuse_secret(trailer_line(mention), "a lesson in the report")
         refuse_unknown_category(mention.category, project.config)
+    report_retired(project, mentions)
     return _commit_new_lessons(project, reports, mentions)
 
 
@@ -132,8 +135,9 @@ def _message(project: Project, reports: Sequence[Report], mentions: Sequence[Men
     default = "docs(knowledge): capture {lessons}" + (" from {spec}" if specs else "")
     notes = [("Attempted before reporting the block", report.attempted) for report in reports]
     notes += [("Files", report.files) for report in reports]
-    body = [f"{label}: {shorten(redact(note), _MAX_NOTE_LENGTH)}" for label, note in notes if note]
-    paragraphs = [project.config.subject("capture", default, **fields), *body, "\n".join(map(trailer_line, mentions))]
+    body = [fold(f"{label}: {shorten(redact(note), _MAX_NOTE_LENGTH)}") for label, note in notes if note]
+    trailers = "\n".join(map(folded_trailer, mentions))
+    paragraphs = [project.config.subject("capture", default, **fields), *body, trailers]
     message = "\n\n".join(paragraphs)
     _refuse_oversized(message)
     return message

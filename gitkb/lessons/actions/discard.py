@@ -9,7 +9,9 @@ from gitkb.lessons.actions.editing import FOLDED_HEADING, page_bytes, pages_link
 from gitkb.lessons.actions.refresh import refresh_buffer
 from gitkb.lessons.actions.trimming import without_lessons
 from gitkb.lessons.state.catalog import discards, load_pages
+from gitkb.lessons.state.former_ids import current_name
 from gitkb.lessons.state.pending import pending
+from gitkb.lessons.state.retired import how_to_bring_back, reason_in
 from gitkb.lessons.syntax.names import resolve_name
 from gitkb.store import frontmatter
 from gitkb.store.config import DISCARDS_DIR
@@ -41,6 +43,8 @@ def discard(project: Project, names: Sequence[str], reason: str | None = None) -
         pages = load_pages(project)
         already_discarded = discards(project)
         wordings = _wordings_by_id(project, pages)
+        paths = [page.path for page in pages]
+        names = [current_name(project, name, wordings, paths) for name in names]
         ids, named_paths = _resolve(names, {*wordings, *already_discarded}, pages)
 
         new_ids = [id_ for id_ in ids if id_ not in already_discarded]
@@ -76,8 +80,9 @@ def write_discard(changes: Transaction, id_: str, kind: str, text: str, reason: 
 
 
 def refuse_discarded(project: Project, id_: str) -> None:
-    if id_ in discards(project):
-        raise GitkbError("that lesson was discarded", hint=f"to bring it back, delete {DISCARDS_DIR}/{id_}.md")
+    text = discards(project).get(id_)
+    if text is not None:
+        raise GitkbError(f"that lesson was discarded: {reason_in(text)}", hint=how_to_bring_back(id_))
 
 
 def _wordings_by_id(project: Project, pages: Sequence[Page]) -> dict[str, _Wording]:

@@ -9,6 +9,8 @@ from gitkb.lessons.actions.joining import join_pages
 from gitkb.lessons.actions.refresh import refresh_buffer
 from gitkb.lessons.pages.links import relinked
 from gitkb.lessons.state.catalog import load_pages
+from gitkb.lessons.state.former_ids import current_name
+from gitkb.lessons.syntax import folding
 from gitkb.lessons.syntax.names import find_named, only_match
 from gitkb.store.files import size_label
 from gitkb.store.mirror import MAX_PAGE_BYTES
@@ -16,7 +18,7 @@ from gitkb.store.pages import Page
 from gitkb.store.project import Project
 from gitkb.store.transaction import transaction
 from gitkb.text.file_style import saved_like
-from gitkb.text.plain import counted, decode
+from gitkb.text.plain import counted, decode, shorten
 
 
 @dataclass(frozen=True)
@@ -31,7 +33,7 @@ def fold(project: Project, names: Sequence[str]) -> Folded:
     """Joins the named pages. A lesson's id names the page that holds it, if only one does."""
     with transaction(project.repo, "fold") as changes:
         pages = load_pages(project)
-        named = [_page_named(name, pages) for name in names]
+        named = [_page_named(project, name, pages) for name in names]
         first, *others = {page.path: page for page in named}.values()
         if not others:
             raise GitkbError("folding takes two different pages or more", hint="name the page to keep first")
@@ -56,10 +58,10 @@ def fold(project: Project, names: Sequence[str]) -> Folded:
     return Folded(first.path, removed, [page.path for page in linking], commit)
 
 
-def _page_named(name: str, pages: Sequence[Page]) -> Page:
+def _page_named(project: Project, name: str, pages: Sequence[Page]) -> Page:
     by_path = {page.path: page for page in pages}
     ids = {id_ for page in pages for id_ in page.lessons}
-    keys = {match.key for match in find_named(name, ids, by_path)}
+    keys = {match.key for match in find_named(current_name(project, name, ids, by_path), ids, by_path)}
     paths = [page.path for page in pages if page.path in keys or not keys.isdisjoint(page.lessons)]
     return by_path[only_match(name, paths, "page")]
 
@@ -72,6 +74,6 @@ def _relinked_bytes(project: Project, page: Page, new_paths: Mapping[str, str]) 
 
 
 def _commit_message(project: Project, first: Page, removed: Sequence[str]) -> str:
-    fields = {"pages": counted(len(removed), "page"), "count": len(removed), "page": first.stem}
+    fields = {"pages": counted(len(removed), "page"), "count": len(removed), "page": shorten(first.stem, 60)}
     subject = project.config.subject("fold", "docs(knowledge): fold {pages} into {page}", **fields)
-    return "\n".join([subject, "", *(f"- {path}" for path in removed)])
+    return "\n".join([subject, "", *(folding.fold(f"- {path}", keep=3) for path in removed)])

@@ -10,8 +10,8 @@ from gitkb.lessons.actions.flush import make_pages
 from gitkb.lessons.actions.refresh import refresh_buffer
 from gitkb.lessons.model import Mention, Occurrences
 from gitkb.lessons.records import Lesson
-from gitkb.lessons.skills.decided import REWORDED_AS
 from gitkb.lessons.state.catalog import load_pages
+from gitkb.lessons.state.former_ids import REWORDED_AS, current_name
 from gitkb.lessons.state.pending import pending, settled, unsettled
 from gitkb.lessons.state.similar import Lookalikes
 from gitkb.lessons.syntax.names import resolve_id
@@ -126,7 +126,8 @@ def _resolved(
         if skip_settled and decision.id not in waiting:
             project.reporter.warn(f"lesson {decision.id} was settled meanwhile, and stays as it is")
             continue
-        decision = decision._replace(id=resolve_id(decision.id, waiting, "pending lesson"))
+        name = current_name(project, decision.id, waiting)
+        decision = decision._replace(id=resolve_id(name, waiting, "pending lesson"))
         if resolved.setdefault(decision.id, decision) != decision:
             raise GitkbError(f"lesson {decision.id} has two different decisions", hint="give one for each lesson")
     return list(resolved.values())

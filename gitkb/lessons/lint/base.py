@@ -1,5 +1,6 @@
 """Rules that compare a page with the rest of the base."""
 
+import shlex
 from collections.abc import Iterator
 
 from gitkb.git.command import line_joined, literal
@@ -20,7 +21,7 @@ def twin_pages(scope: Scope) -> Iterator[Problem]:
         for id_, path in others:
             # Of two twins in scope, only the later one is reported.
             if (path < page.path or path not in in_scope) and scope.exists(path):
-                hint = f"join them: gitkb fold {path} {page.path}"
+                hint = f"join them: gitkb fold {shlex.join([path, page.path])}"
                 yield Problem(page.path, f"lesson {id_} is also on {path}", hint=hint)
                 break
 

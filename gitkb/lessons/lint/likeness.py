@@ -1,5 +1,6 @@
 """Rules for pages that say the same thing, or the opposite. They use the scores that find skill candidates."""
 
+import shlex
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -27,7 +28,8 @@ class _Likeness(NamedTuple):
 
 def near_duplicates(scope: Scope) -> Iterator[Problem]:
     for page, other in _closest(scope, _NEAR_DUPLICATE, disagree=False):
-        hint = f"join them: gitkb fold {other.path} {page.path}; or, if they differ, link one to the other"
+        pair = shlex.join([other.path, page.path])
+        hint = f"join them: gitkb fold {pair}; or, if they differ, link one to the other"
         yield Problem(page.path, f"this says nearly the same as {other.path}", hint=hint)
 
 

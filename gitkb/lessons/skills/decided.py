@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 
-from gitkb.lessons.state.catalog import discards
+from gitkb.lessons.state.former_ids import former_ids
 from gitkb.store.cache import uses_cache
 from gitkb.store.config import DISCARDS_DIR
 from gitkb.store.mirror import MIRROR_SCHEMA, mirror
@@ -12,8 +12,6 @@ from gitkb.text.keys import ID_PATTERN
 from gitkb.text.plain import decode
 
 REJECTION_PREFIX = "candidate-"
-REWORDED_AS = "reworded as "
-"""In a discard file, before the id that the lesson goes by since a review edited it."""
 MEMBERS_KEY = "gitkb-lessons"
 """In a rejection's front matter, and under `metadata` in a skill's."""
 
@@ -28,10 +26,8 @@ def decided_members(project: Project) -> set[str]:
     members = _members_in_folder(project, DISCARDS_DIR, _is_rejection)
     for folder in project.config.skill_dirs:
         members |= _members_in_folder(project, folder, _is_skill)
-    discarded = discards(project)
-    for member in members & discarded.keys():
-        members.update(re.findall(rf"{REWORDED_AS}(\w+)", discarded[member]))
-    return members
+    former = former_ids(project) if members else {}
+    return members | {former[member] for member in members & former.keys()}
 
 
 def member_key(lesson_id: str) -> str:

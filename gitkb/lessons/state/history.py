@@ -6,7 +6,8 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from gitkb.git.history import MAX_MESSAGE_BYTES, Commit, read_commits
 from gitkb.git.journeys import journey
 from gitkb.git.memo import once_per_state
-from gitkb.lessons.model import Mention
+from gitkb.lessons.model import Mention, Reading, unpacked
+from gitkb.lessons.state.catalog import discards, pages_holding
 from gitkb.store.cache import get_state, set_state, uses_cache, writing
 from gitkb.store.config import TYPES
 from gitkb.store.files import size_label
@@ -16,13 +17,15 @@ from gitkb.text.plain import one_line
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS mentions (
     id TEXT, type TEXT, text TEXT, category TEXT, spec TEXT, role TEXT, task TEXT, hash TEXT, author TEXT, date TEXT,
-    subject TEXT, explanation TEXT, listed INTEGER, time INTEGER, position INTEGER, UNIQUE (hash, position)
+    subject TEXT, explanation TEXT, listed INTEGER, readings TEXT, time INTEGER, position INTEGER,
+    UNIQUE (hash, position)
 );
 CREATE INDEX IF NOT EXISTS mentions_by_id ON mentions (id);
 CREATE INDEX IF NOT EXISTS mentions_by_type ON mentions (type, id, hash);
+CREATE INDEX IF NOT EXISTS mentions_with_readings ON mentions (id) WHERE readings != '';
 CREATE TABLE IF NOT EXISTS skipped (hash TEXT PRIMARY KEY, reason TEXT);
 """
-_COLUMNS = "id, type, text, category, spec, role, task, hash, author, date, subject, explanation, listed"
+_COLUMNS = "id, type, text, category, spec, role, task, hash, author, date, subject, explanation, listed, readings"
 
 
 @uses_cache
@@ -68,6 +71,16 @@ def history_mentions(project: Project, ids: Collection[str] | None = None, kind:
 
 
 @uses_cache
+def other_ids(project: Project) -> dict[str, str]:
+    """Maps the id of each other reading of a mention to the one that it goes by, unless a lesson has that id."""
+    others = {}
+    for id_, readings in _database(project).execute("SELECT id, readings FROM mentions WHERE readings != ''"):
+        others.update({reading.id: id_ for reading in unpacked(readings)})
+    taken = history_ids(project) | _on_file(project, others) if others else set()
+    return {other: id_ for other, id_ in sorted(others.items()) if other not in taken}
+
+
+@uses_cache
 def skipped_commits(project: Project) -> list[str]:
     """Says why each skipped commit that HEAD reaches was not read in full."""
     return [reason for (reason,) in _database(project).execute("SELECT reason FROM skipped ORDER BY hash")]
@@ -81,7 +94,28 @@ def scan(project: Project, revisions: Iterable[str], options: Sequence[str] = ()
         found += [(commit.time, commit.hash, position, mention) for position, mention in enumerate(mentions)]
         if reason:
             project.reporter.warn(reason)
-    return [mention for *_, mention in sorted(found)]
+    return as_settled(project, [mention for *_, mention in sorted(found)])
+
+
+def as_settled(project: Project, mentions: Sequence[Mention]) -> list[Mention]:
+    """Gives each mention the id and text by which a page or a discard file knows it."""
+    chosen = _choose_readings(project, {mention.readings for mention in mentions if mention.readings})
+    return [each._replace(**chosen[each.readings]._asdict()) if each.readings else each for each in mentions]
+
+
+def _choose_readings(project: Project, choices: Collection[str]) -> dict[str, Reading]:
+    """Takes the first reading that is settled, or else today's. So a better parser makes nothing pending again."""
+    readings = {choice: unpacked(choice) for choice in choices}
+    ids = {reading.id for each in readings.values() for reading in each}
+    settled = _on_file(project, ids) if ids else set()
+    chosen = {}
+    for choice, each in readings.items():
+        chosen[choice] = next((reading for reading in each if reading.id in settled), each[0])
+    return chosen
+
+
+def _on_file(project: Project, ids: Collection[str]) -> set[str]:
+    return {*pages_holding(project, ids), *discards(project)}
 
 
 def read_commit(project: Project, commit: Commit) -> tuple[list[Mention], str | None]:
@@ -108,11 +142,27 @@ def _tagged_commits(project: Project, revisions: Iterable[str], options: Sequenc
 @once_per_state
 def _database(project: Project) -> sqlite3.Connection:
     db = project.cache.database("history", _SCHEMA)
+    _catch_up(project, db)
+    _follow_settlement(project, db)
+    return db
+
+
+def _follow_settlement(project: Project, db: sqlite3.Connection) -> None:
+    """Does for the cached mentions what `as_settled` does, since files come and go while HEAD stays."""
+    rows = db.execute("SELECT DISTINCT id, readings FROM mentions WHERE readings != ''").fetchall()
+    chosen = _choose_readings(project, {readings for _, readings in rows})
+    changes = [(*chosen[readings], id_, readings) for id_, readings in rows if chosen[readings].id != id_]
+    if changes:
+        with writing(db):
+            db.executemany("UPDATE mentions SET id = ?, text = ? WHERE id = ? AND readings = ?", changes)
+
+
+def _catch_up(project: Project, db: sqlite3.Connection) -> None:
     head = project.repo.head or ""
     # When these change, the same commits may hold other lessons, so the cache starts again.
     basis = f"{sorted(project.config.trailers.items())} {project.repo.history_shape}"
     if (get_state(db, "tip"), get_state(db, "basis")) == (head, basis):
-        return db
+        return
     with writing(db):
         # Read again under the lock, since another process may have just written the cache.
         tip = get_state(db, "tip")
@@ -122,7 +172,6 @@ def _database(project: Project) -> sqlite3.Connection:
             _rebuild(project, db, head)
         set_state(db, "tip", head)
         set_state(db, "basis", basis)
-    return db
 
 
 def _rebuild(project: Project, db: sqlite3.Connection, head: str) -> None:

@@ -5,10 +5,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from gitkb.git.memo import once_per_state
-from gitkb.lessons.model import Mention, Occurrences, occurrences_by_id
+from gitkb.lessons.model import Mention, Occurrences, occurrences_by_id, possible_ids
 from gitkb.lessons.state.buffer_file import read_buffer, restore_late_lines
 from gitkb.lessons.state.catalog import page_problems, settled_ids
 from gitkb.lessons.state.history import history_ids, history_mentions, scan, skipped_commits
+from gitkb.lessons.state.retired import report_retired
 from gitkb.lessons.syntax.buffer import OwnEntry, own_entries, unread_lesson_warnings
 from gitkb.store.config import DISCARDS_DIR
 from gitkb.store.mirror import MAX_PAGE_BYTES
@@ -64,12 +65,12 @@ def pending_in_range(project: Project, revision_range: str) -> list["Lesson"]:
     from gitkb.lessons.records import as_lessons
 
     revisions = project.repo.resolve_range(revision_range)
-    lessons = occurrences_by_id(scan(project, revisions))
+    mentions = scan(project, revisions)
     for revision in revisions:
-        if lessons and not revision.startswith("^"):
-            for id_ in _settled_at(project, revision):
-                lessons.pop(id_, None)
-    return as_lessons(lessons, project.config.categories)
+        if mentions and not revision.startswith("^"):
+            done = _settled_at(project, revision)
+            mentions = [mention for mention in mentions if done.isdisjoint(possible_ids(mention))]
+    return as_lessons(occurrences_by_id(mentions), project.config.categories)
 
 
 def _settled_at(project: Project, tip: str) -> set[str]:
@@ -89,6 +90,7 @@ def report_gaps(project: Project) -> None:
         project.reporter.warn(gap)
     for reason in unread_lesson_warnings(_own_entries(project)):
         project.reporter.warn(f"{project.config.buffer}: {reason}")
+    report_retired(project, added_by_hand(project))
     report_shallow(project)
 
 

@@ -6,23 +6,25 @@ lesson starts and ends decides its id, which makes these rules a stored format.
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from itertools import chain, groupby, pairwise
 from typing import NamedTuple
 
-from gitkb.lessons.model import Mention
+from gitkb.lessons.model import Mention, Reading, packed
+from gitkb.lessons.syntax.extents import AGENT_FOOTER, FOOTER, NOT_PROSE, Extents, join_lines
+from gitkb.lessons.syntax.foreign import foreign_numbers
 from gitkb.lessons.syntax.tags import (
-    BULLET,
     CONVENTIONAL_TYPES,
     MAX_LESSON_LENGTH,
     SUBJECT_PREFIX,
     TRAILER,
     Tag,
+    only_points,
     read_source,
     read_tag,
 )
 from gitkb.store.config import TYPES
-from gitkb.text.keys import id_of_key, join_wrapped, lesson_key
+from gitkb.text.keys import id_of_key, join_wrapped, lesson_id, lesson_key
 from gitkb.text.markdown import fenced_numbers
 from gitkb.text.plain import one_line, shorten, unix_lines
 
@@ -32,13 +34,7 @@ _MAX_SOURCE_LENGTH = 200
 _SOURCE_KEYS = ("spec", "role", "task")
 _LOG_HEADERS = ("Author: ", "Merge: ", "Date: ", "AuthorDate: ", "Commit: ", "CommitDate: ")
 _LOG_INDENT = "    "
-_NOT_PROSE = ("---", "#", "(cherry picked from")
-# Trailers in all but the colon: a forge's `Fixes #12`, and the line that a coding agent signs with.
-_ISSUE_FOOTER = r"(?:Fix(?:es|ed)?|Close[sd]?|Resolve[sd]?|Refs?)(?:,? [\w./-]{0,100}#\d+)+\.?$"
-_AGENT_FOOTER = r"(?:🤖 Generated with |Generated with \[)"
-_FOOTER = f"{_ISSUE_FOOTER}|{_AGENT_FOOTER}"
-_ENDS_A_LESSON = re.compile(rf"{BULLET}|```|~~~|{_FOOTER}")
-_BOILERPLATE = re.compile(rf"---|\(cherry picked from|[A-Z][\w-]{{1,30}}-(?:[Bb]y|Id): |{_AGENT_FOOTER}")
+_BOILERPLATE = re.compile(rf"---|\(cherry picked from|[A-Z][\w-]{{1,30}}-(?:[Bb]y|Id): |{AGENT_FOOTER}")
 # A bullet such as `* **Note** ...` belongs to a list in the body, and is no subject.
 _BULLET_WITH_MARKUP = r"\* \W{1,3}\w+[a-z]\b"
 _MERGE_LOG_HEADING = r"\* (?:\S+|(?:[a-z -]+ )?'.{1,200}'(?: of \S+)?):(?: \(\d+ commits\))?"
@@ -55,6 +51,7 @@ class _LessonSpan(NamedTuple):
 
     tag: Tag
     lines: range
+    within: range  # The most that it could have taken.
     listed: bool = False  # In the list of subjects that `git merge --log` writes.
 
 
@@ -147,6 +144,8 @@ class _Message:
         fenced = fenced_numbers(raw_lines)
         self._lines = ["" if number in fenced else one_line(line) for number, line in enumerate(raw_lines)]
         self._paragraphs = list(self._find_paragraphs())
+        self._foreign = foreign_numbers(raw_lines, fenced)
+        self._extents = Extents(raw_lines, self._lines, self._foreign, {*types_by_key, *_SOURCE_KEYS})
 
         self._lessons: list[_LessonSpan] = []
         self._trailer_lines: set[int] = set()
@@ -166,7 +165,7 @@ class _Message:
         explanation = self.explanation()
         default_source = {"spec": spec_of(subject), "role": one_line(author)}
         for lesson in sorted(self._lessons, key=lambda lesson: lesson.lines.start):
-            text, stated_source = read_source(self._text_of(lesson))
+            text, stated_source = read_source(self._text_of(lesson.tag, lesson.lines))
             key = lesson_key(text[: MAX_LESSON_LENGTH + 1])
             if not key and len(text) <= MAX_LESSON_LENGTH:
                 continue
@@ -183,12 +182,13 @@ class _Message:
                 subject=subject,
                 explanation=explanation,
                 listed=lesson.listed,
+                readings=self._readings(lesson, text),
             )
 
     def unread(self) -> Iterator[str]:
         """Yields the lines that are no part of a lesson or a quotation. A tag with no text is one of them."""
-        empty_tags = {lesson.lines.start for lesson in self._lessons if not self._text_of(lesson)}
-        read = self._lesson_lines() - empty_tags
+        empty_tags = {lesson.lines.start for lesson in self._lessons if not self._text_of(lesson.tag, lesson.lines)}
+        read = (self._lesson_lines() - empty_tags) | self._foreign
         for number, line in enumerate(self._lines):
             if line and number not in read and not line.startswith(">"):
                 yield line
@@ -204,7 +204,7 @@ class _Message:
     def _read_subject(self) -> None:
         tag = read_tag(self._lines[0], is_subject=True)
         if tag and tag.text:
-            self._lessons.append(_LessonSpan(tag, range(1)))
+            self._lessons.append(_LessonSpan(tag, range(1), range(1)))
 
     def _read_paragraph(self, paragraph: range) -> None:
         first_line = self._lines[paragraph.start]
@@ -216,6 +216,9 @@ class _Message:
         has_prose = False
         number = paragraph.start
         while number < paragraph.stop:
+            if number in self._foreign:
+                number += 1
+                continue
             line = self._lines[number]
             tag = read_tag(line, is_subject=is_merge_log)
             if not tag and may_be_subject:
@@ -223,15 +226,15 @@ class _Message:
 
             span = range(number, number + 1)
             if tag:
-                if not tag.is_subject:
-                    span = self._extent(number, paragraph, folded_only=False)
-                self._lessons.append(_LessonSpan(tag, span, listed=is_merge_log))
+                within = span if tag.is_subject else range(number, paragraph.stop)
+                span = self._extents.today(within)
+                self._lessons.append(_LessonSpan(tag, span, within, listed=is_merge_log))
             elif TRAILER.match(line):
-                span = self._extent(number, paragraph, folded_only=True)
+                span = self._extents.today(range(number, paragraph.stop), folded_only=True)
                 trailers.append(span)
                 self._note_source_trailer(number)
             elif not has_prose:
-                has_prose = not line.startswith(_NOT_PROSE) and not re.match(_FOOTER, line)
+                has_prose = not line.startswith(NOT_PROSE) and not re.match(FOOTER, line)
             number = span.stop
 
         if not has_prose:
@@ -248,35 +251,11 @@ class _Message:
     def _read_trailer(self, span: range) -> None:
         key, value = self._trailer_at(span.start)
         # `Reference: URL` and `Incident: INC-12` point at something; they teach nothing.
-        is_pointer = len(span) == 1 and value.isascii() and " " not in value
-        if key in self._types_by_key and not is_pointer:
+        if key in self._types_by_key and not only_points(" ".join([value, *self._lines[span.start + 1 : span.stop]])):
             tag = Tag(self._types_by_key[key], None, value, is_trailer=True)
-            self._lessons.append(_LessonSpan(tag, span))
+            self._lessons.append(_LessonSpan(tag, span, span))
         elif key in _SOURCE_KEYS or "-" in key:
             self._trailer_lines.update(span)
-
-    def _extent(self, start: int, paragraph: range, *, folded_only: bool) -> range:
-        """Finds the lines of the text that begins at `start`. A folded line is one indented deeper than that."""
-        depth = self._indent(start)
-        for number in range(start + 1, paragraph.stop):
-            is_folded = self._indent(number) > depth
-            if folded_only and not is_folded:
-                return range(start, number)
-            if self._starts_something_else(number, is_folded=is_folded):
-                return range(start, number)
-        return range(start, paragraph.stop)
-
-    def _starts_something_else(self, number: int, *, is_folded: bool) -> bool:
-        key, _ = self._trailer_at(number)
-        is_known_key = key in self._types_by_key or key in _SOURCE_KEYS or key.endswith("-by")
-        if key and (is_known_key or not is_folded):
-            return True
-        line = self._lines[number]
-        return bool(line.startswith(_NOT_PROSE) or _ENDS_A_LESSON.match(line) or read_tag(line))
-
-    def _indent(self, number: int) -> int:
-        line = self._raw_lines[number]
-        return len(line) - len(line.lstrip())
 
     def _trailer_at(self, number: int) -> tuple[str, str]:
         """Gives the lower-case key and the value, both empty if the line is no trailer."""
@@ -290,15 +269,28 @@ class _Message:
             return ""
         return one_line(self._lines[0].removeprefix("* "))[:_MAX_SUBJECT_LENGTH]
 
-    def _text_of(self, lesson: _LessonSpan) -> str:
-        text = one_line(lesson.tag.text)
-        if not text and not lesson.tag.is_trailer:
+    def _readings(self, lesson: _LessonSpan, text: str) -> str:
+        """Gives today's text, then the first release's, then what it may have been before a forge wrapped it."""
+        if len(lesson.within) == 1:
+            return ""
+        tag = lesson.tag
+        others = [self._text_of(tag, self._extents.at_first_release(lesson.within), join_wrapped)]
+        for lines in self._extents.before_rewrapping(lesson.within, lesson.lines.stop):
+            others.append(self._text_of(tag, lines))
+        texts = dict.fromkeys([text, *(read_source(other)[0] for other in others)])
+        if len(texts) == 1:
+            return ""
+        return packed(Reading(lesson_id(tag.type, each), each) for each in texts if len(each) <= MAX_LESSON_LENGTH)
+
+    def _text_of(self, tag: Tag, lines: range, join: Callable[[str, str], str] = join_lines) -> str:
+        text = one_line(tag.text)
+        if not text and not tag.is_trailer:
             return ""  # A bare `[Reference]` is a heading over a list of links.
-        for number in lesson.lines[1:]:
+        for number in lines[1:]:
             if len(text) > 2 * MAX_LESSON_LENGTH:
                 break
-            text = join_wrapped(text, one_line(self._lines[number])).strip()
-        if lesson.tag.in_bold:
+            text = join(text, one_line(self._lines[number])).strip()
+        if tag.in_bold:
             text = one_line(text.replace("**", "", 1))
         if text.startswith(("-", "–", "—")):  # As in `[PATTERN] - text`.
             text = re.sub("^(?:[-–—](?: |$))+", "", text)
@@ -336,7 +328,7 @@ class _Message:
 
     def explanation(self) -> str:
         """Gives the body without its lessons, trailers and boilerplate."""
-        left_out = self._lesson_lines() | self._trailer_lines
+        left_out = self._lesson_lines() | self._trailer_lines | self._foreign
         for lesson in self._lessons:
             above = lesson.lines.start - 1
             if self._lines[above].endswith((":", "：")):  # "What I learned:" would lead up to nothing.

@@ -11,6 +11,7 @@ _TAG_LIKE = (
 )
 _IN_CAPITALS = r"[\[【［](PATTERN|INCIDENT|REFERENCE)\b[^\]】］]{0,64}[\]】］](?:\[\w{1,32}\]|\(\w{1,32}\))? ?(?=(\w))"
 _KEY_IN_PROSE = r"(?:\*\*)?(Pattern|Incident|Reference)(?:\*\*)?[:：](?:\*\*)? ?(?:[^\W_!-~]|\w\S* \S+ \S)"
+_QUOTED_OR_A_PATH = r"""`[^`]*`|"[^"]*"|(?<!\w)'[^']*'|\b[A-Za-z]:\\\S+"""
 # A group for each of TYPES, in order.
 _TRANSLATED = r"[\[【［](?:(ＰＡＴＴＥＲＮ|パターン)|(ＩＮＣＩＤＥＮＴ|インシデント)|(ＲＥＦＥＲＥＮＣＥ|リファレンス))"
 
@@ -21,6 +22,14 @@ def near_misses(unread: Iterable[str]) -> Iterator[tuple[str, str]]:
         hint = _misspelt(line) or _misplaced(line)
         if hint:
             yield line, hint
+
+
+def holds_escaped_line_end(text: str) -> bool:
+    """Finds a `\\n` that was meant to break the line, and not one that is quoted, talked about or part of a path."""
+    if "\\n" not in text:
+        return False
+    unquoted = re.sub(_QUOTED_OR_A_PATH, " ", text)
+    return bool(re.search(r"\\n(?:\\n|[A-Z\[]|[-*] )|[\w.](?<!\\r)\\n(?:\w|$)", unquoted))
 
 
 def _misspelt(line: str) -> str | None:

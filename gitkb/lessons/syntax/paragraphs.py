@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
+from gitkb.lessons.syntax.foreign import foreign_numbers
 from gitkb.lessons.syntax.message import split_squash
 from gitkb.text.keys import join_wrapped
 from gitkb.text.markdown import fenced_numbers
@@ -79,15 +80,11 @@ def _tidied(subject: str) -> str:
 
 
 def _own_lines(lines: list[str]) -> Iterator[str]:
-    """Blanks code blocks, quotations and comments."""
+    """Blanks code blocks, quotations, comments and quoted changelogs."""
     fenced = fenced_numbers(lines)
-    in_comment = False  # Pull request templates give their instructions in these.
+    foreign = foreign_numbers(lines, fenced)
     for number, line in enumerate(lines):
         if _QUOTES_THE_ORIGINAL.match(line):
             return
-        if line.startswith("<!--") and number not in fenced:
-            in_comment = True
-        is_hidden = in_comment or number in fenced or line.lstrip().startswith(">")
+        is_hidden = number in foreign or number in fenced or line.lstrip().startswith(">")
         yield "" if is_hidden else line.rstrip()
-        if "-->" in line:
-            in_comment = False

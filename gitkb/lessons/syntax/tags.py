@@ -22,6 +22,11 @@ _TAG = re.compile(
     r"(?P<after>(?:\*\*)?[:：]?(?:\*\*)?)(?P<text>.*)"
 )
 _LINK_TARGET = r"""<?[!-~]+>?(?: +["'(].*["')])?"""
+# A Markdown link, an address, a message id, a footnote's mark, a ticket or a hash.
+_POINTER = (
+    r"\[[^\[\]]{0,200}\]\(\S+\)|\b\w{1,20}://[!-~]+|www\.\S+|<[^<> ]+>|(?<!\S)[^\s@]+@[\w.-]+"
+    r"|\[\d+\]|[\w./-]{0,100}[#!]\d+|\b[A-Z]+(?:-\d+)+|\b[0-9a-f]{7,64}\b"
+)
 
 
 class Tag(NamedTuple):
@@ -56,6 +61,16 @@ def read_tag(line: str, *, is_subject: bool = False) -> Tag | None:
         is_subject=is_subject or bool(feature),
         in_bold=line[: found.start("text")].count("**") % 2 == 1,
     )
+
+
+def only_points(text: str) -> bool:
+    """Tells whether a trailer's value is one ASCII word, or holds nothing but links, tickets and the like."""
+    if text.isascii() and " " not in text:
+        return True
+    if len(text) > MAX_LESSON_LENGTH:
+        return False
+    words = re.findall(r"\w+", re.sub(_POINTER, " ", text).lower())
+    return set(words) <= {"and", "see", "also"}
 
 
 def read_source(text: str) -> tuple[str, dict[str, str]]:

@@ -1,0 +1,155 @@
+"""Decides on which line a lesson ends, and joins its lines.
+
+That decides its id, so the rules of the first release stay here beside today's: pages hold the ids that they gave.
+"""
+
+import re
+from collections.abc import Collection, Iterator, Sequence
+
+from gitkb.lessons.syntax.tags import BULLET, TRAILER, read_tag
+from gitkb.text.keys import join_wrapped
+
+FORGE_WIDTH = 72  # Where a forge wraps the message of a squash.
+CUT = "\\"  # Ends one line and starts the next, where a word is too long for either.
+
+NOT_PROSE = ("---", "#", "(cherry picked from")
+# Trailers in all but the colon: a forge's `Fixes #12`, a tracker's `Closes SHOP-4`, and a coding agent's signature.
+AGENT_FOOTER = r"(?:🤖 Generated with |Generated with \[)"
+_ISSUE_FOOTER = r"(?:Fix(?:es|ed)?|Close[sd]?|Resolve[sd]?|Refs?)(?:,? [\w./-]{0,100}#\d+)+\.?$"
+_TICKET = r"(?>\[?(?:https?://\S+|[\w./-]{0,100}[#!]\d+|[a-z][a-z0-9]{1,15}-\d+)\]?)"
+_TRACKER_VERB = r"(?:fix(?:es|ed)?|close[sd]?|resolve[sd]?|refs?|references|relate[sd] to|part of|implements|addresses)"
+_FURTHER_TICKET = rf",? (?:and )?(?:{_TRACKER_VERB} )?{_TICKET}"
+_TRACKER_FOOTER = rf"(?i:{_TRACKER_VERB}(?: issue| ticket)? {_TICKET}(?:{_FURTHER_TICKET}){{0,50}}\.?$)"
+FOOTER = f"{_ISSUE_FOOTER}|{_TRACKER_FOOTER}|{AGENT_FOOTER}"
+_ENDS_A_LESSON = re.compile(rf"{BULLET}|```|~~~|{_ISSUE_FOOTER}|{AGENT_FOOTER}")
+
+_USUAL_KEY = r".*-(?:by|id|at|on|to)|guard|severity|supersedes|refs?|fixes|closes|link|bug|cc|jira|breaking.change"
+_ERROR = r"\w+(?:Error|Exception|Warning):"
+_CANNOT_END_A_SENTENCE = r"(?:,|(?<!\S)(?:a|an|the|and|or|but|because|which))$"
+_SELDOM_ENDS_A_SENTENCE = r"(?<!\S)(?:with|without|of|to|in|on|as|by|for|from|after|before|says?|prints?|returns?)$"
+_SENTENCE_ENDS = (".", "!", "?", ")", "。")
+_MAX_OTHER_EXTENTS = 5
+
+
+def join_lines(first: str, second: str) -> str:
+    """Joins two lines of a lesson, with no space where a word was cut or wrapped at its hyphen."""
+    if first.endswith(CUT) and second.startswith(CUT):
+        return first.removesuffix(CUT) + second.removeprefix(CUT)
+    if first.endswith("-") and first[-2:-1].isalnum() and re.match(r"(?!(?:and|or|to)\b)[^\W_]", second):
+        return first + second
+    return join_wrapped(first, second)
+
+
+def may_start_something(line: str) -> bool:
+    """Tells whether a line that starts so could end a lesson, under any release's rules."""
+    if line.startswith((*NOT_PROSE, "<!--", "```", "~~~")) or TRAILER.match(line) or read_tag(line):
+        return True
+    return bool(re.match(rf"{BULLET}|{AGENT_FOOTER}|(?i:{_TRACKER_VERB}\b)", line))
+
+
+class Extents:
+    """The lines of one message. `within` runs from a lesson's first line to the last that it could take."""
+
+    def __init__(
+        self, raw_lines: Sequence[str], lines: Sequence[str], hidden: Collection[int], own_keys: Collection[str]
+    ) -> None:
+        self._raw_lines = raw_lines
+        self._lines = lines
+        self._hidden = hidden
+        self._own_keys = own_keys
+
+    def today(self, within: range, *, folded_only: bool = False) -> range:
+        """A folded line is one indented deeper than the first, which is how git lets a trailer go on."""
+        for number in within[1:]:
+            if (folded_only and not self._is_folded(number, within)) or self._ends_before(number, within):
+                return range(within.start, number)
+        return within
+
+    def at_first_release(self, within: range) -> range:
+        for number in within[1:]:
+            if self._looks_like_something_else(number, within):
+                return range(within.start, number)
+        return within
+
+    def before_rewrapping(self, within: range, stop: int) -> Iterator[range]:
+        """Yields the longer extents that the lesson had, if a forge's wrap made the line `stop` look like its end."""
+        for _ in range(_MAX_OTHER_EXTENTS):
+            if stop == within.stop or not self._could_be_wrapped(stop) or self._is_surely_apart(stop):
+                return
+            stop += 1
+            while stop < within.stop and not self._ends_before(stop, within):
+                stop += 1
+            yield range(within.start, stop)
+
+    def _looks_like_something_else(self, number: int, within: range) -> bool:
+        """The first release went by this alone, so it never changes."""
+        line = self._lines[number]
+        key = _key_of(line)
+        if key and (key in self._own_keys or key.endswith("-by") or not self._is_folded(number, within)):
+            return True
+        return bool(line.startswith(NOT_PROSE) or _ENDS_A_LESSON.match(line) or read_tag(line))
+
+    def _ends_before(self, number: int, within: range) -> bool:
+        if number in self._hidden:
+            return True
+        if self._looks_like_something_else(number, within):
+            return not self._goes_on_with_the_sentence(number)
+        if not re.match(_TRACKER_FOOTER, self._lines[number]):
+            return False
+        is_lower_case = self._lines[number][0].islower()
+        return not is_lower_case or not (self._is_unfinished(number - 1) or self._is_wrapped_in_mid_sentence(number))
+
+    def _goes_on_with_the_sentence(self, number: int) -> bool:
+        """Tells whether a line that looks like a trailer, a comment or a bullet only happens to start so."""
+        line = self._lines[number]
+        if self._is_surely_apart(number):
+            return False
+        if line.startswith("#"):
+            names_an_issue = re.match(r"#\d+\S* [^#]", line)
+            is_heading = re.match(r"#+(?: |$)", line)
+            return bool(names_an_issue) or (not is_heading and self._is_unfinished(number - 1))
+
+        trailer = TRAILER.match(line)
+        if not trailer:
+            return self._is_unfinished(number - 1) and self._could_be_wrapped(number)
+        key, value = trailer[1], trailer[2]
+        if key.lower() in self._own_keys or re.fullmatch(_USUAL_KEY, key.lower()):
+            return False
+        if re.match(_ERROR, line) or self._is_unfinished(number - 1):
+            return True
+        if " " not in value or not self._is_wrapped_in_mid_sentence(number):
+            return False
+        is_capitalised = key[0].isupper() and not key.isupper()
+        return not is_capitalised or bool(re.search(_SELDOM_ENDS_A_SENTENCE, self._lines[number - 1]))
+
+    def _is_surely_apart(self, number: int) -> bool:
+        line = self._lines[number]
+        key = _key_of(line)
+        if key.endswith("-by") or (key in self._own_keys and line[0].isupper()):
+            return True
+        return number in self._hidden or bool(read_tag(line) or re.match(AGENT_FOOTER, line))
+
+    def _is_unfinished(self, number: int) -> bool:
+        return bool(re.search(_CANNOT_END_A_SENTENCE, self._lines[number][-10:]))
+
+    def _is_wrapped_in_mid_sentence(self, number: int) -> bool:
+        return self._could_be_wrapped(number) and not self._lines[number - 1].endswith(_SENTENCE_ENDS)
+
+    def _could_be_wrapped(self, number: int) -> bool:
+        """Tells whether the line above is full: it fits a forge's width, and would not with one more word."""
+        above = len(self._raw_lines[number - 1].rstrip())
+        word = self._lines[number].partition(" ")[0]
+        is_one_long_word = " " not in self._lines[number - 1]
+        return (above <= FORGE_WIDTH or is_one_long_word) and above + 1 + len(word) > FORGE_WIDTH
+
+    def _is_folded(self, number: int, within: range) -> bool:
+        return _indent(self._raw_lines[number]) > _indent(self._raw_lines[within.start])
+
+
+def _key_of(line: str) -> str:
+    trailer = TRAILER.match(line)
+    return trailer[1].lower() if trailer else ""
+
+
+def _indent(line: str) -> int:
+    return len(line) - len(line.lstrip())

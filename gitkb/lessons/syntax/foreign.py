@@ -1,0 +1,65 @@
+"""Finds the lines of a message that its author did not write: a template's comments, and a quoted changelog."""
+
+import re
+from collections.abc import Collection, Iterator, Sequence
+
+from gitkb.lessons.syntax.tags import BULLET
+
+_CHANGELOG = r"(?:release notes|change ?log|what's changed)"
+_OPENS_A_CHANGELOG = rf"(?i)<summary>\W*(?:<\w+>)?(?:{_CHANGELOG}|commits\b)|<blockquote>"
+_CHANGELOG_HEADING = rf"(?i)(#{{1,6}}) \W*{_CHANGELOG}"
+# A changelog names the part that changed, as in `- [Reference] Fix typos`. A tag in capitals is meant as one.
+_CHANGELOG_ENTRY = rf"{BULLET}(?:\*\*)?\[(?:[Pp]attern|[Ii]ncident|[Rr]eference)\]"
+
+
+def foreign_numbers(lines: Sequence[str], fenced: Collection[int]) -> set[int]:
+    """Gives their line numbers. Like a fence, a comment or a block that is never closed hides nothing."""
+    if not any("<" in line or "#" in line for line in lines):
+        return set()
+    plain = ["" if number in fenced else line.strip() for number, line in enumerate(lines)]
+    numbers = set(_comments(plain))
+    for number in numbers:
+        plain[number] = ""
+    numbers.update(_changelogs(plain))
+    return numbers
+
+
+def _comments(lines: Sequence[str]) -> Iterator[int]:
+    start = None
+    for number, line in enumerate(lines):
+        if start is None and line.startswith("<!--"):
+            start = number
+        if start is not None and "-->" in line:
+            yield from range(start, number + 1)
+            start = None
+
+
+def _changelogs(lines: Sequence[str]) -> Iterator[int]:
+    """A bot folds the changelog into `<details>`, under a heading or a summary that says what it is."""
+    heading_level = 0  # Of the changelog's heading, while under one.
+    depth = 0
+    start = None
+    for number, line in enumerate(lines):
+        if depth == 0:
+            heading_level = _changelog_level(line, heading_level)
+        if line.startswith("<"):
+            depth += line.count("<details")
+            if depth and start is None and (heading_level or re.search(_OPENS_A_CHANGELOG, line)):
+                start = number
+        if (depth or heading_level) and re.match(_CHANGELOG_ENTRY, line):
+            yield number
+        depth = max(depth - line.count("</details>"), 0)
+        if depth == 0 and start is not None:
+            yield from range(start, number + 1)
+            start = None
+
+
+def _changelog_level(line: str, level: int) -> int:
+    """Gives the level after this line. A rule, or a heading that is no deeper, ends the changelog."""
+    heading = re.match(_CHANGELOG_HEADING, line)
+    if heading:
+        return len(heading[1])
+    other_heading = re.match("(#+) ", line)
+    if line.startswith("---") or (other_heading and len(other_heading[1]) <= level):
+        return 0
+    return level
