@@ -2,16 +2,16 @@
 
 import re
 
-from gitkb.lessons.mining.messages import Clue, as_explanation, capitalised, headed, prose_of, sentences_of
-from gitkb.lessons.mining.passages import best_passage
+from gitkb.lessons.mining.messages import Clue, as_explanation, capitalised, headed, lead_of, prose_of
+from gitkb.lessons.mining.passages import best_passage, plain_sentences
 from gitkb.lessons.mining.signs import is_chore, may_tell_of_a_fault, says_fix, signs_in
 from gitkb.lessons.mining.vocabulary import Words
-from gitkb.lessons.syntax.paragraphs import Message, is_forge_merge, unwrapped
+from gitkb.lessons.syntax.paragraphs import Message, is_forge_merge
 
 _FOR_A_SUBJECT_THAT_SAYS_FIX = 1
 _FOR_A_SUBJECT_ALONE = 2
-# A full first line with no final stop, and more text right below it.
-_WRAPPED_SUBJECT = re.compile(r".{50,90}[^.!?。\s]\r?\n *[^-*\s]")
+# A first line with no final stop that is full, or whose sentence plainly goes on right below it.
+_WRAPPED_SUBJECT = re.compile(r".{55,90}[^.!?。\s] *\r?\n *[^-*\s]|.{25,90}[^.!?。\s] *\r?\n *[a-z(:`]")
 _ENDS_IN_JAPANESE = re.compile(r"[。\u3040-\u30ff\u3400-\u9fff]$")
 
 
@@ -30,7 +30,8 @@ def explained_clue(message: Message, text: str) -> Clue | None:
     """`message` is what was read from `text`, a commit's whole message, or one part of it if that is a squash."""
     subject, prose = message.subject, prose_of(message)
     if prose and _WRAPPED_SUBJECT.match(text):
-        subject, *rest = sentences_of(unwrapped([subject.removeprefix("- "), *prose[0]])) or [""]
+        first, *rest = plain_sentences([subject.removeprefix("- "), *prose[0]]) or [""]
+        subject = lead_of(first)
         prose = [rest, *prose[1:]] if rest else prose[1:]
     if is_chore(subject):
         return None
@@ -48,9 +49,11 @@ def explained_clue(message: Message, text: str) -> Clue | None:
 
 def _with_subject(subject: str, passage: str) -> str:
     headline = headed(subject, "")
+    if passage.lower().startswith(headline.lower().removeprefix("- ")):
+        return capitalised(passage)
     if _ENDS_IN_JAPANESE.search(headline):
         return f"{headline.rstrip('。')}。{passage}"
-    return headed(subject, capitalised(passage))
+    return headed(subject.rstrip("!:,"), capitalised(passage))
 
 
 def _explains_itself(subject: str) -> bool:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from gitkb.lessons.syntax.paragraphs import Message, unwrapped
 from gitkb.lessons.syntax.tags import CONVENTIONAL_TYPES, SUBJECT_PREFIX
-from gitkb.text.plain import shorten
+from gitkb.text.plain import one_line, shorten
 
 _MAX_LEAD_LENGTH = 300
 
@@ -67,7 +67,12 @@ def _runs_on(trailer: str, line: str) -> bool:
 
 def as_explanation(paragraphs: Sequence[Sequence[str]], beside: str = "") -> str:
     """Without a paragraph that the lesson's own text, `beside`, holds in full."""
-    return "\n\n".join("\n".join(lines) for lines in paragraphs if not (beside and unwrapped(lines) in beside))
+    return "\n\n".join("\n".join(lines) for lines in paragraphs if not _is_within(lines, beside))
+
+
+def _is_within(paragraph: Sequence[str], text: str) -> bool:
+    opens_alike = one_line(paragraph[0])[:20] in text  # Spares most paragraphs the unwrapping.
+    return bool(text) and opens_alike and unwrapped(paragraph) in text
 
 
 def lead_of(text: str) -> str:

@@ -6,16 +6,18 @@ from itertools import islice
 from typing import NamedTuple
 
 from gitkb.lessons.mining.messages import sentences_of
-from gitkb.lessons.mining.signs import Signs, is_remedy, signs_in
+from gitkb.lessons.mining.signs import Signs, is_remedy, may_tell_of_a_fault, signs_in
+from gitkb.lessons.mining.vocabulary import Words
 from gitkb.lessons.syntax.paragraphs import unwrapped
 from gitkb.lessons.syntax.tags import BULLET
 
-_PARAGRAPHS_READ = 8
+_PARAGRAPHS_READ = 6
 _MAX_LENGTH = 450
 _MIN_WORDS = 4
 _MIN_JAPANESE_LENGTH = 10
 _LEAST_POINTS = 2
 _FOR_A_REMEDY = -3
+_FOR_AN_ASIDE = -2
 _FOR_A_LOOSE_END = -2
 
 _BULLET = re.compile(rf" {{0,3}}{BULLET}")
@@ -28,6 +30,8 @@ _REFERS_BACK = re.compile(
     r"|the latter|sometimes this|before that|\w+ \w+ (?:therefore|then))\b(?! (?:commit|patch|change|pr|fix\w*)\b)"
     r"|その|これ|この|それ|結果|しかし"
 )
+# A side remark, or the history of the fault as a list of commits.
+_ASIDE = re.compile(r"^(?:Also|Furthermore|Besides|Note|While at it|That also)\b| [0-9a-f]{7,40} \(")
 _PASTED = re.compile(r":\d+:|0x[0-9a-f]{6}|==\d|\^~|====|----")
 # Python projects paste their change log's entry, in Sphinx's markup.
 _SPHINX_TICKET = re.compile(r":ticket:`(\d+)`")
@@ -46,13 +50,20 @@ class _Sentence(NamedTuple):
 
 
 def best_passage(prose: Sequence[list[str]]) -> Passage | None:
-    """Among equals the first wins, since authors tell the fault before the remedy."""
+    """Prefers an early one, since authors tell the fault first, and then the remedy and their asides."""
     passages: list[Passage] = []
-    for item in islice(_list_items(prose), _PARAGRAPHS_READ):
-        text = _SPHINX_ROLE.sub("`", _SPHINX_TICKET.sub(r"#\1", unwrapped(item)))
-        passages += _passages([_read(sentence) for sentence in sentences_of(text)])
+    for number, item in enumerate(islice(_list_items(prose), _PARAGRAPHS_READ)):
+        if any(map(_LABEL.match, item)) or may_tell_of_a_fault(Words("\n".join(item))):
+            passages += _passages([_read(sentence) for sentence in plain_sentences(item)], number)
     best = max(passages, key=lambda passage: passage.points, default=None)
     return best if best and best.points >= _LEAST_POINTS else None
+
+
+def plain_sentences(lines: Sequence[str]) -> list[str]:
+    text = unwrapped(lines)
+    if ":`" in text:
+        text = _SPHINX_ROLE.sub("`", _SPHINX_TICKET.sub(r"#\1", text))
+    return sentences_of(text)
 
 
 def _list_items(prose: Sequence[list[str]]) -> Iterator[list[str]]:
@@ -85,19 +96,29 @@ def _is_a_statement(sentence: str) -> bool:
     return len(sentence.split()) >= _MIN_WORDS or (not sentence.isascii() and len(sentence) >= _MIN_JAPANESE_LENGTH)
 
 
-def _passages(sentences: Sequence[_Sentence]) -> Iterator[Passage]:
+def _passages(sentences: Sequence[_Sentence], paragraph: int) -> Iterator[Passage]:
     """Yields each sentence that tells of a fault, with the one before it where that is needed or adds to it."""
     for number, sentence in enumerate(sentences):
         if not sentence.is_usable or not sentence.signs.tell_of_a_fault:
             continue
         text = sentence.text
-        points = sentence.signs.points + _FOR_A_REMEDY * is_remedy(text)
-        before = sentences[number - 1] if number else None
-        if before and _leads_up_to(before, sentence):
-            text = f"{before.text}{'' if before.text.endswith('。') else ' '}{text}"
-        if number and _REFERS_BACK.match(text):  # A paragraph's first `This` or `It` points at the subject.
+        points = sentence.signs.points - paragraph // 2
+        if is_remedy(text):
+            points += _FOR_A_REMEDY
+        if _ASIDE.search(text):
+            points += _FOR_AN_ASIDE
+        start = number
+        if number and _leads_up_to(sentences[number - 1], sentence):
+            start -= 1
+            text = _joined(sentences[start].text, text)
+        # At the very start of the body, `This` or `It` points at the subject.
+        if (paragraph or start) and _REFERS_BACK.match(text):
             points += _FOR_A_LOOSE_END
         yield Passage(text, points)
+
+
+def _joined(first: str, second: str) -> str:
+    return first + second if first.endswith("。") else f"{first} {second}"
 
 
 def _leads_up_to(before: _Sentence, sentence: _Sentence) -> bool:

@@ -24,7 +24,7 @@ _CAUSE = Vocabulary(
     "ため ので 原因 せいで により によって ことで 結果 起因 前提 ておらず",
 )
 _CONDITION = Vocabulary(
-    "when, whenever, where, if, after, while, unless, until, without", "場合 とき 時に 際に すると れると たら"
+    "when, whenever, where, whereby, if, after, while, unless, until, without", "場合 とき 時に 際に すると れると たら"
 )
 _GRAVE_HARM = Vocabulary(
     """crash*, panic*, panicked, panicking, segfault*, segmentation fault, deadlock*, race*, racy, leak*, corrupt*,
@@ -51,11 +51,12 @@ _FAULT_TENSE = Vocabulary(
     "ていた でいた だった かった ました",
 )
 _CHATTER = Vocabulary(
-    """thank*, thx, lgtm, sorry, oops, nit*, good catch, ptal, i think, i guess, i believe, i hope, i suspect, not sure,
-    hopefully, maybe, luckily, apparently, reviewer*, code review, courtesy, reported by, found by, pointed out, test*,
-    ci, travis, appveyor, fuzzer, harmless, no harm, is safe, no actual, not too, no functional, not a problem,
-    accidentally pushed, accidentally committed, inadvertently committed, be committed, in theory, theoretical*,
-    false positive*""",
+    """thank*, thx, lgtm, sorry, oops, nit*, good catch, ptal, i think, i guess, i believe, i hope, i suspect,
+    i could not, i forgot, i mistakenly, not sure, hopefully, maybe, luckily, apparently, reviewer*, code review,
+    courtesy, reported by, found by, pointed out, test*, ci, travis, appveyor, fuzzer, harmless, no harm, is safe,
+    no actual, not too, no functional, not a problem, accidentally pushed, accidentally committed,
+    inadvertently committed, be committed, in theory, rare in practice, no known, not leaked, do not need,
+    follow up change, theoretical*, false positive*""",
     "ありがとう レビュー 指摘 たぶん テスト",
 )
 _CHORE = Vocabulary(
@@ -76,7 +77,7 @@ _CHORE_OPENING = re.compile(
 )
 _REMEDY = re.compile(
     r"(?i)(?:also,? )?(?:(?:this|the) (?:commit|patch|change|pr|fix)|to (?:fix|address|solve|resolve|prevent|avoid)"
-    r"|let's|we now|now|instead|fix (?:this|it|that)|with this|as part of"
+    r"|.{0,200}\blet's|we now|now|instead|fix (?:this|it|that)|with this|as part of"
     r"|(?:add|use|make|move|remove|change|update|replace|switch)(?:e?d)?)\b"
 )
 
