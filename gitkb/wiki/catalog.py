@@ -75,6 +75,11 @@ class Catalog:
     def by_slug(self, slug: str) -> Listing | None:
         return next(iter(self._listings("slug = ?", slug)), None)
 
+    def by_title(self, title: str) -> Listing | None:
+        """Prefers the page on a topic to a source of the same title."""
+        alike = self._listings("title = ? COLLATE NOCASE", title)
+        return min(alike, key=lambda page: page.type in ("source", "synthesis"), default=None)
+
     def citing(self, raw: str) -> list[Listing]:
         return self._listings("pages.name IN (SELECT page FROM cites WHERE raw = ?)", raw)
 

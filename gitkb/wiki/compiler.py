@@ -1,28 +1,32 @@
 """Turns a snapshot into a raw and into pages. Ingest, refresh and discovery all come through here."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from datetime import date
 from itertools import count, islice
 from urllib.parse import urlsplit
 
 from gitkb.store import frontmatter
-from gitkb.text.markdown import inline
+from gitkb.text.plain import one_line
 from gitkb.text.secrets import find_secret
 from gitkb.text.tokens import slug
 from gitkb.wiki.approvals import Approvals
 from gitkb.wiki.catalog import Catalog
 from gitkb.wiki.change import Change
+from gitkb.wiki.corrections import correct
 from gitkb.wiki.disputes import Side, find_disputes, write_dispute
 from gitkb.wiki.drafts import Draft
+from gitkb.wiki.linking import with_links
 from gitkb.wiki.markup.claims import as_text, citations, link_slug, plain
-from gitkb.wiki.pages import is_slug, page_name
+from gitkb.wiki.pages import page_name
 from gitkb.wiki.raws import FILE_FIELD, HASH_FIELD, PAGES_FIELD, Raw, body_hash, date_fields
 from gitkb.wiki.reader import Reader
 from gitkb.wiki.reading.digest import Digest, Topic
 from gitkb.wiki.reading.passages import passages
 from gitkb.wiki.reading.quotes import squeeze
 from gitkb.wiki.reading.versions import UNKNOWN, is_newer, parse_version, stated_version
+from gitkb.wiki.retiring import Retired, retire
+from gitkb.wiki.source_pages import note_snapshot, renew_opening, write_points, write_reading
 from gitkb.wiki.sources import Snapshot
 from gitkb.wiki.topics import feature_of, open_topic, practice_of, short_hash, write_topic
 from gitkb.wiki.web.urls import host_of
@@ -33,6 +37,7 @@ class Compiled:
     page: Draft
     digest: Digest
     contradictions: int
+    retired: Retired = field(default_factory=Retired)
 
 
 def source_slug(change: Change, title: str, url: str, text: str) -> str:
@@ -98,12 +103,10 @@ class Compiler:
         related = [] if page.sources else self._related(page, raw)
         neighbours = [*self._linked(page), *(draft for draft, _ in related)]
         titles = [draft.title for draft in neighbours if draft.type != "source"]
-        previous = self._change.raw(page.sources[-1]) if page.sources and raw.name not in page.sources else None
-        known = {passage.text for passage in passages(previous.evidence.text)} if previous else set()
-        digest = self._reader.digest(raw, given, known=known, titles=titles)
-        if not version:
-            version = digest.version if parse_version(digest.version) else self._version_in(raw)
-        self._write_source(page, raw, digest, version)
+        judged = self._reader.judge(raw, given, titles)
+        digest = with_links(self._change, judged or Digest())
+        version = version or self._version_of(page, raw, digest)
+        digest = self._write_source(page, raw, digest, version, is_judged=judged is not None)
         topics = [*digest.pages, *([practice_of(raw, digest.claims, digest.summary)] if practice else [])]
         if feature:
             is_new = self._catalog.by_slug(feature) is None
@@ -112,13 +115,43 @@ class Compiler:
             self._write_topic(page, raw, topic, version)
         for draft, words in related:
             page.link(draft.slug, self._language.say("shares", as_text(", ".join(words[:3]))))
-        for name in (*digest.links, *(dispute.page for dispute in digest.contradictions)):
-            if is_slug(target := link_slug(name)) and (name in digest.links or self._catalog.by_slug(target)):
-                page.link(target)
+        disputed = [dispute.page for dispute in digest.contradictions if self._catalog.by_slug(dispute.page)]
+        page.link_all([*digest.links, *disputed])
         disputes = find_disputes(self._change, page, raw, digest, [page, *self._linked(page)], self._reader)
         for old, new in disputes:
             self._dispute(old, new)
-        return Compiled(page, digest, len(self._disputed))
+        return Compiled(page, digest, len(self._disputed), retire(self._change, page))
+
+    def _write_source(self, page: Draft, raw: Raw, digest: Digest, version: str, *, is_judged: bool) -> Digest:
+        """Gives the digest back, with key passages for its claims if it had none."""
+        is_new = raw.name not in page.sources
+        previous = self._change.raw(page.sources[-1]) if is_new and page.sources else None
+        if previous:
+            self._follow(page, previous, raw, version, digest)
+        missed = correct(self._change, page, raw, digest, version)
+        if is_judged:
+            write_reading(page, raw, digest)
+        claims = digest.claims
+        if not claims:
+            known = {passage.text for passage in passages(previous.evidence.text)} if previous else set()
+            claims = self._reader.key_claims(raw, known)
+        if is_new:
+            write_points(page, claims)
+            note_snapshot(page, raw, self._language)
+        page.draw_on(raw, version)
+        return replace(digest, claims=claims, dropped=(*digest.dropped, *missed))
+
+    def _follow(self, page: Draft, previous: Raw, raw: Raw, version: str, digest: Digest) -> None:
+        """Brings what the page took from its last snapshot up to date. A title that was set by hand stays."""
+        if page.title == one_line(previous.title) != one_line(raw.title):
+            page.retitle(one_line(raw.title))
+        if previous.has_text(raw.body):
+            return
+        if version == UNKNOWN and page.version != UNKNOWN:
+            page.fields[self._vault.settings.version_field] = UNKNOWN  # The old one was that of the old text.
+        opening = () if digest.summary else self._reader.key_claims(raw)
+        if opening:
+            renew_opening(page, opening[0])
 
     def _related(self, page: Draft, raw: Raw) -> list[tuple[Draft, list[str]]]:
         room = self._vault.settings.links_per_source
@@ -130,29 +163,14 @@ class Compiler:
         listed = filter(None, map(self._catalog.by_slug, links))
         return [draft for each in listed if each.type != "synthesis" and (draft := self._change.open(each.name))]
 
-    def _version_in(self, raw: Raw) -> str:
+    def _version_of(self, page: Draft, raw: Raw, digest: Digest) -> str:
+        if parse_version(digest.version):
+            return digest.version
+        if page.sources[-1:] == [raw.name] and page.version != UNKNOWN:
+            return page.version
         settings = self._vault.settings
         is_changelog = settings.normalise(raw.url) in map(settings.normalise, settings.release_urls)
         return stated_version(f"{raw.title}\n{raw.body}", settings.product, is_changelog=is_changelog)
-
-    def _write_source(self, page: Draft, raw: Raw, digest: Digest, version: str) -> None:
-        language, claims = self._language, list(digest.claims)
-        opening = page.lines("summary")
-        # A passage stood in for want of a summary, and now joins the other claims.
-        if digest.summary and len(opening) == 1 and opening[0].startswith("“"):
-            page.put("points", [f"- {opening[0]}", *page.lines("points")])
-            page.put("summary", [])
-        if digest.summary and not page.lines("summary"):
-            page.add("summary", [as_text(digest.summary) + language.say("citation", raw.name)])
-        elif claims and not page.lines("summary"):
-            page.claim("summary", claims.pop(0), lead="")
-        for claim in claims:
-            page.claim("points", claim)
-        if raw.name not in page.sources:
-            origin = f"<{raw.url.replace('>', '%3E').replace('<', '%3C')}>" if raw.url else language.say("local-file")
-            link = f"[{inline(raw.name)}](../../{raw.name.replace(' ', '%20')})"
-            page.add("notes", [language.say("fetched", raw.fetched or date.today(), origin, link)])
-        page.draw_on(raw, version)
 
     def _write_topic(self, source: Draft, raw: Raw, topic: Topic, version: str) -> None:
         page, language = open_topic(self._change, topic), self._language
@@ -164,7 +182,7 @@ class Compiler:
             )
             if not self._approvals.approve(question):
                 return
-        write_topic(self._change, page, topic, raw, version)
+        write_topic(self._change, page, topic, raw, version, source.sources)
         page.link(source.slug, language.say("drawn-from"))
 
     def _dispute_older(self, feature: Draft, older: Side) -> None:

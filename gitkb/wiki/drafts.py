@@ -1,13 +1,15 @@
 """A page while it is being written or added to."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from datetime import date
 from typing import Any
 
 from gitkb.store import frontmatter
 from gitkb.store.templates import render_template
+from gitkb.text.markdown import inline
 from gitkb.wiki.markup import sections
-from gitkb.wiki.markup.claims import cited
+from gitkb.wiki.markup.claims import as_text, citations, cited
+from gitkb.wiki.markup.editing import below
 from gitkb.wiki.markup.labels import without_labels
 from gitkb.wiki.markup.language import SECTIONS
 from gitkb.wiki.pages import Page, page_name
@@ -22,7 +24,7 @@ _DEFAULT_CONFIDENCE = 0.7
 
 
 class Draft:
-    """`page` is how it was found, and `fields` and `body` are what it becomes. Nothing here removes a claim."""
+    """`page` is how it was found, and `fields` and `body` are what it becomes."""
 
     def __init__(self, vault: Vault, page: Page, *, is_new: bool = False) -> None:
         self.page = page
@@ -70,6 +72,11 @@ class Draft:
         if version not in (UNKNOWN, self.version):
             self.fields[self._vault.settings.version_field] = version
 
+    def retitle(self, title: str) -> None:
+        for old in (self.title, inline(self.title)):
+            self.body = f"\n{self.body}".replace(f"\n# {old}\n", f"\n# {inline(title)}\n", 1)[1:]
+        self.fields["title"] = self.title = title
+
     def draw_on(self, raw: Raw, version: str) -> None:
         """Lists the raw among the sources. A page on a topic is only as trusted as the least trusted of them."""
         if raw.name not in self.sources:
@@ -86,13 +93,30 @@ class Draft:
             related = section or next((key for key in SECTIONS.get(self.type, ()) if "related" in key), "related")
             self.add(related, [f"- [[{slug}]] — {relation}" if relation else f"- [[{slug}]]"])
 
+    def link_all(self, slugs: Sequence[str]) -> None:
+        for slug in slugs:
+            self.link(slug)
+
     def states(self, words: str) -> bool:
         stated = self.body.replace("\n".join(self.lines("contradictions")), "")
         return squeeze(without_labels(words)) in squeeze(without_labels(stated))
 
     def claim(self, section: str, claim: Claim, lead: str = "- ") -> None:
-        if not self.states(f"“{claim.quote}”") or (claim.text and not self.states(claim.text)):
-            self.add(section, [lead + cited(claim.text, claim.quote, claim.raw, self._language)])
+        """Adds the claim, unless the page holds all of it."""
+        if not all(map(self.states, (f"“{claim.quote}”", claim.text, claim.code))):
+            self.state(section, claim, lead)
+
+    def state(self, section: str, claim: Claim, lead: str = "- ") -> None:
+        line = lead + cited(claim.text, claim.quote, claim.raw, self._language, claim.links)
+        self.add(section, [line, *below(claim.code)])
+        self.link_all(claim.links)
+
+    def summarise(self, section: str, text: str, raw: str, links: Sequence[str], replacing: Collection[str]) -> None:
+        """Opens an empty section with a summary, or replaces the one there if it cites a raw of `replacing`."""
+        old = self.lines(section)
+        earlier = citations(old[0]) if old and not old[0].startswith("- ") else []
+        if not old or (len(earlier) == 1 and earlier[0].raw in replacing and not earlier[0].quote):
+            self.put(section, [as_text(text, links) + self._language.say("citation", raw), *old[1:]])
 
     def lines(self, section: str) -> list[str]:
         return sections.content(self.body, section)

@@ -9,7 +9,7 @@ from typing import Any
 from gitkb.store import frontmatter
 from gitkb.text.plain import one_line, shorten
 from gitkb.wiki.markup.claims import Citation, citations, link_slug, main_claim
-from gitkb.wiki.markup.language import FOLDERS
+from gitkb.wiki.markup.language import FOLDERS, OUTSIDE, PHRASES
 from gitkb.wiki.reading.versions import UNKNOWN, parse_version
 
 _TYPES_BY_FOLDER = {folder: kind for kind, folder in FOLDERS.items()}
@@ -75,6 +75,16 @@ class Page:
     @cached_property
     def summary(self) -> str:
         return shorten(main_claim(self.body), 200)
+
+    @property
+    def is_judged(self) -> bool:
+        """Says whether a judge wrote this synthesis. A page without the field shows it by its wording."""
+        if self.flag("judged") or OUTSIDE.search(self.body):
+            return True
+        if "judged" in self.meta:
+            return False
+        is_stock = any(phrase.split("{}")[1] in self.body for phrase in PHRASES["gathered"])
+        return not is_stock or any(claim.text for claim in self.citations)
 
     def version(self, field: str) -> str:
         stated = self.word(field)

@@ -10,6 +10,7 @@ from typing import Any
 
 from gitkb.store import frontmatter
 from gitkb.text.plain import printable
+from gitkb.wiki.markup.claims import Citation
 from gitkb.wiki.markup.labels import PAGE_HEADING
 from gitkb.wiki.reading.passages import first_heading
 from gitkb.wiki.reading.quotes import Evidence
@@ -83,6 +84,14 @@ class Raw:
     def page_of(self, quote: str) -> int:
         """Finds the first page of a PDF that holds the quote. 0 if there is none, or this is no PDF."""
         return next((number for number, page in self._pdf_pages.items() if quote and page.holds(quote)), 0)
+
+    def has_lost(self, claim: Citation, newest: "Raw") -> bool:
+        """Says whether the source's newest snapshot lacks the quote, or the code, of a claim that cites this one."""
+        if newest.name == self.name:
+            return False
+        code = "\n".join(claim.code.split("\n")[1:-1])
+        taken = [words for words in (claim.quote, code) if words and self.evidence.holds(words)]
+        return not all(map(newest.evidence.still_says, taken))
 
     def has_text(self, text: str) -> bool:
         return body_hash(self.body) == body_hash(text)

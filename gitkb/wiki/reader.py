@@ -29,24 +29,25 @@ class Reader:
             self._vault.reporter.warn(f"{error.message}; going on without it")
             return None
 
-    def digest(
-        self, raw: Raw, given: Digest | None = None, *, known: Collection[str] = (), titles: Sequence[str] = ()
-    ) -> Digest:
-        """`known` passages are on the page already. `titles` are those of the pages on related topics."""
+    def judge(self, raw: Raw, given: Digest | None, titles: Sequence[str]) -> Digest | None:
+        """Gives the checked reading of the agent or the model, if any. `titles` are those of related topics' pages."""
         judged = given or self.ask(lambda model: model.digest(raw.title, raw.body, titles))
-        digest = self.checked(judged or Digest(), {raw.name: raw})
-        if digest.claims:
-            return digest
+        return judged and self.checked(judged, {raw.name: raw})
+
+    def key_claims(self, raw: Raw, known: Collection[str] = ()) -> tuple[Claim, ...]:
+        """Quotes the passages that say most, for want of a judge. `known` ones are on the page already."""
         chosen = key_passages(passages(raw.evidence.text), raw.title, self._vault.settings.claims_per_source, known)
-        return replace(digest, claims=tuple(Claim("", passage.text, raw.name) for passage in chosen))
+        return tuple(Claim("", passage.text, raw.name) for passage in chosen)
 
     def checked(self, digest: Digest, raws: Mapping[str, Raw]) -> Digest:
         """Keeps the claims whose quote is in one of the raws, and reports the others."""
 
         def check(claim: Claim) -> Claim | None:
             for name, raw in raws.items():
-                if quote := raw.evidence.locate(claim.quote):
-                    return replace(claim, quote=quote, raw=name)
+                quote = raw.evidence.locate(claim.quote)
+                code = raw.evidence.locate_code(claim.code) if quote and claim.code else ""
+                if quote and code is not None:
+                    return replace(claim, quote=quote, raw=name, code=code)
             return None
 
         digest = verified(digest, check)

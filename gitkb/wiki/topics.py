@@ -4,13 +4,14 @@ import hashlib
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from datetime import date
 
 from gitkb.text.markdown import inline
 from gitkb.text.tokens import slug, terms
 from gitkb.wiki.catalog import Catalog
 from gitkb.wiki.change import Change
 from gitkb.wiki.drafts import Draft
-from gitkb.wiki.markup.claims import as_text, cited, statement
+from gitkb.wiki.markup.claims import cited, statement
 from gitkb.wiki.markup.labels import without_labels
 from gitkb.wiki.markup.language import SECTIONS
 from gitkb.wiki.pages import page_name
@@ -59,11 +60,12 @@ def open_topic(change: Change, topic: Topic) -> Draft:
     return found or change.add(Draft.create(change.vault, topic.type, name, topic.title))
 
 
-def write_topic(change: Change, page: Draft, topic: Topic, raw: Raw, version: str) -> None:
+def write_topic(change: Change, page: Draft, topic: Topic, raw: Raw, version: str, snapshots: Sequence[str]) -> None:
+    """A summary replaces one that was drawn from any of the source's `snapshots`."""
     language = change.vault.language
     first = SECTIONS[topic.type][0]
-    if topic.summary and not page.lines(first):
-        page.add(first, [as_text(topic.summary) + language.say("citation", raw.name)])
+    if topic.summary:
+        page.summarise(first, topic.summary, raw.name, topic.links, replacing=snapshots)
     cells = [claim for claim in topic.claims if topic.type == "comparison" and claim.subject and claim.aspect]
     for claim in (claim for claim in topic.claims if claim not in cells):
         named = claim.section.lower()
@@ -76,10 +78,25 @@ def write_topic(change: Change, page: Draft, topic: Topic, raw: Raw, version: st
             page.claim(section, claim)
         elif not page.states(f"“{claim.quote}” | {raw.name}"):
             header = [] if page.lines(section) else [language.say("version-columns"), "|---|---|---|"]
-            page.add(section, [*header, _row([version, _cell(statement(claim.text, claim.quote)), raw.name])])
+            page.add(
+                section, [*header, _row([version, _cell(statement(claim.text, claim.quote, claim.links)), raw.name])]
+            )
     if cells:
         _compare(change, page, cells)
+    page.link_all([*topic.links, *(slug for claim in topic.claims for slug in claim.links)])
     page.draw_on(raw, version)
+    settle_sources(change, page)
+
+
+def settle_sources(change: Change, page: Draft) -> None:
+    """Keeps `sources` to the raws that the page still cites. A page needs one, so the last stays with a note."""
+    cited = [raw for raw in page.sources if raw in page.body]
+    if page.type == "source" or cited == page.sources:
+        return
+    page.fields["sources"] = cited or page.sources[-1:]
+    if not cited:
+        note = change.vault.language.say("retracted", date.today(), page.sources[0])
+        page.add(SECTIONS.get(page.type, ("summary",))[0], [note])
 
 
 def practice_of(raw: Raw, claims: Sequence[Claim], summary: str) -> Topic:
@@ -130,7 +147,7 @@ def _compare(change: Change, page: Draft, claims: Sequence[Claim]) -> None:
         for row in rows:
             row += [""] * (len(header) - len(row))
         row, column = next(row for row in rows if row[0] == aspect), header.index(subject)
-        text = _cell(cited(claim.text, claim.quote, claim.raw, language))
+        text = _cell(cited(claim.text, claim.quote, claim.raw, language, claim.links))
         if text not in without_labels(row[column]):
             row[column] = f"{row[column]}<br>{text}".removeprefix("<br>")
     remarks = [line for line in old if line and not line.startswith("|")]

@@ -31,7 +31,7 @@ def test_every_check_is_documented_and_an_unknown_one_lists_them(wiki):
         wiki.run("lint", "--check", "nonsense", status=1),
         (CHECKOUT / "docs/wiki-checks.md").read_text(),
     )
-    assert len(RULES) == 21 and all(rule.name in listed and f"| `{rule.name}` |" in documented for rule in RULES)
+    assert len(RULES) == 22 and all(rule.name in listed and f"| `{rule.name}` |" in documented for rule in RULES)
 
 
 @pytest.mark.parametrize(

@@ -33,3 +33,17 @@ def test_an_agent_reaches_no_private_origin_and_no_file(wiki):
     assert "private address" in call(wiki, "wiki_ingest", url=wiki.publish()) and wiki.site.requests == []
     for path in ("README.md", "raw/../../README.md"):
         assert "nor a raw of this wiki" in call(wiki, "wiki_ingest", url=path)
+
+
+def test_an_agent_finds_its_work_and_corrects_it(wiki):
+    raw = wiki.ingest()["raw"]
+    assert [each["raw"] for each in call(wiki, "wiki_pending")["sources"]] == [raw]
+    whole = call(wiki, "wiki_ingest", url=raw)["text"]
+    assert call(wiki, "wiki_ingest", url=raw, offset=20)["text"] == whole[20:]
+    claims = [{"text": text, "quote": quote} for text, quote in zip(("Right", "Wrong"), LEASES, strict=False)]
+    (page,) = call(wiki, "wiki_ingest", url=raw, claims=claims, supersede=True)["pages"]
+    call(wiki, "wiki_ingest", url=raw, retract=["Wrong"])
+    assert wiki.read(page).count("“") == 1 and call(wiki, "wiki_pending") == {"sources": [], "urls": []}
+    wiki.repo.write(".llm-wiki-inbox.jsonl", '{"url": "https://example.com/a"}\n')
+    assert call(wiki, "wiki_decline", urls=["https://example.com/a"])["declined"] == ["https://example.com/a"]
+    assert call(wiki, "wiki_pending")["urls"] == []

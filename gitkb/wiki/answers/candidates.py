@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cache
 
 from gitkb.wiki.catalog import Catalog
-from gitkb.wiki.markup.claims import plain
+from gitkb.wiki.markup.claims import plain, readable
 from gitkb.wiki.markup.contradictions import conflicts
 from gitkb.wiki.pages import Page
 from gitkb.wiki.raws import Raw
@@ -54,16 +54,21 @@ def candidates_of(vault: Vault, page: Page) -> Iterator[Candidate]:
     disputed, superseded = _contested(page)
     for claim in page.citations:
         raw, quote = raw_named(claim.raw), plain(claim.quote)
-        text = plain(claim.text) or quote
+        text = readable(claim.text) or quote
         if not raw or not text or claim.section == "contradictions" or not raw.evidence.holds(quote):
             continue
-        newest = newest_of(claim.raw) or raw
-        is_gone = newest is not raw and not newest.evidence.still_says(quote)
+        is_gone = raw.has_lost(claim, newest_of(claim.raw) or raw) if quote else claim.is_marked
         is_in_a_paragraph = current is not None and not claim.text and not is_gone
         if not is_in_a_paragraph:
-            is_outdated = is_gone or _holds_any(quote, superseded)
             yield Candidate(
-                text, page, raw, "claim", quote, is_outdated=is_outdated, is_disputed=_holds_any(quote, disputed)
+                text,
+                page,
+                raw,
+                "claim",
+                quote,
+                announced=claim.code,
+                is_outdated=is_gone or _holds_any(quote, superseded),
+                is_disputed=_holds_any(quote, disputed),
             )
     if current is None:
         return

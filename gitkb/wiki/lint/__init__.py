@@ -32,6 +32,7 @@ RULES: tuple[Rule[Survey], ...] = (
     Rule("watch-fetch-failed", "warning", age.watch_fetch_failed),
     Rule("last-discover-watchlist-run", "warning", age.heartbeat("discover-watchlist")),
     Rule("source-date-stale", "info", age.source_date_stale),
+    Rule("claim-gone", "warning", evidence.claim_gone),
     *STAGED_RULES,
 )
 

@@ -73,6 +73,8 @@ def synthesis_stale(survey: Survey) -> Iterator[Problem]:
         )
         if newer:
             hint = f"run: gitkb wiki synthesize {shlex.quote(page.text('theme') or page.title)}"
+            if page.is_judged:
+                hint = f"a judge wrote it, so have one {hint} --claims FILE"
             yield survey.problem(page.name, f"is older than {', '.join(newer)}", page.document.line_of("updated"), hint)
 
 

@@ -1,4 +1,4 @@
-"""Rules that keep a page true to its raws. They also run on staged files."""
+"""Rules that keep a page true to its raws. All but `claim_gone` also run on staged files."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -7,6 +7,7 @@ from gitkb.errors import GitkbError
 from gitkb.store.lint import Problem
 from gitkb.text.plain import shorten
 from gitkb.wiki.lint.survey import Survey
+from gitkb.wiki.markup.claims import plain
 from gitkb.wiki.markup.language import FOLDERS
 from gitkb.wiki.pages import Page
 from gitkb.wiki.raws import HASH_FIELD, Raw, body_hash
@@ -71,6 +72,19 @@ def citation(survey: Survey) -> Iterator[Problem]:
             elif not claim.quote and HASH_FIELD in raw.meta and page.body.split("\n")[claim.line].startswith("- "):
                 hint = "write it as: - statement — “quote” (source: raw/...)"
                 yield survey.problem(page.name, "this claim has no quote to check", line, hint, "warning")
+
+
+def claim_gone(survey: Survey) -> Iterator[Problem]:
+    """Goes by the raws and not by the marks, so that it also finds a claim that was added by hand."""
+    sources = [page for page in survey.pages if page.type == "source"]
+    newest_of = {name: page.sources[-1] for page in sources for name in page.sources[:-1]}
+    for page in survey.pages if newest_of else ():
+        for claim in page.citations:
+            raw, newest = survey.raws.get(claim.raw), survey.raws.get(newest_of.get(claim.raw, ""))
+            if raw and newest and claim.section != "contradictions" and raw.has_lost(claim, newest):
+                message = f"its source no longer says “{shorten(plain(claim.quote), 80)}”"
+                hint = f"replace or retract it: gitkb wiki ingest {survey.vault.shown(newest.name)} --claims FILE"
+                yield survey.problem(page.name, message, page.document.body_line + claim.line, hint)
 
 
 def links(survey: Survey) -> Iterator[Problem]:

@@ -1,15 +1,16 @@
 """Claims, citations and links as they stand in a page.
 
 A claim is one line: `- a statement — “its quote” (source: raw/...)`, or the quote alone.
-The path may be a link, as `labels` writes it.
+The path may be a link, as `labels` writes it. A mark may stand before the citation, and a code block under the line.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
+from textwrap import dedent
 from typing import NamedTuple
 
-from gitkb.text.markdown import inline, unfenced_lines, without_code_spans
-from gitkb.wiki.markup.language import Language, section_key
+from gitkb.text.markdown import fenced_blocks, inline, unfenced_lines, without_code_spans
+from gitkb.wiki.markup.language import PHRASES, Language, section_key
 
 RAW_PATH = r"raw/[^\n()（）|`\[\]]{1,300}?\.(?:md|txt|html?)"
 CITATION = re.compile(r"[(（](?i:source|出典)[:：]([^()（）\n]{1,1000})[)）]")
@@ -20,6 +21,16 @@ _ESCAPE_OR_EMPHASIS = re.compile(r"\\([!-/:-@\[-`{-~])|\*\*(?=\S)|(?<=\S)\*\*|(?
 _HARMLESS = re.compile(r"[^\W\d_](?:[^\W_]|[ .,;'\"?!/%…、。-])*+(?<! )")
 _BARE_QUOTE = re.compile(r"(?:- )?“(.*)” \(source: (?:\[\[)?(raw/[\w/.-]+\.md)(?:\|[^\[\]()]*\]\])?\)")
 _LEAD = re.compile(r"[-*+] +(?:\*\*[^*]{1,400}\*\*: )?")
+_MARK_OPENINGS = (wording.partition("{}")[0].lstrip() for key in ("gone", "behind") for wording in PHRASES[key])
+MARK = re.compile(rf" ?(?:{'|'.join(map(re.escape, _MARK_OPENINGS))})[\d-]{{10}}[)）] ?$")
+
+
+class Columns(NamedTuple):
+    """Where on its line a claim starts, its citation starts, and both end."""
+
+    start: int
+    citation: int
+    end: int
 
 
 class Citation(NamedTuple):
@@ -28,7 +39,10 @@ class Citation(NamedTuple):
     raw: str
     text: str  # as Markdown; empty when the quote speaks for itself
     quote: str
+    columns: Columns
     page: int = 0  # of a PDF
+    is_marked: bool = False  # as dropped by its source
+    code: str = ""  # the fenced block under it
 
 
 def plain(markdown: str) -> str:
@@ -40,23 +54,32 @@ def plain(markdown: str) -> str:
     return "`".join(pieces)
 
 
-def as_text(text: str) -> str:
-    """Somebody's words, which must not turn into markup, a link or a citation."""
+def readable(markdown: str) -> str:
+    """Gives a line as it reads, with the label of each link in its place."""
+    return WIKILINK.sub(lambda link: link[1].rpartition("|")[2], plain(markdown))
+
+
+def as_text(text: str, links: Collection[str] = ()) -> str:
+    """Escapes somebody's words, which must not turn into markup, a citation, or a link to any page but `links`."""
     if _HARMLESS.fullmatch(text) and "  " not in text:  # most text, and an index holds thousands of lines
         return text
-    return re.sub(r"(?<=[(（])((?i:source|出典))(?=[:：])", r"\1\\", inline(text))
+    escaped = re.sub(r"(?<=[(（])((?i:source|出典))(?=[:：])", r"\1\\", inline(text))
+    for link in WIKILINK.finditer(text) if links else ():
+        if link[1].partition("|")[0] in links:
+            escaped = escaped.replace(inline(link[0]), link[0])
+    return escaped
 
 
-def statement(text: str, quote: str) -> str:
+def statement(text: str, quote: str, links: Collection[str] = ()) -> str:
     quoted = f"“{as_text(plain(quote))}”"
     if "\\`" in as_text(text):  # a lone backtick would pair with one in the quote
         text = text.replace("`", "'")
-    said = as_text(text.replace("“", '"').replace("”", '"'))
+    said = as_text(text.replace("“", '"').replace("”", '"'), links)
     return f"{said} — {quoted}" if said and text.strip(". 。") != plain(quote).strip(". 。") else quoted
 
 
-def cited(text: str, quote: str, raw: str, language: Language) -> str:
-    return statement(text, quote) + language.say("citation", raw)
+def cited(text: str, quote: str, raw: str, language: Language, links: Collection[str] = ()) -> str:
+    return statement(text, quote, links) + language.say("citation", raw)
 
 
 def lines_by_section(body: str) -> Iterator[tuple[int, str, str]]:
@@ -70,30 +93,60 @@ def lines_by_section(body: str) -> Iterator[tuple[int, str, str]]:
 
 
 def citations(body: str) -> list[Citation]:
-    found = []
+    found: list[Citation] = []
     for number, section, line in lines_by_section(body):
-        if "raw/" not in line:
-            continue
-        # The usual claim is read the short way.
-        if (bare := _BARE_QUOTE.fullmatch(line)) and "raw/" not in bare[1]:
-            found.append(Citation(number, section, bare[2], "", bare[1]))
-            continue
-        is_row, start = line.startswith("|"), 0
-        marks = [*CITATION.finditer(line), *(_RAW_CELL.finditer(line) if is_row else ())]
-        for mark in sorted(marks, key=re.Match.start):
-            before = line[start : mark.start()]
-            text, quote = _split(re.split(r"(?<!\\)\|", before)[-1] if is_row else before)
-            start = mark.end()
-            # Of several raws in one citation, nothing says which holds the quote.
-            raws = _RAW_AND_PAGE.findall(mark[1])
-            for raw, page in raws:
-                found.append(Citation(number, section, raw, text, quote if len(raws) == 1 else "", int(page or 0)))
+        if "raw/" in line:
+            found += _on_line(number, section, line)
+    if "  ```" not in body:
+        return found
+    lines = body.split("\n")
+    for index, claim in enumerate(found):
+        block = code_below(lines, claim.line)
+        found[index] = claim._replace(code=dedent("\n".join(lines[block.start : block.stop])).strip("\n"))
     return found
 
 
+def code_below(lines: list[str], number: int) -> range:
+    """Gives the line numbers of the fenced block that is indented under a claim. They start right after it."""
+    start = number + 1
+    opening = start + 1 if lines[start : start + 1] == [""] else start  # A formatter may set it off.
+    if opening >= len(lines) or not lines[opening].startswith("  ```"):
+        return range(start, start)
+    return range(start, opening + next(fenced_blocks(lines[opening:]), range(0)).stop)
+
+
+def _on_line(number: int, section: str, line: str) -> Iterator[Citation]:
+    bare = _BARE_QUOTE.fullmatch(line)
+    if bare and "raw/" not in bare[1]:  # The usual claim is read the short way.
+        yield Citation(number, section, bare[2], "", bare[1], Columns(bare.start(1) - 1, bare.end(1) + 2, len(line)))
+        return
+    is_row, end = line.startswith("|"), 0
+    found = [*CITATION.finditer(line), *(_RAW_CELL.finditer(line) if is_row else ())]
+    for citation in sorted(found, key=re.Match.start):
+        said = line[end : citation.start()]
+        if is_row:
+            said = re.split(r"(?<!\\)\|", said)[-1].removeprefix("<br>")
+        said = _without_lead(said)
+        end = citation.end()
+        columns = Columns(citation.start() - len(said), citation.start(), end)
+        text, quote = _split(said)
+        is_marked = "⚠" in said and bool(MARK.search(said))
+        # Of several raws in one citation, nothing says which holds the quote.
+        raws = _RAW_AND_PAGE.findall(citation[1])
+        for raw, page in raws:
+            yield Citation(
+                number, section, raw, text, quote if len(raws) == 1 else "", columns, int(page or 0), is_marked
+            )
+
+
+def _without_lead(claim: str) -> str:
+    claim = claim.lstrip()
+    lead = _LEAD.match(claim)
+    return claim[lead.end() :] if lead else claim
+
+
 def _split(claim: str) -> tuple[str, str]:
-    claim = claim.strip()
-    claim = claim[lead.end() :] if (lead := _LEAD.match(claim)) else claim
+    claim = (MARK.sub("", claim) if "⚠" in claim else claim).strip()
     for opening, closing in ("“”", '""'):
         text, mark, rest = claim.partition(opening)
         if mark and rest.endswith(closing) and (opening == "“" or not text or text.endswith("— ")):
@@ -121,6 +174,6 @@ def main_claim(body: str) -> str:
     """The first thing that the page says, as plain text."""
     for _, section, line in lines_by_section(body):
         if not line.startswith(("#", ">", "|", "---", "<!--")) and section != "contradictions" and line.strip():
-            text, quote = _split(line[: mark.start()] if (mark := CITATION.search(line)) else line)
-            return WIKILINK.sub(lambda link: link[1].rpartition("|")[2], plain(text or quote))
+            text, quote = _split(_without_lead(CITATION.split(line)[0]))
+            return readable(text or quote)
     return ""

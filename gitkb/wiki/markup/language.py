@@ -1,5 +1,6 @@
 """The fixed words of a page. One language is written; both are always read."""
 
+import re
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
@@ -60,6 +61,11 @@ PHRASES = {
     "citation": Wording(" (source: {})", "（出典: {}）"),
     "fresh": Wording(" (fresh: {})", "（鮮度: {}）"),
     "old": Wording("⚠️ Old information (fresh: {})", "⚠️ 古い情報（鮮度: {}）"),
+    "gone": Wording(" (⚠️ gone from its source since {})", "（⚠️ 出典から削除済み: {}）"),
+    "behind": Wording(" (⚠️ written before its source changed on {})", "（⚠️ 出典の更新前の記述: {}）"),
+    "retracted": Wording("On {} the last claim from `{}` was retracted.", "{} に `{}` からの記述をすべて撤回。"),
+    "outside": Wording("⚠️ Outside the wiki", "⚠️ Wiki 外（Web 検索）"),
+    "unjudged": Wording("Not yet judged", "未精査"),
     "no-contradictions": Wording("None so far.", "現時点で矛盾なし"),
     "this-page": Wording("This page", "本ページ"),
     "side": Wording("- **{} ({}, Tier {})**: {}", "- **{}（{}・Tier {}）**: {}。"),
@@ -104,6 +110,7 @@ COUNTS = {
     "last-ingest": Wording("Last ingest", "最終 ingest"),
     "last-change": Wording("Last change", "最終更新"),
 }
+OUTSIDE = re.compile(r"\(?⚠\ufe0f? ?(?:outside the wiki|wiki ?外(?:（Web 検索）)?)\)?[:：]?", re.IGNORECASE)
 _KEYS = {title.casefold(): key for key, wording in HEADINGS.items() for title in wording}
 
 

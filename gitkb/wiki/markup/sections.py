@@ -42,8 +42,13 @@ def appended(old: Sequence[str], new: Sequence[str], *, apart: bool = False) -> 
     old = [line for line in old if line.strip(" .。").lower() not in _PLACEHOLDERS]
     if len(old) > 2 and old[-2:] == ["", "---"]:  # a rule that closes the section stays last
         return [*appended(old[:-2], new, apart=apart), *old[-2:]]
-    goes_on = not apart and old and new and old[-1][:1] == new[0][:1] and new[0][:1] in "-|"
+    goes_on = not apart and old and new and _kind(old[-1]) == new[0][:1] and new[0][:1] in "-|"
     return [*old, *([] if goes_on or not old else [""]), *new]
+
+
+def _kind(line: str) -> str:
+    """Gives a line's first character. The code under an item belongs to its list."""
+    return "-" if line.startswith("  ```") else line[:1]
 
 
 def without_empty_sections(body: str) -> str:

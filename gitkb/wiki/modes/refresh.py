@@ -8,9 +8,14 @@ from gitkb.wiki.baseline import MIGRATIONS
 from gitkb.wiki.catalog import Catalog, Listing
 from gitkb.wiki.change import Change
 from gitkb.wiki.compiler import Compiler, store
+from gitkb.wiki.drafts import Draft
 from gitkb.wiki.modes.jobs import finish_job, run_job
 from gitkb.wiki.raws import Raw
 from gitkb.wiki.reader import Reader
+from gitkb.wiki.reading.passages import passages
+from gitkb.wiki.reading.quotes import squeeze
+from gitkb.wiki.reading.versions import parse_version
+from gitkb.wiki.retiring import Retired, retire
 from gitkb.wiki.sources import NotModified, Snapshot, Sources
 from gitkb.wiki.validators import keep_validators, validators_of
 from gitkb.wiki.vault import Vault
@@ -19,6 +24,21 @@ from gitkb.wiki.web.errors import SourceError
 from gitkb.wiki.web.urls import normalise
 
 TIER_A = "refresh-tier-a"
+_EXAMPLES = 10
+
+
+@dataclass(frozen=True)
+class SourceChange:
+    """How a source differs from its last snapshot."""
+
+    added: int = 0  # Passages: sentences, items, rows and lines of code.
+    removed: int = 0
+    first_added: list[str] = field(default_factory=list)
+    first_removed: list[str] = field(default_factory=list)
+    gone: list[str] = field(default_factory=list)  # The quotes of the claims that this run marked.
+    returned: list[str] = field(default_factory=list)
+    title: str | None = None  # The new one, if it changed.
+    version: str | None = None
 
 
 @dataclass
@@ -33,19 +53,26 @@ class Refreshed:
     passed_over: list[str] = field(default_factory=list)
     details: dict[str, str] = field(default_factory=dict)
     skipped: str | None = None
+    changes: dict[str, SourceChange] = field(default_factory=dict)
 
 
-def refresh(vault: Vault, mode: str, *, dry_run: bool = False, model: str | None = None) -> Refreshed:
+def refresh(
+    vault: Vault, mode: str, *, dry_run: bool = False, model: str | None = None, version: str = ""
+) -> Refreshed:
+    """Gives the `version`, if any, to the sources that changed."""
+    if version and not parse_version(version):
+        raise GitkbError(f"'{version}' is not a version", hint="write it like 2.1.0 or 3.5")
     with Sources(vault) as sources:
-        run = _Refresh(vault, mode, sources, Reader(vault, "none" if dry_run else model), dry_run)
+        run = _Refresh(vault, mode, sources, Reader(vault, "none" if dry_run else model), dry_run, version)
         run.result.skipped = run_job(vault, mode, run.all, dry_run=dry_run)
     return run.result
 
 
 class _Refresh:
-    def __init__(self, vault: Vault, mode: str, sources: Sources, reader: Reader, dry_run: bool) -> None:
+    def __init__(self, vault: Vault, mode: str, sources: Sources, reader: Reader, dry_run: bool, version: str) -> None:
         self.result = Refreshed()
         self._vault, self._mode, self._sources, self._reader, self._dry_run = vault, mode, sources, reader, dry_run
+        self._version = version
         self._is_tier_a = mode == TIER_A
         self._scope = f"refresh({mode.removeprefix('refresh-')})"
         self._prefix = "" if self._is_tier_a else f"{mode}: "
@@ -106,17 +133,34 @@ class _Refresh:
         if isinstance(answer, Snapshot) and not self._dry_run:
             keep_validators(self._vault.project, answer)
         if not isinstance(answer, Snapshot) or raw.has_text(answer.text):
+            retired = retire(change, page)  # A claim may have been added to an older raw since.
+            if retired.gone or retired.returned:
+                self.result.changes[listed.slug] = SourceChange(gone=retired.gone, returned=retired.returned)
             self._commit(change, "{scope}: {slug} at {date}", listed)
             self._note(self.result.unchanged, listed, f"unchanged {listed.slug}")
             return
-        if not self._dry_run:
-            new = store(change, replace(answer, tier=page.tier), listed.slug, raw.folder)
-            Compiler(change, self._reader).compile(page, new)
-            if self._is_tier_a and change.baseline.is_behind(page.version):
-                change.baseline.advance(page.version, new.name)
-            change.log(f"{self._mode}: updated {listed.slug} ({date.today()})")
-            self._commit(change, "{scope}: {slug} at {date}", listed)
+        new = store(change, replace(answer, tier=page.tier), listed.slug, raw.folder)
+        retired = Compiler(change, self._reader).compile(page, new, version=self._version).retired
+        if self._is_tier_a and change.baseline.is_behind(page.version):
+            change.baseline.advance(page.version, new.name)
+        change.log(f"{self._mode}: updated {listed.slug} ({date.today()})")
+        self._commit(change, "{scope}: {slug} at {date}", listed)
         self.result.updated.append(listed.slug)
+        self.result.changes[listed.slug] = self._difference(page, raw, new, retired)
+
+    def _difference(self, page: Draft, old: Raw, new: Raw, retired: Retired) -> SourceChange:
+        added, removed = _only_in(new, old), _only_in(old, new)
+        old_version = page.page.version(self._vault.settings.version_field)
+        return SourceChange(
+            added=len(added),
+            removed=len(removed),
+            first_added=added[:_EXAMPLES],
+            first_removed=removed[:_EXAMPLES],
+            gone=retired.gone,
+            returned=retired.returned,
+            title=page.title if page.title != page.page.title else None,
+            version=page.version if page.version != old_version else None,
+        )
 
     def _queue_migration(self, change: Change, page: Listing, old: str, new: str) -> None:
         pending = change.baseline.entries(MIGRATIONS)
@@ -137,6 +181,11 @@ class _Refresh:
         self._log.append(line if self._mode in line else self._prefix + line)
         if detail:
             self.result.details[page.slug] = detail
+
+
+def _only_in(raw: Raw, other: Raw) -> list[str]:
+    known = {squeeze(passage.text) for passage in passages(other.evidence.text)}
+    return [passage.text for passage in passages(raw.evidence.text) if squeeze(passage.text) not in known]
 
 
 def _new_home(url: str, snapshot: Snapshot) -> str | None:

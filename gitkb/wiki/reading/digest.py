@@ -8,12 +8,14 @@ from typing import Any
 from gitkb.errors import GitkbError
 from gitkb.text.plain import one_line
 from gitkb.wiki.markup.claims import link_slug
+from gitkb.wiki.markup.language import OUTSIDE
 from gitkb.wiki.reading.versions import parse_version
 
 MAX_DIGEST_SIZE = 1024 * 1024
 MAX_ITEMS = 500
 MAX_TEXT = 2000
-_KEYS = frozenset(["summary", "claims", "pages", "contradictions", "links", "version", "gaps"])
+MAX_CODE = 10_000
+_KEYS = frozenset(["summary", "claims", "pages", "contradictions", "links", "version", "gaps", "retract", "supersede"])
 TOPIC_TYPES = ("concept", "entity", "comparison", "feature", "practice")
 
 
@@ -25,6 +27,10 @@ class Claim:
     section: str = ""
     subject: str = ""  # with `aspect`, a cell of a comparison
     aspect: str = ""
+    code: str = ""  # lines of a code block in the source; the check puts them in a fence
+    replaces: str = ""  # words of an earlier claim
+    links: tuple[str, ...] = ()  # the slugs to which its text may link
+    is_outside: bool = False  # from outside the wiki, and so without a quote
 
 
 @dataclass(frozen=True)
@@ -36,6 +42,7 @@ class Topic:
     claims: tuple[Claim, ...]
     summary: str = ""
     slug: str = ""
+    links: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -56,6 +63,8 @@ class Digest:
     links: tuple[str, ...] = ()
     version: str = ""
     gaps: tuple[str, ...] = ()
+    retract: tuple[str, ...] = ()  # words of earlier claims
+    supersede: bool = False  # whether the source page's bare quotes go
     dropped: tuple[str, ...] = field(default=(), compare=False)
 
 
@@ -102,6 +111,8 @@ def digest_from(data: object, name: str) -> Digest:
         links=top.texts("links"),
         version=version,
         gaps=top.texts("gaps"),
+        retract=top.texts("retract"),
+        supersede=top.flag("supersede"),
     )
 
 
@@ -122,6 +133,18 @@ class _Fields:
     def text(self, key: str) -> str:
         return self._line(self._data.get(key) or "", key)
 
+    def code(self, key: str) -> str:
+        value = self._data.get(key) or ""
+        if not isinstance(value, str) or len(value) > MAX_CODE:
+            raise self.error(f"'{key}' must be text of at most {MAX_CODE:,} characters")
+        return value
+
+    def flag(self, key: str) -> bool:
+        value = self._data.get(key) or False
+        if not isinstance(value, bool):
+            raise self.error(f"'{key}' must be true or false")
+        return value
+
     def texts(self, key: str) -> tuple[str, ...]:
         return tuple(self._line(item, key) for item in self._list(key))
 
@@ -141,9 +164,22 @@ class _Fields:
 
 
 def _claims(holder: _Fields) -> tuple[Claim, ...]:
-    return tuple(
-        Claim(**{key: each.text(key) for key in ("text", "quote", "section", "subject", "aspect")})
-        for each in holder.objects("claims")
+    return tuple(map(_claim, holder.objects("claims")))
+
+
+def _claim(fields: _Fields) -> Claim:
+    text, section, code = fields.text("text"), fields.text("section"), fields.code("code")
+    is_outside = fields.flag("outside") or bool(OUTSIDE.search(f"{text} {section}"))
+    lines = [line for line in code.split("\n") if not line.lstrip().startswith("```")]
+    return Claim(
+        OUTSIDE.sub("", text).strip(),
+        fields.text("quote") or one_line(max(lines, key=len, default="")),
+        section=OUTSIDE.sub("", section).strip(),
+        subject=fields.text("subject"),
+        aspect=fields.text("aspect"),
+        code=code,
+        replaces=fields.text("replaces"),
+        is_outside=is_outside,
     )
 
 
@@ -152,4 +188,4 @@ def _topic(page: _Fields) -> Topic:
         raise page.error(f"'type' must be one of {', '.join(TOPIC_TYPES)}")
     if not page.text("title"):
         raise page.error("'title' is missing")
-    return Topic(kind, page.text("title"), _claims(page), page.text("summary"), page.text("slug"))
+    return Topic(kind, page.text("title"), _claims(page), page.text("summary"), page.text("slug"), page.texts("links"))

@@ -4,6 +4,10 @@ import re
 from bisect import bisect_right
 from functools import cached_property
 from itertools import accumulate
+from textwrap import dedent
+
+from gitkb.text.markdown import code_block
+from gitkb.wiki.reading.blocks import blocks
 
 MIN_QUOTE = 6
 MAX_QUOTE = 2000
@@ -44,6 +48,19 @@ class Evidence:
         if has_digit_at_an_end and MIN_QUOTE <= len(wanted) <= MAX_QUOTE:
             return self.locate(quote) is not None
         return self.holds(quote)
+
+    def locate_code(self, code: str) -> str | None:
+        """Gives the lines of a code block that hold this code, as the source lays them out and in a fence."""
+        given = next(blocks(code), None) if code.lstrip().startswith("```") else None
+        wanted = squeeze(given.text if given else code)
+        for block in blocks(self.text) if wanted else ():
+            start = squeeze(block.text).find(wanted) if block.kind == "code" else -1
+            if start >= 0:
+                lines = block.text.split("\n")
+                ends = list(accumulate(len(squeeze(line)) for line in lines))
+                first, last = bisect_right(ends, start), bisect_right(ends, start + len(wanted) - 1)
+                return code_block(dedent("\n".join(lines[first : last + 1])), block.mark)
+        return None
 
     def locate(self, quote: str) -> str | None:
         """The source's own spelling of the quote, on one line. "is 30" is not found in "is 300"."""

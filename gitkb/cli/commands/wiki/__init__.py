@@ -2,7 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 
-from gitkb.cli.commands.wiki import ask, ingest, init, jobs, lint
+from gitkb.cli.commands.wiki import ask, ingest, init, jobs, lint, pending
 from gitkb.cli.output import Output
 
 
@@ -12,7 +12,7 @@ def configure(parser: ArgumentParser) -> None:
     def add(name: str, summary: str) -> ArgumentParser:
         return modes.add_parser(name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.")
 
-    for module in (init, ingest, ask, lint, jobs):
+    for module in (init, ingest, ask, lint, jobs, pending):
         module.configure(add)
 
 

@@ -40,7 +40,8 @@ def run_synthesize(args: Namespace, out: Output) -> int:
     theme, claims, approvals = " ".join(args.theme), common.read_claims(args.claims), common.approvals_for(args, out)
     result = synthesize(common.open_vault(out), theme, approvals, claims=claims, model=args.model)
     outcome = f"is written, in {result.commit[:7]}" if result.commit else "is up to date"
-    out.show(result, lambda _: [f"{result.pages[0]} {outcome}."])
+    kept = ["What its judge wrote stands; only --claims writes it anew."] if result.kept else []
+    out.show(result, lambda _: [f"{result.pages[0]} {outcome}.", *kept])
     return 0
 
 

@@ -8,12 +8,13 @@ from typing import TYPE_CHECKING
 
 from gitkb.cli.commands.wiki import common
 from gitkb.cli.output import Line, Output, styled
-from gitkb.text.plain import counted
+from gitkb.text.plain import counted, shorten
 
 if TYPE_CHECKING:
     from gitkb.wiki.modes.queue import Discovered
-    from gitkb.wiki.modes.refresh import Refreshed
+    from gitkb.wiki.modes.refresh import Refreshed, SourceChange
 
+_EXAMPLES = 3
 _REFRESHES = {
     "refresh-tier-a": "fetch the official sources again, and recompile what changed",
     "refresh-watchlist": "do the same for the sources ingested with --watch",
@@ -31,7 +32,10 @@ def configure(add: common.AddMode) -> None:
     for mode, parser in parsers.items():
         if mode in _DISCOVERIES:
             parser.add_argument("--no-prompt", action="store_true", help="only queue what is found")
-        if mode not in _REFRESHES:
+        if mode in _REFRESHES:
+            meaning = "the version that the changed sources describe"
+            parser.add_argument("--version", dest="source_version", metavar="V", default="", help=meaning)
+        else:
             common.add_yes(parser, "ingest all that would be offered")
         common.add_dry_run(parser)
         common.add_model(parser)
@@ -46,7 +50,8 @@ def configure(add: common.AddMode) -> None:
 def run_refresh(args: Namespace, out: Output) -> int:
     from gitkb.wiki.modes.refresh import refresh
 
-    result = refresh(common.open_vault(out), args.mode, dry_run=args.dry_run, model=args.model)
+    version = args.source_version.strip().lower().removeprefix("v")
+    result = refresh(common.open_vault(out), args.mode, dry_run=args.dry_run, model=args.model, version=version)
     out.show(result, partial(_refresh_lines, args))
     return int(bool(result.failed))
 
@@ -82,14 +87,31 @@ def _refresh_lines(args: Namespace, result: "Refreshed") -> Iterator[Line]:
         (result.moved, "moved", "would-append-migration-pending"),
         (result.failed, "failed", "would-fail"),
         (result.passed_over, "passed over", "passed over"),
-        (result.unchanged if args.dry_run else [], "unchanged", "unchanged"),
+        ([slug for slug in result.unchanged if args.dry_run or slug in result.changes], "unchanged", "unchanged"),
     )
     for slugs, done, planned in groups:
         for slug in slugs:
             yield _outcome(planned if args.dry_run else done, slug, result.details)
+            if slug in result.changes and slugs is not result.recovered:
+                yield from _change_lines(result.changes[slug])
     yield f"{len(result.updated)} changed, {len(result.unchanged)} unchanged, {len(result.failed)} failed."
+    if any(change.gone for change in result.changes.values()) and not args.dry_run:
+        yield styled("The claims that are gone are marked; 'gitkb wiki lint --check claim-gone' says where.", "dim")
     if result.moved:
         yield styled("To follow a source that has moved, run 'gitkb wiki lint' on a terminal, or with --yes.", "dim")
+
+
+def _change_lines(change: "SourceChange") -> Iterator[Line]:
+    if change.title:
+        yield f"  title: {change.title}"
+    if change.version:
+        yield f"  version: {change.version}"
+    if change.added or change.removed:
+        yield f"  {counted(change.added, 'passage')} added, {change.removed} removed"
+    for sign, passages in (("+", change.first_added), ("-", change.first_removed)):
+        yield from (styled(f"  {sign} {shorten(passage, 110)}", "dim") for passage in passages[:_EXAMPLES])
+    yield from (styled(f"  claim gone: {shorten(quote, 200)}", "yellow") for quote in change.gone)
+    yield from (f"  claim back: {shorten(quote, 200)}" for quote in change.returned)
 
 
 def _discovery_lines(args: Namespace, result: "Discovered") -> Iterator[Line]:

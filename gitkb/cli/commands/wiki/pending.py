@@ -1,0 +1,48 @@
+"""`wiki pending` and `wiki decline`."""
+
+from argparse import Namespace
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from gitkb.cli.commands.wiki import common
+from gitkb.cli.output import Line, Output, styled
+
+if TYPE_CHECKING:
+    from gitkb.wiki.modes.pending import Pending
+
+
+def configure(add: common.AddMode) -> None:
+    parser = add("pending", "list the sources that no judge has read as they are, and the URLs that wait for approval")
+    parser.set_defaults(handler=run_pending)
+
+    parser = add("decline", "turn down URLs that wait for approval")
+    parser.add_argument("urls", nargs="+", metavar="URL")
+    parser.set_defaults(handler=run_decline)
+
+
+def run_pending(args: Namespace, out: Output) -> int:
+    from gitkb.wiki.modes.pending import pending
+
+    out.show(pending(common.open_vault(out)), _pending_lines)
+    return 0
+
+
+def run_decline(args: Namespace, out: Output) -> int:
+    from gitkb.wiki.modes.pending import decline_urls
+
+    result = decline_urls(common.open_vault(out), args.urls)
+    out.show(result, lambda _: [f"declined {url}" for url in result.declined])
+    return 0
+
+
+def _pending_lines(result: "Pending") -> Iterator[Line]:
+    for source in result.sources:
+        yield f"{source.state:8} {source.raw}"
+    if result.sources:
+        yield styled("To judge one, run 'gitkb wiki ingest RAW --claims FILE'.", "dim")
+    for waiting in result.urls:
+        yield f"waiting  {waiting.url}"
+    if result.urls:
+        yield styled("Take one with 'gitkb wiki ingest URL', or turn it down with 'gitkb wiki decline URL'.", "dim")
+    if not result.sources and not result.urls:
+        yield "Every source is judged, and nothing waits for approval."
