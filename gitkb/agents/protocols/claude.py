@@ -8,7 +8,7 @@ from gitkb.agents.protocols.outcomes import outcome
 from gitkb.agents.protocols.tools import file_events, shell_command
 from gitkb.agents.worktrees import is_in_linked_worktree
 
-_MACHINE_SOURCES = ("system", "loop_wakeup", "schedule_wakeup", "poll_event")
+_PERSONS_SOURCES = ("", "user", "sdk")  # Any other turn is a wake-up or a notice that the agent made itself.
 
 
 def read(fields: Fields) -> Call:
@@ -41,7 +41,7 @@ def _events(fields: Fields) -> list[Event]:
     match event_name(fields):
         case "SessionStart":
             return [Start(has_forgotten=fields.text("source") in ("clear", "compact"))]
-        case "UserPromptSubmit" if fields.text("source") not in _MACHINE_SOURCES:
+        case "UserPromptSubmit" if fields.text("source") in _PERSONS_SOURCES:
             return [Prompt(fields.text("prompt"))]
         case "PreToolUse" if not fields.text("tool_name").startswith("mcp_"):
             return file_events(arguments)
