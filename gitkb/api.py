@@ -84,12 +84,22 @@ class KnowledgeBase:
         with self._opened() as project:
             return capture(project, report_text(report), spec=spec, role=role, task=task)
 
-    def record(self, type: str, text: str, *, category: str | None = None, spec: str | None = None) -> exports.Captured:
-        """Commits one lesson in an empty commit, which makes it pending."""
+    def record(
+        self,
+        type: str,
+        text: str,
+        *,
+        category: str | None = None,
+        spec: str | None = None,
+        paths: Names = (),
+        guard: str | None = None,
+    ) -> exports.Captured:
+        """Commits one lesson in an empty commit, which makes it pending. `paths` are the files that it is about."""
         from gitkb.lessons.actions.capture import capture_lesson
 
         with self._opened() as project:
-            return capture_lesson(project, type, text, category=category, spec=spec)
+            files = self._relative(project, paths)
+            return capture_lesson(project, type, text, category=category, spec=spec, paths=files, guard=guard)
 
     def add(
         self,

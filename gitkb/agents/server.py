@@ -149,11 +149,20 @@ def _add_lesson_tools(server: MCPServer, root: Path) -> None:
         text: str,
         category: str | None = None,
         spec: str | None = None,
+        files: list[str] | None = None,
+        guard: str | None = None,
         cwd: str | None = None,
     ) -> Annotated[CallToolResult, Captured]:
-        """Record one lesson, in a sentence that stands alone, as an empty commit. Staged work is left as it is.
+        """Record one lesson as an empty commit. Staged work is left as it is.
 
+        Record what cost time and the code does not show, never what the diff says or general advice. `text` is one
+        sentence that a stranger can act on: when it applies, what to do and why, with the exact names and error text.
         A pattern says what to do, an incident what went wrong, and a reference is a fact. `spec` names the feature.
+
+        `files` are the committed files that it is about; it comes back when they are opened. `guard` is code that must
+        not be added again, as TEXT, /REGEX/ or ast:PATTERN, such as "verify=False in *.py". A match refuses a commit,
+        so make it narrow. `cwd` is your working folder, if you have moved to another git worktree.
         """
-        with _opened_base(root, cwd) as base:
-            return tool_result(base.record(type, text, category=category, spec=spec), base.warnings)
+        with _opened_base(root, cwd, files or []) as base:
+            recorded = base.record(type, text, category=category, spec=spec, paths=files or [], guard=guard)
+            return tool_result(recorded, base.warnings)

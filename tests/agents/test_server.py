@@ -66,3 +66,13 @@ def test_tools_follow_the_agent_into_a_worktree_and_into_no_other_repository(pla
     for wrong in (plain.clone("stranger").path, plain.path / "mistyped"):
         assert "not a folder in a worktree" in call(plain, "record_lesson", type="pattern", text="No", cwd=str(wrong))
     assert plain.head() == head
+
+
+def test_a_recorded_lesson_comes_back_at_its_files(plain):
+    names = [f"services/billing/module{number}.py" for number in range(4)]
+    plain.commit("Add", files=dict.fromkeys(names, "a = 1\n"))
+    lesson = {"type": "incident", "text": "Checks were off"}
+    assert "not a committed file" in call(plain, "record_lesson", **lesson, files=["mistyped.py"])
+    assert "is not valid" in call(plain, "record_lesson", **lesson, guard="/(/")
+    assert call(plain, "record_lesson", **lesson, files=[str(plain.path / names[0]), *names[1:]])["commit"]
+    assert call(plain, "context", paths=names[:1])["hits"][0]["text"] == "Checks were off"

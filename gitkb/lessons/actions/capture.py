@@ -10,10 +10,12 @@ from gitkb.errors import GitkbError
 from gitkb.git.history import MAX_MESSAGE_BYTES
 from gitkb.lessons.actions.refresh import refresh_buffer
 from gitkb.lessons.model import Mention, occurrences_by_id
+from gitkb.lessons.pages.evidence import MAX_ANCHORS
 from gitkb.lessons.records import Lesson, as_lessons
 from gitkb.lessons.state.history import history_mentions, scan
 from gitkb.lessons.state.retired import report_retired
 from gitkb.lessons.syntax.folding import fold, folded_trailer
+from gitkb.lessons.syntax.guards import checked_guard
 from gitkb.lessons.syntax.near_misses import near_misses
 from gitkb.lessons.syntax.reports import Report, parse_reports, with_source
 from gitkb.lessons.syntax.tags import source_suffix, trailer_line
@@ -46,15 +48,39 @@ def report_text(report: str | bytes) -> str:
 
 
 def capture_lesson(
-    project: Project, kind: str, text: str, *, category: str | None = None, spec: str | None = None
+    project: Project,
+    kind: str,
+    text: str,
+    *,
+    category: str | None = None,
+    spec: str | None = None,
+    paths: Sequence[str] = (),
+    guard: str | None = None,
 ) -> Captured:
-    """Captures one lesson that is given in parts."""
+    """Captures one lesson that is given in parts. `paths` are relative to the root."""
     tag = checked_type(kind).upper()
     if category:
         category = category.strip().lower()
         refuse_unknown_category(category, project.config)
         tag = f"{tag}:{category}"
-    return capture(project, f"Knowledge: [{tag}] {checked_text(text)}", spec=spec)
+    lines = [_files_line(project, paths), ""] if paths else []
+    lines.append(f"Knowledge: [{tag}] {checked_text(text)}")
+    if guard:
+        lines.append(f"Guard: {checked_guard(guard).written}")
+    return capture(project, "\n".join(lines), spec=spec)
+
+
+def _files_line(project: Project, paths: Sequence[str]) -> str:
+    """Refuses a path that names no file, since the lesson would never come back there."""
+    listed = one_line(", ".join(paths))
+    if len(paths) > MAX_ANCHORS or len(listed) > _MAX_NOTE_LENGTH:
+        limit = f"{MAX_ANCHORS} files and {_MAX_NOTE_LENGTH:,} characters"
+        raise GitkbError(f"the lesson's files are over the limit of {limit}", hint="name those that matter most")
+    sizes = project.repo.blob_sizes([f"HEAD:{path}" for path in paths])
+    for path, size in zip(paths, sizes, strict=True):
+        if size is None:
+            raise GitkbError(f"{path} is not a committed file", hint="correct the path, or commit the file first")
+    return f"Files: {listed}"
 
 
 def capture(
