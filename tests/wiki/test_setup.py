@@ -1,5 +1,6 @@
 import json
 import os
+import plistlib
 import shutil
 import time
 from datetime import UTC, datetime, timedelta
@@ -158,8 +159,16 @@ def test_a_stale_lock_is_taken_over_and_released(separate, kind):
     assert "stale lock recovered" in separate.log and not file.exists()
 
 
-def test_schedule_prints_entries_for_each_scheduler(wiki):
-    assert f"-C {wiki.repo.path} wiki refresh-tier-a\n30 3 * * * " in wiki.run("schedule", "--format", "cron")
-    assert "OnCalendar=*-*-* 04:00:00" in wiki.run("schedule", "--format", "systemd")
-    entries = wiki.json("schedule", "--format", "launchd")["entries"]
-    assert len(entries) == 4 and sum("<string>--no-prompt</string>" in text for text in entries.values()) == 2
+def test_schedule_prints_one_entry_that_runs_every_job_and_logs_it(wiki, site):
+    wiki.ingest("--tier", "A")
+    site.routes.clear()
+    (line,) = wiki.json("schedule", "--format", "cron")["entries"]["crontab -e"].splitlines()
+    script = line.removeprefix("0 3 * * * ").replace(r"\%", "%")
+    wiki.repo.run("/bin/sh", "-c", script, env={"PATH": "/nowhere"}, status=1)
+    log = wiki.read(".git/gitkb-wiki.log")
+    assert log.count(": wiki ") == 4 and "1 failed" in log and "skipped" not in log
+
+    (agent,) = wiki.json("schedule", "--format", "launchd")["entries"].values()
+    assert plistlib.loads(agent.encode())["ProgramArguments"] == ["/bin/sh", "-c", script]
+    service, timer = wiki.json("schedule", "--format", "systemd")["entries"].values()
+    assert "$$job || failed=1" in service and "OnCalendar=*-*-* 03:00:00" in timer
