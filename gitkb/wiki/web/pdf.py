@@ -121,14 +121,15 @@ def _code(lines: list[_Line]) -> str:
 
 
 def _paragraphs(lines: list[_Line]) -> list[str]:
-    """A paragraph ends at a gap wider than the usual one, at a change of size, at a bullet and at a short line."""
+    """A paragraph ends at a gap wider than the usual one, at a bullet, and after a short line such as a heading."""
     drops = [above.baseline - below.baseline for above, below in pairwise(lines)]
     usual_drop = median_low([drop for drop in drops if drop > 0] or [0])
     full_length = max(len(line.text) for line in lines)
     paragraphs = [lines[0].text]
     for above, line, drop in zip(lines, lines[1:], drops, strict=False):
-        is_apart = drop > min(1.2 * usual_drop, 2.2 * line.height) or abs(line.height - above.height) > line.height / 4
-        is_after_short = len(above.text) < 0.6 * full_length and not line.text[0].islower()
+        is_apart = drop > min(1.2 * usual_drop, 2.2 * line.height)
+        is_new_size = abs(line.height - above.height) > line.height / 4
+        is_after_short = len(above.text) < 0.6 * full_length and (is_new_size or not line.text[0].islower())
         if above.text.endswith(_HYPHEN):
             paragraphs[-1] = paragraphs[-1][:-1] + ("" if line.text[0].islower() else "-") + line.text
         elif is_apart or is_after_short or _BULLET.match(line.text):

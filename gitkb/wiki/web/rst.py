@@ -42,16 +42,17 @@ class _SphinxDirective(Directive):  # type: ignore[misc]  # docutils ships no ty
 
     def run(self) -> list[nodes.Node]:
         name = self.name.lower()
-        head = "".join(self.arguments)
+        head = "".join(self.arguments).replace("\\\n", " ")
         if name in _UNSEEN_DIRECTIVES:
             return []
         if name in _CODE_DIRECTIVES and self.content:
             language = re.split(r"\s", head)[0]
-            return [nodes.literal_block("", "\n".join(self.content), classes=[f"language-{language}"])]
+            return [nodes.literal_block("", "\n".join(self.content), classes=[f"lang-{language}"])]
         body = nodes.container()
         self.state.nested_parse(self.content, self.content_offset, body)
         if name in _PROSE_LABELS or name.startswith("deprecated"):
-            words, _ = self.state.inline_text(f"{_PROSE_LABELS.get(name, 'Deprecated')} {head}", self.lineno)
+            remark = re.sub(r"\A([\d.]+)\s", r"\1: ", head)
+            words, _ = self.state.inline_text(f"{_PROSE_LABELS.get(name, 'Deprecated')} {remark}", self.lineno)
             return [nodes.paragraph("", "", *words), body]
         item = nodes.definition_list_item("", nodes.term("", f"{self.name} {head}"), nodes.definition("", body))
         return [nodes.definition_list("", item)]
@@ -68,7 +69,7 @@ def from_rst(text: str, name: str) -> Article:
     _register_unknown_names(text)
     try:
         document = publish_doctree(text, settings_overrides=_SETTINGS)
-        _keep_faulty_text(document)
+        _tidy(document)
         html = publish_from_doctree(document, writer=Writer(), settings_overrides=_SETTINGS | {"report_level": 5})
     except Exception as error:  # docutils has no one error for input that defeats it, such as deep nesting
         raise SourceError(f"cannot read {name} as reStructuredText: {type(error).__name__}: {error}") from error
@@ -86,8 +87,10 @@ def _register_unknown_names(text: str) -> None:
             roles.register_local_role(name, _sphinx_role)
 
 
-def _keep_faulty_text(document: nodes.document) -> None:
-    """Leaves what docutils could not parse as it was written, without the complaint."""
+def _tidy(document: nodes.document) -> None:
+    """Leaves what docutils could not parse as it was written, and has the writer mark code as code."""
+    for literal in document.findall(nodes.literal):
+        literal["classes"] = ["code"]
     for message in list(document.findall(nodes.system_message)):
         message.parent.replace(message, list(message.findall(nodes.literal_block)))
     for fault in list(document.findall(nodes.problematic)):

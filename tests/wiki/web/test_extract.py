@@ -132,4 +132,51 @@ TAGS = [
 @given(st.lists(st.sampled_from(TAGS), max_size=14))
 def test_tag_soup_never_crashes_or_leaks_a_marker(pieces):
     with contextlib.suppress(SourceError):
-        assert "stands here" not in from_html("".join(pieces), "page").text
+        assert not {"stands", "Ѯ0Ѯ"} & set(from_html("".join(pieces), "page").text.split())
+
+
+@pytest.mark.parametrize(
+    ("markup", "markdown"),
+    [
+        ("<code>pool\n  drain</code>", "`pool drain`"),
+        ("<code>a</code><code>b</code> <kbd>a`b</kbd>", "`ab` `` a`b ``"),
+        ("10<sup>6</sup>, 2<sup>n+1</sup>, 101<sub>2</sub>, the 1<sup>st</sup>", "10^6, 2^(n+1), 101_2, the 1st"),
+        ("<code>10<sup>6</sup></code>", "`10`^6"),
+        ("45<sup><a href='#note'>2</a></sup>", r"45\[2\]"),
+        ("<del>40</del>25 <span style='text-decoration: line-through'>9 </span>8", "~~40~~25 ~~9~~ 8"),
+        ("<span style='display:none'>007</span>7", "7"),
+        ("<math><mfrac><mi>a</mi><msup><mi>b</mi><mn>2</mn></msup></mfrac></math>", r"$\frac{a}{b^{2}}$"),
+        (
+            "<math><semantics><mi>x</mi><annotation encoding='application/x-tex'>x_i</annotation></semantics></math>"
+            "<span class='katex-html'>xi</span>",
+            "$x_i$",
+        ),
+        ("*a* [b] &lt;c> __d__ e_f", r"\*a\* \[b\] \<c> \_\_d\_\_ e_f"),
+    ],
+)
+def test_inline_markup_keeps_its_meaning_in_prose_and_in_tables(markup, markdown):
+    text = text_of(f"<p>It is {markup} today.</p>", f"<table><tr><th>Value<tr><td>{markup}</table>")
+    assert f"\nIt is {markdown} today.\n" in text and f"\n| {markdown} |\n" in text
+
+
+@pytest.mark.parametrize(
+    ("block", "line"),
+    [
+        ("<pre>{}</pre>", "<span style='user-select:none'>{number}</span>{code}\n"),
+        ("<pre>{}</pre>", "<span class='line'><span class='react-line-number'>{number}</span>{code}</span>"),
+        ("<pre><ol class='hljs-ln'>{}</ol></pre>", "<li><div class='hljs-ln-numbers'></div><div>{code}</div></li>\n"),
+        ("<table>{}</table>", "<tr><td class='blob-num'>{number}</td><td>{code}</td></tr>"),
+        ("<div><code>{}</code></div>", "{code}<br>"),
+    ],
+)
+def test_code_keeps_its_lines_and_loses_their_numbers(block, line):
+    lines = "".join(line.format(number=number, code=code) for number, code in enumerate(["if full:", "  7"], 1))
+    assert "\n```\nif full:\n  7\n```\n" in text_of(block.format(lines))
+
+
+def test_lists_keep_their_nesting_and_their_numbers():
+    steps = "<ol start=3><li>Stop<ul><li>the pool</li></ul></li><li>Wait.<blockquote>Long.</blockquote></li></ol>"
+    terms = "<dl><dt><em>--drain</em></dt><dd><p>Drains.</p><pre>pool --drain</pre><p>Then ends.</p></dd></dl>"
+    text = text_of(steps, terms, "<p># 1 is no heading.</p>")
+    assert "3. Stop\n   - the pool\n4. Wait.\n\n   > Long." in text
+    assert "- **--drain**\n  Drains.\n\n```\npool --drain\n```\n\nThen ends.\n\n\\# 1 is" in text

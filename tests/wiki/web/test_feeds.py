@@ -76,3 +76,20 @@ def test_a_sitemap_index_is_followed_past_a_broken_member(site):
 def test_any_link_text_gives_entries_or_a_refusal(text, parse):
     with contextlib.suppress(SourceError):
         assert parse(rss((text, text)) if parse is parse_feed else sitemap(text), BASE) is not None
+
+
+@pytest.mark.parametrize(
+    "title", ["&lt;b&gt;Q&amp;amp;A&lt;/b&gt;", "<![CDATA[<em>Q</em>&amp;A]]>", "Q&amp;\x0bA\x08", "Q&amp;A&#8;"]
+)
+def test_a_title_is_read_as_plain_text(title):
+    assert parse_feed(rss((title, "/a")), BASE)[0].title.replace(" ", "") == "Q&A"
+
+
+def test_a_year_may_have_two_digits():
+    (entry,) = parse_feed(rss(("a", "/a", "Fri, 01 Mar 24 10:00:00 GMT")), BASE)
+    assert entry.dates.freshness == date(2024, 3, 1)
+
+
+def test_a_text_sitemap_lists_one_url_on_each_line():
+    pages, _ = parse_sitemap("\nhttps://a.test/x\n\nnonsense\n https://a.test/y \n", BASE)
+    assert pages == [Entry("https://a.test/x"), Entry("https://a.test/y")]
