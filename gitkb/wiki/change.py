@@ -78,7 +78,8 @@ class Change:
             for name, contents in files.items():
                 if vault.data(name) != self._original(name):
                     raise GitkbError(f"{vault.shown(name)} changed while gitkb was working", hint="try again")
-                writer.write(vault.in_repo(name), contents)
+                write = writer.write_verbatim if name.startswith("raw/") else writer.write
+                write(vault.in_repo(name), contents)
             for name in self._included:
                 writer.include(vault.in_repo(name))
             commit = writer.commit("\n".join([subject, "", *(LOG_TRAILER + line for line in self._log)]))

@@ -94,9 +94,10 @@ def _forwarded_to(tree: "HtmlElement") -> str:
     if not is_stub:
         return ""
     # A script may move on a condition, as to a login. A page that has moved also names the target in its markup.
-    named = " ".join(tree.xpath("//a/@href | //link[@rel='canonical']/@href | //meta[@http-equiv]/@content"))
+    markup = " ".join(tree.xpath("//a/@href | //link[@rel='canonical']/@href | //meta[@http-equiv]/@content"))
+    named = set(re.split(r"[\s;]+(?:(?i:url)=)?", markup))
     targets = _SCRIPTED_MOVE.findall(" ".join(tree.xpath("//script/text()")))
-    return next((target for target in targets if target in re.split(r"[\s;]+(?:(?i:url)=)?", named)), "")
+    return next((target for target in targets if target in named), "")
 
 
 def _title(tree: "HtmlElement") -> str:

@@ -123,7 +123,9 @@ def _script(element: HtmlElement, text: str) -> str:
 
 def _stands_for_text(image: HtmlElement) -> bool:
     """A tick in a table and a formula are read. Wikipedia's picture of a formula only repeats its MathML."""
-    return "math" in image.get("class", "").split() or bool(image.xpath("ancestor::td[not(.//math)] | ancestor::th"))
+    name = image.get("class", "")
+    is_in_a_cell = next(image.iterancestors("td", "th"), None) is not None
+    return "math" in name.split() or (is_in_a_cell and "mwe-math" not in name)
 
 
 def _is_hidden(element: HtmlElement) -> bool:
