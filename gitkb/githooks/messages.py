@@ -10,9 +10,11 @@ from typing import NamedTuple
 
 from gitkb.git.history import MAX_MESSAGE_BYTES
 from gitkb.lessons.model import Mention, possible_ids, stated_category
+from gitkb.lessons.syntax.details import detail_lines
 from gitkb.lessons.syntax.folding import folded_trailer
 from gitkb.lessons.syntax.message import Parsed, parse_message
 from gitkb.lessons.syntax.near_misses import holds_escaped_line_end, near_misses
+from gitkb.lessons.syntax.squashes import file_lines
 from gitkb.lessons.syntax.tags import MAX_LESSON_LENGTH, TRAILER, trailer_line
 from gitkb.store.files import size_label
 from gitkb.store.lint import Finding, Severity
@@ -171,13 +173,15 @@ def carry_squashed_lessons(project: Project, path: str) -> None:
     if not (project.repo.git_dir / "SQUASH_MSG").exists():
         return
     file = _MessageFile.read(project, Path(path))
-    missing = _squashed_but_missing(project, _parse(project, file.message))
+    parsed = _parse(project, file.message)
+    missing = _squashed_but_missing(project, parsed)
+    added = [line for mention in missing for line in (folded_trailer(mention), *detail_lines(mention))]
+    added += _file_lines(project, [*parsed.mentions, *missing])
     written = [index for index, line in file.kept_lines() if line.strip()]
     # An empty message is how a person aborts a commit.
-    if not missing or not written or not file.is_whole:
+    if not added or not written or not file.is_whole:
         return
     last = written[-1]
-    added = [folded_trailer(mention) for mention in missing]
     ends_in_trailers = len(written) > 1 and TRAILER.match(file.lines[last])
     if not ends_in_trailers:
         added.insert(0, "")
@@ -185,10 +189,23 @@ def carry_squashed_lessons(project: Project, path: str) -> None:
     Path(path).write_bytes("\n".join(lines).encode(file.encoding, "surrogateescape"))
 
 
+def _file_lines(project: Project, in_message: list[Mention]) -> Iterator[str]:
+    """Names each lesson's own files, which the squash's one diff does not tell apart."""
+    from gitkb.lessons.pages.evidence import MAX_ANCHORS, changed_files
+
+    if len(_squashed_commits(project)) < 2:
+        return
+    ids = {mention.id for mention in in_message if mention.own_files is None}
+    squashed = [mention for mention in _squashed_lessons(project) if mention.id in ids]
+    for mention, paths in changed_files(project, squashed).items():
+        yield from file_lines(mention, paths if len(paths) <= MAX_ANCHORS else [])
+
+
 def _squashed_but_missing(project: Project, parsed: Parsed) -> list[Mention]:
     present = {id_ for mention in parsed.mentions for id_ in possible_ids(mention)}
     missing = []
-    for mention in _squashed_lessons(project):
+    by_id = {mention.id: mention for mention in _squashed_lessons(project)}
+    for mention in by_id.values():
         # Nothing that commit-msg would refuse: the author did not write it here, and may be squashing to be rid of it.
         if mention.id in present or find_secret(trailer_line(mention)):
             continue
@@ -198,17 +215,20 @@ def _squashed_but_missing(project: Project, parsed: Parsed) -> list[Mention]:
 
 
 def _squashed_lessons(project: Project) -> list[Mention]:
-    path = project.repo.git_dir / "SQUASH_MSG"
-    if not path.exists():
+    """Reads the commits themselves, since git's rendering of them follows the user's log settings."""
+    commits = _squashed_commits(project)
+    if not commits:
         return []
     from gitkb.lessons.state.history import scan
 
-    # Read from the commits themselves: the file's own rendering of them follows the user's log settings.
-    commits = re.findall(r"(?m)^commit ([0-9a-f]{40,64})\b", decode(path.read_bytes()))
-    if not commits:
+    return scan(project, commits, ["--no-walk"])
+
+
+def _squashed_commits(project: Project) -> list[str]:
+    path = project.repo.git_dir / "SQUASH_MSG"
+    if not path.exists():
         return []
-    by_id = {mention.id: mention for mention in scan(project, commits, ["--no-walk"])}
-    return list(by_id.values())
+    return re.findall(r"(?m)^commit ([0-9a-f]{40,64})\b", decode(path.read_bytes()))
 
 
 def _parse(project: Project, message: str) -> Parsed:

@@ -21,6 +21,11 @@ class Mention(NamedTuple):
     explanation: str = ""
     listed: bool = False  # A subject that `git merge --log` repeated.
     readings: str = ""  # Packed, today's first, where its lines can be read in more than one way.
+    severity: str = ""  # These three are an incident's, and only as stated.
+    discovered_at: str = ""
+    detect_at: str = ""
+    own_files: str | None = None  # One on each line, if a squash's message names them.
+    squashed_with: str = ""  # The words of each other change in its squash, one change on each line.
 
 
 class Reading(NamedTuple):

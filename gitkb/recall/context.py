@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from gitkb.errors import GitkbError
+from gitkb.lessons.pages.details import guess_phase
 from gitkb.recall.anchors import anchored_to
 from gitkb.recall.budget import estimate_tokens
 from gitkb.recall.changes import names_before_staging, read_change
@@ -138,7 +139,9 @@ def _in_phase_order(found: list[Found], phase: str | None) -> list[Found]:
 
 def _suits(entry: Entry, phase: str | None) -> bool:
     """Before there is code, an incident matters only if that is when it should have been caught."""
-    return phase in (None, "impl") or entry.type != "incident" or phase in entry.phases
+    if phase in (None, "impl") or entry.type != "incident":
+        return True
+    return phase in (entry.phases or [guess_phase(entry.text or entry.title)])
 
 
 def _general_reason(entry: Entry, phase: str | None) -> str:

@@ -29,7 +29,8 @@ def _wordless_runs(value: str) -> list[str]:
         if run.isdigit() or len(set(run)) < 4 or (len(pieces) < 3 and len(run) < _LONG):
             continue
         in_words = sum(len(piece) for piece in pieces if _is_word(piece))
-        if in_words < _MAX_SHARE_OF_WORDS * len(run):
+        is_choppy = len(run) >= _LONG and len(run) < 3 * len(pieces)  # Chance makes some short words too.
+        if is_choppy or in_words < _MAX_SHARE_OF_WORDS * len(run):
             runs.append(run)
     return runs
 

@@ -97,7 +97,8 @@ _GIVES_VALUE = "|".join(
 ASSIGNMENT = rf"(?i){_NAME}[\"'`]?\]?(?:{_GIVES_VALUE})[ \t]{{0,8}}"
 OPTION = rf"(?i)(?:--|(?-i:\b(?:ENV|ARG) ))[\w-]{{0,40}}?{_NAME}[ =][\"']?"
 CURL_LOGIN = r"\bcurl\b(?s:.){0,300}?\s(?:-u ?|--user[ =])[\"']?[^\s:]{1,100}:([^\s\"'`]{4,200})"
-_VALUE = r"[\"'`]?((?<=[\"'])[!#-&(-~]{10,200}(?=[\"'])|[a-z0-9!#$%&*+./<>=?@^_{}~-]{10,}+(?![\w(\[]))"
+# It only looks ahead, since a harmless value may hold the next name: `secret = env.SECRET || "..."`.
+_VALUE = r"(?=[\"'`]?((?<=[\"'])[!#-&(-~]{10,200}(?=[\"'])|[a-z0-9!#$%&*+./=?@^_{}~-]{10,500}+(?![\w(\[])))"
 _START = r"(?<![A-Za-z0-9_-])"
 _RULES = (
     _Rule(

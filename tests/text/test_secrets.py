@@ -34,6 +34,8 @@ KEY_HEADER = "-----BEGIN RSA " + "PRIVATE KEY-----"
         (f"secret_key_base: {NOISE}", "assigned secret"),
         (f"- name: SMTP_PASSWORD\n  value: {NOISE}", "assigned secret"),
         (f'getenv("API_TOKEN", "{NOISE}")', "assigned secret"),
+        (f'const secret = env.APP_SECRET ?? "{NOISE}"', "assigned secret"),
+        (f"<password>{NOISE}</password>", "assigned secret"),
         (f"mysqldump --password {NOISE}", "secret in a command"),
         (f"curl -s -u ci:{NOISE} $URL", "secret in a command"),
         ("amqp://shop:wintermute@mq.acme.io", "password in a URL"),

@@ -10,8 +10,6 @@ from gitkb.cli.output import Line, Output
 from gitkb.errors import GitkbError
 from gitkb.lessons.actions.add import DETAILS, Added, checked_commit, checked_name, sorted_answers
 from gitkb.lessons.categories import guess_category
-from gitkb.lessons.model import Mention
-from gitkb.lessons.pages.details import guess_details
 from gitkb.lessons.syntax.wording import checked_text, checked_type, refuse_secret, refuse_unknown_category
 from gitkb.store.config import TYPES
 from gitkb.store.project import Project
@@ -82,7 +80,7 @@ def run(args: Namespace, out: Output) -> int:
         category = category or prompts.select("Category?", base.project.config.categories, guess_category(text))
         for question in _QUESTIONS:
             if question.type == kind and question.key not in answers:
-                answers[question.key] = _ask(question, text)
+                answers[question.key] = _ask(question)
     elif not kind or not text:
         if kind:
             checked_type(kind)
@@ -131,13 +129,12 @@ def _ask_type(given: str | None, out: Output) -> str:
     return prompts.select("Type?", TYPES)
 
 
-def _ask(question: Question, text: str) -> str:
+def _ask(question: Question) -> str:
     choices = DETAILS[question.type].get(question.key)
     if question.key == "phases" and choices:
         return ",".join(prompts.checkboxes(question.prompt, choices))
     if choices:
-        guesses = guess_details(Mention("", question.type, text))
-        return prompts.select(question.prompt, choices, guesses[question.key])
+        return prompts.select(question.prompt, ["unknown", *choices]).removeprefix("unknown")
     return prompts.checked_text(f"{question.prompt} (Enter skips)", lambda answer: refuse_secret(answer, "the answer"))
 
 

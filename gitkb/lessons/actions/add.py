@@ -58,7 +58,7 @@ def add_page(
     paths: Sequence[str] = (),
     from_commit: str | None = None,
 ) -> Added:
-    """`answers` holds sections and metadata, by their names in the template. Whatever is not given is guessed."""
+    """`answers` holds sections and metadata, by their names in the template."""
     kind = checked_type(kind)
     tag = read_tag(one_line(text))
     if tag:  # The text was pasted from a commit or the buffer.

@@ -9,6 +9,7 @@ from gitkb.lessons.records import Lesson, as_lessons
 from gitkb.lessons.state.history import history_ids, scan
 from gitkb.lessons.state.journal import journal_mentions
 from gitkb.lessons.state.pending import lessons_added_to, unsettled
+from gitkb.lessons.syntax.details import detail_lines
 from gitkb.lessons.syntax.folding import folded_trailer
 from gitkb.lessons.syntax.names import resolve_id
 from gitkb.lessons.syntax.tags import trailer_line
@@ -33,7 +34,7 @@ def recover(project: Project, ids: Sequence[str] = (), *, apply: bool = False) -
     with transaction(project.repo, "recover lessons") as changes:
         lost = _without_secrets(project, _lessons_to_recover(project, ids))
         commit = None
-        lines = [folded_trailer(mentions[0]) for mentions in lost.values()]
+        lines = ["\n".join([folded_trailer(first), *detail_lines(first)]) for first, *_ in lost.values()]
         for start in range(0, len(lines), _LESSONS_PER_COMMIT):
             batch = lines[start : start + _LESSONS_PER_COMMIT]
             fields = {"lessons": counted(len(batch), "lesson"), "count": len(batch)}

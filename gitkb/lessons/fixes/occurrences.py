@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from gitkb.lessons.fixes.commits import fixes_of
+from gitkb.lessons.fixes.ownership import own_files
 from gitkb.lessons.fixes.record import Fix, decode_fix
 from gitkb.lessons.model import Mention
 from gitkb.store.pages import PageSource
@@ -15,7 +16,14 @@ def fixes_for(project: Project, occurrences: Sequence[Mention | PageSource]) -> 
     commits = [occurrence.commit or "" for occurrence in occurrences]
     needed = {commit for commit, fix in zip(commits, kept, strict=True) if commit and not fix}
     worked_out = fixes_of(project, needed)
-    return [fix or worked_out.get(commit, []) for commit, fix in zip(commits, kept, strict=True)]
+    squashed = own_files(project, [each for each in occurrences if isinstance(each, Mention)])
+    fixes = []
+    for occurrence, commit, kept_fix in zip(occurrences, commits, kept, strict=True):
+        fix = kept_fix or worked_out.get(commit, [])
+        if isinstance(occurrence, Mention) and occurrence in squashed:
+            fix = [hunk for hunk in fix if hunk.path in squashed[occurrence]]
+        fixes.append(fix)
+    return fixes
 
 
 def _kept_fix(occurrence: Mention | PageSource) -> Fix:

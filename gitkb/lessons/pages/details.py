@@ -1,16 +1,11 @@
-"""Guesses a page's phases, severity and source from its lesson alone when nobody stated them."""
+"""Gathers the metadata of a lesson's type. A page states only what somebody gave."""
 
 import re
-from typing import Any
+from collections.abc import Iterable, Sequence
 
 from gitkb.lessons.model import Mention
 from gitkb.text.urls import find_urls
 
-_HIGH_SEVERITY = (
-    r"\b(?:data loss|los[te]|corrupt|leak|outage|crash|deadlock|breach|vulnerab|inject|billed|charged|expos|went down)"
-    r"|消失|破損|漏洩|漏えい|障害|停止|二重|脆弱|クラッシュ|デッドロック"
-)
-_LOW_SEVERITY = r"\b(?:typo|cosmetic|warning|flaky|lint|noisy)|誤字|警告|表記"
 _CLUES_BY_PHASE = {
     "specifications": r"\b(?:requirement|specification|unspecified|acceptance criteria)|仕様|要件",
     "design": r"\b(?:design|architect|schema|race|concurren|idempoten|contract|circular|deadlock)|設計|競合|冪等|循環",
@@ -18,29 +13,28 @@ _CLUES_BY_PHASE = {
 }
 
 
-def guess_details(mention: Mention) -> dict[str, Any]:
-    if mention.type == "pattern":
-        return {"phases": ["design", "impl"]}
-    if mention.type == "incident":
-        text = mention.text.lower()
-        return {"discovered_phase": "impl", "should_detect_at": _earliest_phase(text), "severity": _severity(text)}
-    urls = find_urls(f"{mention.text}\n{mention.explanation}")
-    return {
-        "last_verified": mention.date[:10] if mention.date else None,
-        "source": urls[0] if urls else None,
-    }
+def stated_details(mentions: Sequence[Mention]) -> dict[str, str | None]:
+    """Takes each value from the latest mention that gives it. A reference's source is a URL in the lesson itself."""
+    first = mentions[0]
+    if first.type == "incident":
+        return {
+            "discovered_phase": _last(mention.discovered_at for mention in mentions),
+            "should_detect_at": _last(mention.detect_at for mention in mentions),
+            "severity": _last(mention.severity for mention in mentions),
+        }
+    if first.type == "reference":
+        return {"source": next(iter(find_urls(first.text)), None)}
+    return {}
 
 
-def _earliest_phase(text: str) -> str:
+def guess_phase(text: str) -> str:
+    """Guesses when an incident could first have been caught. That may select it, and is never printed."""
     for phase, clues in _CLUES_BY_PHASE.items():
-        if re.search(clues, text):
+        if re.search(clues, text.lower()):
             return phase
     return "impl"
 
 
-def _severity(text: str) -> str:
-    if re.search(_HIGH_SEVERITY, text):
-        return "high"
-    if re.search(_LOW_SEVERITY, text):
-        return "low"
-    return "medium"
+def _last(values: Iterable[str]) -> str | None:
+    given = [value for value in values if value]
+    return given[-1] if given else None

@@ -5,10 +5,10 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from itertools import chain
 from typing import Any, NamedTuple
 
-from gitkb.lessons.fixes.commits import fixes_of
+from gitkb.lessons.fixes.occurrences import fixes_for
 from gitkb.lessons.fixes.record import Fix
 from gitkb.lessons.model import Mention, Occurrences, category_of, stated_category
-from gitkb.lessons.pages.details import guess_details
+from gitkb.lessons.pages.details import stated_details
 from gitkb.lessons.pages.evidence import MAX_ANCHORS, find_anchors
 from gitkb.lessons.pages.excerpts import Excerpt, find_excerpts
 from gitkb.store.config import TYPES
@@ -37,7 +37,7 @@ class Draft(NamedTuple):
     excerpt: Excerpt | None
     details: Mapping[str, Any]  # The type's own metadata.
     sections: Mapping[str, str] = {}  # What the author wrote for a section, by its name in the template.
-    fixes: Mapping[str, Fix] = {}  # By commit.
+    fixes: Mapping[Mention, Fix] = {}
 
 
 def draft_pages(project: Project, lessons: Iterable[Occurrences]) -> list[Draft]:
@@ -48,7 +48,7 @@ def draft_pages(project: Project, lessons: Iterable[Occurrences]) -> list[Draft]
     groups = list(_group_by_page(publishable, project.config.categories))
     anchors = find_anchors(project, list(chain.from_iterable(groups)))
     excerpts = find_excerpts(project, anchors)
-    fixes = fixes_of(project, {mention.commit for mention in anchors if mention.commit})
+    fixes = dict(zip(anchors, fixes_for(project, list(anchors)), strict=True))
     drafts = []
     for group in groups:
         first = group[0]
@@ -61,7 +61,7 @@ def draft_pages(project: Project, lessons: Iterable[Occurrences]) -> list[Draft]
             mentions=group,
             paths=list(paths)[:_MAX_PATHS],
             excerpt=excerpt,
-            details=guess_details(first),
+            details=stated_details(group),
             fixes=fixes,
         )
         drafts.append(draft)

@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 
 from gitkb.git.command import GitError
 from gitkb.git.diffs import changed_paths
+from gitkb.lessons.fixes.ownership import own_files
 from gitkb.lessons.model import Mention
 from gitkb.store.project import Project
 
@@ -15,17 +16,15 @@ _PATH_LIKE = r"(?<![A-Za-z0-9_./-])[A-Za-z0-9_./-]{3,200}|(?<=`)[^`\s]{3,200}(?=
 
 def find_anchors(project: Project, mentions: Sequence[Mention]) -> dict[Mention, list[str]]:
     """Lists the paths that each mention's text names, then those that its commit changed."""
-    changed_by_commit = files_by_commit(project, mentions)
+    changed_by_mention = changed_files(project, mentions)
     words_by_mention = {mention: _words_that_may_be_paths(mention) for mention in mentions}
     object_names: set[str] = set()
     for mention, words in words_by_mention.items():
         object_names.update(_object_name(mention, word) for word in words)
     existing = _existing_files(project, object_names)
-    own_folders = (f"{project.config.pages_dir}/", ".gitkb/")
     anchors = {}
     for mention, words in words_by_mention.items():
-        changed = changed_by_commit.get(mention.commit or "", [])
-        changed = [path for path in changed if not path.startswith(own_folders)]
+        changed = changed_by_mention[mention]
         endings = tuple(f"/{word}" for word in words)
         paths = [word for word in words if _object_name(mention, word) in existing]
         paths += [path for path in changed if path.endswith(endings)]
@@ -33,6 +32,17 @@ def find_anchors(project: Project, mentions: Sequence[Mention]) -> dict[Mention,
             paths += changed
         anchors[mention] = list(dict.fromkeys(paths))[:MAX_ANCHORS]
     return anchors
+
+
+def changed_files(project: Project, mentions: Sequence[Mention]) -> dict[Mention, list[str]]:
+    """Lists the files that each mention's commit changed, or its own share of them after a squash."""
+    by_commit = files_by_commit(project, mentions)
+    own_folders = (f"{project.config.pages_dir}/", ".gitkb/")
+    changed = {}
+    for mention in mentions:
+        paths = by_commit.get(mention.commit or "", [])
+        changed[mention] = [path for path in paths if not path.startswith(own_folders)]
+    return changed | own_files(project, mentions)
 
 
 def path_like_words(text: str) -> list[str]:

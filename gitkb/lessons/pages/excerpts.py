@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from gitkb.git.command import GitError
 from gitkb.git.diffs import Hunk, added_lines
+from gitkb.lessons.fixes.ownership import own_hunks
 from gitkb.lessons.model import Mention
 from gitkb.store.project import Project
 from gitkb.text.quoting import is_named_like_a_key, is_safe_to_quote
@@ -43,7 +44,7 @@ def find_excerpts(project: Project, anchors: dict[Mention, list[str]]) -> dict[M
         for commit, hunks in project.reporter.track(diffs, "Reading diffs", len(by_commit)):
             for mention in by_commit[commit]:
                 anchored = [(path, lines) for path, lines in hunks if path in anchors[mention]]
-                best = _best_hunk(mention.text, anchored)
+                best = _best_hunk(mention.text, own_hunks(mention, anchored))
                 if best:
                     excerpts[mention] = _excerpt(mention.text, *best)
     except GitError as error:

@@ -63,7 +63,7 @@ def name_of(draft: Draft) -> str:
     return slug(glossed(without_urls(draft.title)))
 
 
-def _source(mention: Mention, categories: Collection[str], fixes: Mapping[str, Fix]) -> PageSource:
+def _source(mention: Mention, categories: Collection[str], fixes: Mapping[Mention, Fix]) -> PageSource:
     return PageSource(
         id=mention.id,
         text=mention.text,
@@ -74,7 +74,7 @@ def _source(mention: Mention, categories: Collection[str], fixes: Mapping[str, F
         task=mention.task,
         author=mention.author,
         date=mention.date,
-        fix=encode_fix(fixes.get(mention.commit or "", [])) or None,
+        fix=encode_fix(fixes.get(mention, [])) or None,
     )
 
 

@@ -17,15 +17,15 @@ from gitkb.text.plain import one_line
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS mentions (
     id TEXT, type TEXT, text TEXT, category TEXT, spec TEXT, role TEXT, task TEXT, hash TEXT, author TEXT, date TEXT,
-    subject TEXT, explanation TEXT, listed INTEGER, readings TEXT, time INTEGER, position INTEGER,
-    UNIQUE (hash, position)
+    subject TEXT, explanation TEXT, listed INTEGER, readings TEXT, severity TEXT, discovered_at TEXT, detect_at TEXT,
+    own_files TEXT, squashed_with TEXT, time INTEGER, position INTEGER, UNIQUE (hash, position)
 );
 CREATE INDEX IF NOT EXISTS mentions_by_id ON mentions (id);
 CREATE INDEX IF NOT EXISTS mentions_by_type ON mentions (type, id, hash);
 CREATE INDEX IF NOT EXISTS mentions_with_readings ON mentions (id) WHERE readings != '';
 CREATE TABLE IF NOT EXISTS skipped (hash TEXT PRIMARY KEY, reason TEXT);
 """
-_COLUMNS = "id, type, text, category, spec, role, task, hash, author, date, subject, explanation, listed, readings"
+_COLUMNS = ", ".join("hash" if field == "commit" else field for field in Mention._fields)
 
 
 @uses_cache

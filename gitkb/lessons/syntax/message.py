@@ -11,8 +11,10 @@ from itertools import chain, groupby, pairwise
 from typing import NamedTuple
 
 from gitkb.lessons.model import Mention, Reading, packed
+from gitkb.lessons.syntax.details import read_details, with_details
 from gitkb.lessons.syntax.extents import AGENT_FOOTER, FOOTER, NOT_PROSE, Extents, join_lines
 from gitkb.lessons.syntax.foreign import foreign_numbers
+from gitkb.lessons.syntax.squashes import Change, unmarked_changes, with_squash_context
 from gitkb.lessons.syntax.tags import (
     CONVENTIONAL_TYPES,
     MAX_LESSON_LENGTH,
@@ -63,9 +65,14 @@ def parse_message(
     types_by_key.update(trailers or {})
     parts = [_Message(lines, types_by_key, has_subject=has_subject) for lines in split_squash(message)]
 
-    mentions: list[Mention] = []
-    for part in parts:
-        mentions += part.mentions(author)
+    if len(parts) == 1:
+        changes = parts[0].changes(author)
+    else:
+        outer, *inner = [Change(part.subject(), list(part.mentions(author).values())) for part in parts]
+        if not any(change.mentions for change in inner):  # The message may only quote those commits.
+            inner = []
+        changes = [outer, *inner] if outer.mentions else inner
+    mentions = with_squash_context(changes, message)
     fitting = [mention for mention in mentions if len(mention.text) <= MAX_LESSON_LENGTH]
     unread = chain.from_iterable(part.unread() for part in parts)
     return Parsed(fitting, len(mentions) - len(fitting), unread)
@@ -157,10 +164,23 @@ class _Message:
             self._read_subject()
         for paragraph in self._paragraphs:
             self._read_paragraph(paragraph)
+        incidents = [lesson.lines.start for lesson in self._lessons if lesson.tag.type == "incident"]
+        self._details = list(read_details(self._lines, sorted(incidents)))
 
-    def mentions(self, author: str) -> Iterator[Mention]:
+    def changes(self, author: str) -> list[Change]:
+        """Groups the lessons by the commit that they may have come from, in a squash that did not mark those."""
+        mentions = self.mentions(author)
+        if not mentions:
+            return []
+        taken = self._lesson_lines() | self._foreign
+        lines = ["" if number in taken else line for number, line in enumerate(self._lines)]
+        return unmarked_changes(self.subject(), mentions, lines)
+
+    def mentions(self, author: str) -> dict[int, Mention]:
+        """Gives each by the line on which it starts."""
+        mentions: dict[int, Mention] = {}
         if not self._lessons:
-            return
+            return mentions
         subject = self.subject()
         explanation = self.explanation()
         default_source = {"spec": spec_of(subject), "role": one_line(author)}
@@ -171,7 +191,7 @@ class _Message:
                 continue
             source = default_source | (stated_source or self._nearest_source(lesson.lines.start))
             spec, role, task = [source.get(name, "")[:_MAX_SOURCE_LENGTH] for name in _SOURCE_KEYS]
-            yield Mention(
+            mentions[lesson.lines.start] = Mention(
                 id=id_of_key(lesson.tag.type, key),
                 type=lesson.tag.type,
                 text=text,
@@ -184,6 +204,7 @@ class _Message:
                 listed=lesson.listed,
                 readings=self._readings(lesson, text),
             )
+        return with_details(mentions, self._details)
 
     def unread(self) -> Iterator[str]:
         """Yields the lines that are no part of a lesson or a quotation. A tag with no text is one of them."""
@@ -265,7 +286,7 @@ class _Message:
         return trailer[1].lower(), trailer[2]
 
     def subject(self) -> str:
-        if self._body_start == 0:
+        if self._body_start == 0 or not self._lines:
             return ""
         return one_line(self._lines[0].removeprefix("* "))[:_MAX_SUBJECT_LENGTH]
 
@@ -329,6 +350,8 @@ class _Message:
     def explanation(self) -> str:
         """Gives the body without its lessons, trailers and boilerplate."""
         left_out = self._lesson_lines() | self._trailer_lines | self._foreign
+        left_out -= {detail.line for detail in self._details}  # One that says something unknown is not lost.
+        left_out |= {detail.line for detail in self._details if detail.value}
         for lesson in self._lessons:
             above = lesson.lines.start - 1
             if self._lines[above].endswith((":", "：")):  # "What I learned:" would lead up to nothing.

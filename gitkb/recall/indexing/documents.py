@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from gitkb.lessons.model import Mention, category_of, occurrences_by_id
-from gitkb.lessons.pages.details import guess_details
+from gitkb.lessons.pages.details import stated_details
 from gitkb.lessons.pages.drafts import title_of
 from gitkb.lessons.pages.evidence import find_anchors, path_like_words
 from gitkb.recall.indexing.corrections import as_corrected
@@ -78,7 +78,7 @@ def _lesson_document(mentions: Sequence[Mention], anchors: Iterable[str], catego
     (occurrences,) = occurrences_by_id(mentions).values()
     first = occurrences[0]
     text = redact(first.text)
-    details = guess_details(first)
+    details = stated_details(occurrences)
     entry = Entry(
         key=first.id,
         id=first.id,
@@ -90,7 +90,7 @@ def _lesson_document(mentions: Sequence[Mention], anchors: Iterable[str], catego
         date=max(mention.date or "" for mention in occurrences),
         occurrences=len(occurrences),
         lessons=[first.id],
-        phases=_phases(details.get("should_detect_at") or details.get("phases")),
+        phases=_phases(details.get("should_detect_at")),
         anchors=list(dict.fromkeys(anchors)),
         origins=_origins(mentions),
     )

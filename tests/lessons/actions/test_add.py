@@ -123,7 +123,7 @@ def test_a_terminal_is_asked_the_type_again_and_then_an_incidents_questions(repo
     )
     page = page_at(repo, "knowledge/incident-state-cache-went-stale.md")
     assert "Old prices were shown" in page.body and "Nothing expired them" in page.body
-    assert page.details["severity"] == "low"
+    assert page.details == {"severity": "high"}
 
 
 def test_a_terminal_is_asked_only_what_the_arguments_leave_out(repo):

@@ -1,12 +1,41 @@
 import pytest
 
-from gitkb.lessons.model import Mention
-from gitkb.lessons.pages.details import guess_details
+from gitkb.store import frontmatter
+
+FIELDS = ("severity", "discovered_phase", "should_detect_at", "phases", "last_verified", "source")
 
 
-@pytest.mark.parametrize(
-    ("text", "severity"),
-    [("Retries billed twice", "high"), ("A typo on the billing page", "low"), ("The export was late", "medium")],
-)
-def test_severity_follows_what_happened_and_not_where(text, severity):
-    assert guess_details(Mention("", "incident", text))["severity"] == severity
+def stated(repo):
+    repo.gitkb("flush")
+    metas = [frontmatter.parse(page.read_text()).meta for page in repo.pages()]
+    return {meta["title"]: {key: meta[key] for key in FIELDS if key in meta} for meta in metas}
+
+
+@pytest.mark.parametrize("tag", ["PATTERN", "INCIDENT", "REFERENCE"])
+def test_a_page_states_nothing_that_nobody_gave_and_its_body_says_the_lesson_once(repo, tag):
+    text = "A race in the schema caused an outage"
+    repo.commit(f"fix: [{tag}] {text}.\n\nSee https://acme.io/status\n")
+    assert stated(repo) == {text: {}}
+    assert frontmatter.parse(repo.page_text()).body.count(text) == 1
+
+
+def test_each_trailer_belongs_to_the_incident_above_it(repo):
+    repo.commit(
+        "fix: it\n\nKnowledge: [INCIDENT] The queue stalled\nKnowledge: [PATTERN] Drain it\nseverity: HIGH\n"
+        "Discovered-At: implementation\nDetect-At: design\nKnowledge: [INCIDENT] A banner was red\n"
+    )
+    given = {"severity": "high", "discovered_phase": "impl", "should_detect_at": "design"}
+    assert stated(repo) == {"The queue stalled": given, "Drain it": {}, "A banner was red": {}}
+    assert "HIGH" not in repo.page_text()
+
+
+def test_an_unknown_value_is_kept_as_part_of_the_explanation(repo):
+    repo.commit("fix: it\n\nKnowledge: [INCIDENT] The queue stalled\nDiscovered-At: production\n")
+    assert stated(repo) == {"The queue stalled": {}} and "Discovered-At: production" in repo.page_text()
+
+
+def test_a_guessed_phase_selects_an_incident_and_is_not_printed(repo):
+    repo.learn("A race in the schema lost rows", tag="INCIDENT")
+    repo.gitkb("flush")
+    said = repo.gitkb("context", "--phase", "design").stdout
+    assert "lost rows" in said and "caught at" not in said
