@@ -25,7 +25,7 @@ class Sighting(NamedTuple):
     clue: Clue
 
 
-def clues_in(text: str, captured_keys: Collection[str] = ()) -> list[Sighting]:
+def clues_in(text: str, captured_keys: Collection[str] = (), *, revert_is_a_component: bool = False) -> list[Sighting]:
     """Most messages hold none, so each reader runs only after a quick look says that it may find one."""
     lower = text.lower()
     may_be_formal = "revert" in lower or _MAY_NAME_A_CULPRIT.search(lower)
@@ -35,8 +35,8 @@ def clues_in(text: str, captured_keys: Collection[str] = ()) -> list[Sighting]:
         return []
 
     messages = list(read_messages(text))
-    sightings = _reverts_and_named_fixes(messages) if may_be_formal else []
-    is_a_revert = may_be_formal and is_revert(messages[0])
+    sightings = _reverts_and_named_fixes(messages, revert_is_a_component) if may_be_formal else []
+    is_a_revert = may_be_formal and is_revert(messages[0], is_a_component=revert_is_a_component)
     if may_explain and not sightings and not is_a_revert:
         sightings = _best_explained(messages, text)
     if may_hold_records:
@@ -45,10 +45,11 @@ def clues_in(text: str, captured_keys: Collection[str] = ()) -> list[Sighting]:
     return sightings
 
 
-def _reverts_and_named_fixes(messages: Sequence[Message]) -> list[Sighting]:
+def _reverts_and_named_fixes(messages: Sequence[Message], revert_is_a_component: bool) -> list[Sighting]:
     sightings = []
     for message in messages:
-        clue = revert_clue(message) if is_revert(message) else fix_clue(message)
+        reverts = is_revert(message, is_a_component=revert_is_a_component)
+        clue = revert_clue(message) if reverts else fix_clue(message)
         if clue:
             sightings.append(Sighting(message, clue))
     return sightings

@@ -44,6 +44,8 @@ class Clue(NamedTuple):
     """The commits at fault, as the author spelled them."""
     needs_code: bool = False
     """Whether it counts only if its commit changed code."""
+    former_text: str = ""
+    """As the first release may have proposed it. A decision on that stands."""
 
 
 def prose_of(message: Message) -> list[list[str]]:

@@ -11,10 +11,10 @@ from gitkb.lessons.mining.files import is_code, is_within, names_at_head, with_e
 from gitkb.lessons.mining.messages import Clue
 from gitkb.lessons.mining.ranking import Ranking
 from gitkb.lessons.mining.since import Since, read_since
-from gitkb.lessons.model import Mention, Occurrences
+from gitkb.lessons.model import Mention, Occurrences, Reading, packed
 from gitkb.lessons.pages.evidence import MAX_ANCHORS, files_by_commit
 from gitkb.lessons.state.catalog import load_pages
-from gitkb.lessons.state.history import read_commit
+from gitkb.lessons.state.history import as_settled, read_commit
 from gitkb.lessons.state.pending import report_shallow, unsettled
 from gitkb.lessons.syntax.message import MAX_EXPLANATION_LENGTH, spec_of
 from gitkb.lessons.syntax.reverts import read_revert
@@ -63,7 +63,7 @@ def find_proposals(project: Project, since: str | None = None, paths: Sequence[s
             mentions.append(mention)
             points = ranking.points(clue, files, was_reverted=commit.hash[:_SHORT_HASH] in reverted)
             merits[mention.id] = (points, commit.time)
-    proposals = _without_secrets(project, unsettled(project, mentions))
+    proposals = _without_secrets(project, unsettled(project, as_settled(project, mentions)))
 
     def rank(id_: str) -> tuple[float, int]:
         points, time = merits[id_]
@@ -98,7 +98,8 @@ def _promising_commits(project: Project, since: Since) -> Iterator[Commit]:
 
 
 def _proposed_by(project: Project, commit: Commit) -> Iterator[_Found]:
-    for message, clue in clues_in(commit.message, project.config.trailers):
+    is_component = _has_a_component_named_revert(project)
+    for message, clue in clues_in(commit.message, project.config.trailers, revert_is_a_component=is_component):
         if clue.type == "incident" and _is_tagged(project, commit):
             continue
         text = shorten(clue.text, MAX_LESSON_LENGTH)
@@ -115,8 +116,20 @@ def _proposed_by(project: Project, commit: Commit) -> Iterator[_Found]:
                 date=commit.date,
                 subject=message.subject,
                 explanation=shorten(clue.explanation, MAX_EXPLANATION_LENGTH),
+                readings=_readings(clue, text),
             )
             yield _Found(commit, mention, clue)
+
+
+def _readings(clue: Clue, text: str) -> str:
+    if clue.former_text in ("", text):
+        return ""
+    return packed(Reading(lesson_id(clue.type, each), each) for each in (text, clue.former_text))
+
+
+@once_per_state
+def _has_a_component_named_revert(project: Project) -> bool:
+    return bool(project.repo.git.run("ls-files", "--", ":(glob,icase)**/revert.*", ":(glob,icase)**/revert/**"))
 
 
 @once_per_state

@@ -11,16 +11,20 @@ _MAX_TITLE_LENGTH = 1000
 _HASH = r"[0-9a-f]{7,64}\b"
 # `abc1234`, `abc1234 ("subject")` as Linux cites a commit, or `abc1234 (subject, date)` as `--reference` does.
 _CITED = rf"`?{_HASH}`?(?: \((?:\".{{1,300}}?\"|.{{1,300}}?, \d{{4}}-\d\d-\d\d)\)| \".{{1,300}}?\")?"
-# A formula is the sentence that says what is reverted, such as `This reverts commit abc1234.`
-_FORMULA = re.compile(
-    r"(?i)(?:^|(?<=[.:;] )|(?<=。))(?:[-*] )?(?:this (?:commit |patch |change |pr )?)?(?:is )?"
-    r"(?:(?:partially|partly|effectively|essentially|fully|also|manually) )?(?:an? )?(?:partial )?"
-    r"revert(?:s|ed|ing)?(?: of)?(?: the(?: following)?)? (?:"
-    rf"(?:commits?:? (?:[-*] )?)?{_CITED}(?:(?:,? and|[,;]|) (?:commit |[-*] )?{_CITED}){{0,50}}"
+_OPENING = r"(?i)(?:^|(?<=[.:;] )|(?<=。))(?:[-*] )?(?:this (?:commit |patch |change |pr )?)?"
+_REVERTED = (
+    rf"(?:(?:commits?:? (?:[-*] )?)?{_CITED}(?:(?:,? and|[,;]|) (?:commit |[-*] )?{_CITED}){{0,50}}"
     rf"(?:, reversing changes made to {_CITED}|,? which (?:is|was) (?:upstream )?commit {_HASH}(?: upstream)?)?"
     r"|(?:merge request |pull request |pr )?[\w./-]{0,200}[#!]\d+"
     r"|https?://\S+"
     r")[.,:;]? ?"
+)
+# A formula is the sentence that says what is reverted, such as `This reverts commit abc1234.`
+_FORMULA = re.compile(rf"{_OPENING}(?:partially |partly )?revert(?:s|ed)?(?: the following)? {_REVERTED}")
+# `This is effectively a revert of abc1234` casts doubt on that commit, though its own commit is about something else.
+_ANY_FORMULA = re.compile(
+    rf"{_OPENING}(?:is )?(?:(?:partially|partly|effectively|essentially|fully|also|manually) )?(?:an? )?(?:partial )?"
+    rf"revert(?:s|ed|ing)?(?: of)?(?: the(?: following)?)? {_REVERTED}"
 )
 _WHY = r"(?:because|since|due to|as it|which|it (?:breaks|broke|caused|causes)) "
 # A branch, a ticket or a component: `[1.2] `, `SHOP-4 `, `fix(cart): `.
@@ -155,7 +159,7 @@ def _targets_by_hash(message: Message) -> Iterator[Target]:
             subject = _undone_subject(line) or subject
         if "revert" not in "".join(passage).lower():
             continue
-        for formula in _FORMULA.finditer(unwrapped(passage)):
+        for formula in _ANY_FORMULA.finditer(unwrapped(passage)):
             merge = _MAINLINE.search(formula[0])
             mainline = merge[1] if merge else ""
             for commit in re.findall(rf"\b{_HASH}", _ASIDE.sub("", formula[0]).lower()):
