@@ -5,8 +5,9 @@ from dataclasses import replace
 from typing import TypeVar
 
 from gitkb.text.plain import shorten
+from gitkb.wiki.catalog import Catalog
 from gitkb.wiki.raws import Raw
-from gitkb.wiki.reading.digest import Claim, Digest, verified
+from gitkb.wiki.reading.digest import Claim, Digest, Topic, verified
 from gitkb.wiki.reading.model import Model, ModelError
 from gitkb.wiki.reading.passages import key_passages, passages
 from gitkb.wiki.vault import Vault
@@ -50,7 +51,11 @@ class Reader:
                     return replace(claim, quote=quote, raw=name, code=code)
             return None
 
-        digest = verified(digest, check)
+        digest = verified(digest, check, self._has_page)
         for claim in digest.dropped:
-            self._vault.reporter.warn(f"dropped, for want of a quote in the source: {shorten(claim, 120)}")
+            self._vault.reporter.warn(f"dropped, as the source lacks its quote or code: {shorten(claim, 120)}")
         return digest
+
+    def _has_page(self, topic: Topic) -> bool:
+        listed = Catalog(self._vault).by_title(topic.title)
+        return listed is not None and not topic.slug and listed.type == topic.type

@@ -49,10 +49,10 @@ def mark_gone(change: Change, page: Draft, source: Draft, retired: Retired) -> N
         if claim.quote:
             phrase, is_due = "gone", claim in gone
         else:
-            # A summary has no quote to look for. That of a source is behind after any change.
-            is_summary = page is source and claim.section == "summary"
-            has_changed = is_summary and raw is not None and not raw.has_text(newest.body)
-            phrase, is_due = "behind", has_changed or any(each.raw == claim.raw for each in gone)
+            # A summary has no quote to look for. On a topic's page it stands or falls with the claims beside it.
+            beside = [each for each, _ in claims if each.raw == claim.raw and each.quote and page is not source]
+            has_changed = raw is not None and not raw.has_text(newest.body)
+            phrase, is_due = "behind", not gone.isdisjoint(beside) if beside else has_changed
         if is_due == claim.is_marked:
             continue
         mark = change.vault.language.say(phrase, newest.fetched or date.today()) if is_due else ""

@@ -57,6 +57,9 @@ def topic_slug(change: Change, kind: str, title: str) -> str:
 def open_topic(change: Change, topic: Topic) -> Draft:
     name = topic_slug(change, topic.type, topic.slug or topic.title)
     found = change.open(page_name(topic.type, name))
+    listed = None if found or topic.slug else Catalog(change.vault).by_title(topic.title)
+    if listed and listed.type == topic.type:  # Somebody has retitled it.
+        found = change.open(listed.name)
     return found or change.add(Draft.create(change.vault, topic.type, name, topic.title))
 
 

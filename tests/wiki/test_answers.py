@@ -150,3 +150,17 @@ def test_an_answer_must_hold_the_rare_words_of_the_question(wiki):
 def test_the_form_of_a_synthesis_is_no_gap(wiki):
     wiki.ingest()
     assert "Not covered" not in wiki.read(wiki.json("synthesize", "Heron lease cheat sheet")["pages"][0])
+
+
+def test_a_gathered_lead_in_brings_its_code_or_stays_out(wiki):
+    drain = ["To drain a Heron worker, run:", "<pre>heron drain</pre>"]
+    wiki.ingest(text=[*LEASES, *drain, "A worker may drain for these reasons:", "<ul><li>a deploy</li></ul>"])
+    findings = wiki.section(wiki.json("synthesize", "drain worker")["pages"][0], "Findings")
+    assert "  ```\n  heron drain\n  ```" in findings and "these reasons" not in findings
+    wiki.assert_sound()
+
+
+def test_a_definition_comes_with_all_of_its_terms(wiki):
+    terms = "<dl><dt>-n</dt><dt>--dry-run</dt><dd><p>Shows which parcels would move.</p></dd></dl>"
+    wiki.ingest(text=[*LEASES, terms])
+    assert wiki.run("query", "Which parcels would move?").startswith("-n, --dry-run\nShows which")

@@ -65,6 +65,19 @@ def test_a_quote_is_given_back_in_the_sources_spelling():
     ] * 5
 
 
+def test_a_link_is_quoted_by_its_words():
+    text = "[Snapshots](api.md#snap) are made like [recording\nrules](rules.md)."
+    assert Evidence(f"See: {text}").locate("Snapshots are made like recording rules") == " ".join(text[:-1].split())
+    assert Evidence(text.replace("api.md", "v2.md")).still_says(text)
+
+
+def test_code_is_found_as_whole_lines_or_kept_as_it_was_given():
+    evidence = Evidence("```ql\nirate(x[5m])\n```\n\n```ql\nsum(\n  rate(x[5m])\n)\n```\n\nPass `--agent=on`.")
+    assert evidence.locate_code("rate(x[5m])") == "```ql\nrate(x[5m])\n```"
+    assert evidence.locate_code("```\nsum(rate(x[5m]))\n```") == "```ql\nsum(\n  rate(x[5m])\n)\n```"
+    assert evidence.locate_code("--agent=on") == "```\n--agent=on\n```" and evidence.locate_code("avg(x)") is None
+
+
 @pytest.mark.parametrize(
     ("one", "other", "expected"),
     [

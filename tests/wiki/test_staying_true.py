@@ -90,3 +90,14 @@ def test_a_judges_summary_is_marked_until_a_judge_renews_it(wiki):
     assert wiki.section(page, "Summary").startswith("On short leases. (⚠️ written before its source changed")
     wiki.run("ingest", raw, *wiki.claims(summary="On heartbeats."))
     assert wiki.section(page, "Summary").startswith("On heartbeats. (source:") and "short leases" not in wiki.read(page)
+
+
+def test_a_topics_summary_is_marked_with_its_claims_and_can_be_renewed_alone(wiki):
+    topic = {"type": "concept", "title": "Lease"}
+    page = wiki.ingest(*wiki.claims(pages=[topic | {"summary": "A short hold.", "claims": [LASTS]}]))["pages"][1]
+    raw = wiki.ingest(text=RENEWED)["raw"]
+    wiki.run("ingest", raw, *wiki.claims(retract=[LASTS["text"]]))
+    assert "A short hold. (⚠️ written before" in wiki.read(page)
+    assert wiki.json("ingest", raw, *wiki.claims(pages=[topic | {"summary": "A lasting hold."}]))["dropped"] == []
+    assert wiki.section(page, "Definition").startswith("A lasting hold. (source:")
+    wiki.assert_sound()

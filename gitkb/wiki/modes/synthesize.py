@@ -16,6 +16,7 @@ from gitkb.wiki.modes.query import check_request
 from gitkb.wiki.pages import page_name
 from gitkb.wiki.reader import Reader
 from gitkb.wiki.reading.digest import Claim, Digest
+from gitkb.wiki.reading.quotes import squeeze
 from gitkb.wiki.syntheses import Finding, add_unjudged, write_synthesis
 from gitkb.wiki.topics import topic_slug
 from gitkb.wiki.vault import Vault
@@ -76,16 +77,23 @@ def synthesize(
 def _on_theme(found: Retrieved) -> list[Finding]:
     floor = max(_ON_THEME, max((each.coverage for each in found.best), default=0) * _NEAR_THE_BEST)
     taken: Counter[str] = Counter()
-    by_quote: dict[str, Finding] = {}
+    findings: list[Finding] = []
     near = [each.candidate for each in found.best if each.coverage >= floor and not each.candidate.is_outdated]
     for each in sorted(near, key=lambda each: each.kind != "claim"):
-        quote = quote_of(each, found.question)
-        if quote and quote not in by_quote and taken[each.page.name] < _ITEMS_PER_PAGE:
+        claim = _as_claim(each, quote_of(each, found.question))
+        is_repeat = any(squeeze(other.claim.quote) in squeeze(claim.quote) for other in findings)
+        is_only_a_lead = claim.quote.endswith((":", "：")) and not (claim.text or claim.code)
+        if claim.quote and not is_repeat and not is_only_a_lead and taken[each.page.name] < _ITEMS_PER_PAGE:
             taken[each.page.name] += 1
-            code = each.announced if each.announced.startswith("```") and each.words.endswith(quote) else ""
-            claim = Claim(each.text if each.kind == "claim" else "", quote, each.raw.name, code=code)
-            by_quote[quote] = Finding(claim, each)
-    return list(by_quote.values())
+            findings.append(Finding(claim, each))
+    return findings
+
+
+def _as_claim(candidate: Candidate, quote: str) -> Claim:
+    code = candidate.announced if candidate.announced.startswith("```") else ""
+    if candidate.kind == "claim":
+        return Claim(candidate.text, quote, candidate.raw.name, code=code)
+    return Claim("", quote, candidate.raw.name, code=code if candidate.text.endswith(quote) else "")
 
 
 def _checked(change: Change, reader: Reader, judged: Digest, found: Retrieved) -> tuple[Digest, list[Finding]]:

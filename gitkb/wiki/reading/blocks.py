@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 _FENCE = re.compile(r"\s{0,24}(`{3,}(?!.*`)|~{3,})\s*(\S*)")
 _HEADING = re.compile(r"(#{1,6}) +(.*)")
-_TERM = re.compile(r"\*\*[^*].{0,400}(?<![.!?。])\*\*")
+TERM = re.compile(r"\*\*[^*].{0,400}(?<![.!?。])\*\*")
 _ITEM = re.compile(r"(?:> ?){0,5}(?:[-*+]|\d{1,4}[.)]) +|(?:> ?){1,5}")
 
 
@@ -59,7 +59,7 @@ def _code(lines: Iterator[str], fence: str) -> str:
 
 
 def _joined(lines: list[str], depth: int, bullet: str) -> Iterator[Block]:
-    is_definition = bullet and _TERM.fullmatch(lines[0]) and len(lines) > 1 and not lines[1][:1].islower()
+    is_definition = bullet and TERM.fullmatch(lines[0]) and len(lines) > 1 and not lines[1][:1].islower()
     if is_definition:
         yield Block("term", lines[0], depth)
         yield Block("prose", " ".join(lines[1:]), depth + len(bullet))

@@ -68,8 +68,10 @@ class Digest:
     dropped: tuple[str, ...] = field(default=(), compare=False)
 
 
-def verified(digest: Digest, check: Callable[[Claim], Claim | None]) -> Digest:
-    """Keeps the claims that `check` gives back, and the pages that still have one."""
+def verified(
+    digest: Digest, check: Callable[[Claim], Claim | None], exists: Callable[[Topic], bool] = lambda _: False
+) -> Digest:
+    """Keeps the claims that `check` gives back, and the pages that still have one or that exist and were sent none."""
     dropped = list(digest.dropped)
 
     def kept(claims: tuple[Claim, ...]) -> tuple[Claim, ...]:
@@ -78,9 +80,14 @@ def verified(digest: Digest, check: Callable[[Claim], Claim | None]) -> Digest:
         return tuple(passed for _, passed in checked if passed)
 
     claims = kept(digest.claims)
-    pages = [replace(topic, claims=kept(topic.claims)) for topic in digest.pages]
-    dropped += [f"the page '{topic.title}', which has no claim left" for topic in pages if not topic.claims]
-    return replace(digest, claims=claims, pages=tuple(t for t in pages if t.claims), dropped=tuple(dropped))
+    pages = []
+    for topic in digest.pages:
+        passed = kept(topic.claims)
+        if passed or (not topic.claims and exists(topic)):
+            pages.append(replace(topic, claims=passed))
+        else:
+            dropped.append(f"the page '{topic.title}', which has no claim left")
+    return replace(digest, claims=claims, pages=tuple(pages), dropped=tuple(dropped))
 
 
 def parse_digest(text: str, name: str) -> Digest:

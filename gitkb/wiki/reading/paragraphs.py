@@ -6,7 +6,7 @@ from itertools import takewhile
 from typing import Literal
 
 from gitkb.text.markdown import code_block
-from gitkb.wiki.reading.blocks import Block, blocks
+from gitkb.wiki.reading.blocks import TERM, Block, blocks
 from gitkb.wiki.reading.passages import sentences
 
 _LONGEST = 1500  # Characters of prose, and as many of what it announces.
@@ -32,9 +32,23 @@ def paragraphs(markdown: str) -> Iterator[Paragraph]:
         if block.kind != "heading":
             section.append(block)
             continue
-        yield from _of_section(section, tuple(heading.text[:_MAX_HEADING] for heading in trail))
+        yield from _of_section(_with_whole_terms(section), tuple(heading.text[:_MAX_HEADING] for heading in trail))
         trail = [heading for heading in trail if heading.depth < block.depth] + [block]
         section = []
+
+
+def _with_whole_terms(section: list[Block]) -> list[Block]:
+    """Joins the terms that share a definition, as `-n` and `--dry-run` do, and finds those set off from theirs."""
+    backwards: list[Block] = []
+    for block in reversed(section):
+        following = backwards[-1] if backwards and block.kind == "item" and TERM.fullmatch(block.text) else None
+        if following and following.kind == "term" and following.depth == block.depth:
+            backwards[-1] = following._replace(text=f"{block.text}, {following.text}"[:_LONGEST])
+        elif following and following.depth > block.depth:
+            backwards.append(block._replace(kind="term"))
+        else:
+            backwards.append(block)
+    return backwards[::-1]
 
 
 def _of_section(section: list[Block], headings: tuple[str, ...]) -> Iterator[Paragraph]:

@@ -1,7 +1,7 @@
 """The check that every claim passes: its quote occurs in the raw that it cites."""
 
 import re
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from functools import cached_property
 from itertools import accumulate
 from textwrap import dedent
@@ -14,6 +14,8 @@ MAX_QUOTE = 2000
 _STRETCH = 1000  # Characters.
 # Markdown's own marks are not the author's words, and a page escapes more of them than a raw does.
 _MARKS = "\\*`"
+_LINK_END = r"\]\([^()\s]{1,500}\)"
+_LINK_MARKUP = re.compile(rf"\[|{_LINK_END}")
 
 
 def squeeze(text: str) -> str:
@@ -38,6 +40,10 @@ class Evidence:
         starts = range(0, len(self.text), _STRETCH)
         return list(accumulate(len(squeeze(self.text[start : start + _STRETCH])) for start in starts))
 
+    @cached_property
+    def _squeezed_without_links(self) -> str:
+        return _LINK_MARKUP.sub("", self._squeezed)
+
     def holds(self, quote: str) -> bool:
         return quote in self.text or squeeze(quote) in self._squeezed
 
@@ -47,29 +53,53 @@ class Evidence:
         has_digit_at_an_end = wanted[:1].isdigit() or wanted[-1:].isdigit()
         if has_digit_at_an_end and MIN_QUOTE <= len(wanted) <= MAX_QUOTE:
             return self.locate(quote) is not None
-        return self.holds(quote)
+        # A link that only leads elsewhere leaves the words as they were.
+        return self.holds(quote) or _LINK_MARKUP.sub("", wanted) in self._squeezed_without_links
 
     def locate_code(self, code: str) -> str | None:
-        """Gives the lines of a code block that hold this code, as the source lays them out and in a fence."""
-        given = next(blocks(code), None) if code.lstrip().startswith("```") else None
-        wanted = squeeze(given.text if given else code)
+        """Gives the code in a fence, laid out as in the source if it is whole lines of a code block there."""
+        if code.lstrip().startswith("```"):
+            code = next(blocks(code)).text
+        wanted = squeeze(code)
         for block in blocks(self.text) if wanted else ():
-            start = squeeze(block.text).find(wanted) if block.kind == "code" else -1
-            if start >= 0:
-                lines = block.text.split("\n")
-                ends = list(accumulate(len(squeeze(line)) for line in lines))
-                first, last = bisect_right(ends, start), bisect_right(ends, start + len(wanted) - 1)
-                return code_block(dedent("\n".join(lines[first : last + 1])), block.mark)
-        return None
+            lines = _lines_that_spell(wanted, block.text) if block.kind == "code" else ""
+            if lines:
+                return code_block(dedent(lines), block.mark)
+        return code_block(dedent(code)) if wanted and self.holds(code) else None
 
     def locate(self, quote: str) -> str | None:
-        """The source's own spelling of the quote, on one line. "is 30" is not found in "is 300"."""
+        """Gives the source's own spelling of the quote, on one line. "is 30" is not found in "is 300"."""
         wanted = squeeze(quote)
-        if not MIN_QUOTE <= len(wanted) <= MAX_QUOTE or (first := self._squeezed.find(wanted)) < 0:
+        if not MIN_QUOTE <= len(wanted) <= MAX_QUOTE:
             return None
-        gap = rf"[\s{re.escape(_MARKS)}]*+"
+        mark = rf"[\s{re.escape(_MARKS)}]"
+        first = self._squeezed.find(wanted)
+        if first >= 0:
+            stretch = max(bisect_right(self._squeezed_ends, first) - 1, 0)
+            return self._spelling(wanted, f"{mark}*+", "[*`]{0,3}", stretch * _STRETCH)
+        # A reader quotes the words of a link, and not its address.
+        wanted = _LINK_MARKUP.sub("", wanted)
+        if len(wanted) < MIN_QUOTE or wanted not in self._squeezed_without_links:
+            return None
+        return self._spelling(wanted, rf"(?:{mark}|\[|{_LINK_END})*+", rf"(?:[*`\[]|{_LINK_END}){{0,3}}", 0)
+
+    def _spelling(self, wanted: str, gap: str, edge: str, position: int) -> str | None:
         start = r"(?<![A-Za-z0-9])(?<!\d\.)" if wanted[0].isalnum() and wanted[0].isascii() else ""
         end = r"(?![A-Za-z0-9]|(?<=\d)[.,]\d)" if wanted[-1].isalnum() and wanted[-1].isascii() else ""
-        spelling = re.compile(rf"{start}([*`]{{0,3}}{gap.join(map(re.escape, wanted))}[*`]{{0,3}}){end}")
-        found = spelling.search(self.text, max(bisect_right(self._squeezed_ends, first) - 1, 0) * _STRETCH)
+        spelling = re.compile(rf"{start}({edge}{gap.join(map(re.escape, wanted))}{edge}){end}")
+        found = spelling.search(self.text, position)
         return " ".join(found[1].split()) if found else None
+
+
+def _lines_that_spell(wanted: str, code: str) -> str:
+    """Finds the run of whole lines that squeezes to `wanted`."""
+    lines = code.split("\n")
+    squeezed = [squeeze(line) for line in lines]
+    whole = "".join(squeezed)
+    starts = [0, *accumulate(map(len, squeezed))]
+    for first, start in enumerate(starts[:-1]):
+        if squeezed[first] and whole.startswith(wanted, start):
+            stop = bisect_left(starts, start + len(wanted))
+            if starts[stop] == start + len(wanted):
+                return "\n".join(lines[first:stop])
+    return ""

@@ -108,6 +108,8 @@ def _change_lines(change: "SourceChange") -> Iterator[Line]:
         yield f"  version: {change.version}"
     if change.added or change.removed:
         yield f"  {counted(change.added, 'passage')} added, {change.removed} removed"
+    elif not change.gone and not change.returned:
+        yield "  its passages are the same; headings, order or layout differ"
     for sign, passages in (("+", change.first_added), ("-", change.first_removed)):
         yield from (styled(f"  {sign} {shorten(passage, 110)}", "dim") for passage in passages[:_EXAMPLES])
     yield from (styled(f"  claim gone: {shorten(quote, 200)}", "yellow") for quote in change.gone)
