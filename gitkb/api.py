@@ -12,6 +12,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from gitkb import exports
+from gitkb.guard.watching import keeping_hooks_informed
 from gitkb.reporter import Reporter
 from gitkb.store.project import Project
 
@@ -267,6 +268,13 @@ class KnowledgeBase:
             relative = self._relative(project, paths)
             return context(project, relative, diff=diff, text=text, phase=phase, category=category, budget=budget)
 
+    def guard(self, revision_range: str | None = None, *, all: bool = False) -> list[exports.GuardFinding]:
+        """Finds undone fixes and matched guards in the staged change, a range of commits, or `all` tracked files."""
+        from gitkb.guard.checking import guard
+
+        with self._opened() as project:
+            return guard(project, revision_range, everything=all)
+
     def show(self, id: Name) -> exports.Shown:
         """Gives one page or lesson in full. `id` is an id, the start of one, or a page's path."""
         from gitkb.recall.browse import show
@@ -291,7 +299,8 @@ class KnowledgeBase:
         self._reporter = Reporter()
         project = Project.open(self.root, reporter=self._reporter)
         try:
-            yield project
+            with keeping_hooks_informed(project):
+                yield project
         finally:
             project.cache.close()
 
@@ -321,7 +330,8 @@ class CommandBase(KnowledgeBase):
 
     @contextmanager
     def _opened(self) -> Iterator[Project]:
-        yield self.project
+        with keeping_hooks_informed(self.project):
+            yield self.project
 
     def _locate(self, path: str) -> str:
         return path

@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from gitkb.guard.findings import GuardFinding
     from gitkb.lessons.actions.add import Added
     from gitkb.lessons.actions.capture import Captured
     from gitkb.lessons.actions.discard import Discarded
@@ -28,6 +29,7 @@ __all__ = [
     "Finding",
     "FlushResult",
     "Folded",
+    "GuardFinding",
     "Hit",
     "Lesson",
     "Mined",
@@ -50,6 +52,7 @@ _MODULE_OF = {
     "Finding": "store.lint",
     "FlushResult": "lessons.actions.flush",
     "Folded": "lessons.actions.fold",
+    "GuardFinding": "guard.findings",
     "Hit": "recall.hits",
     "Lesson": "lessons.records",
     "Mined": "lessons.mining.deciding",

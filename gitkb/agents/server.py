@@ -17,6 +17,7 @@ from gitkb.agents.wiki_tools import add_wiki_tools
 from gitkb.agents.worktrees import worktree_holding
 from gitkb.api import KnowledgeBase
 from gitkb.errors import GitkbError
+from gitkb.guard.findings import GuardFinding
 from gitkb.lessons.actions.capture import Captured
 from gitkb.lessons.records import Lesson
 from gitkb.recall.hits import Hit, Shown
@@ -37,6 +38,11 @@ _INSTRUCTIONS = (
 @dataclass(frozen=True)
 class Hits:
     hits: list[Hit]
+
+
+@dataclass(frozen=True)
+class Findings:
+    findings: list[GuardFinding]
 
 
 @dataclass(frozen=True)
@@ -126,6 +132,17 @@ def _add_recall_tools(server: MCPServer, root: Path) -> None:
                 paths or [], diff=diff or None, text=text or None, phase=phase, category=category, budget=budget
             )
             return tool_result(Hits(hits), base.warnings)
+
+    @server.tool(annotations=READS)
+    def guard(
+        range: str | None = None, all: bool = False, cwd: str | None = None
+    ) -> Annotated[CallToolResult, Findings]:
+        """Check whether a change undoes a recorded fix or matches a lesson's guard. Call it before you commit.
+
+        It checks what is staged, or a `range` such as main..HEAD, or with `all` every tracked file.
+        """
+        with _opened_base(root, cwd) as base:
+            return tool_result(Findings(base.guard(range or None, all=all)), base.warnings)
 
     @server.tool(annotations=READS)
     def show(id: str, cwd: str | None = None) -> Annotated[CallToolResult, Shown]:

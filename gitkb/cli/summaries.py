@@ -28,6 +28,7 @@ COMMANDS = {
     "Recall": {
         "search": "search pages, pending lessons and the wiki",
         "context": "show what to know before touching or reviewing something",
+        "guard": "notice a change that undoes a fix or matches a lesson's guard",
         "list": "list pages and pending lessons",
         "show": "show one page or lesson",
         "site": "write the knowledge base as a static web site",

@@ -134,10 +134,22 @@ def _not_executable(project: Project) -> Iterator[Problem]:
 
 
 def _outdated(project: Project) -> Iterator[Problem]:
-    stale = [hook for hook in _shims(project) if not is_current(project.repo, hook)]
+    stale = [hook for hook in _shims(project) if not is_current(project.repo, hook) and not _lacks_guard(hook)]
     if stale:
         message = f"the shim is from another version of gitkb, or was edited: {_stages(stale)}"
         yield Problem(_shown(project, stale[0].path.parent), message, hint=_RUN_INIT)
+
+
+def _unguarded(project: Project) -> Iterator[Problem]:
+    for hook in filter(_lacks_guard, _shims(project)):
+        message = "this shim works, but does not check that a commit undoes no fix and matches no guard"
+        yield Problem(_shown(project, hook.path), message, hint=f"{_RUN_INIT}, which adds that check")
+
+
+def _lacks_guard(hook: Hook) -> bool:
+    """Tells whether this is the commit-msg shim of release 0.1."""
+    text = managers.read_head(hook.path)
+    return "may_be_faulty" in text and "may_repeat_a_mistake" not in text
 
 
 def _broken_interpreter(project: Project) -> Iterator[Problem]:
@@ -242,6 +254,7 @@ HOOK_RULES: list[Rule[Project]] = [
     Rule("hooks-path", "error", _relative_hooks_path),
     Rule("hook-not-executable", "error", _not_executable),
     Rule("hook-outdated", "error", _outdated),
+    Rule("hook-guard", "warning", _unguarded),
     Rule("interpreter", "error", _broken_interpreter),
     Rule("interpreter", "error", _not_on_path),
     Rule("config", "error", _not_adopted),

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from gitkb.git.history import MAX_MESSAGE_BYTES
+from gitkb.guard.checking import check_staged
 from gitkb.lessons.model import Mention, possible_ids, stated_category
 from gitkb.lessons.syntax.details import detail_lines
 from gitkb.lessons.syntax.folding import folded_trailer
@@ -100,7 +101,7 @@ def check_message(project: Project, path: str) -> list[Finding]:
     for fault in _faults(project, file, path):
         line = file.line_number_of(fault.near)
         findings.append(Finding(fault.check, fault.severity, "commit message", line, redact(fault.message), fault.hint))
-    return findings
+    return [*findings, *check_staged(project, file.message[:MAX_MESSAGE_BYTES])]
 
 
 def _faults(project: Project, file: _MessageFile, path: str) -> Iterator[_Fault]:
@@ -113,6 +114,7 @@ def _faults(project: Project, file: _MessageFile, path: str) -> Iterator[_Fault]
     how_to_retry = f"your message is kept: {command_line('git', 'commit', '-e', '-F', path)} opens it again"
     yield from islice(_secrets(parsed, how_to_retry), _MAX_FINDINGS_OF_A_KIND)
     yield from islice(_unknown_categories(project, parsed, how_to_retry), _MAX_FINDINGS_OF_A_KIND)
+    yield from islice(_guard_proofs(project, parsed, how_to_retry), _MAX_FINDINGS_OF_A_KIND)
     if parsed.too_long:
         problem = f"a lesson will be skipped: it is over the limit of {MAX_LESSON_LENGTH:,} characters"
         yield _Fault("too-long", "warning", problem, hint="a blank line ends a lesson")
@@ -131,6 +133,16 @@ def _secrets(parsed: Parsed, hint: str) -> Iterator[_Fault]:
         secret = find_secret(mention.text)
         if secret:
             yield _Fault("secret", "error", f"a lesson holds a secret ({secret.kind})", hint, near=mention.text)
+
+
+def _guard_proofs(project: Project, parsed: Parsed, how_to_retry: str) -> Iterator[_Fault]:
+    if not any(mention.guards for mention in parsed.mentions):
+        return
+    from gitkb.guard.proving import prove_guards
+
+    for proof in prove_guards(project, parsed.mentions):
+        hint = f"{proof.hint}; {how_to_retry}" if proof.severity == "error" else proof.hint
+        yield _Fault("new-guard", proof.severity, proof.message, hint, near=proof.written)
 
 
 def _unknown_categories(project: Project, parsed: Parsed, hint: str) -> Iterator[_Fault]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from gitkb.bundled import bundled
 from gitkb.githooks.install import Hook, install_hooks
 from gitkb.githooks.watched import update_watched
+from gitkb.guard.watching import update_guarded
 from gitkb.lessons.actions.refresh import refresh_buffer
 from gitkb.lessons.state.pending import pending, report_gaps
 from gitkb.store.config import CONFIG_PATH, MAX_CONFIG_BYTES, SDD_FOLDERS
@@ -36,6 +37,8 @@ def set_up(project: Project, *, hooks: bool = True) -> Setup:
     buffer = project.config.buffer
     project.repo.exclude(buffer)
     installed = install_hooks(project.repo) if hooks else []
+    if hooks:
+        update_guarded(project)
     report_gaps(project)
     if project.repo.is_tracked(buffer):
         project.reporter.warn(f"{buffer} is tracked, so hooks leave it alone; untrack it: git rm --cached {buffer}")

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
 from gitkb.githooks.watched import update_watched
+from gitkb.guard.watching import update_guarded
 from gitkb.store.project import Project
 
 if TYPE_CHECKING:
@@ -34,11 +35,15 @@ def run_stage(project: Project, stage: str, arguments: Sequence[str], stdin: Cal
     if stage == "pre-commit":
         from gitkb.lint import lint
 
+        update_guarded(project)  # A staged page may bring a guard.
         return lint(project, staged=True)
     if stage == "commit-msg":
         from gitkb.githooks.messages import check_message
 
-        return check_message(project, message_file)
+        project.trust_folder_timestamp = True  # Where a page is staged, pre-commit has read it.
+        findings = check_message(project, message_file)
+        update_guarded(project)
+        return findings
     if stage == "prepare-commit-msg":
         from gitkb.githooks.messages import carry_squashed_lessons
 
@@ -78,6 +83,7 @@ def _refresh(project: Project) -> None:
     if not project.repo.is_tracked(project.config.buffer):
         report_retired(project, added_by_hand(project))  # The refresh takes such a line out.
         refresh_buffer(project)
+    update_guarded(project)
 
 
 def _dropped_lessons(project: Project, rewrite_command: str, old_new_pairs: str) -> list["Mention"]:

@@ -53,7 +53,7 @@ def update_watched(project: Project) -> None:
 
 
 def _possible_lesson(config: Config) -> str:
-    keys = "|".join(["knowledge", *TYPES, *config.trailers])
+    keys = "|".join(["knowledge", "guard", *TYPES, *config.trailers])
     trailer = f"^[^a-z]*({keys})[*]*{_SPACE}(:|：)"
     return f"{_BRACKETED}|{_IN_ANOTHER_ENCODING}|{trailer}"
 

@@ -26,6 +26,11 @@ class Mention(NamedTuple):
     detect_at: str = ""
     own_files: str | None = None  # One on each line, if a squash's message names them.
     squashed_with: str = ""  # The words of each other change in its squash, one change on each line.
+    guard_lines: str = ""  # What its `Guard:` trailers say, one on each line.
+
+    @property
+    def guards(self) -> list[str]:
+        return self.guard_lines.split("\n") if self.guard_lines else []
 
 
 class Reading(NamedTuple):

@@ -51,6 +51,11 @@ def fix_in(patches: Iterable[Patch]) -> Fix:
     return [_hunk(path, edit, _LINES_PER_SIDE // len(kept)) for path, edit in kept]
 
 
+def main_hunks(fix: Fix) -> Fix:
+    """Sets the fix's tests and docs aside, unless it has nothing else."""
+    return [hunk for hunk in fix if not is_test_or_prose(hunk.path)] or fix
+
+
 def is_test_or_prose(path: str) -> bool:
     """Tells whether this is a file that comes with a fix, and is seldom the fix itself."""
     return bool(re.search(f"(?i){_TEST}|{_PROSE}", path))

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from gitkb.text.code import FINGERPRINT
+from gitkb.text.code import FINGERPRINT, weight
 
 _NO_LINE = "_"
 _NEIGHBOUR = f"{FINGERPRINT}|{_NO_LINE}"
@@ -21,6 +21,10 @@ class Hunk(NamedTuple):
     removed: tuple[str, ...]
     added: tuple[str, ...]
     below: str
+
+    @property
+    def weight(self) -> int:
+        return sum(map(weight, (*self.removed, *self.added)))
 
 
 Fix = list[Hunk]

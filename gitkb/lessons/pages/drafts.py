@@ -103,6 +103,9 @@ def _with_context_redacted(project: Project, mention: Mention) -> Mention:
         mention = mention._replace(explanation="")
     if not is_safe_to_quote(mention.subject):
         mention = mention._replace(subject="")
+    if find_secret(mention.guard_lines):
+        project.reporter.warn(f"left out the guards of lesson {mention.id}: they hold a secret")
+        mention = mention._replace(guard_lines="")
     source = (mention.spec, mention.role, mention.task or "", mention.author or "")
     spec, role, task, author = map(redact, source)
     return mention._replace(spec=spec, role=role, task=task or None, author=author or None)

@@ -36,6 +36,7 @@ def render_page(project: Project, draft: Draft) -> str:
     values = _template_values(draft)
     lesson_ids = _distinct(mention.id for mention in draft.mentions)
     sources = [_source(mention, project.config.categories, draft.fixes)._asdict() for mention in draft.mentions]
+    guards = _distinct(guard for mention in draft.mentions for guard in mention.guards)
     meta = {
         "type": draft.type,
         "category": draft.category,
@@ -43,6 +44,7 @@ def render_page(project: Project, draft: Draft) -> str:
         "lessons": lesson_ids or None,
         "keywords": values["keywords"] or None,
         "paths": draft.paths or None,
+        "guards": guards or None,
         **draft.details,
         "sources": sources or None,
     }

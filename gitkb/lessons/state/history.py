@@ -18,11 +18,12 @@ _SCHEMA = """
 CREATE TABLE IF NOT EXISTS mentions (
     id TEXT, type TEXT, text TEXT, category TEXT, spec TEXT, role TEXT, task TEXT, hash TEXT, author TEXT, date TEXT,
     subject TEXT, explanation TEXT, listed INTEGER, readings TEXT, severity TEXT, discovered_at TEXT, detect_at TEXT,
-    own_files TEXT, squashed_with TEXT, time INTEGER, position INTEGER, UNIQUE (hash, position)
+    own_files TEXT, squashed_with TEXT, guard_lines TEXT, time INTEGER, position INTEGER, UNIQUE (hash, position)
 );
 CREATE INDEX IF NOT EXISTS mentions_by_id ON mentions (id);
 CREATE INDEX IF NOT EXISTS mentions_by_type ON mentions (type, id, hash);
 CREATE INDEX IF NOT EXISTS mentions_with_readings ON mentions (id) WHERE readings != '';
+CREATE INDEX IF NOT EXISTS mentions_with_guards ON mentions (id) WHERE guard_lines != '';
 CREATE TABLE IF NOT EXISTS skipped (hash TEXT PRIMARY KEY, reason TEXT);
 """
 _COLUMNS = ", ".join("hash" if field == "commit" else field for field in Mention._fields)
@@ -78,6 +79,12 @@ def other_ids(project: Project) -> dict[str, str]:
         others.update({reading.id: id_ for reading in unpacked(readings)})
     taken = history_ids(project) | _on_file(project, others) if others else set()
     return {other: id_ for other, id_ in sorted(others.items()) if other not in taken}
+
+
+@uses_cache
+def guarded_mentions(project: Project) -> list[Mention]:
+    query = f"SELECT {_COLUMNS} FROM mentions WHERE guard_lines != '' ORDER BY id"
+    return list(map(Mention._make, _database(project).execute(query)))
 
 
 @uses_cache

@@ -159,6 +159,7 @@ class _Message:
         # Where the `Spec:`, `Role:` and `Task:` trailers stand, and what the one on each line says.
         self._source_lines: dict[str, list[int]] = {key: [] for key in _SOURCE_KEYS}
         self._source_values: dict[int, str] = {}
+        self._guards: dict[int, list[str]] = {}  # By the line on which their lesson starts.
 
         if has_subject and raw_lines:
             self._read_subject()
@@ -202,6 +203,7 @@ class _Message:
                 subject=subject,
                 explanation=explanation,
                 listed=lesson.listed,
+                guard_lines="\n".join(self._guards.get(lesson.lines.start, [])),
                 readings=self._readings(lesson, text),
             )
         return with_details(mentions, self._details)
@@ -258,9 +260,22 @@ class _Message:
                 has_prose = not line.startswith(NOT_PROSE) and not re.match(FOOTER, line)
             number = span.stop
 
-        if not has_prose:
-            for span in trailers:
+        for span in trailers:
+            if not has_prose:
                 self._read_trailer(span)
+            self._read_guard(span, paragraph.start if has_prose else 0)
+
+    def _read_guard(self, span: range, earliest: int) -> None:
+        """Gives a `Guard:` to the nearest lesson above it, if that starts no higher than line `earliest`."""
+        key, value = self._trailer_at(span.start)
+        if key != "guard" or not value:
+            return
+        above = [lesson.lines.start for lesson in self._lessons if earliest <= lesson.lines.start < span.start]
+        if above:
+            # The raw lines, since a run of spaces may matter to a pattern.
+            written = " ".join(self._raw_lines[number].strip() for number in span)
+            self._guards.setdefault(max(above), []).append(re.split("[:：]", written, maxsplit=1)[-1].strip())
+            self._trailer_lines.update(span)
 
     def _note_source_trailer(self, number: int) -> None:
         key, value = self._trailer_at(number)
