@@ -13,8 +13,8 @@ from gitkb.lessons.mining.signs import FIX_WORDS
 from gitkb.lessons.syntax.paragraphs import Message, read_messages
 from gitkb.lessons.syntax.reverts import is_revert
 
-# A message with none of these words holds no clue.
-CLUE_WORDS = ("revert", *KINDS, *FIX_WORDS)
+# A message with none of these words holds no clue. Git tries them in turn, so the commonest comes first.
+CLUE_WORDS = (*FIX_WORDS, "revert", *KINDS)
 
 _MAY_NAME_A_CULPRIT = re.compile(r"fixes:.{0,300}?[0-9a-f]{7}")
 _MAY_HOLD_A_RECORD = re.compile(rf"(?:{'|'.join(KINDS)})[:：(]")

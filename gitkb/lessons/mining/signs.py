@@ -66,7 +66,7 @@ _CHORE = Vocabulary(
     update vendor*, review comment*, review feedback, review round, address review, address comments, address feedback,
     code review, nit*, changelog, readme, docstring*, merge conflict*, wip, benchmark*, testing""",
     """誤字 脱字 タイポ 表記ゆれ リント フォーマット修正 インデント バージョンアップ バージョンを上げ レビュー指摘
-    レビュー対応 指摘対応 不安定なテスト""",
+    レビュー対応 指摘対応 指摘修正 ビルドエラー コンパイルエラー 不安定なテスト""",
 )
 _CHORE_OPENING = re.compile(
     r"(?i)(?:fix\(|\[)?(?:docs?|tests?|ci|chore|style|build|deps|feat|refactor|release)(?:\]|\b\S{0,40}:)"

@@ -1,4 +1,4 @@
-"""Looks for many words and phrases in a text at once. Sets do this ten times as fast as a regular expression."""
+"""Looks for many words and phrases in a text at once. Sets do this far faster than a regular expression."""
 
 import re
 import string
@@ -12,9 +12,7 @@ class Words:
     """A text, split once for every vocabulary that is asked about it."""
 
     def __init__(self, text: str) -> None:
-        english = text.lower().encode("ascii", "replace").translate(_OTHERS_TO_SPACES).decode().split()
-        self.distinct = set(english)
-        self.spaced = f" {' '.join(english)} "
+        self.english = text.encode("ascii", "replace").lower().translate(_OTHERS_TO_SPACES).decode().split()
         self.japanese = "" if text.isascii() else text
 
 
@@ -27,7 +25,7 @@ class Vocabulary:
         for entry in re.split(r",\s+", english.strip()):
             for ending in _ENDINGS if entry.endswith("*") else [""]:
                 self._add(entry.removesuffix("*") + ending)
-        self._phrase_keys = set(self._phrases)
+        self._keys = self._words.union(self._phrases)
 
     def _add(self, entry: str) -> None:
         if " " in entry:
@@ -37,10 +35,15 @@ class Vocabulary:
             self._words.add(entry)
 
     def occurs_in(self, words: Words) -> bool:
-        if not self._words.isdisjoint(words.distinct):
+        found = self._keys.intersection(words.english)
+        if found and (not self._words.isdisjoint(found) or self._has_a_phrase(words, found)):
             return True
-        for word in words.distinct & self._phrase_keys:
-            for phrase in self._phrases[word]:
-                if phrase in words.spaced:
-                    return True
         return bool(words.japanese) and any(entry in words.japanese for entry in self._japanese)
+
+    def _has_a_phrase(self, words: Words, keys: set[str]) -> bool:
+        spaced = f" {' '.join(words.english)} "
+        for key in keys:
+            for phrase in self._phrases[key]:
+                if phrase in spaced:
+                    return True
+        return False

@@ -50,6 +50,8 @@ def unwrapped(lines: Sequence[str]) -> str:
     """Puts the start of a paragraph on one line."""
     start = "\n".join(lines[:_LINES_OF_A_PARAGRAPH])[:_MAX_PARAGRAPH_LENGTH]
     start = re.sub(r"(?<=\w)\n[-*] ", "; ", start)  # Keeps the items of a list from running together.
+    if start.isascii():
+        return one_line(start).strip()
     text = ""
     for line in map(one_line, start.split("\n")):
         if line:
