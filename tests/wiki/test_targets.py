@@ -80,6 +80,10 @@ def test_restructured_text_keeps_what_sphinx_adds_and_reads_no_other_file(wiki):
     assert "```python\nif late:\n    renew(job)\n```" in text
 
 
+def test_restructured_text_full_of_faults_is_refused(wiki):
+    assert "over 1,000 faults" in wiki.run("ingest", wiki.repo.write("../a.rst", "*a\n\n" * 1001), status=1)
+
+
 def test_a_folder_and_a_url_go_in_together_and_a_failure_stops_nothing(wiki):
     files = {"docs/a/otter.MD": note("Otter", *CACHING), "docs/empty.md": "", "docs/run.py": "pass\n"}
     unseen = {"docs/.drafts/x.md": note("X", *LEASES), "docs/out/y.md": note("Y", *LEASES), "docs/.gitignore": "out\n"}

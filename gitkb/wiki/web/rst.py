@@ -1,5 +1,6 @@
 """Reads reStructuredText with docutils. What Sphinx adds to the language is kept as text."""
 
+import io
 import re
 from typing import Any
 
@@ -13,6 +14,7 @@ from gitkb.wiki.web.errors import SourceError
 from gitkb.wiki.web.extract import Article, from_html
 
 MAX_CHARACTERS = 1_000_000
+MAX_FAULTS = 1000
 _SETTINGS = {
     # A source may read no file and no URL, and a docutils.conf may not allow it to.
     "_disable_config": True,
@@ -33,6 +35,18 @@ _CODE_DIRECTIVES = ("code", "code-block", "sourcecode", "doctest", "testcode", "
 _UNSEEN_DIRECTIVES = ("index", "highlight", "currentmodule", "tabularcolumns", "testsetup", "testcleanup", "contents")
 _PROSE_ROLES = ("abbr", "dfn", "doc", "guilabel", "menuselection", "numref", "ref", "term")
 _PROSE_LABELS = {"versionadded": "Added in version", "versionchanged": "Changed in version", "seealso": "See also"}
+
+
+class _Faults(io.StringIO):
+    """Counts docutils' complaints, each of which costs it a search through the rest of a paragraph."""
+
+    count = 0
+
+    def write(self, text: str) -> int:
+        self.count += 1
+        if self.count > MAX_FAULTS:
+            raise SourceError(f"its markup has over {MAX_FAULTS:,} faults")
+        return len(text)
 
 
 class _SphinxDirective(Directive):  # type: ignore[misc]  # docutils ships no types
@@ -68,11 +82,11 @@ def from_rst(text: str, name: str) -> Article:
         raise SourceError(f"{name} is too large: the limit for reStructuredText is {MAX_CHARACTERS:,} characters")
     _register_unknown_names(text)
     try:
-        document = publish_doctree(text, settings_overrides=_SETTINGS)
+        document = publish_doctree(text, settings_overrides=_SETTINGS | {"warning_stream": _Faults()})
         _tidy(document)
         html = publish_from_doctree(document, writer=Writer(), settings_overrides=_SETTINGS | {"report_level": 5})
     except Exception as error:  # docutils has no one error for input that defeats it, such as deep nesting
-        raise SourceError(f"cannot read {name} as reStructuredText: {type(error).__name__}: {error}") from error
+        raise SourceError(f"cannot read {name} as reStructuredText: {error}") from error
     title = document.next_node(nodes.title)
     return Article(title.astext() if title else "", from_html(html, name, is_all_text=True).text)
 
