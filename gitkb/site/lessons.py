@@ -19,6 +19,7 @@ from gitkb.store.pages import TABLE_ROWS, Page, listed
 from gitkb.store.project import Project
 from gitkb.text.markdown import inline, prose
 from gitkb.text.plain import one_line, printable
+from gitkb.text.quoting import quotable
 from gitkb.text.secrets import redact
 
 _FORGE = r"(?:\w+://)?(?:[^/]*@)?(github\.com|gitlab\.com|codeberg\.org)(?::\d+/|[:/])([\w./-]+?)(?:\.git)?/?"
@@ -86,7 +87,7 @@ def _source(mention: Mention, forge: str, reachable: bool) -> Source:
     return Source(
         commit=mention.commit or "",
         url=f"{forge}/commit/{mention.commit}" if forge and mention.commit and reachable else "",
-        subject=_safe_line(mention.subject),
+        subject=_safe_line(quotable(mention.subject)),
         credit=_safe_line(_credit(mention)),
         day=_safe_line(mention.date or "")[:10],
         reachable=reachable,
@@ -121,7 +122,7 @@ def _page_text(page: Page, mentions: Sequence[Mention]) -> tuple[str, dict[str, 
 
 def _pending_text(entry: Entry, mentions: Sequence[Mention]) -> str:
     statement = f"**{inline(entry.text)}**" if entry.text.rstrip(".。") != entry.title else ""
-    explanations = dict.fromkeys(prose(redact(printable(mention.explanation))) for mention in mentions)
+    explanations = dict.fromkeys(prose(quotable(printable(mention.explanation))) for mention in mentions)
     return "\n\n".join(filter(None, [statement, *explanations]))
 
 
@@ -130,7 +131,8 @@ def _summary(entry: Entry, mentions: Sequence[Mention]) -> str:
     wording = entry.text.partition("\n")[0]
     if wording.rstrip(".。") != entry.title:
         return wording
-    return next((_safe_line(mention.explanation) for mention in mentions if mention.explanation), "")
+    explanations = (quotable(mention.explanation) for mention in mentions)
+    return _safe_line(next(filter(None, explanations), ""))
 
 
 @once_per_state

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 from gitkb.text.randomness import has_long_random_token
 from gitkb.text.secrets import ASSIGNMENT, CURL_LOGIN, OPTION, find_secret, is_password
@@ -12,11 +13,13 @@ _KEY_FILE_NAME = (
     r"|(?:[^/]*[._-])?(?:key|secret|credential|password|token)s?(?:\.(?:txt|json|ya?ml|toml|ini|conf|xml|properties))?"
     r"|\.?(?:ssh|secrets)/[^/.]*)$"
 )
-_KEY_FILE_MARK = r"(?m)^\s*(?:-+ ?BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY|PuTTY-User-Key-File|kind: Secret\s*$)"
+_KEY_FILE_CLUES = ("PRIVATE KEY", "PuTTY", "kind: Secret")
+_MIXED = re.compile(r"[0-9][A-Za-z]{1,20}[0-9]")
+_KEY_FILE_MARK = r"(?m)^[ \t]*(?:-+ ?BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY|PuTTY-User-Key-File|kind: Secret\s*$)"
 # Random, and public by what stands around them.
 _PUBLIC_HASH = (
-    r"(?i)(?:\b(?:commits?|reverts|fixes:|follow-up to|since|(?:regression|introduced|fixed) (?:in|from|by))\s+"
-    r"|/(?:commits?|blob|tree)/)"
+    r"(?i)(?:\b(?:commits?|reverts|fixes:|refs?:|follow-?up to:?|since"
+    r"|(?:regression|introduced|fixed) (?:in|from|by))\s+|/(?:commits?|blob|tree)/)"
     r"[0-9a-f]{7,40}\b|\bsha(?:256|512):[0-9a-f]{64,128}\b"
 )
 _QUOTED = r"""[bru]?["']([^"'\n]{4,200})["']"""
@@ -41,11 +44,32 @@ def is_named_like_a_key(path: str) -> bool:
 
 def is_safe_to_quote(passage: str, file: str = "") -> bool:
     """`file` is the text that the passage comes from. A value's name, or a key's first line, may stand only there."""
-    if find_secret(passage) or find_secret(file) or re.search(_KEY_FILE_MARK, file):
+    if find_secret(passage) or has_long_random_token(re.sub(_PUBLIC_HASH, " ", passage)):
         return False
-    if has_long_random_token(re.sub(_PUBLIC_HASH, " ", passage)):
+    if any(clue in file for clue in _KEY_FILE_CLUES) and re.search(_KEY_FILE_MARK, file):
         return False
-    return not any(value in passage for value in _possible_passwords(file or passage))
+    context = _lines_worth_reading(file, passage)
+    if find_secret(context):
+        return False
+    return not any(value in passage for value in _possible_passwords(f"{passage}\n{context}"))
+
+
+def quotable(text: str) -> str:
+    """Returns the text, or "" if it may hold a secret."""
+    return text if is_safe_to_quote(text) else ""
+
+
+def _lines_worth_reading(file: str, passage: str) -> str:
+    """Keeps the passage's lines and those that mix letters with digits, each with the line above.
+
+    Running every rule over a whole source file would cost more than the rest of a flush.
+    """
+    quoted = {line.strip() for line in passage.split("\n") if len(line.strip()) > 3}
+    kept = []
+    for above, line in pairwise(["", *file.split("\n")]):
+        if line.strip() in quoted or _MIXED.search(line):
+            kept += [above, line]
+    return "\n".join(kept)
 
 
 def _possible_passwords(text: str) -> Iterator[str]:

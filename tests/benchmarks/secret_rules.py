@@ -2,7 +2,7 @@
 
 python tests/benchmarks/secret_rules.py REPOSITORY...
 
-gitleaks and detect-secrets are measured too, with their default rules, if they are on the PATH.
+detect-secrets is measured too, with its default plugins, if it is on the PATH.
 """
 
 import json
@@ -58,13 +58,8 @@ def chosen_values(rng):
 def messages(repository):
     command = ["git", "-C", repository, "log", "--no-merges", "-z", "--format=%B", f"-{MESSAGES_OF_EACH}"]
     log = subprocess.check_output(command).decode(errors="replace")
-    without_trailers = re.sub(r"(?m)^[A-Z][\w-]+-(?:by|Id): .*", "", log)  # No page quotes these.
+    without_trailers = re.sub(r"(?m)^[A-Z]\w+-[\w-]+: .*", "", log)  # No page quotes these.
     return without_trailers.rstrip("\0").split("\0")
-
-
-def gitleaks(folder):
-    command = ["gitleaks", "dir", ".", "--exit-code=0", "--log-level=error", "-f", "json", "-r", "-"]
-    return len({finding["File"] for finding in json.loads(subprocess.check_output(command, cwd=folder))})
 
 
 def detect_secrets(folder):
@@ -77,12 +72,11 @@ def alarms(texts):
         "gitkb refuses": sum(find_secret(text) is not None for text in texts),
         "gitkb does not quote": sum(not is_safe_to_quote(text) for text in texts),
     }
-    with tempfile.TemporaryDirectory() as folder:
-        for number, text in enumerate(texts):
-            Path(folder, f"{number}.txt").write_text(f"{text}\n", encoding="utf-8")
-        for program, scan in {"gitleaks": gitleaks, "detect-secrets": detect_secrets}.items():
-            if shutil.which(program):
-                counts[program] = scan(folder)
+    if shutil.which("detect-secrets"):
+        with tempfile.TemporaryDirectory() as folder:
+            for number, text in enumerate(texts):
+                Path(folder, f"{number}.txt").write_text(f"{text}\n", encoding="utf-8")
+            counts["detect-secrets"] = detect_secrets(folder)
     return counts
 
 

@@ -44,6 +44,7 @@ def test_ordinary_code_and_prose_are_quoted(text):
 def test_a_passage_is_judged_with_its_file():
     file = "env:\n- name: DB_PASSWORD\n  value: wintermute\nreplicas: 3\n"
     assert not is_safe_to_quote("value: wintermute", file) and is_safe_to_quote("replicas: 3", file)
+    assert not is_safe_to_quote("replicas: 3", f"token: {NOISE}\n\n\nreplicas: 3\n")
     assert not is_safe_to_quote("Ab==", "-----BEGIN EC " + "PRIVATE KEY-----\nAb==\n")
 
 

@@ -14,7 +14,7 @@ from gitkb.lessons.pages.excerpts import Excerpt, find_excerpts
 from gitkb.store.config import TYPES
 from gitkb.store.project import Project
 from gitkb.text.plain import shorten
-from gitkb.text.quoting import is_safe_to_quote
+from gitkb.text.quoting import is_safe_to_quote, quotable
 from gitkb.text.secrets import find_secret, redact
 from gitkb.text.wordings import group_wordings
 
@@ -101,14 +101,13 @@ def _with_context_redacted(project: Project, mention: Mention) -> Mention:
     if not is_safe_to_quote(mention.explanation):
         project.reporter.warn(f"left out the explanation of lesson {mention.id}: it may hold a secret")
         mention = mention._replace(explanation="")
-    if not is_safe_to_quote(mention.subject):
-        mention = mention._replace(subject="")
     if find_secret(mention.guard_lines):
         project.reporter.warn(f"left out the guards of lesson {mention.id}: they hold a secret")
         mention = mention._replace(guard_lines="")
+    subject = quotable(mention.subject)
     source = (mention.spec, mention.role, mention.task or "", mention.author or "")
     spec, role, task, author = map(redact, source)
-    return mention._replace(spec=spec, role=role, task=task or None, author=author or None)
+    return mention._replace(subject=subject, spec=spec, role=role, task=task or None, author=author or None)
 
 
 def _group_by_page(lessons: list[Occurrences], categories: Collection[str]) -> Iterator[list[Mention]]:
