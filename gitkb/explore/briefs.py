@@ -89,6 +89,7 @@ class Briefs:
             "feedback": [vars(theme) for theme in self.themes],
             "incidents": list(dict.fromkeys(incidents))[-_MOST_PAST:],
             "context": self._context(),
+            "mistakes": self._mistakes(),
         }
 
     def _newest_commits(self) -> list[str]:
@@ -97,6 +98,18 @@ class Briefs:
         options = ("--no-commit-header", "--encoding=UTF-8", "--format=%h %s", f"--max-count={_MOST_COMMITS}")
         lines = self._exploration.repo.git.text("rev-list", *options, *revisions, "--").splitlines()
         return [shorten(line, 160) for line in lines]
+
+    def _mistakes(self) -> list[str]:
+        from gitkb.guard.checking import guard
+
+        state = self._ledger.state
+        revisions = f"{state.fork_point}..{state.head}" if state.fork_point else state.head
+        try:
+            findings = guard(self._exploration.project, revisions)
+        except GitkbError as error:
+            self._exploration.reporter.warn(f"the briefs name no recorded mistakes: {error.message}")
+            return []
+        return [f"{finding.path}:{finding.line}: {finding.message}" for finding in findings[:_MOST_PAST]]
 
     def _context(self) -> str:
         from gitkb.recall.context import context, render_context

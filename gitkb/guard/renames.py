@@ -4,13 +4,13 @@ import json
 
 from gitkb.git.memo import once_per_state
 from gitkb.guard.index import KnownFix, database, fixed_paths
+from gitkb.lessons.fixes.record import renamed
 from gitkb.store.cache import get_state, set_state, uses_cache
 from gitkb.store.project import Project
 
 
 def with_present_paths(project: Project, known: KnownFix) -> KnownFix:
-    names = present_names(project)
-    return known._replace(fix=[hunk._replace(path=names.get(hunk.path) or hunk.path) for hunk in known.fix])
+    return known._replace(fix=renamed(known.fix, present_names(project)))
 
 
 @once_per_state

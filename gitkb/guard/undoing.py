@@ -69,16 +69,18 @@ class Change:
 
     def _undo(self, fix: Fix, hunk: Hunk, place: Place) -> Undo | None:
         edit = place.edit
-        taken = [line for line in edit.removed if line.fingerprint in hunk.added]
-        restored = [line for line in edit.added if line.fingerprint in hunk.removed]
         is_exact = stands_as_before(hunk, _after(edit))
+        # Lines that the fix only put in another order count only if the old order is back.
+        reordered = set() if is_exact else set(hunk.added).intersection(hunk.removed)
+        taken = [line for line in edit.removed if line.fingerprint in set(hunk.added) - reordered]
+        restored = [line for line in edit.added if line.fingerprint in set(hunk.removed) - reordered]
         undo = Undo(place, hunk, _weight_among(hunk, taken, restored), is_exact)
         if undo.is_in_another_file and not is_exact:
             return None
         if not is_exact and not _has_neighbour(hunk, edit) and undo.weight < _SURE_WEIGHT:
             return None
 
-        if not restored and self._loses_its_surroundings(hunk, place):
+        if not restored and not is_exact and self._loses_its_surroundings(hunk, place):
             return None
         taken = [line for line in taken if not self._survives(fix, line, place)]
         restored = [line for line in restored if not self._was_there(fix, line, place)]
@@ -88,8 +90,6 @@ class Change:
     def _loses_its_surroundings(self, hunk: Hunk, place: Place) -> bool:
         """Tells whether the fix goes with the code that it mended, unless that comes back elsewhere without it."""
         edit = place.edit
-        if stands_as_before(hunk, _after(edit)):
-            return False
         neighbours = [line for line in edit.removed if line.fingerprint in (hunk.above, hunk.below)]
         if all(_has_look_alike(line, edit.added) for line in neighbours):
             return False

@@ -1,23 +1,21 @@
 """Finds the lessons whose fix a change undoes, or that the files no longer hold."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cache
 
 from gitkb.guard.changes import Diff, text_at
 from gitkb.guard.index import KnownFix, fixes_sharing
 from gitkb.guard.model import Catch
 from gitkb.guard.renames import with_present_paths
 from gitkb.guard.undoing import Change, Undo, is_undone_by
-from gitkb.lessons.fixes.presence import undone_at
+from gitkb.lessons.fixes.presence import CodeReader, code_reader, undone_at
 from gitkb.lessons.fixes.record import Hunk
 from gitkb.store.project import Project
-from gitkb.text.code import fingerprints
 
 
 def undone_by_change(project: Project, diff: Diff, extra: Sequence[KnownFix] = ()) -> Iterator[Catch]:
     """`extra` adds the fixes of lessons that HEAD does not reach."""
     change = Change(diff.patches)
-    old_code = _code_reader(lambda path: text_at(project.repo, diff.base, path))
+    old_code = code_reader(lambda path: text_at(project.repo, diff.base, path))
     for recorded in [*fixes_sharing(project, {*change.adding, *change.removing}), *extra]:
         lesson, fix = with_present_paths(project, recorded)
         undos = change.undos_of(fix)
@@ -31,19 +29,15 @@ def undone_by_change(project: Project, diff: Diff, extra: Sequence[KnownFix] = (
 
 
 def undone_in_files(project: Project, fixes: Iterable[KnownFix], text_of: Callable[[str], str]) -> Iterator[Catch]:
-    code = _code_reader(text_of)
+    code = code_reader(text_of)
     for recorded in fixes:
         lesson, fix = with_present_paths(project, recorded)
-        place = undone_at(fix, {hunk.path: code(hunk.path) for hunk in fix})
+        place = undone_at(fix, code)
         if place and not lesson.is_allowed_by(text_of(place[0])):
             yield Catch(lesson, *place)
 
 
-def _code_reader(text_of: Callable[[str], str]) -> Callable[[str], list[str]]:
-    return cache(lambda path: fingerprints(path, text_of(path).split("\n")))
-
-
-def _is_home(hunk: Hunk, code: Callable[[str], list[str]]) -> bool:
+def _is_home(hunk: Hunk, code: CodeReader) -> bool:
     """Tells whether the hunk is still in the file where it was made."""
     return set(hunk.added or (hunk.above, hunk.below)).issubset(code(hunk.path))
 

@@ -6,7 +6,7 @@ from gitkb.recall.index import Index
 from gitkb.recall.model import WIKI, Doubt, Doubts, Entry, Found
 
 # What is left of a score for each doubt.
-DISCOUNTS: dict[Doubt, float] = {"reverted": 0.4, "superseded": 0.4, "gone": 0.55, "changed": 0.75}
+DISCOUNTS: dict[Doubt, float] = {"reverted": 0.4, "superseded": 0.4, "gone": 0.55, "changed": 0.75, "undone": 1}
 
 
 def with_doubts(index: Index, found: Iterable[Found]) -> list[Found]:

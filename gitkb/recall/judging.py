@@ -6,6 +6,7 @@ from gitkb.recall.drift import surviving_shares
 from gitkb.recall.index import Index
 from gitkb.recall.index.history import Move, load_moves, load_verdicts
 from gitkb.recall.model import Doubt, Doubts, Entry
+from gitkb.recall.relapses import relapses
 from gitkb.recall.verdicts import Verdicts, read_verdicts
 
 _LARGELY_CHANGED_BELOW = 0.4
@@ -18,11 +19,15 @@ def judge(index: Index, entries: Sequence[Entry]) -> dict[str, Doubts]:
     new_paths = {old_path: move.new_path for old_path, move in moves.items()}
     local_entries = [entry for entry in entries if not entry.tip]
     shares = surviving_shares(index.project.repo, local_entries, new_paths)
+    # Where every added line is still there, so is the fix.
+    undone_in = relapses(index.project, [entry for entry in local_entries if shares.get(entry.key, 0) < 1], new_paths)
     judged: dict[str, Doubts] = {}
     for entry in entries:
         doubts = _doubts_from_verdicts(entry, verdicts_by_tip[entry.tip])
         # A revert takes the code with it, and another branch has its own files.
-        if "reverted" not in doubts and not entry.tip:
+        if not doubts and entry.key in undone_in:
+            doubts["undone"] = f"undone, as {undone_in[entry.key]} has lost its fix, so the mistake may be back"
+        elif "reverted" not in doubts and not entry.tip:
             doubts |= _doubts_from_code(entry, moves, shares.get(entry.key, 1))
         judged[entry.key] = doubts
     return judged

@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple
 WIKI = "wiki"
 ELSEWHERE = "elsewhere"
 
-Doubt = Literal["reverted", "superseded", "gone", "changed"]
+Doubt = Literal["reverted", "superseded", "gone", "changed", "undone"]
 Doubts = Mapping[Doubt, str]  # Each with its reason.
 
 

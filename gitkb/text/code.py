@@ -22,6 +22,7 @@ _NO_COMMENTS = frozenset("json html xml md rst txt".split())
 _STRING = r"""(?P<string>"(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+')"""
 # An excerpt may start inside a block comment: then its lines start with a star, or it closes without having opened.
 _SLASH_COMMENT = r"/\*(?s:.*?)(?:\*/|\Z)|(?<!:)//.*|^[ \t]*\*(?: .*|/|$)|\A(?s:(?!/\*).)*?\*/[ \t\r]*$"
+_KEPT_SPACE = "\0"
 _LINE_ENDINGS = ",;{\\"
 _CHARACTERS_PER_WEIGHT = 6
 _MAX_WEIGHT = 15
@@ -31,10 +32,12 @@ def bare_lines(path: str, lines: Sequence[str]) -> list[str]:
     """Gives each line without comments, spacing or a style of quotes. One with no word left becomes ""."""
     if not lines:
         return []
-    noise = "|".join([*_comment_patterns(path), _STRING, r"[^\S\n]+"])
+    noise = "|".join([*_comment_patterns(path), _STRING])
     text = re.sub(noise, _without_noise, "\n".join(lines), flags=re.MULTILINE)
+    text = re.sub(r"[^\S\n]+", "", text).replace(_KEPT_SPACE, " ")
     bare = (line.lstrip("}").rstrip(_LINE_ENDINGS) for line in text.split("\n"))
-    return [line if re.search(r"\w", line) else "" for line in bare]
+    has_word = re.compile(r"\w").search
+    return [line if has_word(line) else "" for line in bare]
 
 
 def fingerprint(bare_line: str) -> str:
@@ -77,5 +80,5 @@ def _comment_patterns(path: str) -> list[str]:
 
 def _without_noise(match: re.Match[str]) -> str:
     if match["string"]:
-        return match["string"].replace("'", '"')
+        return match["string"].replace("'", '"').replace(" ", _KEPT_SPACE)
     return "\n" * match[0].count("\n")

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from gitkb.agents.behaviours.guarding import check_files
 from gitkb.agents.behaviours.recalling import CONSIDERED_PER_FILE, LESSONS_PER_FILE, MAX_FILES, remind
 from gitkb.agents.events import Edit, FileEdit
 from gitkb.agents.turn import Turn
@@ -11,6 +12,7 @@ from gitkb.recall.anchors import anchored_to
 def on_edit(turn: Turn, edit: Edit) -> Iterator[str]:
     files = edit.files[:MAX_FILES]
     turn = turn.in_worktree_of(files[0].path)
+    yield check_files(turn, files, is_made=edit.is_made)
     yield _lessons(turn, files)
 
 

@@ -33,6 +33,7 @@ def edits_in(patch: Patch) -> Iterator[Edit]:
     for section in patch.sections:
         lines = _code_lines(patch.path, section)
         runs = [list(run) for _, run in groupby(lines, lambda line: line.sign == " ")]
+        runs = _with_reorderings_joined(runs)
         padded = [[], *runs, []]
         for above, run, below in zip(padded, runs, padded[2:], strict=False):
             if run[0].sign != " ":
@@ -53,6 +54,24 @@ def _code_lines(path: str, section: Section) -> Iterator[Line]:
                 yield Line(sign, number, line[1:], bare, fingerprint(bare))
         if line[0] != "-":
             number += 1
+
+
+def _with_reorderings_joined(runs: list[list[Line]]) -> list[list[Line]]:
+    """Makes one run of lines that change places, since a diff may show either of them as the one that moved."""
+    joined: list[list[Line]] = []
+    for run in runs:
+        if len(joined) < 2 or not _share_a_moved_line(joined[-2], run):
+            joined.append(run)
+            continue
+        passed = joined.pop()
+        joined[-1] += [line._replace(sign=sign) for line in passed for sign in "-+"] + run
+    return joined
+
+
+def _share_a_moved_line(first: list[Line], second: list[Line]) -> bool:
+    if first[0].sign == " " or {line.sign for line in first} == {line.sign for line in second}:
+        return False
+    return [line.bare for line in first] == [line.bare for line in second]
 
 
 def _trimmed(above: list[Line], run: list[Line], below: list[Line]) -> Iterator[Edit]:

@@ -1,12 +1,16 @@
 """Tells from a file's lines whether the code stands as it did before a fix."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Sequence
+from functools import cache
 from itertools import pairwise
 
 from gitkb.lessons.fixes.commits import main_hunks
 from gitkb.lessons.fixes.record import Fix, Hunk
+from gitkb.text.code import fingerprints
 
 UNDONE_SHARE = 0.55
+
+CodeReader = Callable[[str], list[str]]  # Gives the fingerprint of each line of a file, or "".
 
 
 def stands_as_before(hunk: Hunk, code: Sequence[str]) -> bool:
@@ -14,21 +18,34 @@ def stands_as_before(hunk: Hunk, code: Sequence[str]) -> bool:
     return _position_as_before(hunk, code) is not None
 
 
-def undone_at(fix: Fix, files: Mapping[str, Sequence[str]]) -> tuple[str, int] | None:
-    """Gives the path and line where most of the fix is gone again. `files` has each line's fingerprint, or ""."""
-    hunks = main_hunks(fix)
+def code_reader(text_of: Callable[[str], str]) -> CodeReader:
+    """Reads each file once."""
+    return cache(lambda path: fingerprints(path, text_of(path).split("\n")))
+
+
+def undone_at(fix: Fix, read_code: CodeReader) -> tuple[str, int] | None:
+    """Gives a path and line if most of the fix is gone again. It stops reading once enough of it stands."""
+    hunks = sorted(main_hunks(fix), key=lambda hunk: -hunk.weight)
+    may_stand = (1 - UNDONE_SHARE) * sum(hunk.weight for hunk in hunks)
     places = []
-    undone_weight = 0
     for hunk in hunks:
-        numbered = [(number, line) for number, line in enumerate(files.get(hunk.path, ()), 1) if line]
-        code = [line for _, line in numbered]
-        position = _position_as_before(hunk, code) if code else None
-        if position is not None and not _stands_as_fixed(hunk, code):
-            places.append((hunk.path, numbered[min(position, len(code) - 1)][0]))
-            undone_weight += hunk.weight
-    if places and undone_weight >= UNDONE_SHARE * sum(hunk.weight for hunk in hunks):
-        return places[0]
-    return None
+        line = _line_undone(hunk, read_code(hunk.path))
+        if line:
+            places.append((hunk.path, line))
+            continue
+        may_stand -= hunk.weight
+        if may_stand < 0:
+            return None
+    return places[0] if places else None
+
+
+def _line_undone(hunk: Hunk, lines: Sequence[str]) -> int | None:
+    code = list(filter(None, lines))
+    position = _position_as_before(hunk, code) if code else None
+    if position is None or _stands_as_fixed(hunk, code):
+        return None
+    numbers = [number for number, line in enumerate(lines, 1) if line]
+    return numbers[min(position, len(code) - 1)]
 
 
 def _position_as_before(hunk: Hunk, code: Sequence[str]) -> int | None:
@@ -36,7 +53,7 @@ def _position_as_before(hunk: Hunk, code: Sequence[str]) -> int | None:
     pairs = list(pairwise(["", *code, ""]))
     if not hunk.removed:
         wanted = [(hunk.above, hunk.below)]
-    elif set(hunk.removed).issubset(code):
+    elif _holds_in_order(code, hunk.removed):
         wanted = [(hunk.above, hunk.removed[0]), (hunk.removed[-1], hunk.below)]
     else:
         return None
@@ -44,6 +61,11 @@ def _position_as_before(hunk: Hunk, code: Sequence[str]) -> int | None:
     if len(hunk.removed) > 1 and hunk.above in code and hunk.below in code:
         return code.index(hunk.removed[0])
     return pairs.index(wanted[0]) if all(pair in pairs for pair in wanted) else None
+
+
+def _holds_in_order(code: Sequence[str], lines: Sequence[str]) -> bool:
+    rest = iter(code)
+    return all(line in rest for line in lines)
 
 
 def _stands_as_fixed(hunk: Hunk, code: Sequence[str]) -> bool:

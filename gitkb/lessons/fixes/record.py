@@ -30,6 +30,10 @@ class Hunk(NamedTuple):
 Fix = list[Hunk]
 
 
+def renamed(fix: Fix, new_paths: Mapping[str, str | None]) -> Fix:
+    return [hunk._replace(path=new_paths.get(hunk.path) or hunk.path) for hunk in fix]
+
+
 def encode_fix(fix: Fix) -> dict[str, str]:
     words_by_path: dict[str, list[str]] = {}
     for hunk in fix:

@@ -1,0 +1,83 @@
+"""The guards that lessons declare."""
+
+import pytest
+
+from gitkb.guard.checking import guard
+
+LESSON = "Certificate checks were off"
+
+
+def declare(repo, written, *, removing="get(url, verify=False)\n", status=0):
+    repo.commit("feat: fetch", files={"fetch.py": removing})
+    repo.write("fetch.py", "get(url)\n")
+    message = f"fix: tls\n\nKnowledge: [INCIDENT] {LESSON}\nGuard: {written}\n"
+    return repo.run("git", "commit", "-am", message, status=status).stderr
+
+
+def page(repo, *guards):
+    listed = "".join(f"  - '{each}'\n" for each in guards)
+    text = f"---\ntype: pattern\ncategory: api\ntitle: {LESSON}\nguards:\n{listed}---\n\nNever verify=False.\n"
+    repo.write("knowledge/pattern-api-tls.md", text)
+
+
+@pytest.mark.parametrize("written", ["verify=False in *.py", r"/verify\s*=\s*F/ in *.py", "ast:get($$$, verify=False)"])
+def test_each_kind_is_proved_and_refuses_the_mistake(repo, written):
+    assert "is proved: it catches 1 line" in declare(repo, written)
+    repo.write("jobs/sync.py", "import x\r\n\r\nget(feed, verify = False)\r\n")
+    repo.write("notes.md", "get(feed, verify=False)\n")
+    repo.git("add", "-A")
+    said = repo.run("git", "commit", "-m", "sync", status=1).stderr
+    assert "jobs/sync.py:3: error" in said and LESSON in said and "notes.md" not in said
+
+
+def test_one_that_is_invalid_is_refused_and_one_that_catches_nothing_is_not_proved(repo):
+    assert "missing )" in declare(repo, "/sleep(/", status=1)
+    assert "does not work" in declare(repo, "ast:a = 1; b = 2", removing="x = 1\n", status=1)
+    assert "is not proved" in declare(repo, "verfy=False")
+
+
+def test_only_added_lines_count_and_a_comment_allows_one(repo, check):
+    repo.commit("old", files={"old.py": "get(old, verify=False)\n"})
+    page(repo, "verify=False")
+    allowed = "get(own, verify=False)  # gitkb: allow pattern-api-tls\n"
+    files = {"old.py": f"get(old, verify=False)\n{allowed}get(new, verify=\n    False)\n"}
+    assert check(files) == [("guard", "old.py", 3)]
+    assert [each.line for each in guard(repo.project(), everything=True)] == [1, 3]
+
+
+def test_superseding_lifts_a_guard_in_that_commit_and_for_good(repo, check):
+    declare(repo, "verify=False")
+    (lesson,) = repo.lessons()
+    repo.commit(f"feat: mesh\n\nSupersedes: {lesson['id']}", files={"mesh.py": "get(peer, verify=False)\n"})
+    assert check({"more.py": "get(peer, verify=False)\n"}) == []
+
+
+def test_a_guard_that_is_taken_off_its_page_stays_off(repo, check):
+    declare(repo, "verify=False")
+    repo.gitkb("flush")
+    (flushed,) = repo.pages()
+    lines = [line for line in flushed.read_text().split("\n") if not line.startswith("guards:")]
+    assert check({flushed: "\n".join(lines), "more.py": "get(peer, verify=False)\n"}) == []
+
+
+def test_a_slow_or_broken_guard_warns_and_the_others_still_work(repo):
+    page(repo, "/(a+)+$/", "/(/", "/b{3}/")
+    repo.write("a.py", f"{'a' * 60}!\nbbb\n")
+    repo.git("add", "-A")
+    project = repo.project()
+    assert [each.line for each in guard(project)] == [2]
+    broken, slow = project.reporter.warnings
+    assert "not valid" in broken and "did not finish" in slow
+
+
+def test_a_merge_is_refused_only_for_lines_that_never_met_the_guard(repo):
+    repo.git("branch", "clean")
+    repo.git("switch", "-qc", "careless")
+    repo.commit("feat: new", files={"new.py": "get(new, verify=False)\n"})
+    repo.git("switch", "-q", "main")
+    repo.commit("old", files={"old.py": "get(old, verify=False)\n"})
+    declare(repo, "verify=False")
+    repo.git("switch", "-q", "clean")
+    repo.git("merge", "--no-ff", "main")
+    said = repo.run("git", "merge", "careless", status=1).stderr
+    assert "new.py:1" in said and "old.py" not in said
