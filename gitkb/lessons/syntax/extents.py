@@ -23,7 +23,7 @@ _TRACKER_FOOTER = rf"(?i:{_TRACKER_VERB}(?: issue| ticket)? {_TICKET}(?:{_FURTHE
 FOOTER = f"{_ISSUE_FOOTER}|{_TRACKER_FOOTER}|{AGENT_FOOTER}"
 _ENDS_A_LESSON = re.compile(rf"{BULLET}|```|~~~|{_ISSUE_FOOTER}|{AGENT_FOOTER}")
 
-_USUAL_KEY = r".*-(?:by|id|at|on|to)|guard|severity|supersedes|refs?|fixes|closes|link|bug|cc|jira|breaking.change"
+_USUAL_KEY = r".*-(?:by|id|at|on|to)|guard|severity|supersedes|refs?|fixes|closes|link|bug|cc|note|todo|breaking.change"
 _ERROR = r"\w+(?:Error|Exception|Warning):"
 _CANNOT_END_A_SENTENCE = r"(?:,|(?<!\S)(?:a|an|the|and|or|but|because|which))$"
 _SELDOM_ENDS_A_SENTENCE = r"(?<!\S)(?:with|without|of|to|in|on|as|by|for|from|after|before|says?|prints?|returns?)$"
@@ -96,8 +96,7 @@ class Extents:
             return not self._goes_on_with_the_sentence(number)
         if not re.match(_TRACKER_FOOTER, self._lines[number]):
             return False
-        is_lower_case = self._lines[number][0].islower()
-        return not is_lower_case or not (self._is_unfinished(number - 1) or self._is_wrapped_in_mid_sentence(number))
+        return not (self._lines[number][0].islower() and self._interrupts_a_sentence(number))
 
     def _goes_on_with_the_sentence(self, number: int) -> bool:
         """Tells whether a line that looks like a trailer, a comment or a bullet only happens to start so."""
@@ -106,8 +105,8 @@ class Extents:
             return False
         if line.startswith("#"):
             names_an_issue = re.match(r"#\d+\S* [^#]", line)
-            is_heading = re.match(r"#+(?: |$)", line)
-            return bool(names_an_issue) or (not is_heading and self._is_unfinished(number - 1))
+            is_a_word = re.match(r"#[^\W\d]", line)  # As `#include` is, and neither a heading nor a lone `#482`.
+            return bool(names_an_issue) or (bool(is_a_word) and self._interrupts_a_sentence(number))
 
         trailer = TRAILER.match(line)
         if not trailer:
@@ -117,8 +116,10 @@ class Extents:
             return False
         if re.match(_ERROR, line) or self._is_unfinished(number - 1):
             return True
-        if " " not in value or not self._is_wrapped_in_mid_sentence(number):
+        if not self._is_wrapped_in_mid_sentence(number):
             return False
+        if " " not in value:  # `two good points:` goes on with a sentence, and `ticket: 12` does not.
+            return key.islower() and not value
         is_capitalised = key[0].isupper() and not key.isupper()
         return not is_capitalised or bool(re.search(_SELDOM_ENDS_A_SENTENCE, self._lines[number - 1]))
 
@@ -129,8 +130,11 @@ class Extents:
             return True
         return number in self._hidden or bool(read_tag(line) or re.match(AGENT_FOOTER, line))
 
+    def _interrupts_a_sentence(self, number: int) -> bool:
+        return self._is_unfinished(number - 1) or self._is_wrapped_in_mid_sentence(number)
+
     def _is_unfinished(self, number: int) -> bool:
-        return bool(re.search(_CANNOT_END_A_SENTENCE, self._lines[number][-10:]))
+        return bool(re.search(_CANNOT_END_A_SENTENCE, self._lines[number]))
 
     def _is_wrapped_in_mid_sentence(self, number: int) -> bool:
         return self._could_be_wrapped(number) and not self._lines[number - 1].endswith(_SENTENCE_ENDS)

@@ -162,8 +162,9 @@ def _targets_by_hash(message: Message) -> Iterator[Target]:
         for formula in _ANY_FORMULA.finditer(unwrapped(passage)):
             merge = _MAINLINE.search(formula[0])
             mainline = merge[1] if merge else ""
+            is_certain = _is_outright(formula)
             for commit in re.findall(rf"\b{_HASH}", _ASIDE.sub("", formula[0]).lower()):
-                yield Target(commit, subject, mainline, is_certain=_is_outright(formula))
+                yield Target(commit, subject, mainline, is_certain)
                 subject = ""
 
 

@@ -39,6 +39,8 @@ def test_a_footer_is_no_part_of_the_lesson(text, footer):
         ("Guard the header with an", "#ifndef line"),
         ("Send the", "Retry-After: 30 header"),
         (FULL, "because: the disk was full"),
+        (FULL, "twice:"),
+        (FULL, "#include lines and all"),
         (FULL, "FATAL: too many clients"),
         ("Keep the lock, which", "fixes SHOP-481"),
     ],
