@@ -88,11 +88,13 @@ def test_taking_a_change_back_counts(agent, command, is_asked):
     assert bool(agent.commits()) == is_asked
 
 
-def test_a_reverts_own_commit_is_asked_about_at_the_stop_and_cannot_loop(agent, plain):
+@pytest.mark.parametrize(("protocol", "keys"), [("claude", {"hookSpecificOutput"}), ("codex", {"decision", "reason"})])
+def test_a_reverts_own_commit_is_asked_about_at_the_stop_and_cannot_loop(plain, protocol, keys):
+    agent = Agent(plain, protocols=[protocol])
     plain.commit("A mistake")
     plain.git("revert", "--no-edit", "HEAD")
     assert not agent.runs("git revert --no-edit HEAD") and not agent.event("Stop", stop_hook_active=True)
-    assert json.loads(agent.event("Stop")).keys() == {"decision", "reason"}
+    assert json.loads(agent.event("Stop")).keys() == keys
     assert not agent.event("Stop")
 
 

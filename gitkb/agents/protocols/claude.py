@@ -17,11 +17,10 @@ def read(fields: Fields) -> Call:
 
 
 def reply(fields: Fields, text: str) -> dict[str, Any]:
-    both = reply_to_both(fields, text)
     if fields.has("timestamp"):  # Only VS Code and Copilot send one.
-        return both
-    keys = ["decision", "reason"] if event_name(fields) == "Stop" else ["hookSpecificOutput"]
-    return {key: both[key] for key in keys}
+        return reply_to_both(fields, text)
+    # At a stop too: Claude Code would show a `decision` as an error, and give the model its reason twice.
+    return {"hookSpecificOutput": {"hookEventName": event_name(fields), "additionalContext": text}}
 
 
 def reply_to_both(fields: Fields, text: str) -> dict[str, Any]:
