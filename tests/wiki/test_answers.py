@@ -164,3 +164,8 @@ def test_a_definition_comes_with_all_of_its_terms(wiki):
     terms = "<dl><dt>-n</dt><dt>--dry-run</dt><dd><p>Shows which parcels would move.</p></dd></dl>"
     wiki.ingest(text=[*LEASES, terms])
     assert wiki.run("query", "Which parcels would move?").startswith("-n, --dry-run\nShows which")
+
+
+def test_a_manuals_usual_synonyms_meet(wiki):
+    wiki.ingest(text=[*LEASES, "The audit can be bypassed with a flag.", "The audit runs nightly."])
+    assert first_answer(wiki, "How do I skip the audit?") == "The audit can be bypassed with a flag."

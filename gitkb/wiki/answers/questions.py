@@ -1,6 +1,7 @@
 """Reads a question: which of its words an answer must hold, and what kind of answer it wants."""
 
 import re
+from collections.abc import Set
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -16,14 +17,36 @@ _FORM = re.compile(
 # A source may well say these in other words, so they count for little however rare they are in the wiki.
 _EVERYDAY = """
     able actually allow already another anybody anyone anything apply ask available back become begin best better
-    big bring call cause certain change check choose come compare correct create currently decide describe
+    big bring call came cause certain change check choose come compare correct create currently decide describe
     determine difference different done easy enough ever everything exactly example exist explain fast find fix get
     give go good got guide handle happen help hold keep kept kind know last learn leave let like little long look lot
     made make many matter mean mention need new normally obtain often okay old one overview people perform pick place
     possible properly provide purpose put really reason recommend remain replace require right safe say see set show
     small somebody someone something specify start stay still stop summary support suppose sure take tell thing think
-    time tip try turn two typically understand usually want way well work
+    time tip trigger try turn two typically understand usually want way well work
 """
+# Words that manuals use for one another.
+_SYNONYMS = (
+    "make create generate build",
+    "delete remove erase drop",
+    "skip bypass omit",
+    "reject refuse deny abort",
+    "show display print",
+    "get obtain retrieve return",
+    "start begin launch",
+    "stop terminate quit exit",
+    "change modify edit alter",
+    "run execute invoke",
+    "check verify validate",
+    "keep kept retain preserve",
+    "enable activate",
+    "disable deactivate",
+    "find search locate",
+    "folder directory",
+    "maximum max",
+    "minimum min",
+    "config configuration",
+)
 _WANTS_A_NUMBER = re.compile(
     r"(?i)\bhow (?:long|many|much|often|big|large)\b|\b(?:what|which)\b.*\b(?:default|max|min)"
 )
@@ -34,6 +57,7 @@ _WANTS_CODE = re.compile(r"(?i)\bhow (?:do|can|to|should|would)\b|\b(?:command|f
 class Question:
     text: str
     words: dict[str, str]  # The spelling of each stem, in the question's order.
+    synonyms: dict[str, str]  # For a stem that it lacks, the one of its own that means the same.
     everyday: frozenset[str]
     names: frozenset[str]  # The stems of proper nouns and identifiers, for which no other word can stand.
     wants_a_number: bool
@@ -51,7 +75,13 @@ def read_question(text: str) -> Question:
     everyday = frozenset(spellings).intersection(stems(_EVERYDAY))
     names = frozenset(found[0] for found in map(stems_of_word, _names(text)) if found and found[0] in spellings)
     return Question(
-        text, spellings, everyday, names - everyday, bool(_WANTS_A_NUMBER.search(text)), bool(_WANTS_CODE.search(text))
+        text=text,
+        words=spellings,
+        synonyms=_synonyms(spellings.keys()),
+        everyday=everyday,
+        names=names - everyday,
+        wants_a_number=bool(_WANTS_A_NUMBER.search(text)),
+        wants_code=bool(_WANTS_CODE.search(text)),
     )
 
 
@@ -63,6 +93,14 @@ def stems(text: str) -> list[str]:
 def stems_of_word(word: str) -> tuple[str, ...]:
     # The index keeps pairs of characters that span a particle, which say nothing of a subject.
     return word_terms(word) if is_cjk(word) else terms_of(word)
+
+
+def _synonyms(asked: Set[str]) -> dict[str, str]:
+    found = {}
+    for group in map(stems, _SYNONYMS):
+        for meant in sorted(asked & set(group)):
+            found |= dict.fromkeys(set(group) - asked, meant)
+    return found
 
 
 def _names(text: str) -> list[str]:

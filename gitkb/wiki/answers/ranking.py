@@ -14,12 +14,12 @@ from gitkb.wiki.answers.candidates import Candidate
 from gitkb.wiki.answers.questions import Question, stems
 from gitkb.wiki.reading.passages import without_addresses
 
-# What a word of the question is worth by where it stands, if 1 is in the candidate itself.
-_IN_HEADING, _IN_ANNOUNCED, _NEARBY = 0.95, 0.8, 0.6
+# What a word of the question is worth by where it stands, if 1 is in the candidate or its heading.
+_IN_TITLE, _IN_ANNOUNCED, _AS_SYNONYM, _NEARBY = 0.9, 0.8, 0.8, 0.6
 # What a word weighs beside its rarity.
 _EVERYDAY, _UNKNOWN, _UNKNOWN_CJK = 0.3, 2.0, 0.8
 _ANSWERS = 0.6  # The coverage that an answer needs.
-_USUAL_LENGTH = 30  # Stems.
+_USUAL_LENGTH, _OPENING = 30, 8  # Stems.
 
 
 @dataclass(frozen=True)
@@ -38,8 +38,9 @@ class Ranking(NamedTuple):
 class _Holding(NamedTuple):
     """Which of the question's stems a candidate holds, and where."""
 
-    own: list[str]  # All of its stems, in order.
+    own: list[str]  # All of its stems, in order, with the question's in place of their synonyms.
     worth: dict[str, float]
+    is_about_it: bool  # Whether it holds any in more than its surroundings.
 
 
 def rank(question: Question, candidates: Sequence[Candidate]) -> Ranking:
@@ -50,7 +51,7 @@ def rank(question: Question, candidates: Sequence[Candidate]) -> Ranking:
         on_page[candidate.page.name].update(holding.worth)
     ranked = []
     for candidate, holding in zip(candidates, holdings, strict=True):
-        if max(holding.worth.values(), default=0) <= _NEARBY:
+        if not holding.is_about_it:
             continue
         coverage = sum(weights[stem] * worth for stem, worth in holding.worth.items())
         answers = coverage >= _ANSWERS and question.names <= on_page[candidate.page.name]
@@ -75,16 +76,20 @@ def _holdings(question: Question, candidates: Sequence[Candidate]) -> list[_Hold
     for index, candidate in enumerate(candidates):
         is_row = candidate.kind == "row"
         # A definition speaks of its term, whereas a table's header only stands near a row.
-        own = _stems(candidate.words if is_row else f"{candidate.header} {candidate.words}")
-        *outer, heading = (candidate.page.title, *candidate.headings)
+        own = _stems(candidate.words if is_row else f"{candidate.words} {candidate.header}")
+        *outer, heading = ("", *candidate.headings)
         nearby = set().union(*map(asked_in, outer))
         if candidate.goes_on_from(candidates[index - 1]):
             nearby |= before
         before = wanted.intersection(own)
-        worth = dict.fromkeys(nearby, _NEARBY)
-        worth |= dict.fromkeys(asked_in(candidate.announced), _IN_ANNOUNCED)
-        worth |= dict.fromkeys(asked_in(heading) | asked_in(candidate.header), _IN_HEADING)
-        holdings.append(_Holding(own, worth | dict.fromkeys(before, 1.0)))
+        own = [question.synonyms.get(stem, stem) for stem in own]
+        held = dict.fromkeys(asked_in(candidate.announced), _IN_ANNOUNCED)
+        held |= dict.fromkeys(wanted.intersection(own), _AS_SYNONYM)
+        held |= dict.fromkeys(before | asked_in(heading) | asked_in(candidate.header), 1.0)
+        worth = dict.fromkeys(nearby, _NEARBY) | held
+        for stem in asked_in(candidate.page.title):
+            worth[stem] = max(worth.get(stem, 0), _IN_TITLE)
+        holdings.append(_Holding(own, worth, bool(held)))
     return holdings
 
 
@@ -114,15 +119,16 @@ def _focus(question: Question, candidate: Candidate, holding: _Holding, weights:
     counts = Counter(holding.own)
     damping = 0.5 + len(holding.own) / _USUAL_LENGTH
     density = sum(weight * counts[stem] / (counts[stem] + damping) for stem, weight in weights.items())
+    opening = set(holding.own[:_OPENING]).intersection(weights)
+    pairs = set(pairwise(question.words))
     is_definition = candidate.header and candidate.kind != "row"
     title = _stems(candidate.header if is_definition else "".join(candidate.headings[-1:]))
-    pairs = set(pairwise(question.words))
-    phrases = len(pairs & {*pairwise(holding.own), *pairwise(title)}) / (len(pairs) or 1)
+    phrases = sum(len(pairs.intersection(pairwise(each))) for each in (holding.own, title)) / (len(pairs) or 1)
     # A heading that asks the same question lifts the paragraphs that come first under it.
     asked = weights.keys() & title
-    named = sum(weights[stem] for stem in asked) * math.sqrt(len(asked) / (len(set(title)) or 1))
-    place = 0 if is_definition else candidate.place
-    return 0.3 * density + 0.15 * phrases + (0.05 + 0.5 * named) / (1 + place / 2)
+    named = sum(weights[stem] for stem in asked) * len(asked) / (len(set(title)) or 1)
+    lift = 0.05 + 0.25 * named if is_definition else (0.05 + 0.5 * named) / (1 + candidate.place / 2)
+    return 0.2 * density + 0.15 * phrases + 0.2 * len(opening) / len(weights) + lift
 
 
 def _form(question: Question, candidate: Candidate) -> float:
@@ -132,8 +138,8 @@ def _form(question: Question, candidate: Candidate) -> float:
         score -= 0.1  # Code that repeats the question's words is seldom its answer.
     if question.wants_a_number and re.search(r"\d", f"{candidate.text} {candidate.announced}"):
         score += 0.1
-    if question.wants_code and (candidate.announced.startswith("```") or "`" in candidate.text):
-        score += 0.1 if candidate.announced else 0.05
+    if question.wants_code and (candidate.announced.startswith("```") or "`" in candidate.text or candidate.header):
+        score += 0.12 if candidate.announced else 0.05
     return score
 
 
