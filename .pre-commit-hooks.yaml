@@ -10,7 +10,7 @@
 
 - id: gitkb-message
   name: gitkb message
-  description: Refuses a lesson that holds a secret or names an unknown category, and warns of a misspelt tag.
+  description: Checks the message's lessons, warns of a change that undoes a fix, and refuses one that matches a guard.
   entry: gitkb hook commit-msg
   language: python
   stages: [commit-msg]

@@ -51,7 +51,7 @@ def replay(transcript, repo):
 def test_the_transcript_is_real(repo):
     repo.commit("Charge orders", files={"charge.py": CHARGE.format("")})
     repo.write("charge.py", CHARGE.format(', headers={"Idempotency-Key": order.id}'))
-    assert replay(readme_block("$ gitkb flush"), repo) == 4
+    assert replay(readme_block("$ gitkb flush"), repo) == 5
 
 
 def test_the_tutorial_runs_as_written(tmp_path):

@@ -69,6 +69,15 @@ def test_the_check_job_passes_only_a_flushed_branch_with_sound_pages(repo, forge
 
 
 @pytest.mark.parametrize("file", [GITHUB, GITLAB])
+def test_the_check_job_fails_on_a_guard(repo, forge, file):
+    repo.commit(f"fix: pin\n\nKnowledge: [PATTERN] {A}\nGuard: :latest in Dockerfile")
+    pushed(repo)
+    repo.git("switch", "-qc", "topic")
+    repo.commit("Build an image", "--no-verify", files={"Dockerfile": "FROM python:latest\n"})
+    assert A in run_job(forge, file, "check", pushed(repo), status=1).stdout
+
+
+@pytest.mark.parametrize("file", [GITHUB, GITLAB])
 def test_flush_jobs_push_each_page_once_although_the_branch_moved_on(repo, forge, file):
     first, second = repo.learn(A), repo.learn(B)
     pushed(repo)

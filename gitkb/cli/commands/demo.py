@@ -1,4 +1,4 @@
-"""Run the real loop in a temporary repository: two worktrees tag commits, merge and flush."""
+"""Run the real loop in a temporary repository: tag, merge, flush, and catch the mistake when it comes back."""
 
 import os
 import shlex
@@ -11,6 +11,7 @@ from pathlib import Path
 from gitkb.cli.output import Output, styled
 from gitkb.errors import GitkbError
 
+_CARELESS_CHARGE = 'def charge(client, order):\n    return client.post("/charge", order.total, retries=3)\n'
 _CHARGE = """\
 def charge(client, order):
     headers = {"Idempotency-Key": order.id}
@@ -90,6 +91,7 @@ def play(sandbox: Sandbox) -> None:
     sandbox.run("shop", "gitkb", "init")
     sandbox.run("shop", "git", "add", ".gitkb")
     sandbox.run("shop", "git", "commit", "-q", "-m", "Adopt gitkb")
+    sandbox.commit("shop", "charge.py", _CARELESS_CHARGE, ("feat(orders): charge for an order",))
 
     sandbox.announce("Two worktrees work side by side, and tag what they learn.")
     for branch in ("orders", "refunds"):
@@ -114,3 +116,6 @@ def play(sandbox: Sandbox) -> None:
 
     sandbox.announce("So they do for a question in other words, typo and all.")
     sandbox.run("shop", "gitkb", "search", "why was a customer biled twice?")
+
+    sandbox.announce("Somebody tidies the fix away all the same, and is told before the change goes any further.")
+    sandbox.commit("shop", "billing.py", _CARELESS_CHARGE, ("refactor: simplify the charge",))
