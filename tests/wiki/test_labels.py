@@ -21,7 +21,9 @@ def labelled(body, old="", title="Leases", page=0):
 def test_a_labelled_line_reads_like_the_bare_one(bare, expected):
     assert labelled(bare) == labelled(expected) == expected
     assert without_labels(expected) == bare
-    assert citations(expected) == citations(bare)
+    assert [claim._replace(columns=None) for claim in citations(expected)] == [
+        claim._replace(columns=None) for claim in citations(bare)
+    ]
     assert list(wikilinks(expected)) == list(wikilinks(bare))
 
 

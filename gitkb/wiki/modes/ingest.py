@@ -112,7 +112,7 @@ class Ingester:
             snapshot = read_local(self.vault, Path(target))
         else:
             hint = "a URL starts with http:// or https://, and has %20 for each space"
-            raise GitkbError(f"{target} is neither a file, a folder nor an http or https URL", hint)
+            raise GitkbError(f"{target} is neither a file nor an http or https URL", hint)
         return self.take(snapshot, options, ask=True)
 
     def from_agent(self, target: str, options: Options) -> Ingested:
