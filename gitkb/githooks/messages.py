@@ -1,7 +1,5 @@
 """The two hooks that see a message before it is committed."""
 
-import codecs
-import os
 import re
 from collections.abc import Iterator
 from itertools import islice
@@ -9,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from gitkb.git.history import MAX_MESSAGE_BYTES
-from gitkb.guard.checking import check_staged
+from gitkb.githooks.message_file import MessageFile
 from gitkb.lessons.model import Mention, possible_ids, stated_category
 from gitkb.lessons.syntax.details import detail_lines
 from gitkb.lessons.syntax.folding import folded_trailer
@@ -23,51 +21,7 @@ from gitkb.store.project import Project
 from gitkb.text.plain import command_line, counted, decode, one_line, shorten
 from gitkb.text.secrets import find_secret, redact
 
-_SCISSORS = " ------------------------ >8 ------------------------"
-_MAX_FILE_BYTES = 8 << 20  # Git's comments and the diff of `git commit -v` follow the message.
 _MAX_FINDINGS_OF_A_KIND = 10
-
-
-class _MessageFile(NamedTuple):
-    lines: list[str]
-    comment_prefixes: tuple[str, ...]  # What starts a line that git will drop.
-    encoding: str
-    is_whole: bool
-
-    @classmethod
-    def read(cls, project: Project, path: Path) -> "_MessageFile":
-        settings = _message_settings(project)
-        try:
-            encoding = codecs.lookup(settings.get("i18n.commitencoding", "utf-8")).name
-        except LookupError:
-            encoding = "utf-8"
-        with path.open("rb") as file:
-            data = file.read(_MAX_FILE_BYTES)
-        lines = data.decode(encoding, "surrogateescape").split("\n")
-        return cls(lines, _comment_prefixes(settings), encoding, is_whole=len(data) < _MAX_FILE_BYTES)
-
-    def lines_above_scissors(self) -> Iterator[str]:
-        for line in self.lines:
-            if line.rstrip()[1:].endswith(_SCISSORS):
-                return  # Below is the diff that `git commit -v` shows.
-            yield line
-
-    def kept_lines(self) -> Iterator[tuple[int, str]]:
-        """Yields the lines that git will commit, each with its index."""
-        for index, line in enumerate(self.lines_above_scissors()):
-            if not line.startswith(self.comment_prefixes):
-                yield index, line
-
-    @property
-    def message(self) -> str:
-        return "\n".join(line for _, line in self.kept_lines())
-
-    def line_number_of(self, text: str) -> int:
-        """Looks for the start of the text alone, since a lesson may wrap. It gives 1 if no line holds that."""
-        for number, line in enumerate(self.lines, 1):
-            if text[:20] in line:
-                return number
-        return 1
 
 
 class _Fault(NamedTuple):
@@ -78,33 +32,15 @@ class _Fault(NamedTuple):
     near: str = ""  # The text at fault, unless it is the whole message.
 
 
-def _message_settings(project: Project) -> dict[str, str]:
-    listing = project.repo.git.attempt("config", "--get-regexp", r"^(core\.comment|i18n\.commitencoding)").stdout
-    settings = {}
-    for line in listing.decode(errors="replace").split("\n"):
-        key, _, value = line.partition(" ")
-        settings[key] = value
-    return settings
-
-
-def _comment_prefixes(settings: dict[str, str]) -> tuple[str, ...]:
-    # Git says so when it opens no editor, and then it keeps a line such as `#12 Fix the retry`.
-    if os.environ.get("GIT_EDITOR") == ":":
-        return ()
-    prefix = settings.get("core.commentstring") or settings.get("core.commentchar", "#")
-    return ("#",) if prefix == "auto" else (prefix,)
-
-
-def check_message(project: Project, path: str) -> list[Finding]:
-    file = _MessageFile.read(project, Path(path))
+def check_message(project: Project, file: MessageFile, path: str) -> list[Finding]:
     findings = []
     for fault in _faults(project, file, path):
         line = file.line_number_of(fault.near)
         findings.append(Finding(fault.check, fault.severity, "commit message", line, redact(fault.message), fault.hint))
-    return [*findings, *check_staged(project, file.message[:MAX_MESSAGE_BYTES])]
+    return findings
 
 
-def _faults(project: Project, file: _MessageFile, path: str) -> Iterator[_Fault]:
+def _faults(project: Project, file: MessageFile, path: str) -> Iterator[_Fault]:
     message = file.message
     if len(message.encode(errors="replace")) > MAX_MESSAGE_BYTES:
         problem = f"its lessons will be skipped: it is over the limit of {size_label(MAX_MESSAGE_BYTES)}"
@@ -161,7 +97,7 @@ def _escaped_line_ends(parsed: Parsed) -> Iterator[_Fault]:
             yield _Fault("escaped-line-end", "warning", problem, hint, near=mention.text)
 
 
-def _cut_by_a_comment(project: Project, file: _MessageFile, parsed: Parsed) -> Iterator[_Fault]:
+def _cut_by_a_comment(project: Project, file: MessageFile, parsed: Parsed) -> Iterator[_Fault]:
     """Finds a line such as `#482 closed it` that goes on with a lesson, and that git will drop as a comment."""
     if not parsed.mentions:
         return
@@ -184,7 +120,7 @@ def carry_squashed_lessons(project: Project, path: str) -> None:
     """`git merge --squash`, then `git commit -m`, would throw the branch's messages away."""
     if not (project.repo.git_dir / "SQUASH_MSG").exists():
         return
-    file = _MessageFile.read(project, Path(path))
+    file = MessageFile.read(project, Path(path))
     parsed = _parse(project, file.message)
     missing = _squashed_but_missing(project, parsed)
     added = [line for mention in missing for line in (folded_trailer(mention), *detail_lines(mention))]

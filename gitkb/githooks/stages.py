@@ -2,9 +2,11 @@
 
 import os
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING
 
-from gitkb.githooks.watched import update_watched
+from gitkb.errors import GitkbError
+from gitkb.githooks.watched import may_hold_lessons, update_watched
 from gitkb.guard.watching import update_guarded
 from gitkb.store.project import Project
 
@@ -38,12 +40,7 @@ def run_stage(project: Project, stage: str, arguments: Sequence[str], stdin: Cal
         update_guarded(project)  # A staged page may bring a guard.
         return lint(project, staged=True)
     if stage == "commit-msg":
-        from gitkb.githooks.messages import check_message
-
-        project.trust_folder_timestamp = True  # Where a page is staged, pre-commit has read it.
-        findings = check_message(project, message_file)
-        update_guarded(project)
-        return findings
+        return _check_commit(project, message_file)
     if stage == "prepare-commit-msg":
         from gitkb.githooks.messages import carry_squashed_lessons
 
@@ -51,6 +48,26 @@ def run_stage(project: Project, stage: str, arguments: Sequence[str], stdin: Cal
         return []
     _catch_up(project, stage, arguments, stdin)
     return []
+
+
+def _check_commit(project: Project, path: str) -> list["Finding"]:
+    from gitkb.git.history import MAX_MESSAGE_BYTES
+    from gitkb.githooks.message_file import MessageFile
+    from gitkb.guard.checking import check_staged
+
+    project.trust_folder_timestamp = True  # Where a page is staged, pre-commit has read it.
+    file = MessageFile.read(project, Path(path))
+    findings: list[Finding] = []
+    if may_hold_lessons(project.config, file.message) or (project.repo.git_dir / "SQUASH_MSG").exists():
+        from gitkb.githooks.messages import check_message
+
+        findings += check_message(project, file, path)
+    try:
+        findings += check_staged(project, file.message[:MAX_MESSAGE_BYTES])
+    except GitkbError as error:  # What is wrong with the message still counts.
+        project.reporter.warn(f"gitkb did not check this commit for recorded mistakes: {error.message}")
+    update_guarded(project)
+    return findings
 
 
 def _catch_up(project: Project, stage: str, arguments: Sequence[str], stdin: Callable[[], str]) -> None:

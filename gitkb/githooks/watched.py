@@ -1,5 +1,6 @@
 """Tells the shims, which cannot read TOML, which messages and paths are worth starting Python for."""
 
+import re
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -23,6 +24,7 @@ _SOME_TEXT = "`?([[:alnum:]]|[^ -~].{9})[^[:cntrl:]]*.?$"
 _WRAPPED_CLUES = ("パスワ", "ワード")
 # A literal `\n`, and a line such as `#482 ...` that git may drop as a comment.
 _MISREAD_CLUES = (r"\\n", "^#[[:alnum:]]")
+_LONG_MESSAGE = 4000  # The patterns are written for grep, and Python's engine can be slow on them.
 
 
 class _WatchedFile(NamedTuple):
@@ -50,6 +52,11 @@ def update_watched(project: Project) -> None:
             return
     with suppress(OSError):
         write_atomically(path, text.encode())
+
+
+def may_hold_lessons(config: Config, message: str) -> bool:
+    """Asks what the shim asks, so that a plain message does not load the parser."""
+    return len(message) > _LONG_MESSAGE or bool(re.search(f"(?im){_possible_lesson(config)}", message))
 
 
 def _possible_lesson(config: Config) -> str:

@@ -9,7 +9,6 @@ from typing import NamedTuple
 from gitkb.git.memo import once_per_state
 from gitkb.guard.model import Lesson, lesson_of
 from gitkb.lessons.fixes.commits import main_hunks
-from gitkb.lessons.fixes.occurrences import fixes_for
 from gitkb.lessons.fixes.record import Fix, decode_fix, encode_fix
 from gitkb.lessons.model import Mention
 from gitkb.lessons.state.catalog import catalog_version, load_pages, page_digests
@@ -47,12 +46,15 @@ def all_fixes(project: Project) -> list[KnownFix]:
     return _known_fixes(database(project).execute("SELECT lesson, fix FROM fixes"))
 
 
+@once_per_state
 @uses_cache
 def fixed_paths(project: Project) -> list[str]:
     return [path for (path,) in database(project).execute("SELECT DISTINCT path FROM paths")]
 
 
 def fixes_of_mentions(project: Project, mentions: list[Mention]) -> list[KnownFix]:
+    from gitkb.lessons.fixes.occurrences import fixes_for
+
     fixes = fixes_for(project, mentions)
     return [KnownFix(lesson_of(mention), main_hunks(fix)) for mention, fix in zip(mentions, fixes, strict=True)]
 
@@ -87,6 +89,8 @@ def database(project: Project) -> sqlite3.Connection:
 
 
 def _follow_pages(project: Project, db: sqlite3.Connection) -> None:
+    from gitkb.lessons.fixes.occurrences import fixes_for
+
     paths = {f"{path} {digest}": path for path, digest in page_digests(project).items()}
     new = _keep_only(db, paths.keys(), is_page=True)
     for start in range(0, len(new), _PAGES_AT_ONCE):

@@ -1,10 +1,12 @@
 """What guarding deals in."""
 
 import re
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from gitkb.lessons.model import Mention
-from gitkb.store.pages import Page, PageSource
+
+if TYPE_CHECKING:
+    from gitkb.store.pages import Page, PageSource
 
 _ALLOW = r"(?i)gitkb: *allow +([\w-]+(?:[ ,]+[\w-]+)*)"
 _SHORTEST_PREFIX = 5
@@ -27,7 +29,7 @@ class Lesson(NamedTuple):
         return any(len(name) >= _SHORTEST_PREFIX and self.id.lower().startswith(name) for name in names)
 
 
-def lesson_of(occurrence: Mention | PageSource, page: Page | None = None) -> Lesson:
+def lesson_of(occurrence: "Mention | PageSource", page: "Page | None" = None) -> Lesson:
     text = occurrence.text or (page.title if page else "")
     path = page.path if page else None
     return Lesson(occurrence.id, text, occurrence.author, occurrence.commit, occurrence.date, path)

@@ -1,7 +1,6 @@
 """Tells the commit-msg shim, which starts no Python for other commits, which files have a fix or a guard."""
 
 import json
-import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
@@ -12,10 +11,20 @@ from gitkb.store.project import Project
 # Four lines, which `hooks/commit-msg` reads in this order: the commit that the list holds for, the pages' folder, the
 # guards' pathspecs between tabs, and a seal. Then a path to a line, as git prints it.
 _FILE_NAME = "guarded"
-_QUOTED_BY_GIT = r'["\\\x00-\x1f]'
+_QUOTED_BY_GIT = frozenset('"\\\t\n\r')
 
 
 def update_guarded(project: Project) -> None:
+    """Removes the list if it cannot be worked out now. The shim then starts Python, which tries again."""
+    path = project.cache.folder / _FILE_NAME
+    with suppress(OSError):
+        try:
+            write_atomically(path, "\n".join([*_lines(project), ""]).encode(errors="replace"))
+        except GitkbError:
+            path.unlink()
+
+
+def _lines(project: Project) -> list[str]:
     from gitkb.guard.declared import declared_guards, pathspecs_of
     from gitkb.guard.index import fixed_paths
     from gitkb.guard.renames import present_names
@@ -25,9 +34,7 @@ def update_guarded(project: Project) -> None:
     pathspecs = pathspecs_of(declared) if declared else []
     # An empty line would match every path. With a colon in front, none of these can be a path that git prints.
     header = [project.repo.head or "", project.config.pages_dir, "\t".join(pathspecs), "end"]
-    lines = [f":{line}" for line in header] + [_as_git_prints(path) for path in paths if path]
-    with suppress(OSError):
-        write_atomically(project.cache.folder / _FILE_NAME, "\n".join([*lines, ""]).encode(errors="replace"))
+    return [f":{line}" for line in header] + [_as_git_prints(path) for path in paths if path]
 
 
 @contextmanager
@@ -37,9 +44,8 @@ def keeping_hooks_informed(project: Project) -> Iterator[None]:
     head = project.repo.head if has_list else None
     yield
     if has_list and project.repo.head != head:
-        with suppress(GitkbError):  # The shim notices that the list is old.
-            update_guarded(project)
+        update_guarded(project)
 
 
 def _as_git_prints(path: str) -> str:
-    return json.dumps(path, ensure_ascii=False) if re.search(_QUOTED_BY_GIT, path) else path
+    return json.dumps(path, ensure_ascii=False) if not _QUOTED_BY_GIT.isdisjoint(path) else path

@@ -58,4 +58,4 @@ def test_colour_is_for_terminals_and_lessons_cannot_add_their_own(plain, env, co
 
 def test_the_demo_runs_the_loop(plain):
     shown = plain.gitkb("demo").stdout
-    assert "Flushed 3 lessons" in shown and "## Problem Summary" in shown and not plain.dirty()
+    assert "Flushed 3 lessons" in shown and "this undoes the fix" in shown and not plain.dirty()

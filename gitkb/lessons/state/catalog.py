@@ -72,7 +72,8 @@ def load_pages(project: Project, paths: Collection[str] | None = None) -> list["
 def guarded_pages(project: Project) -> list["Page"]:
     """Loads the pages that declare a guard."""
     rows = _database(project).execute("SELECT ? || name FROM guarded", (_prefix(project),))
-    return load_pages(project, [path for (path,) in rows])
+    paths = [path for (path,) in rows]
+    return load_pages(project, paths) if paths else []
 
 
 @uses_cache
