@@ -68,11 +68,16 @@ def test_tools_follow_the_agent_into_a_worktree_and_into_no_other_repository(pla
     assert plain.head() == head
 
 
-def test_a_recorded_lesson_comes_back_at_its_files(plain):
-    names = [f"services/billing/module{number}.py" for number in range(4)]
+def test_a_recorded_lesson_comes_back_at_its_files_and_its_guard_holds(plain):
+    names = [f"services/billing/module{number}.py" for number in range(4)] + ["Makefile", "請求 書/a b.py"]
     plain.commit("Add", files=dict.fromkeys(names, "a = 1\n"))
     lesson = {"type": "incident", "text": "Checks were off"}
+    guard = "get(feed, timeout=None, allow_redirects=True, stream=True, verify=False) in *.py"
     assert "not a committed file" in call(plain, "record_lesson", **lesson, files=["mistyped.py"])
     assert "is not valid" in call(plain, "record_lesson", **lesson, guard="/(/")
-    assert call(plain, "record_lesson", **lesson, files=[str(plain.path / names[0]), *names[1:]])["commit"]
-    assert call(plain, "context", paths=names[:1])["hits"][0]["text"] == "Checks were off"
+    assert call(plain, "record_lesson", **lesson, files=[str(plain.path / names[0]), *names[1:]], guard=guard)["commit"]
+    for name in names:
+        assert call(plain, "context", paths=[name])["hits"][0]["text"] == "Checks were off"
+    plain.write("feed.py", "get(feed, timeout=None, allow_redirects=True, stream=True, verify=False)\n")
+    plain.git("add", "feed.py")
+    assert [finding["check"] for finding in call(plain, "guard")["findings"]] == ["guard"]

@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Collection, Sequence
+from functools import reduce
 
 from gitkb.git.command import GitError
 from gitkb.git.diffs import changed_paths
 from gitkb.lessons.fixes.ownership import own_files
 from gitkb.lessons.model import Mention
+from gitkb.lessons.syntax.extents import join_lines
 from gitkb.store.project import Project
 
 # A commit that changes more files is a sweep, and says little about any one of them.
@@ -71,9 +73,11 @@ def files_by_commit(project: Project, mentions: Sequence[Mention]) -> dict[str, 
 
 
 def _words_that_may_be_paths(mention: Mention) -> list[str]:
-    # A captured report's commit is empty, and says on a `Files:` line what the work touched.
-    file_lines = [line for line in mention.explanation.split("\n") if line.startswith("Files: ")]
-    return path_like_words(" ".join([mention.text, *file_lines]))
+    # A captured report's commit is empty, and says on a `Files:` line, perhaps folded, what the work touched.
+    folded = re.findall(r"(?m)^Files: (.*(?:\n .*)*)", mention.explanation)
+    listed = ", ".join(reduce(join_lines, lines.split("\n ")) for lines in folded)
+    whole_names = [name for name in listed.split(", ") if name and not name.startswith(("..", "./", "/"))]
+    return [*path_like_words(f"{mention.text} {listed}"), *whole_names]
 
 
 def _object_name(mention: Mention, path: str) -> str:
