@@ -81,3 +81,4 @@ def test_a_recorded_lesson_comes_back_at_its_files_and_its_guard_holds(plain):
     plain.write("feed.py", "get(feed, timeout=None, allow_redirects=True, stream=True, verify=False)\n")
     plain.git("add", "feed.py")
     assert [finding["check"] for finding in call(plain, "guard")["findings"]] == ["guard"]
+    assert "recorded already" in call(plain, "record_lesson", **lesson, guard="other")["warnings"][0]

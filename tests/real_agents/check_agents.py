@@ -11,6 +11,7 @@ ON_SHELL_READ = "The ledger is append only"
 ON_EDIT = "Refunds need their own idempotency key"
 ON_FAILURE = "PoolExhaustedError means that an export left its cursor open"
 REQUEST = "its commit records no lesson"
+GUARD = "matches the guard of"
 CHECK = "test -e mended || { echo 'PoolExhaustedError: export cursor' >&2; exit 1; }\n"
 
 
@@ -23,6 +24,7 @@ def agent(request, repo, tmp_path):
     repo.learn(ON_FAILURE, tag="INCIDENT")
     for name, lesson in {"pay.py": ON_READ, "ledger.py": ON_SHELL_READ, "refund.py": ON_EDIT}.items():
         repo.learn(lesson, files={name: "a = 1\n"})
+    repo.commit("Check certificates\n\nKnowledge: [INCIDENT] TLS checks were off\nGuard: verify=False in *.py\n")
     repo.write("check.sh", CHECK)
     repo.gitkb("agent", "install", "--for", request.param.name)
     repo.commit_all("Connect the agent")
@@ -44,11 +46,11 @@ def test_each_lesson_reaches_the_models_next_request(agent):
         agent.shell("touch mended"),
         agent.shell("sh check.sh"),
         agent.shell("git add -A && git commit -qm Mend"),
-        agent.edit("refund.py", "a = 1", "a = 2"),
+        agent.edit("refund.py", "a = 1", "a = get(verify=False)"),
     ]
     requests = agent.run("How are invoices rounded at the grand total?", steps)
-    told = ["keeps lessons in its commit", ON_PROMPT, ON_READ, ON_SHELL_READ, ON_FAILURE, REQUEST, ON_EDIT]
-    assert [first_with(text, requests) for text in told] == [0, 0, 1, 2, 3, 7, 8], agent.output
+    told = ["keeps lessons in its commit", ON_PROMPT, ON_READ, ON_SHELL_READ, ON_FAILURE, REQUEST, ON_EDIT, GUARD]
+    assert [first_with(text, requests) for text in told] == [0, 0, 1, 2, 3, 7, 8, 8], agent.output
     assert len(requests) == len(steps) + 1
     assert "gitkb-explore" in requests[0]  # The skill.
     assert "gitkb context PATH" in requests[0]  # The paragraph.

@@ -14,6 +14,7 @@ from gitkb.lessons.pages.evidence import MAX_ANCHORS
 from gitkb.lessons.records import Lesson, as_lessons
 from gitkb.lessons.state.history import history_mentions, scan
 from gitkb.lessons.state.retired import report_retired
+from gitkb.lessons.syntax.details import detail_lines
 from gitkb.lessons.syntax.folding import fold, folded_trailer
 from gitkb.lessons.syntax.guards import checked_guard
 from gitkb.lessons.syntax.near_misses import near_misses
@@ -67,7 +68,10 @@ def capture_lesson(
     lines.append(f"Knowledge: [{tag}] {checked_text(text)}")
     if guard:
         lines.append(f"Guard: {checked_guard(guard).written}")
-    return capture(project, "\n".join(lines), spec=spec)
+    captured = capture(project, "\n".join(lines), spec=spec)
+    if captured.already_captured and (paths or guard):
+        project.reporter.warn("this lesson is recorded already; to change its files or guard, use 'gitkb edit'")
+    return captured
 
 
 def _files_line(project: Project, paths: Sequence[str]) -> str:
@@ -162,7 +166,7 @@ def _message(project: Project, reports: Sequence[Report], mentions: Sequence[Men
     notes = [("Attempted before reporting the block", report.attempted) for report in reports]
     notes += [("Files", report.files) for report in reports]
     body = [fold(f"{label}: {shorten(redact(note), _MAX_NOTE_LENGTH)}") for label, note in notes if note]
-    trailers = "\n".join(map(folded_trailer, mentions))
+    trailers = "\n".join(line for mention in mentions for line in (folded_trailer(mention), *detail_lines(mention)))
     paragraphs = [project.config.subject("capture", default, **fields), *body, trailers]
     message = "\n\n".join(paragraphs)
     _refuse_oversized(message)
