@@ -11,6 +11,7 @@ from gitkb.lessons.fixes.presence import UNDONE_SHARE, stands_as_before
 from gitkb.lessons.fixes.record import Fix, Hunk
 from gitkb.text.code import weight
 
+_EXACTLY_UNDONE_SHARE = 0.2  # Less will do where some places of a fix are exactly as they were.
 _LOOK_ALIKE_SCORE = 70
 _RARE_WEIGHT = 4  # A line this long is taken to be the same line wherever it turns up.
 _SURE_WEIGHT = 12  # Lines that weigh this much together need no neighbour to place them.
@@ -124,6 +125,9 @@ def is_undone_by(fix: Fix, undos: Sequence[Undo]) -> bool:
     if all(undo.place.patch.new_path is None for undo in undos):
         return False  # Deleting files removes a feature.
     total = sum(hunk.weight for hunk in main_hunks(fix))
+    whole_hunks = sum(undo.weight for undo in undos if undo.is_exact and undo.weight == undo.hunk.weight)
+    if whole_hunks >= max(_EXACTLY_UNDONE_SHARE * total, _RARE_WEIGHT):
+        return True
     return sum(undo.weight for undo in undos) >= UNDONE_SHARE * total
 
 

@@ -13,6 +13,8 @@ START = "def forward(request, url):\n    headers = dict(request.headers)\n"
 CHECK = "    if not same_origin(url, request.url):\n        headers.pop('X-Api-Key', None)\n"
 END = "    return send(url, headers, tries=3)\n"
 BUGGY, FIXED = START + END + REST, START + CHECK + END + REST
+HELPER = "\ndef same_origin(one, other):\n    ours, theirs = urlsplit(one), urlsplit(other)\n"
+HELPER += "    return (ours.scheme, ours.netloc) == (theirs.scheme, theirs.netloc)\n"
 LOGGING = START + "    log.debug(headers)\n" + END + REST
 
 
@@ -44,6 +46,7 @@ UNDONE = {
         BUGGY,
     ),
     "amid other edits": (BUGGY, FIXED, BUGGY.replace("=3", "=5").replace("dict(", "Headers(")),
+    "one place of several": (BUGGY, FIXED + HELPER, BUGGY + HELPER),
     "lost in a move": (BUGGY, FIXED, {"a.py": REST, "b.py": START + END}),
 }
 KEPT = {
