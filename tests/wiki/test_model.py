@@ -47,6 +47,7 @@ def test_a_model_words_the_claims_and_adds_topics(wiki, replies, other_site):
     assert wiki.section(source, "Summary").startswith("Heron leases jobs.") and GOOD["text"] in wiki.read(concept)
     system, user = json.loads(other_site.requests[0].body)["messages"]
     assert LEASES[0] in json.loads(user["content"])["source"] and LEASES[0] not in system["content"]
+    assert '{"type": "string", "enum":' in system["content"]  # Anthropic's client refuses an enum without a type.
     wiki.assert_sound()
 
 
