@@ -8,6 +8,8 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 from gitkb.errors import GitkbError
+from gitkb.git.command import literal
+from gitkb.git.history import read_commits
 from gitkb.guard.changes import (
     MAX_FILE_BYTES,
     Diff,
@@ -117,11 +119,13 @@ def _check_range(project: Project, revision_range: str) -> list[GuardFinding]:
     repo = project.repo
     base, tip = _ends_of(project, revision_range)
     diff = commits_diff(repo, base, tip)
-    brought = scan(project, [tip, f"^{base}"] if base else [tip])
+    commits = [tip, f"^{base}"] if base else [tip]
+    brought = scan(project, commits)
     catches = _catches(project, diff, brought)
     text_of = cache(diff.new_text)
     catches += undone_in_files(project, fixes_of_mentions(project, brought), text_of)
-    catches = [catch for catch in catches if not _is_learned_after(project, catch.lesson, tip)]
+    catches = [catch for catch in catches if catch.guard or not _is_learned_after(project, catch.lesson, tip)]
+    catches = [catch for catch in catches if not _is_made_by_reverts(project, catch, commits)]
     return _findings(project, catches, [tip])
 
 
@@ -142,6 +146,15 @@ def _ends_of(project: Project, revision_range: str) -> tuple[str | None, str]:
 
 def _is_learned_after(project: Project, lesson: Lesson, tip: str) -> bool:
     return bool(lesson.commit and lesson.commit != tip and project.repo.is_ancestor(tip, lesson.commit))
+
+
+def _is_made_by_reverts(project: Project, catch: Catch, commits: Sequence[str]) -> bool:
+    """Tells whether only deliberate reverts changed the file. After a squash they do not name the lesson's commit."""
+    from gitkb.lessons.syntax.reverts import read_revert
+
+    listing = project.repo.git.text("rev-list", "--no-merges", *commits, "--", literal(catch.path)).split()
+    changers = read_commits(project.repo, listing, options=["--no-walk"])
+    return bool(listing) and all(read_revert(commit.message).targets for commit in changers)
 
 
 def _check_tracked_files(project: Project) -> list[GuardFinding]:

@@ -31,6 +31,8 @@ def test_a_real_client_recalls_and_records_over_stdio(plain):
             assert found == plain.json("context", "pay.py") and found["hits"]
             assert await call("show", id=found["hits"][0]["id"]) == plain.json("show", found["hits"][0]["id"])
 
+            assert await call("guard", range="HEAD") == plain.json("guard", "HEAD")
+
             recorded = await call("record_lesson", type="pattern", text="Round\namounts once", category="data")
             assert recorded["commit"] == plain.head() and plain.dirty() == "A  staged.py"
             pending = [lesson["text"] for lesson in (await call("pending"))["lessons"]]

@@ -23,6 +23,11 @@ def measure(repo, spare):
     def with_a_lesson():
         commit(f"A change\n\nKnowledge: [PATTERN] {next(spare)}")
 
+    def edit(hooks=".git/hooks"):
+        path = "lib/p0/m0.py"
+        repo.write(path, f"{repo.read(path)}n += 1\n")
+        repo.git("-c", f"core.hooksPath={hooks}", "commit", "-qm", "An edit", path)
+
     def wave():
         repo.plant(*(f"A change\n\nKnowledge: [INCIDENT] {next(spare)}\n" for _ in range(5)))
         repo.gitkb("flush")
@@ -35,6 +40,7 @@ def measure(repo, spare):
     print(f"{'  peak memory':34} {peaks[0]:7.0f} MB")
     report("hooks, plain commit", lambda: commit("A change"), python_start(repo), minus=without_hooks, runs=15)
     report("hooks, commit with a lesson", with_a_lesson, python_start(repo), minus=without_hooks, runs=15)
+    report("hooks, edit of a file with lessons", edit, python_start(repo), minus=lambda: edit("/dev/null"), runs=15)
     report("flush a wave of five", wave, python_start(repo), runs=5)
 
 

@@ -23,6 +23,11 @@ def test_an_iteration_gives_five_workers_a_sandbox_and_three_numbers_each(me, au
     assert len(me.repo.git("worktree", "list").splitlines()) == 6 and not me.repo.dirty()
 
 
+def test_a_brief_names_the_recorded_mistakes_that_the_change_brings_back(me):
+    me.repo.commit("fix: rename\n\nKnowledge: [PATTERN] Give constants long names\nGuard: b = in *.py")
+    assert "b.py:1: this matches the guard" in me("next")["workers"][0]["brief"]
+
+
 def test_a_brief_holds_all_that_a_worker_must_know(me):
     me.repo.learn("The constant in a.py is read at import time", files={"a.py": "a = 0\n"})
     me.repo.learn("Invoices round half to even")

@@ -24,6 +24,10 @@ def test_the_framework_runs_every_hook(plain, tmp_path, install_environment):
     assert "nonsense" in plain.run("git", "commit", "--allow-empty", "-m", f"[PATTERN:nonsense] {A}", status=1).stderr
     plain.gitkb("recover", "--apply")
     assert plain.json("flush")["commit"] == plain.head()
+    plain.commit("fix: pin\n\nKnowledge: [INCIDENT] The image moved\nGuard: :latest")
+    plain.git("add", plain.write("Dockerfile", "FROM python:latest\n"))
+    assert "Dockerfile:1: error" in plain.run("git", "commit", "-m", "Build", status=1).stderr
+    plain.git("rm", "-qf", "Dockerfile")
     plain.git("add", plain.write("knowledge/pattern-api-bad.md", "No front matter\n"))
     assert "[frontmatter]" in plain.run("git", "commit", "-m", "Add a page", status=1).stderr
 

@@ -68,6 +68,7 @@ def test_a_slow_or_broken_guard_warns_and_the_others_still_work(repo):
     assert [each.line for each in guard(project)] == [2]
     broken, slow = project.reporter.warnings
     assert "not valid" in broken and "did not finish" in slow
+    assert [each["check"] for each in repo.json("lint", status=1)["findings"]] == ["invalid-guard"]
 
 
 def test_a_merge_is_refused_only_for_lines_that_never_met_the_guard(repo):

@@ -102,6 +102,16 @@ def test_a_revert_is_not_nagged_at_commit_or_in_a_range(fixed):
     assert guard(fixed.project(), "HEAD~..HEAD") == []
 
 
+def test_nor_is_the_revert_of_a_squash_that_only_a_page_remembers(fixed):
+    fixed.gitkb("flush")
+    fixed.git("reset", "-q", "--soft", "HEAD~2")
+    fixed.git("reset", "-q", "knowledge")
+    fixed.git("commit", "-qm", "Harden (#4)")
+    fixed.commit_all("Add the page")
+    fixed.git("revert", "--no-edit", "HEAD~")
+    assert guard(fixed.project(), "HEAD~..HEAD") == []
+
+
 def test_bringing_back_what_a_mined_revert_removed(repo, check):
     repo.commit("feat: forward", files={"client.py": BUGGY})
     wrong = repo.commit("Drop the key", files={"client.py": FIXED})

@@ -116,7 +116,9 @@ def test_the_installed_shims_stop_a_commit_on_a_finding(upgraded):
 
 
 def test_init_takes_the_installed_shims_over(upgraded):
+    assert "[hook-guard]" in upgraded.gitkb("doctor", status=None).stdout
     upgraded.gitkb("init")
+    assert "[hook-guard]" not in upgraded.gitkb("doctor").stdout
     assert errors(upgraded.json("doctor")) == []
     upgraded.commit("Tidy up")
     assert upgraded.read(".git/own-hook.log") == "Tidy up\n"

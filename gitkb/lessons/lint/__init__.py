@@ -11,6 +11,7 @@ RULES: list[Rule[Scope]] = [
     Rule("placeholder", "error", pages.placeholders),
     Rule("broken-link", "error", pages.broken_links),
     Rule("secret", "error", pages.secrets),
+    Rule("invalid-guard", "error", pages.invalid_guards),
     Rule("twin-pages", "warning", base.twin_pages),
     Rule("near-duplicate", "warning", likeness.near_duplicates),
     Rule("contradicting-pages", "warning", likeness.contradictions),

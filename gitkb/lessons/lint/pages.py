@@ -4,13 +4,15 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from gitkb.errors import GitkbError
 from gitkb.lessons.lint.scope import File, Scope
 from gitkb.lessons.pages.placeholders import PLACEHOLDER
+from gitkb.lessons.syntax.guards import checked_guard
 from gitkb.store.config import TYPES
 from gitkb.store.files import size_label
 from gitkb.store.lint import Problem
 from gitkb.store.mirror import MAX_PAGE_BYTES
-from gitkb.store.pages import PHASES, SEVERITIES, listed, stem_of
+from gitkb.store.pages import PHASES, SEVERITIES, guards_in, listed, stem_of
 from gitkb.text.keys import ID_PATTERN
 from gitkb.text.markdown import unescaped, unfenced_lines, without_code_spans
 from gitkb.text.secrets import find_secrets, redact
@@ -144,6 +146,18 @@ def broken_links(scope: Scope) -> Iterator[Problem]:
             if path.lower().endswith(".md") and not path.startswith("..") and not scope.exists(path):
                 message, hint = f"the link to {target} leads nowhere", "point it at a page that exists"
                 yield Problem(file.path, message, file.document.body_line + number, hint, file.severity)
+
+
+def invalid_guards(scope: Scope) -> Iterator[Problem]:
+    for file in scope.page_files:
+        if not file.document or not file.document.meta:
+            continue
+        for key in ("guards", "guard"):
+            for written in guards_in(file.document.meta.get(key)):
+                try:
+                    checked_guard(written)
+                except GitkbError as error:
+                    yield Problem(file.path, error.message, file.document.line_of(key), error.hint)
 
 
 def secrets(scope: Scope) -> Iterator[Problem]:
