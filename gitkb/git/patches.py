@@ -3,6 +3,7 @@
 import codecs
 import re
 from collections.abc import Collection, Iterable, Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from gitkb.git.command import line_joined
@@ -36,14 +37,16 @@ class Patch(NamedTuple):
         return self.new_path or self.old_path or ""
 
 
-def read_patches(repo: Repository, command: str, *arguments: str) -> list[Patch]:
-    """Runs `diff-index` or `diff-tree`."""
-    return _parse(_patch_lines(repo, command, *arguments))
+def read_patches(repo: Repository, command: str, *arguments: str, most_lines: int | None = None) -> list[Patch]:
+    """Runs `diff`, `diff-index` or `diff-tree`."""
+    return _parse(islice(_patch_lines(repo, command, *arguments), most_lines))
 
 
-def patches_of_commits(repo: Repository, commits: Collection[str]) -> Iterator[tuple[str, list[Patch]]]:
+def patches_of_commits(
+    repo: Repository, commits: Collection[str], pathspecs: Collection[str] = ()
+) -> Iterator[tuple[str, list[Patch]]]:
     """Yields the start of what each commit changed against its first parent. The hashes must be full ones."""
-    options = ("--stdin", "--root", "--always", "--diff-merges=first-parent", "--no-abbrev")
+    options = ("--stdin", "--root", "--always", "--diff-merges=first-parent", "--no-abbrev", "--", *pathspecs)
     starts = {commit.encode() for commit in commits}
     commit = ""
     lines: list[bytes] = []

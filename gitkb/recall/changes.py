@@ -1,22 +1,29 @@
-"""The files and added lines of a change that somebody is about to review."""
+"""The files and lines of a change that somebody is about to review."""
 
 import os
-from collections.abc import Collection
+from collections.abc import Collection, Iterator, Sequence
+from itertools import groupby
 from typing import NamedTuple
 
 from gitkb.errors import GitkbError
 from gitkb.git.command import literal
+from gitkb.git.patches import Patch, read_patches
 from gitkb.git.repository import Repository
+from gitkb.recall.regions import MAX_FILE_BYTES, MAX_SPANS, Region, Span
 from gitkb.store.project import Project
+from gitkb.text.plain import decode
 
 MAX_ADDED_LINES = 2000
-_MAX_LINE_BYTES = 400
+_MAX_LINE_LENGTH = 400
+_MAX_PATCH_LINES = 50_000
+_MAX_REGIONS = 50
 _DIFF = ("diff", "--no-ext-diff", "--no-textconv", "--no-color", "--no-relative", "--no-renames")
 
 
 class Change(NamedTuple):
     paths: list[str]  # A renamed file is here under both names.
     added: list[str]
+    regions: list[Region]
 
 
 def read_change(project: Project, revision_range: str) -> Change:
@@ -25,14 +32,41 @@ def read_change(project: Project, revision_range: str) -> Change:
     sides = _sides_to_compare(project.repo, revision_range)
     outside_knowledge = [_excluding(project.config.pages_dir), _excluding(".gitkb")]
     paths = git.fields(*_DIFF, "--name-only", "-z", *sides, "--", *outside_knowledge)
-    lines = git.stream(*_DIFF, "-M", "-U0", *sides, "--", *outside_knowledge, separator=b"\n", limit=_MAX_LINE_BYTES)
-    added: list[str] = []
-    for line in lines:
-        if line.startswith(b"+") and not line.startswith(b"+++ "):
-            added.append(line[1:].decode(errors="replace").strip())
-            if len(added) == MAX_ADDED_LINES:
-                break
-    return Change(paths, added)
+    arguments = ("--no-relative", *sides, "--", *outside_knowledge)
+    patches = read_patches(project.repo, "diff", *arguments, most_lines=_MAX_PATCH_LINES)
+    added = [line.strip()[:_MAX_LINE_LENGTH] for patch in patches for line in _written(patch)]
+    return Change(paths, added[:MAX_ADDED_LINES], list(_regions(project.repo, sides[0], patches)))
+
+
+def _regions(repo: Repository, base: str, patches: Sequence[Patch]) -> Iterator[Region]:
+    edited = [patch for patch in patches if patch.old_path][:_MAX_REGIONS]
+    blobs = repo.read_blobs([f"{base}:{patch.old_path}" for patch in edited], MAX_FILE_BYTES)
+    for patch, blob in zip(edited, blobs, strict=True):
+        lines = decode(blob or b"").split("\n")
+        yield Region(patch.old_path or "", lines, list(_spans(patch))[:MAX_SPANS], _written(patch))
+    for patch in patches:
+        if not patch.old_path:
+            yield Region(patch.path, [], [], _written(patch))
+
+
+def _spans(patch: Patch) -> Iterator[Span]:
+    """Yields each run of changed lines, as the old file numbers them."""
+    growth = 0
+    for section in patch.sections:
+        number = section.start - growth
+        for is_unchanged, lines in groupby(section.lines, lambda line: line[0] == " "):
+            signs = [line[0] for line in lines]
+            old_length = len(signs) - signs.count("+")
+            if not old_length:
+                yield Span(range(number - 1, number + 1), is_between=True)
+            elif not is_unchanged:
+                yield Span(range(number, number + old_length))
+            number += old_length
+            growth += signs.count("+") - signs.count("-")
+
+
+def _written(patch: Patch) -> list[str]:
+    return [line[1:] for section in patch.sections for line in section.lines if line[0] == "+"]
 
 
 def _sides_to_compare(repo: Repository, revision_range: str) -> list[str]:

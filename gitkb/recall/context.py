@@ -15,6 +15,7 @@ from gitkb.recall.hits import Hit, as_hit
 from gitkb.recall.index import Index, filter_labels
 from gitkb.recall.model import WIKI, Entry, Found
 from gitkb.recall.opening import open_index
+from gitkb.recall.regions import split_line_numbers
 from gitkb.recall.relevance import fitting
 from gitkb.recall.selection import best_first, checked_category, distinct, found_matches, one_of
 from gitkb.recall.settings import recall_settings
@@ -28,13 +29,11 @@ from gitkb.text.plain import shorten
 _HEADING = "## Lessons to keep in mind"
 _MAX_STATEMENT = 600
 _SHORTEST_STATEMENT = 40
-_FEWEST_TOKENS_PER_HIT = 20
 _RUNNERS_UP = 10
 _MAX_HITS = 1000
 _TEXT_HITS = 20
 _NEAR_THE_BEST = 0.4
 _LINES_AT_ONCE = 100
-_CODE_WEIGHT = 0.5  # Of a lesson that only shares words with the added lines.
 
 
 @uses_cache
@@ -50,6 +49,7 @@ def context(
 ) -> list[Hit]:
     """Paths (relative to the root), a diff range and a text each add hits; with none of them, every lesson is one.
 
+    A path may end in `:LINE` or `:FIRST-LAST`.
     The phase and the category then narrow the choice. `render_context` of the result stays within the budget.
     """
     phase = one_of(phase, PHASES, "phase")
@@ -67,8 +67,8 @@ def context(
     wanted = [each for each in found if category in (None, each.entry.category) and _suits(each.entry, phase)]
 
     # Doubts cost time, so they are worked out only for as many as could fit.
-    most_hits = min(budget // _FEWEST_TOKENS_PER_HIT + _RUNNERS_UP, _MAX_HITS)
-    shortlist = _in_phase_order(best_first(wanted), phase)[:most_hits]
+    shortlist = _in_phase_order(best_first(wanted), phase)[:_MAX_HITS]
+    shortlist = shortlist[: _count_within(budget, shortlist) + _RUNNERS_UP]
     ranked = _in_phase_order(with_doubts(index, shortlist), phase)
     hits = (as_hit(each) for each in distinct(ranked))
     return list(_within(budget, hits))
@@ -84,13 +84,20 @@ def render_context(hits: Sequence[Hit]) -> str:
 def _gather(
     index: Index, paths: list[str], diff: str | None, text: str | None, labels: Sequence[str]
 ) -> Iterator[Found]:
+    paths, regions = split_line_numbers(index.project, paths)
+    paths += names_before_staging(index.project, paths)
     added: list[str] = []
-    paths = [*paths, *names_before_staging(index.project, paths)]
     if diff:
-        changed, added = read_change(index.project, diff)
-        paths = [*paths, *changed]
-    yield from anchored_to(index, paths)
-    yield from _fitting_code(index, added, labels)
+        change = read_change(index.project, diff)
+        paths += change.paths
+        regions += change.regions
+        added = change.added
+    if regions:
+        from gitkb.recall.ranking import near_lines
+
+        yield from near_lines(index, paths, regions, _fitting_code(index, added, labels))
+    else:
+        yield from anchored_to(index, paths)
     if text:
         yield from _matching_text(index, text, labels)
 
@@ -100,8 +107,7 @@ def _fitting_code(index: Index, lines: Sequence[str], labels: Sequence[str]) -> 
     for start in range(0, len(lines), _LINES_AT_ONCE):
         batch = "\n".join(lines[start : start + _LINES_AT_ONCE])
         for found in fitting(index, batch, labels, is_code=True):
-            weighted = found._replace(score=found.score * _CODE_WEIGHT, why=f"the change {found.why}")
-            by_key.setdefault(found.entry.key, weighted)
+            by_key.setdefault(found.entry.key, found._replace(why=f"the change {found.why}"))
     return list(by_key.values())
 
 
@@ -148,6 +154,17 @@ def _general_reason(entry: Entry, phase: str | None) -> str:
     if phase and entry.type == "incident":
         return f"should be caught at {phase}" if phase in entry.phases else "went wrong before"
     return f"learned {entry.occurrences} times" if entry.occurrences > 1 else f"filed under {entry.category}"
+
+
+def _count_within(budget: int, found: Sequence[Found]) -> int:
+    """Tells how far down the list the budget reaches, if nothing is doubted."""
+    positions = {each.entry.key: position for position, each in enumerate(found)}
+    tokens_left = budget
+    for each in distinct(found):
+        tokens_left -= _cost(_cut(as_hit(each), _MAX_STATEMENT))
+        if tokens_left < 0:
+            return positions[each.entry.key] + 1
+    return len(found)
 
 
 def _within(budget: int, hits: Iterable[Hit]) -> Iterator[Hit]:

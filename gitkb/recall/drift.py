@@ -8,8 +8,8 @@ from typing import NamedTuple
 from gitkb.git.diffs import added_lines
 from gitkb.git.repository import Repository
 from gitkb.recall.model import Entry
+from gitkb.recall.regions import MAX_FILE_BYTES
 
-MAX_FILE_BYTES = 1 << 20
 _LINES_PER_HUNK = 40
 _LINES_PER_COMMIT = 120
 _COMMITS_PER_ENTRY = 3

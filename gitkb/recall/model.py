@@ -36,6 +36,7 @@ class Entry(NamedTuple):
     lessons: Sequence[str] = ()
     keywords: Sequence[str] = ()
     phases: Sequence[str] = ()
+    severity: str = ""  # Only as somebody stated it.
     anchors: Sequence[str] = ()  # As they were named then; a file may have moved since.
     origins: Sequence[Origin] = ()
     branch: str | None = None

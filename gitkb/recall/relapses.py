@@ -2,13 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 
-from gitkb.lessons.fixes.commits import fixes_of
-from gitkb.lessons.fixes.occurrences import fixes_for
 from gitkb.lessons.fixes.presence import code_reader, undone_at
-from gitkb.lessons.fixes.record import Fix, renamed
-from gitkb.lessons.state.catalog import load_pages
-from gitkb.recall.drift import MAX_FILE_BYTES
+from gitkb.lessons.fixes.record import renamed
+from gitkb.recall.fixes import fixes_by_occurrence
 from gitkb.recall.model import Entry
+from gitkb.recall.regions import MAX_FILE_BYTES
 from gitkb.store.project import Project
 from gitkb.text.plain import decode
 
@@ -21,19 +19,8 @@ def relapses(project: Project, entries: Sequence[Entry], new_paths: Mapping[str,
         return {}
     code = code_reader(lambda path: decode(next(repo.read_blobs([f"{repo.head}:{path}"], MAX_FILE_BYTES)) or b""))
     found = {}
-    for key, fix in _fixes(project, entries):
+    for key, fix in fixes_by_occurrence(project, entries):
         place = undone_at(renamed(fix, new_paths), code)
         if place:
             found[key] = place[0]
     return found
-
-
-def _fixes(project: Project, entries: Sequence[Entry]) -> list[tuple[str, Fix]]:
-    pages = load_pages(project, [entry.path for entry in entries if entry.path])
-    sourced = [(page.path, source) for page in pages for source in page.sources]
-    kept = fixes_for(project, [source for _, source in sourced])
-    fixes = [(key, fix) for (key, _), fix in zip(sourced, kept, strict=True)]
-
-    pending = [(entry.key, origin.commit) for entry in entries if not entry.path for origin in entry.origins]
-    by_commit = fixes_of(project, {commit for _, commit in pending})
-    return fixes + [(key, by_commit.get(commit, [])) for key, commit in pending]

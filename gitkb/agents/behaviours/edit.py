@@ -3,10 +3,9 @@
 from collections.abc import Iterator
 
 from gitkb.agents.behaviours.guarding import check_files
-from gitkb.agents.behaviours.recalling import CONSIDERED_PER_FILE, LESSONS_PER_FILE, MAX_FILES, remind
+from gitkb.agents.behaviours.recalling import LESSONS_PER_FILE, MAX_FILES, remind
 from gitkb.agents.events import Edit, FileEdit
 from gitkb.agents.turn import Turn
-from gitkb.recall.anchors import anchored_to
 
 
 def on_edit(turn: Turn, edit: Edit) -> Iterator[str]:
@@ -20,4 +19,6 @@ def _lessons(turn: Turn, files: list[FileEdit]) -> str:
     paths = turn.paths(file.path for file in files)
     if not paths:
         return ""
-    return remind(turn, lambda index: anchored_to(index, paths, CONSIDERED_PER_FILE), LESSONS_PER_FILE)
+    from gitkb.agents.behaviours.places import near_edits
+
+    return remind(turn, lambda index: near_edits(turn, index, files), LESSONS_PER_FILE)

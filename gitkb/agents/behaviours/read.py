@@ -12,5 +12,9 @@ def on_read(turn: Turn, read: Read) -> Iterator[str]:
     files = read.files[:MAX_FILES]
     turn = turn.in_worktree_of(files[0].path)
     paths = turn.paths(file.path for file in files)
-    if paths:
+    if paths and any(file.lines for file in files):
+        from gitkb.agents.behaviours.places import near_reads
+
+        yield remind(turn, lambda index: near_reads(turn, index, files), LESSONS_PER_FILE)
+    elif paths:
         yield remind(turn, lambda index: anchored_to(index, paths, CONSIDERED_PER_FILE), LESSONS_PER_FILE)

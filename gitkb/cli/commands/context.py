@@ -12,7 +12,7 @@ from gitkb.store.lookahead import looking_ahead
 
 
 def configure(parser: ArgumentParser) -> None:
-    parser.add_argument("paths", nargs="*", metavar="PATH", help="a file or a folder")
+    parser.add_argument("paths", nargs="*", metavar="PATH", help="a file, FILE:LINE or a folder")
     parser.add_argument("--diff", metavar="RANGE", help="a range such as main..HEAD, or HEAD for uncommitted work")
     parser.add_argument("--text", metavar="T", help="a description of the task")
     parser.add_argument("--phase", metavar="P", help="the review's phase: specifications, design, tasks or impl")

@@ -23,6 +23,8 @@ CREATE TABLE IF NOT EXISTS anchors (
 ) WITHOUT ROWID;
 CREATE INDEX IF NOT EXISTS anchors_by_key ON anchors (key);
 CREATE INDEX IF NOT EXISTS globs ON anchors (kind) WHERE kind = 'glob';
+CREATE TABLE IF NOT EXISTS sweeps (path TEXT, key TEXT, hash TEXT, PRIMARY KEY (path, key, hash)) WITHOUT ROWID;
+CREATE INDEX IF NOT EXISTS sweeps_by_key ON sweeps (key);
 CREATE TABLE IF NOT EXISTS moves (old TEXT PRIMARY KEY, new TEXT, removal TEXT);
 CREATE INDEX IF NOT EXISTS moves_by_new ON moves (new);
 CREATE TABLE IF NOT EXISTS departures (path TEXT PRIMARY KEY, hash TEXT, successor TEXT);
@@ -110,7 +112,7 @@ class Index:
         self.db.executemany("INSERT INTO anchors (path, key, kind, anchor_count) VALUES (?, ?, ?, ?)", rows)
 
     def remove(self, key: str) -> None:
-        for table in ("entries", "digests", "anchors"):
+        for table in ("entries", "digests", "anchors", "sweeps"):
             self.db.execute(f"DELETE FROM {table} WHERE key = ?", (key,))
         self.fulltext.remove(key)
 

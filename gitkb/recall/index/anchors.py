@@ -62,5 +62,20 @@ def dates_by_anchor(index: Index, paths: Collection[str]) -> dict[str, str]:
     return dict(index.db.execute(query, (json.dumps(list(paths)),)))
 
 
+def add_sweep(index: Index, key: str, commit: str, paths: Collection[str]) -> None:
+    index.db.executemany(
+        "REPLACE INTO sweeps (path, key, hash) VALUES (?, ?, ?)", [(path, key, commit) for path in paths]
+    )
+
+
+def sweeps_of(index: Index, paths: Collection[str]) -> dict[str, list[str]]:
+    """Gives the sweeps that changed any of these files, each with the keys of its lessons."""
+    query = "SELECT DISTINCT hash, key FROM sweeps WHERE path IN (SELECT value FROM json_each(?)) ORDER BY hash, key"
+    keys_by_commit: dict[str, list[str]] = {}
+    for commit, key in index.db.execute(query, (json.dumps(list(paths)),)):
+        keys_by_commit.setdefault(commit, []).append(key)
+    return keys_by_commit
+
+
 def _select(index: Index, query: str, *parameters: str) -> list[Anchor]:
     return [Anchor(*row) for row in index.db.execute(query, parameters)]

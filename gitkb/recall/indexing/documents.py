@@ -41,6 +41,7 @@ def page_document(page: Page, mentions: Sequence[Mention], more_anchors: Iterabl
         lessons=page.lessons,
         keywords=_redacted(page.keywords),
         phases=_phases(page.details.get(phases_field)),
+        severity=str(page.details.get("severity") or "").lower(),
         anchors=_page_anchors(page, more_anchors),
         origins=_origins(mentions) or _remembered_origins(page),
     )
@@ -91,6 +92,7 @@ def _lesson_document(mentions: Sequence[Mention], anchors: Iterable[str], catego
         occurrences=len(occurrences),
         lessons=[first.id],
         phases=_phases(details.get("should_detect_at")),
+        severity=str(details.get("severity") or "").lower(),
         anchors=list(dict.fromkeys(anchors)),
         origins=_origins(mentions),
     )

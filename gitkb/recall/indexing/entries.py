@@ -11,6 +11,7 @@ from gitkb.lessons.state.catalog import discards, lessons_by_page, load_pages, p
 from gitkb.lessons.state.history import commits_by_lesson, history_mentions, ids_in_commits
 from gitkb.lessons.state.pending import added_by_hand
 from gitkb.recall.index import Index
+from gitkb.recall.indexing.sweeps import may_be_of_a_sweep, note_sweeps
 from gitkb.recall.model import Document
 from gitkb.store.project import Project
 
@@ -87,8 +88,12 @@ def _replace(index: Index, *, pages: Mapping[str, str], pending: Mapping[str, st
     for key in digests:
         index.remove(key)
     documents = _documents(index.project, list(pages), pending)
+    loosely_anchored = []
     for document in index.project.reporter.track(documents, "Indexing", len(digests)):
         index.add(document)
+        if may_be_of_a_sweep(document.entry):
+            loosely_anchored.append(document.entry)
+    note_sweeps(index, loosely_anchored)
     index.add_digests(digests)
 
 

@@ -122,6 +122,15 @@ class FullText:
         count: int = self._db.execute("SELECT count(*) FROM fulltext_documents").fetchone()[0]
         return count
 
+    def count_holding(self, term: str) -> int:
+        return _count_holding(self._db, term)
+
+    def keys_holding(self, term: str, most: int) -> list[str]:
+        """Gives the documents that hold the term, or none if there are more than `most`."""
+        query = "SELECT key FROM fulltext JOIN fulltext_documents ON id = fulltext.rowid WHERE fulltext MATCH ? LIMIT ?"
+        keys = sorted(key for (key,) in self._db.execute(query, (f'"{term}"', most + 1)))
+        return keys if len(keys) <= most else []
+
     def search(self, query: str, limit: int = 10, *, labels: Iterable[str] = (), typos: bool = True) -> list[Match]:
         """Gives the best documents that hold any of the query's words and all of `labels`.
 
@@ -214,8 +223,7 @@ class _QueryReader:
             self._terms[stem] = self._look_up(stem, word, share)
 
     def _look_up(self, stem: str, word: str, share: float) -> Term:
-        row = self._db.execute("SELECT doc FROM fulltext_terms WHERE term = ?", (stem,)).fetchone()
-        documents = row[0] if row else 0
+        documents = _count_holding(self._db, stem)
         rarity = math.log(1 + (self._document_count - documents + 0.5) / (documents + 0.5))
         return Term(stem, word, documents, share * rarity)
 
@@ -241,6 +249,11 @@ class _QueryReader:
             for meant in respell(self._db, spelling_by_stem[stem], stem):
                 self._terms.pop(stem, None)
                 self._add(search_terms(meant)[0], meant, _GUESS_WEIGHT)
+
+
+def _count_holding(db: sqlite3.Connection, term: str) -> int:
+    row = db.execute("SELECT doc FROM fulltext_terms WHERE term = ?", (term,)).fetchone()
+    return row[0] if row else 0
 
 
 def _bm25(candidate: _Candidate, terms: Sequence[Term], statistics: _Statistics) -> tuple[float, tuple[Term, ...]]:

@@ -1,0 +1,66 @@
+"""Ranks the lessons of files by the lines that an agent reads or changes."""
+
+from collections.abc import Iterator, Sequence
+
+from gitkb.agents.events import FileEdit, FileRead, Replacement
+from gitkb.agents.turn import Turn
+from gitkb.recall.index import Index
+from gitkb.recall.model import Found
+from gitkb.recall.ranking import near_lines
+from gitkb.recall.regions import MAX_SPANS, Region, Span, looked_at, text_of
+
+
+def near_reads(turn: Turn, index: Index, files: Sequence[FileRead]) -> list[Found]:
+    regions = []
+    for file in files:
+        if file.lines:
+            regions += [looked_at(turn.project, path, [file.lines]) for path in turn.paths([file.path])]
+    return near_lines(index, turn.paths(file.path for file in files), regions)
+
+
+def near_edits(turn: Turn, index: Index, files: Sequence[FileEdit]) -> list[Found]:
+    regions = []
+    for file in files:
+        for path in turn.paths([file.path]):
+            text = text_of(turn.project, path)
+            spans = [span for replacement in file.replacements for span in _spans(text, replacement)]
+            written = [line for replacement in file.replacements for line in _written(replacement)]
+            regions.append(Region(path, text.split("\n"), spans[:MAX_SPANS], written))
+    return near_lines(index, turn.paths(file.path for file in files), regions)
+
+
+def _spans(text: str, replacement: Replacement) -> Iterator[Span]:
+    """Finds the lines that it replaces, or the new ones if the edit has been made."""
+    old = text if replacement.old is None else replacement.old.replace("\r\n", "\n")
+    new = replacement.new.replace("\r\n", "\n")
+    if old not in text:
+        old, new = new, old
+    if not old or old == new:
+        return
+    changed = _changed_lines(old.split("\n"), new.split("\n"))
+    position = text.find(old)
+    for _ in range(MAX_SPANS if replacement.everywhere else 1):
+        if position < 0:
+            return
+        first = text.count("\n", 0, position) + 1
+        if changed:
+            yield Span(range(first + changed.start, first + changed.stop))
+        else:
+            yield Span(range(first + changed.start - 1, first + changed.start + 1), is_between=True)
+        position = text.find(old, position + len(old))
+
+
+def _changed_lines(old: Sequence[str], new: Sequence[str]) -> range:
+    """Leaves out the lines at either end that are only quoted to show the place."""
+    start = _shared_start(old, new)
+    return range(start, len(old) - _shared_start(old[start:][::-1], new[start:][::-1]))
+
+
+def _shared_start(old: Sequence[str], new: Sequence[str]) -> int:
+    differing = (number for number, (one, other) in enumerate(zip(old, new, strict=False)) if one != other)
+    return next(differing, min(len(old), len(new)))
+
+
+def _written(replacement: Replacement) -> list[str]:
+    old = set((replacement.old or "").splitlines())
+    return [line for line in replacement.new.splitlines() if line not in old]

@@ -1,0 +1,54 @@
+"""Finds the fixes of index entries."""
+
+from collections.abc import Collection, Sequence
+
+from gitkb.git.command import literal
+from gitkb.git.patches import patches_of_commits
+from gitkb.lessons.fixes.commits import fix_in, fixes_of
+from gitkb.lessons.fixes.occurrences import fixes_for
+from gitkb.lessons.fixes.record import Fix
+from gitkb.lessons.state.catalog import load_pages
+from gitkb.recall.index import Index
+from gitkb.recall.index.anchors import sweeps_of
+from gitkb.recall.model import Entry
+from gitkb.store.project import Project
+
+
+def fixes_by_occurrence(project: Project, entries: Sequence[Entry]) -> list[tuple[str, Fix]]:
+    """Gives an entry's key with each of its fixes."""
+    pages = load_pages(project, [entry.path for entry in entries if entry.path])
+    sourced = [(page.path, source) for page in pages for source in page.sources]
+    kept = fixes_for(project, [source for _, source in sourced])
+    fixes = [(key, fix) for (key, _), fix in zip(sourced, kept, strict=True)]
+
+    pending = [(entry.key, origin.commit) for entry in entries if not entry.path for origin in entry.origins]
+    by_commit = fixes_of(project, {commit for _, commit in pending})
+    return fixes + [(key, by_commit.get(commit, [])) for key, commit in pending]
+
+
+def entry_fixes(index: Index, entries: Sequence[Entry]) -> dict[str, Fix]:
+    """Gives, by key, the hunks in each entry's own files, under the names that those have now."""
+    # A partial clone would fetch the old contents from the network, one commit at a time.
+    if index.project.repo.is_partial:
+        return {}
+    renames = index.renames()
+    anchors = {entry.key: entry.anchors for entry in entries}
+    hunks: dict[str, Fix] = {key: [] for key in anchors}
+    for key, fix in fixes_by_occurrence(index.project, entries):
+        own = [hunk for hunk in fix if hunk.path in anchors.get(key, ())]
+        hunks.setdefault(key, []).extend(hunk._replace(path=renames.get(hunk.path, hunk.path)) for hunk in own)
+    return hunks
+
+
+def sweep_fixes(index: Index, paths: Collection[str]) -> dict[str, Fix]:
+    """Gives, by key, what sweeps did to these files. The record of so large a commit seldom holds any one of them."""
+    repo = index.project.repo
+    keys_by_commit = sweeps_of(index, paths)
+    if not keys_by_commit or repo.is_partial:
+        return {}
+    fixes: dict[str, Fix] = {}
+    for commit, patches in patches_of_commits(repo, keys_by_commit, [literal(path) for path in paths]):
+        hunks = [hunk for patch in patches for hunk in fix_in([patch])]
+        for key in keys_by_commit[commit]:
+            fixes.setdefault(key, []).extend(hunks)
+    return fixes
