@@ -167,5 +167,11 @@ def test_a_definition_comes_with_all_of_its_terms(wiki):
 
 
 def test_a_manuals_usual_synonyms_meet(wiki):
-    wiki.ingest(text=[*LEASES, "The audit can be bypassed with a flag.", "The audit runs nightly."])
+    wiki.ingest(
+        text=[
+            *LEASES,
+            "The audit runs nightly, on every queue that has jobs.",
+            "The audit can be bypassed with a flag.",
+        ]
+    )
     assert first_answer(wiki, "How do I skip the audit?") == "The audit can be bypassed with a flag."

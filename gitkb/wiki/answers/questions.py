@@ -96,7 +96,7 @@ def stems_of_word(word: str) -> tuple[str, ...]:
 
 
 def _synonyms(asked: Set[str]) -> dict[str, str]:
-    found = {}
+    found: dict[str, str] = {}
     for group in map(stems, _SYNONYMS):
         for meant in sorted(asked & set(group)):
             found |= dict.fromkeys(set(group) - asked, meant)
