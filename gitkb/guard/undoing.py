@@ -76,11 +76,13 @@ class Change:
         taken = [line for line in edit.removed if line.fingerprint in set(hunk.added) - reordered]
         restored = [line for line in edit.added if line.fingerprint in set(hunk.removed) - reordered]
         undo = Undo(place, hunk, _weight_among(hunk, taken, restored), is_exact)
-        if undo.is_in_another_file and not is_exact:
+        if (undo.is_in_another_file or edit.is_layout) and not is_exact:
             return None
         if not is_exact and not _has_neighbour(hunk, edit) and undo.weight < _SURE_WEIGHT:
             return None
 
+        if is_exact and taken and restored:
+            return undo  # Whatever else the change does with such lines, it swaps them back here.
         if not restored and not is_exact and self._loses_its_surroundings(hunk, place):
             return None
         taken = [line for line in taken if not self._survives(fix, line, place)]
@@ -118,7 +120,8 @@ class Change:
     def _lines_near(self, line: Line, place: Place, sign: str) -> list[Line]:
         """Gives the added or removed lines of this edit, or for a rare line those of the whole change."""
         places = self.places if weight(line.fingerprint) >= _RARE_WEIGHT else [place]
-        return [other for near in places for other in (near.edit.added if sign == "+" else near.edit.removed)]
+        edits = [near.edit for near in places if not near.edit.is_layout]
+        return [other for edit in edits for other in (edit.added if sign == "+" else edit.removed)]
 
 
 def is_undone_by(fix: Fix, undos: Sequence[Undo]) -> bool:

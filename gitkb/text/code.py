@@ -40,6 +40,15 @@ def bare_lines(path: str, lines: Sequence[str]) -> list[str]:
     return [line if has_word(line) else "" for line in bare]
 
 
+def laid_out_lines(path: str, lines: Sequence[str]) -> list[str]:
+    """Gives each line as it is written, marked so that it equals no bare line. Comments and blank lines become ""."""
+    kept = []
+    for line, bare in zip(lines, bare_lines(path, lines), strict=True):
+        is_code = bare or re.fullmatch(r"\s*[][{}();,][][{}();,\s]*", line)
+        kept.append(f"\n{line.rstrip()}" if is_code else "")
+    return kept
+
+
 def fingerprint(bare_line: str) -> str:
     """Gives six hex digits of a hash, which are too few to give the line away, and one for its length."""
     digest = zlib.crc32(bare_line.encode(errors="replace")) >> 8

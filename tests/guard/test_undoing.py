@@ -38,6 +38,12 @@ UNDONE = {
         START + CHECK.replace("    if", "#    if").replace("        h", "#  h") + END + REST,
     ),
     "one character": (BUGGY, BUGGY.replace("=3", "=1"), BUGGY),
+    "indentation": (
+        FIXED.replace("    return", "        return"),
+        FIXED,
+        FIXED.replace("    return", "        return"),
+    ),
+    "a comma": ("names = (\n    first\n)\n", "names = (\n    first,\n)\n", "names = (\n    first\n)\n"),
     "put back": (LOGGING, BUGGY, LOGGING),
     "put back in another style": (LOGGING, BUGGY, LOGGING.replace("    ", "\t")),
     "order": (
@@ -68,6 +74,10 @@ def test_an_undo_is_noticed(case):
 @pytest.mark.parametrize("case", KEPT)
 def test_keeping_the_fix_or_removing_its_feature_is_no_undo(case):
     assert not undoes(BUGGY, FIXED, KEPT[case])
+
+
+def test_a_fix_of_indentation_may_be_indented_anew():
+    assert not undoes(FIXED.replace("    return", "        return"), FIXED, FIXED.replace("    ", "        "))
 
 
 def test_the_removed_line_may_be_added_in_another_place():

@@ -13,6 +13,7 @@ from gitkb.store.project import Project
 
 MAX_HUNKS = 20
 _LINES_PER_SIDE = 48  # Shared among the hunks, which keeps a page's record under about 1.5 kB.
+_MAX_LAYOUT_HUNKS = 3
 _MAX_PATH_LENGTH = 500
 _COMMITS_PER_WRITE = 250
 _SCHEMA = "CREATE TABLE IF NOT EXISTS fixes (hash TEXT PRIMARY KEY, fix TEXT) WITHOUT ROWID;"
@@ -46,6 +47,10 @@ def fix_in(patches: Iterable[Patch]) -> Fix:
         if len(patch.path) <= _MAX_PATH_LENGTH and not re.search(_GENERATED, patch.path):
             edits = beside if is_test_or_prose(patch.path) else main
             edits += [(patch.path, edit) for edit in edits_in(patch)]
+    # A small change of layout alone can be a fix, as of indentation in Python or of braces in C.
+    if len(main) > _MAX_LAYOUT_HUNKS or not all(edit.is_layout for _, edit in main):
+        main = [(path, edit) for path, edit in main if not edit.is_layout]
+    beside = [(path, edit) for path, edit in beside if not edit.is_layout]
     kept = _sample(main, MAX_HUNKS)
     kept += _sample(beside, min(MAX_HUNKS - len(kept), MAX_HUNKS // 4))
     return [_hunk(path, edit, _LINES_PER_SIDE // len(kept)) for path, edit in kept]

@@ -1,11 +1,11 @@
-"""Cuts a patch into the places where it changes code, leaving out comments and layout."""
+"""Cuts a patch into the places where it changes code. Layout counts only where nothing else changes."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import groupby
 from typing import NamedTuple
 
 from gitkb.git.patches import Patch, Section
-from gitkb.text.code import bare_lines, fingerprint
+from gitkb.text.code import bare_lines, fingerprint, laid_out_lines
 
 
 class Line(NamedTuple):
@@ -23,6 +23,7 @@ class Edit(NamedTuple):
     removed: list[Line]
     added: list[Line]
     below: list[Line]
+    is_layout: bool  # Its lines are taken as written, since only their indentation or punctuation changes.
 
     @property
     def line(self) -> int:
@@ -31,19 +32,24 @@ class Edit(NamedTuple):
 
 def edits_in(patch: Patch) -> Iterator[Edit]:
     for section in patch.sections:
-        lines = _code_lines(patch.path, section)
-        runs = [list(run) for _, run in groupby(lines, lambda line: line.sign == " ")]
-        runs = _with_reorderings_joined(runs)
-        padded = [[], *runs, []]
-        for above, run, below in zip(padded, runs, padded[2:], strict=False):
-            if run[0].sign != " ":
-                yield from _trimmed(above, run, below)
+        edits = list(_edits(patch.path, section, is_layout=False))
+        yield from edits or _edits(patch.path, section, is_layout=True)
 
 
-def _code_lines(path: str, section: Section) -> Iterator[Line]:
+def _edits(path: str, section: Section, *, is_layout: bool) -> Iterator[Edit]:
+    lines = _code_lines(path, section, laid_out_lines if is_layout else bare_lines)
+    runs = [list(run) for _, run in groupby(lines, lambda line: line.sign == " ")]
+    runs = _with_reorderings_joined(runs)
+    padded = [[], *runs, []]
+    for above, run, below in zip(padded, runs, padded[2:], strict=False):
+        if run[0].sign != " ":
+            yield from _trimmed(above, run, below, is_layout=is_layout)
+
+
+def _code_lines(path: str, section: Section, reduce: Callable[[str, list[str]], list[str]]) -> Iterator[Line]:
     """Reads each side by itself, since a comment that opens on one side may hide lines that both have."""
-    before = iter(bare_lines(path, [line[1:] for line in section.lines if line[0] != "+"]))
-    after = iter(bare_lines(path, [line[1:] for line in section.lines if line[0] != "-"]))
+    before = iter(reduce(path, [line[1:] for line in section.lines if line[0] != "+"]))
+    after = iter(reduce(path, [line[1:] for line in section.lines if line[0] != "-"]))
     number = section.start
     for line in section.lines:
         old = "" if line[0] == "+" else next(before)
@@ -69,12 +75,11 @@ def _with_reorderings_joined(runs: list[list[Line]]) -> list[list[Line]]:
 
 
 def _share_a_moved_line(first: list[Line], second: list[Line]) -> bool:
-    if first[0].sign == " " or {line.sign for line in first} == {line.sign for line in second}:
-        return False
-    return [line.bare for line in first] == [line.bare for line in second]
+    signs = {line.bare: line.sign for line in first}
+    return any({signs.get(line.bare), line.sign} == {"-", "+"} for line in second)
 
 
-def _trimmed(above: list[Line], run: list[Line], below: list[Line]) -> Iterator[Edit]:
+def _trimmed(above: list[Line], run: list[Line], below: list[Line], *, is_layout: bool) -> Iterator[Edit]:
     """Counts the lines at either end that were only laid out anew as unchanged."""
     removed = [line for line in run if line.sign == "-"]
     added = [line for line in run if line.sign == "+"]
@@ -84,7 +89,7 @@ def _trimmed(above: list[Line], run: list[Line], below: list[Line]) -> Iterator[
     if end:
         removed, added, below = removed[:-end], added[:-end], added[-end:] + below
     if removed or added:
-        yield Edit(above, removed, added, below)
+        yield Edit(above, removed, added, below, is_layout)
 
 
 def _shared_start(first: list[Line], second: list[Line]) -> int:

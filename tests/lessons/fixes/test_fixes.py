@@ -36,8 +36,8 @@ def test_a_page_without_one_falls_back_on_its_commit(repo):
 def test_layout_is_no_fix_and_a_large_change_is_sampled(repo):
     lines = [f"step({number})\n" for number in range(900)]
     repo.commit("feat: steps", files={"a.py": "".join(lines)})
-    layout = repo.commit("style: indent", files={"a.py": "  ".join(lines)})
-    large = repo.commit("fix: steps", files={"a.py": "  ".join(lines).replace("0)", "0, safe)")})
+    layout = repo.commit("style: indent", files={"a.py": "".join(lines).replace("0)", "0 )")})
+    large = repo.commit("fix: steps", files={"a.py": "".join(lines).replace("0)", "0, safe)")})
     fixes = fixes_of(repo.project(), [layout, large])
     assert fixes[layout] == []
     assert len(fixes[large]) == MAX_HUNKS and fixes[large][-1].line > 800
