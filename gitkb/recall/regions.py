@@ -27,7 +27,7 @@ class Region(NamedTuple):
 
     def code(self) -> list[str]:
         """Gives the lines in question, old and new."""
-        old = []
+        old: list[str] = []
         for span in self.spans:
             if not span.is_between:
                 old += self.lines[span.lines.start - 1 : span.lines.stop - 1]

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Sequence
 from functools import reduce
 
-from gitkb.git.command import GitError
+from gitkb.git.command import GitError, literal
 from gitkb.git.diffs import changed_paths
 from gitkb.lessons.fixes.ownership import own_files
 from gitkb.lessons.model import Mention
@@ -13,6 +13,7 @@ from gitkb.store.project import Project
 
 # A commit that changes more files is a sweep, and says little about any one of them.
 MAX_ANCHORS = 30
+_RECENT_COMMITS = 1000
 _PATH_LIKE = r"(?<![A-Za-z0-9_./-])[A-Za-z0-9_./-]{3,200}|(?<=`)[^`\s]{3,200}(?=`)"
 
 
@@ -24,6 +25,7 @@ def find_anchors(project: Project, mentions: Sequence[Mention]) -> dict[Mention,
     for mention, words in words_by_mention.items():
         object_names.update(_object_name(mention, word) for word in words)
     existing = _existing_files(project, object_names)
+    existing |= _lately_at_head(project, object_names - existing)
     anchors = {}
     for mention, words in words_by_mention.items():
         changed = changed_by_mention[mention]
@@ -91,3 +93,15 @@ def _existing_files(project: Project, object_names: Collection[str]) -> set[str]
     except GitError:  # An offline partial clone; the changed paths still anchor the lesson.
         return set()
     return {name for name, size in zip(names, sizes, strict=True) if size is not None}
+
+
+def _lately_at_head(project: Project, object_names: Collection[str]) -> set[str]:
+    """A line that was added by hand has no commit, and the file that it names may have been renamed since."""
+    paths = [name.removeprefix("HEAD:") for name in object_names if name.startswith("HEAD:")]
+    if not paths or not project.repo.head:
+        return set()
+    git = project.repo.git
+    commits = git.run("rev-list", f"-{_RECENT_COMMITS}", project.repo.head, "--")
+    options = ("--stdin", "-r", "-z", "--no-renames", "--no-commit-id", "--name-only", "--diff-filter=D")
+    removed = git.attempt("diff-tree", *options, "--", *map(literal, paths), stdin=commits).stdout
+    return {f"HEAD:{path}" for path in removed.decode(errors="replace").split("\0") if path}

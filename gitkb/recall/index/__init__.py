@@ -23,7 +23,7 @@ CREATE TABLE IF NOT EXISTS anchors (
 ) WITHOUT ROWID;
 CREATE INDEX IF NOT EXISTS anchors_by_key ON anchors (key);
 CREATE INDEX IF NOT EXISTS globs ON anchors (kind) WHERE kind = 'glob';
-CREATE TABLE IF NOT EXISTS sweeps (path TEXT, key TEXT, hash TEXT, PRIMARY KEY (path, key, hash)) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS sweeps (path TEXT, key TEXT, hash TEXT, PRIMARY KEY (path, hash, key)) WITHOUT ROWID;
 CREATE INDEX IF NOT EXISTS sweeps_by_key ON sweeps (key);
 CREATE TABLE IF NOT EXISTS moves (old TEXT PRIMARY KEY, new TEXT, removal TEXT);
 CREATE INDEX IF NOT EXISTS moves_by_new ON moves (new);

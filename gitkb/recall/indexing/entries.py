@@ -25,10 +25,10 @@ _NO_DIGEST = ""  # It equals no real one, so the entry is read once more when th
 def reindex_commits(index: Index, commits: Collection[str]) -> bool:
     """Indexes the lessons of the commits that HEAD has gained, and tells whether there were any.
 
-    When HEAD has only moved forward, no other entry can differ.
+    When HEAD has only moved forward, no other entry can differ, but for lines added by hand, which name HEAD's files.
     """
     project = index.project
-    ids = ids_in_commits(project, commits)
+    ids = ids_in_commits(project, commits) | {mention.id for mention in added_by_hand(project)}
     if not ids:
         return False
     paths_by_id = pages_holding(project, ids)
@@ -78,7 +78,7 @@ def _pending_digests(project: Project, commits: Mapping[str, str]) -> dict[str, 
     for mention in added_by_hand(project):
         if mention.id not in settled:
             digests.setdefault(mention.id, categories)
-            digests[mention.id] += f" {mention!a}"
+            digests[mention.id] += f" {mention!a} {project.repo.head}"
     return digests
 
 
@@ -109,18 +109,23 @@ def _documents(project: Project, paths: Sequence[str], pending_ids: Collection[s
 
 
 def _page_documents(project: Project, paths: Collection[str]) -> Iterator[Document]:
+    from gitkb.lessons.pages.evidence import find_anchors
     from gitkb.recall.indexing.documents import page_document
 
     pages = list(_without_discarded(load_pages(project, paths), discards(project)))
     ids = {id_ for page in pages for id_ in page.lessons}
     all_mentions = history_mentions(project, ids)
-    repeat_anchors = _anchors_of_repeats(project, pages, all_mentions)
     mentions_by_id: dict[str, list[Mention]] = {}
     for mention in all_mentions:
         mentions_by_id.setdefault(mention.id, []).append(mention)
+    mentions_by_path = {
+        page.path: [mention for id_ in page.lessons for mention in mentions_by_id.get(id_, ())] for page in pages
+    }
+    repeats = [mention for page in pages for mention in _repeats(page, mentions_by_path[page.path])]
+    repeat_anchors = find_anchors(project, repeats) if repeats else {}
     for page in pages:
-        mentions = [mention for id_ in page.lessons for mention in mentions_by_id.get(id_, ())]
-        more_anchors = [path for mention in mentions for path in repeat_anchors.get(mention, ())]
+        mentions = mentions_by_path[page.path]
+        more_anchors = [path for mention in _repeats(page, mentions) for path in repeat_anchors[mention]]
         yield page_document(page, mentions, more_anchors)
 
 
@@ -135,12 +140,7 @@ def _without_discarded(pages: Sequence["Page"], discarded: Collection[str]) -> I
         yield page._replace(lessons=kept, sources=sources)
 
 
-def _anchors_of_repeats(
-    project: Project, pages: Sequence["Page"], mentions: Sequence[Mention]
-) -> Mapping[Mention, Sequence[str]]:
-    """A lesson that was repeated after its flush belongs to the files of that commit too."""
-    from gitkb.lessons.pages.evidence import find_anchors
-
-    on_a_page = {(source.id, source.date) for page in pages for source in page.sources}
-    repeats = [mention for mention in mentions if (mention.id, mention.date) not in on_a_page and not mention.listed]
-    return find_anchors(project, repeats) if repeats else {}
+def _repeats(page: "Page", mentions: Sequence[Mention]) -> list[Mention]:
+    """A lesson that was repeated after its flush belongs to the files of that commit too, whatever a twin page says."""
+    on_the_page = {(source.id, source.date) for source in page.sources}
+    return [mention for mention in mentions if (mention.id, mention.date) not in on_the_page and not mention.listed]

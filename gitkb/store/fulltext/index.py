@@ -11,7 +11,10 @@ from typing import NamedTuple
 
 from gitkb.store.fulltext.terms import (
     is_fragment,
+    is_keyword,
     joined_terms,
+    keyword_terms,
+    keywords_asked_for,
     matched_parts,
     other_spacings,
     search_terms,
@@ -105,9 +108,11 @@ class FullText:
             "INSERT INTO fulltext_documents (key, labels, title_size, body_size) VALUES (?, ?, ?, ?)",
             (key, _delimited(labels), len(title_terms), len(body_terms)),
         ).lastrowid
+        title_terms += joined_terms(title) + keyword_terms(title_words)
+        body_terms += joined_terms(body) + keyword_terms(body_words)
         self._db.execute(
             "INSERT INTO fulltext (rowid, title, body) VALUES (?, ?, ?)",
-            (row_id, _spaced(title_terms + joined_terms(title)), _spaced(body_terms + joined_terms(body))),
+            (row_id, _spaced(title_terms), _spaced(body_terms)),
         )
         self._db.execute("INSERT INTO fulltext_words (rowid, words) VALUES (?, ?)", (row_id, " ".join(spellings)))
 
@@ -182,7 +187,7 @@ class FullText:
             "WHERE key = ?",
             (_OPENING_CHARACTERS, key),
         )
-        return {term for (text,) in rows for term in text.split()}
+        return {term for (text,) in rows for term in text.split() if not is_keyword(term)}
 
     def _candidates(self, terms: Sequence[Term], labels: Iterable[str], limit: int) -> Iterator[_Candidate]:
         any_term = " OR ".join(f'"{term.stem}"' for term in terms)
@@ -213,6 +218,8 @@ class _QueryReader:
         for word in words:
             for stem in terms_of(word):
                 self._add(stem, word)
+        for term, word in keywords_asked_for(query):
+            self._add(term, word)
         self._add_other_spacings(words)
         if typos:
             self._correct_typos(words)

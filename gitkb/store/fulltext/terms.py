@@ -1,7 +1,7 @@
 """What the full-text index keeps of a text: stems, the parts of identifiers, and CJK characters in pairs."""
 
 import re
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import cache, lru_cache
 from itertools import groupby, pairwise
 
@@ -11,6 +11,12 @@ _MAX_WORD = 80  # Longer ones are encoded data.
 _SHORTEST_HASH = 7
 # Marks a term that was written in two parts. Unmarked, `time out` would count a third time for matching `time-out`.
 _JOINED = "‐"
+# Stop words that are also a language's keywords. They are indexed with a mark, so that only a query for them matches.
+_KEYWORDS = frozenset(
+    "all and any as do each else for from having if in into is none not or this unless until use using when where "
+    "while with".split()
+)
+_KEYWORD = "‑"
 
 
 def search_words(text: str) -> list[str]:
@@ -31,6 +37,21 @@ def joined_terms(text: str) -> list[str]:
     """`time-out` and `Node.js` are also written `timeout` and `nodejs`."""
     pairs = re.findall(r"(?<![\w./-])([A-Za-z]{1,20})(?:-|\.(?=js\b))([A-Za-z]{2,20})(?![\w/-])", text, re.ASCII)
     return [term + _JOINED for pair in dict.fromkeys(pairs) for term in terms_of("".join(pair).lower())]
+
+
+def keyword_terms(words: Iterable[str]) -> list[str]:
+    return [word + _KEYWORD for word in sorted(_KEYWORDS.intersection(map(str.lower, words)))]
+
+
+def is_keyword(term: str) -> bool:
+    return term.endswith(_KEYWORD)
+
+
+def keywords_asked_for(query: str) -> Iterator[tuple[str, str]]:
+    """Gives a term and its word for each keyword that stands in backticks, or in a query that has no other terms."""
+    words = re.findall(r"`(\w+)`", query) if search_terms(query) else search_words(query)
+    for term in keyword_terms(words):
+        yield term, term.removesuffix(_KEYWORD)
 
 
 def other_spacings(words: Sequence[str]) -> Iterator[tuple[str, str]]:

@@ -1,0 +1,72 @@
+import json
+import shutil
+
+from gitkb import KnowledgeBase
+
+STAGES = ["parse", "check", "store"]
+
+
+def pipeline(guarded):
+    lines = []
+    for stage in STAGES:
+        lines += [f"def {stage}(batch):", *(f"    batch.apply('{stage}', step={n})" for n in range(30))]
+        if stage in guarded:
+            lines.append(f"    batch.verify('{stage} is complete')")
+    return "\n".join(lines) + "\n"
+
+
+def crowd(repo):
+    repo.commit("Add the pipeline", files={"flow.py": pipeline([])})
+    for count, text in enumerate(["Rows went missing", "Totals were wrong", "Disks filled up"], start=1):
+        repo.learn(text, files={"flow.py": pipeline(STAGES[:count])})
+
+
+def first(repo, *paths, **options):
+    hit = KnowledgeBase.open(repo.path).context(paths, **options)[0]
+    return hit.text, hit.why
+
+
+def test_lines_are_found_after_the_file_has_grown_and_moved(plain):
+    crowd(plain)
+    plain.git("mv", "flow.py", "jobs.py")
+    plain.commit("Move", files={"jobs.py": "import os\n" * 5 + pipeline(STAGES)})
+    assert first(plain, "jobs.py:37") == ("Rows went missing", "these are its lines, at jobs.py:37")
+    assert first(plain, "jobs.py:64-66") == ("Totals were wrong", "its code is close by, at jobs.py:69")
+    (plain.path / "jobs.py").write_text("import os\n" * 5 + pipeline(["parse", "store"]))
+    assert first(plain, diff="HEAD") == ("Totals were wrong", "you are changing its lines, at jobs.py:69")
+
+
+def test_an_agents_ranged_read_brings_the_nearest_first(plain):
+    crowd(plain)
+    read = {"file_path": str(plain.path / "flow.py"), "offset": 60, "limit": 4}
+    event = {"hook_event_name": "PreToolUse", "session_id": "s", "cwd": str(plain.path), "tool_name": "Read"}
+    plain.gitkb("context", "flow.py:1")
+    said = plain.gitkb("agent", "hook", stdin=json.dumps({**event, "tool_input": read})).stdout
+    assert said.index("Totals were wrong") < said.index("Disks filled up")
+
+
+def test_a_sweep_speaks_only_on_its_own_lines(plain):
+    names = [f"m{n}.py" for n in range(32)]
+    plain.commit("Add", files=dict.fromkeys(names, pipeline([])))
+    plain.learn("Rows went missing", files=dict.fromkeys(names, pipeline(["parse"])))
+    assert first(plain, "m7.py:32")[0] == "Rows went missing"
+    assert KnowledgeBase.open(plain.path).context(["m7.py:80"]) == []
+
+
+def test_a_keyword_is_found_when_it_is_asked_for(plain):
+    plain.learn("Open files in a with block")
+    plain.learn("Drain the pool first")
+    base = KnowledgeBase.open(plain.path)
+    assert [hit.text for hit in base.search("with")] == ["Open files in a with block"]
+    assert [hit.text for hit in base.search("trouble with the pool")] == ["Drain the pool first"]
+
+
+def test_a_line_added_by_hand_follows_its_file_without_the_cache(repo):
+    repo.commit("Add", files={"flow.py": pipeline([])})
+    repo.gitkb("buffer")
+    with (repo.path / ".gitkb/buffer.md").open("a") as buffer:
+        buffer.write("- [PATTERN] Keep flow.py free of state\n")
+    repo.git("mv", "flow.py", "jobs.py")
+    repo.git("commit", "-qm", "Move")
+    shutil.rmtree(repo.path / ".git/gitkb")
+    assert first(repo, "jobs.py") == ("Keep flow.py free of state", "about jobs.py (once flow.py)")
