@@ -141,3 +141,8 @@ def test_reads_have_lines_and_edits_have_both_texts():
 )
 def test_a_failure_is_told_from_the_status_or_else_the_output(command, output, status, kind):
     assert type(outcome(command, output, status)) is kind
+
+
+def test_a_lesson_that_the_guard_quotes_is_not_told_again_in_the_same_answer(hook):
+    said = str(hook("claude", "PreToolUse", tool_input=PATH | {"old_string": "a = 1", "new_string": "b = get()"}))
+    assert said.count(LESSON) == 1

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from gitkb.agents.deadline import in_time
 from gitkb.agents.events import FileEdit, Replacement
-from gitkb.agents.reminders import caution
+from gitkb.agents.reminders import MAX_LESSONS, caution
 from gitkb.agents.turn import Turn
 from gitkb.errors import GitkbError
 from gitkb.guard.changes import MAX_FILE_BYTES, FileTexts, text_at
@@ -18,7 +18,10 @@ def check_files(turn: Turn, files: list[FileEdit], *, is_made: bool) -> str:
     texts = list(_texts(turn, files, is_made=is_made))
     if not texts:
         return ""
-    return caution(in_time(turn.project, lambda: check_edit(turn.project, texts)) or [])
+    findings = in_time(turn.project, lambda: check_edit(turn.project, texts)) or []
+    for finding in findings[:MAX_LESSONS]:
+        turn.conversation.claim([finding.lesson])  # Or the file's lessons, which come next, would repeat it.
+    return caution(findings)
 
 
 def _texts(turn: Turn, files: list[FileEdit], *, is_made: bool) -> Iterator[FileTexts]:
