@@ -9,6 +9,8 @@ T = TypeVar("T")
 class Reporter:
     """Keeps warnings and ignores progress. The command line overrides both."""
 
+    may_download = False  # Only a command that somebody runs, and that can show progress, fetches a model.
+
     def __init__(self) -> None:
         self.warnings: list[str] = []
 

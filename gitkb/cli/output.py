@@ -34,6 +34,8 @@ def styled(text: str, style: str) -> Styled:
 
 
 class Output(Reporter):
+    may_download = True
+
     def __init__(self) -> None:
         super().__init__()
         self.json = False

@@ -22,16 +22,22 @@ def with_doubts(index: Index, found: Iterable[Found]) -> list[Found]:
 
 
 def find_doubts(index: Index, entries: Sequence[Entry]) -> dict[str, Doubts]:
-    """Gives the doubts by key, from the cache where it has them."""
-    doubts = index.cached_doubts([entry.key for entry in entries])
+    """Gives the doubts at HEAD by key, from the cache where it has them. An index that lags has none that hold."""
+    doubts = index.cached_doubts([entry.key for entry in entries]) if index.current or _is_at_head(index) else {}
     unjudged = [entry for entry in entries if entry.key not in doubts and entry.type != WIKI]
-    if not unjudged or not index.current:
+    if not unjudged:
         return doubts
     from gitkb.recall.judging import judge
 
+    if not index.current:
+        return doubts | judge(index, unjudged)
     with index.writing():
         judged = judge(index, unjudged)
         # Do not cache if another process advanced the index.
-        if index.checkpoint("tip") == (index.project.repo.head or ""):
+        if _is_at_head(index):
             index.cache_doubts(judged)
     return doubts | judged
+
+
+def _is_at_head(index: Index) -> bool:
+    return index.checkpoint("tip") == (index.project.repo.head or "")

@@ -33,10 +33,17 @@ def judge(index: Index, entries: Sequence[Entry]) -> dict[str, Doubts]:
     return judged
 
 
+def superseding_commit(index: Index, entry: Entry) -> str | None:
+    return _verdicts_by_tip(index, [entry])[entry.tip].superseding(entry)
+
+
 def _verdicts_by_tip(index: Index, entries: Sequence[Entry]) -> dict[str | None, Verdicts]:
     """Gives the verdicts of HEAD under None, and adds to them those of each other worktree under its tip."""
     repo = index.project.repo
-    ours = load_verdicts(index)
+    ours = list(load_verdicts(index))
+    indexed_tip = index.checkpoint("tip")
+    if repo.head and indexed_tip and indexed_tip != repo.head:
+        ours += read_verdicts(repo, [repo.head, f"^{indexed_tip}"])
     by_tip: dict[str | None, Verdicts] = {None: Verdicts(repo, repo.head or "HEAD", ours)}
     for tip in {entry.tip for entry in entries if entry.tip}:
         unmerged = [tip, f"^{repo.head}"] if repo.head else [tip]

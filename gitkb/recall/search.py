@@ -3,11 +3,13 @@
 from collections.abc import Sequence
 
 from gitkb.errors import GitkbError
+from gitkb.recall.closeness import closeness_to, joined
 from gitkb.recall.doubts import with_doubts
 from gitkb.recall.index import Index, filter_labels
 from gitkb.recall.model import Found
 from gitkb.recall.opening import open_index
 from gitkb.recall.passages import best_passage
+from gitkb.recall.replacements import with_replacements
 from gitkb.recall.selection import checked_category, checked_type, each_once, found_matches
 from gitkb.store.cache import uses_cache
 from gitkb.store.fulltext.index import MAX_QUERY_CHARACTERS, Match
@@ -30,10 +32,18 @@ def search(
         raise GitkbError(f"the limit must be above 0, not {limit}")
     labels = filter_labels(checked_type(kind), checked_category(project, category))
     index = open_index(project)
-    matches = _best_matches(index, query, labels, limit + _RUNNERS_UP)
-    candidates = [found for found, _ in found_matches(index, matches)]
-    best = list(each_once(with_doubts(index, candidates)))[:limit]
+    ranked = with_doubts(index, _candidates(index, query, labels, limit + _RUNNERS_UP))
+    if not labels:
+        ranked = list(with_replacements(index, ranked))
+    best = list(each_once(ranked))[:limit]
     return [_with_passage(index, found) for found in best]
+
+
+def _candidates(index: Index, query: str, labels: Sequence[str], limit: int) -> list[Found]:
+    closeness = closeness_to(index, query)
+    matches = _best_matches(index, query, labels, max(limit, _RERANKED) if closeness else limit)
+    by_words = [found for found, _ in found_matches(index, matches)]
+    return joined(index, by_words, closeness, labels)[:limit] if closeness else by_words
 
 
 def _best_matches(index: Index, query: str, labels: Sequence[str], limit: int) -> list[Match]:

@@ -57,7 +57,7 @@ class Index:
 
     def __init__(self, project: Project, *, current: bool) -> None:
         self.project = project
-        self.current = current  # If not, it answers from what it has and asks git nothing.
+        self.current = current  # If not, its entries may be those of an earlier commit.
         self.db = project.cache.database("recall", _SCHEMA)
         self.fulltext = FullText(self.db)
 
@@ -82,6 +82,12 @@ class Index:
             query = f"SELECT key, entry FROM entries WHERE key {_IN_LIST} ORDER BY key"
             rows = self.db.execute(query, (json.dumps(list(keys)),))
         return {key: _entry_from_json(entry) for key, entry in rows}
+
+    def entries_from(self, commit: str) -> list[Entry]:
+        """Gives the entries whose lessons this commit holds."""
+        rows = self.db.execute("SELECT entry FROM entries WHERE instr(entry, ?) ORDER BY key", (commit,))
+        entries = [_entry_from_json(entry) for (entry,) in rows]
+        return [entry for entry in entries if any(origin.commit == commit for origin in entry.origins)]
 
     def body(self, key: str) -> str:
         row = self.db.execute("SELECT body FROM entries WHERE key = ?", (key,)).fetchone()
