@@ -13,7 +13,7 @@ _EVERYDAY = """
     hello help implement invalid issue last like line little look main mean method name next ok okay problem project
     recent refactor remove rename result return right run see show something start sure tell test thank time try
     traceback update user value want warning write wrong yes
-    修正 追加 変更 実装 作成 削除 説明 エラー ファイル テスト コード 失敗 方法 内容 今日
+    修正 追加 変更 実装 作成 削除 説明 エラー ファイル テスト コード 失敗 方法 内容 今日 コミット
 """
 # Words that help to say what a text is about, and are too common to settle it alone.
 _COMMON = """
@@ -24,6 +24,22 @@ _COMMON = """
     push read readme reference reply report review runtimeerror save say second send short simple skip small source
     sql step stop syntaxerror task text think title turn type typeerror typescript ui undo url valueerror wait word
     表示 保存 更新 処理 設定 画面
+    anything anyone anybody everything everyone everywhere nothing nobody somebody someone people person thing way
+    always never already instead later earlier early late twice once soon today yesterday week month year minute hour
+    one two three four five ten half whole top bottom left side new same different single several
+    base come display helper keep let live mark post put ready set split support take use view work
+"""
+# Work on how something looks, reads or is checked. It names the parts of a product without changing what they do.
+_CHORES = """
+    changelog comment diagram docs docstring documentation explain jsdoc licence license readme summarise summarize
+    copyright grammar heading label placeholder rephrase reword spelling tooltip typo wording caption
+    align background badge banner bold border colour color css favicon font footer icon italic logo margin
+    padding rounded sidebar spacing stylesheet theme underline wider narrower taller bigger smaller larger
+    black blue gray green grey orange purple red white yellow
+    alias alphabetical ci coverage eslint extract formatter indentation lint linter makefile prettier rename
+    tidy unused whitespace test pytest unittest
+    コメント ドキュメント 説明 手順 誤字 文言 見た目 色 余白 ロゴ アイコン フォント フッター メニュー
+    テスト リネーム 整形
 """
 
 
@@ -39,6 +55,16 @@ def telling_words(text: str) -> list[str]:
 
 def is_common(word: str) -> bool:
     return _key(word) in _common()
+
+
+def chore_words(text: str) -> list[str]:
+    """Gives the words that mark a task as one about documents, wording, looks, tests or tidiness."""
+    return [word for word in split_words(text) if _key(word) in _chores()]
+
+
+@cache
+def _chores() -> set[str]:
+    return _keys(_CHORES.split()) - {""}
 
 
 @cache

@@ -62,7 +62,7 @@ def fitting(index: Index, text: str, labels: Sequence[str] = (), *, is_code: boo
     entry_count = index.fulltext.document_count()
     fits = []
     for found, match in found_matches(index, matches):
-        candidate = _Candidate(index, found.entry, _Rarity(match, entry_count), reduced)
+        candidate = _Candidate(index, found.entry, Rarity(match, entry_count), reduced)
         evidence = candidate.best_evidence()
         if evidence:
             score = match.score / matches[0].score
@@ -81,7 +81,7 @@ def _reduce(text: str, *, is_code: bool) -> _Text:
     return _Text(sentences, words, is_code)
 
 
-class _Rarity:
+class Rarity:
     """How rare the words are that an entry shares with the text."""
 
     def __init__(self, match: Match, entry_count: int) -> None:
@@ -89,7 +89,7 @@ class _Rarity:
         self.entries_by_term = {term.stem: term.documents for term in match.terms}
 
     def is_rare(self, word: str) -> bool:
-        return self._entries_holding(word) <= _MAX_ENTRIES_WITH_RARE_WORD and not is_common(word)
+        return self.entries_holding(word) <= _MAX_ENTRIES_WITH_RARE_WORD and not is_common(word)
 
     def rules_out_chance(self, shared: Sequence[str], sentence: Sequence[str]) -> bool:
         """Tells whether few other entries would share as much with the sentence by accident."""
@@ -99,10 +99,10 @@ class _Rarity:
         return expected_entries < _MAX_ENTRIES_BY_CHANCE
 
     def _chance_in_another_entry(self, word: str) -> float:
-        other_entries = max(self._entries_holding(word) - 1, 0)
+        other_entries = max(self.entries_holding(word) - 1, 0)
         return other_entries / self._entry_count
 
-    def _entries_holding(self, word: str) -> int:
+    def entries_holding(self, word: str) -> int:
         counts = [self.entries_by_term[term] for term in _whole_terms(word) if term in self.entries_by_term]
         return min(counts, default=self._entry_count)
 
@@ -110,7 +110,7 @@ class _Rarity:
 class _Candidate:
     """An entry that search proposed, held against the text one sentence at a time."""
 
-    def __init__(self, index: Index, entry: Entry, rarity: _Rarity, text: _Text) -> None:
+    def __init__(self, index: Index, entry: Entry, rarity: Rarity, text: _Text) -> None:
         self._index = index
         self._entry = entry
         self._rarity = rarity
@@ -127,7 +127,7 @@ class _Candidate:
         return max((self._evidence(sentence) for sentence in self._text.sentences), key=len)
 
     def _evidence(self, sentence: Sequence[str]) -> list[str]:
-        shared = _words_among(sentence, self._subject_terms)
+        shared = words_among(sentence, self._subject_terms)
         if any(self._is_decisive(word) for word in shared):
             return shared
         if self._overlaps_enough(shared, sentence):
@@ -166,11 +166,11 @@ class _Candidate:
     def _quoted_words(self, sentence: Sequence[str]) -> list[str]:
         """A commit's explanation or a page's body often quotes the error, and then in one place."""
         needed = max(_MIN_QUOTED_WORDS, _MIN_QUOTED_SHARE * len(sentence))
-        anywhere = _words_among(sentence, self._rarity.entries_by_term)
+        anywhere = words_among(sentence, self._rarity.entries_by_term)
         if len(anywhere) < needed:
             return []
         passage = best_passage(self._index.body(self._entry.key), anywhere)
-        quoted = _words_among(anywhere, set(search_terms(passage)))
+        quoted = words_among(anywhere, set(search_terms(passage)))
         if len(quoted) < needed or not self._rarity.rules_out_chance(quoted, sentence):
             return []
         return quoted
@@ -182,7 +182,7 @@ def _is_identifier(word: str) -> bool:
     return "_" in word.strip("_") or bool(re.search(_CAMEL_CASE, word))
 
 
-def _words_among(words: Iterable[str], terms: Collection[str]) -> list[str]:
+def words_among(words: Iterable[str], terms: Collection[str]) -> list[str]:
     """Keeps the words that have at least half of their own terms among `terms`."""
     kept = []
     for word in words:

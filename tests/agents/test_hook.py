@@ -101,7 +101,7 @@ def test_a_lesson_stays_quoted_data(repo):
 
 
 def test_start_up_says_how_to_tag_and_names_the_wikis_baseline(repo):
-    assert len(told(event(repo, "SessionStart", source="startup")).split("\n")) == 2
+    assert "`Knowledge: [PATTERN]" in told(event(repo, "SessionStart", source="startup"))
     repo.write("wiki-vault/wiki/current-baseline.md", "---\nversion: 2.1.3\n---\n")
     said = told(event(repo, "SessionStart", source="startup"))
     assert "Knowledge: [PATTERN]" in said and "2.1.3" in said

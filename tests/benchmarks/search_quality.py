@@ -1,6 +1,6 @@
 """Scores search, and the agent hook's choice of when to speak, on labelled retrieval sets.
 
-python tests/benchmarks/search_quality.py DATA
+python tests/benchmarks/search_quality.py DATA [--meaning]
 
 Each folder `DATA/retrieval-*` holds `docs.jsonl` (id, title, text), `queries.jsonl` (id, text) and `qrels.tsv`
 (query_id, doc_id, relevance). Every document becomes a page. For the hook, the other sets' queries stand for prompts
@@ -17,9 +17,11 @@ from statistics import mean
 
 from workload import Repo
 
+from gitkb.recall.closeness import closeness_to, prepare_meaning
 from gitkb.recall.opening import open_index
-from gitkb.recall.relevance import fitting
 from gitkb.recall.search import search
+from gitkb.recall.selection import best_first
+from gitkb.recall.tasks import fitting_task
 
 
 def records(path):
@@ -40,34 +42,44 @@ def project_with(documents, folder):
     return repo.project(), ids
 
 
-def score(folder, strangers, scratch):
+def offered_for(index, text):
+    return best_first(fitting_task(index, text, closeness_to(index, text)))[:3]
+
+
+def score(folder, strangers, scratch, meaning):
     project, ids = project_with(records(folder / "docs.jsonl"), scratch / folder.name)
+    project.repo.git.run("config", "gitkb.embeddings", str(meaning))
+    project.reporter.may_download = True
     gains = {}
     with open(folder / "qrels.tsv", newline="", encoding="utf-8") as file:
         for row in csv.DictReader(file, delimiter="\t"):
             gains.setdefault(row["query_id"], {})[row["doc_id"]] = int(row["relevance"])
     index, scores, helped = open_index(project), [], []
+    prepare_meaning(index)
     for query in records(folder / "queries.jsonl"):
         wanted = gains[query["id"]]
         ranked = [wanted.get(ids[found.entry.path], 0) for found in search(project, query["text"])]
         scores.append(discounted(ranked) / discounted(sorted(wanted.values(), reverse=True)))
-        offered = fitting(index, query["text"])[:3]
+        offered = offered_for(index, query["text"])
         helped.append(any(wanted.get(ids[found.entry.path], 0) > 0 for found in offered))
-    silent = mean(not fitting(index, query["text"]) for query in strangers) if strangers else math.nan
+    silent = mean(not offered_for(index, query["text"]) for query in strangers) if strangers else math.nan
     print(
         f"{folder.name:22} nDCG@10 {mean(scores):.3f}   hook offers a relevant page {mean(helped):.0%}"
-        f"   silent on other subjects {silent:.1%}"
+        f"   silent on other subjects {silent:.1%}",
+        flush=True,
     )
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    folders = sorted(parser.parse_args().data.glob("retrieval-*"))
+    parser.add_argument("--meaning", action="store_true", help="switch the embedding model on")
+    args = parser.parse_args()
+    folders = sorted(args.data.glob("retrieval-*"))
     with tempfile.TemporaryDirectory() as scratch:
         for folder in folders:
             strangers = [query for other in folders if other != folder for query in records(other / "queries.jsonl")]
-            score(folder, strangers, Path(scratch))
+            score(folder, strangers, Path(scratch), args.meaning)
 
 
 if __name__ == "__main__":

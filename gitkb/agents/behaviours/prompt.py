@@ -5,10 +5,13 @@ import re
 from collections.abc import Iterable, Iterator
 
 from gitkb.agents.behaviours.recalling import CONSIDERED_PER_FILE, MAX_FILES, remind
+from gitkb.agents.deadline import closeness_in_time
 from gitkb.agents.events import Prompt
 from gitkb.agents.turn import Turn
 from gitkb.recall.anchors import anchored_to
-from gitkb.recall.relevance import fitting
+from gitkb.recall.index import Index
+from gitkb.recall.model import Found
+from gitkb.recall.tasks import fitting_task
 from gitkb.store.fulltext.index import MAX_QUERY_CHARACTERS
 
 
@@ -20,7 +23,12 @@ def on_prompt(turn: Turn, prompt: Prompt) -> Iterator[str]:
         note_urls(turn.project, text)
     # A file given with @ is read with no tool, and so with no event of its own.
     paths = turn.paths(_files_named(text[:MAX_QUERY_CHARACTERS], {turn.cwd, str(turn.project.root)}))
-    yield remind(turn, lambda index: [*fitting(index, text), *anchored_to(index, paths, CONSIDERED_PER_FILE)])
+    closeness = closeness_in_time(turn.project, text)
+
+    def find(index: Index) -> list[Found]:
+        return [*fitting_task(index, text, closeness), *anchored_to(index, paths, CONSIDERED_PER_FILE)]
+
+    yield remind(turn, find)
 
 
 def _files_named(prompt: str, folders: Iterable[str]) -> list[str]:

@@ -8,6 +8,7 @@ from gitkb.agents.turn import Turn
 from gitkb.recall.doubts import with_doubts
 from gitkb.recall.index import Index
 from gitkb.recall.model import Found
+from gitkb.recall.replacements import with_replacements
 from gitkb.recall.selection import best_first, distinct
 
 MAX_FILES = 20
@@ -23,6 +24,7 @@ def remind(turn: Turn, find: Callable[[Index], list[Found]], most: int = MAX_LES
 
     def recall(index: Index) -> list[Found]:
         best = best_first(find(index))[: most + _RUNNERS_UP]
-        return list(distinct(with_doubts(index, best)))[:most]
+        chosen = list(distinct(with_doubts(index, best)))[:most]
+        return list(with_replacements(index, chosen))
 
     return reminder(recall_in_time(turn.project, recall), turn.conversation)

@@ -1,9 +1,12 @@
-"""Opens a conversation with how to tag a lesson."""
+"""Opens a conversation with how to tag a lesson, and the titles of those that there are."""
 
 from collections.abc import Iterator
 
+from gitkb.agents.deadline import recall_in_time
 from gitkb.agents.events import Start
+from gitkb.agents.reminders import MAX_TITLES, titles
 from gitkb.agents.turn import Turn
+from gitkb.recall.overview import most_important
 from gitkb.wiki.briefing import baseline_summary
 
 _HOW_TO_TAG = (
@@ -19,3 +22,6 @@ def on_start(turn: Turn, start: Start) -> Iterator[str]:
         turn.conversation.forget()
     yield _HOW_TO_TAG
     yield baseline_summary(turn.project) or ""
+    found = recall_in_time(turn.project, lambda index: most_important(index, 2 * MAX_TITLES))
+    if found and turn.conversation.claim(["titles"]):  # One that is resumed still has them.
+        yield titles(found)

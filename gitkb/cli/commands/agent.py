@@ -46,6 +46,9 @@ def configure(parser: ArgumentParser) -> None:
     )
     local = "put Claude Code's hooks in .claude/settings.local.json, for you alone"
     actions.choices["install"].add_argument("--local", action="store_true", help=local)
+    model = "with gitkb.embeddings on: download the model if need be (default), use only a local one, or use none"
+    uses = ("download", "local", "none")
+    actions.choices["refresh"].add_argument("--model", choices=uses, default="download", help=model)
 
 
 def run(args: Namespace, out: Output) -> int:
@@ -111,6 +114,6 @@ def _refresh(args: Namespace, out: Output) -> None:
     from gitkb.agents.deadline import refresh
     from gitkb.store.project import Project
 
-    total = refresh(Project.open(reporter=out))
+    total = refresh(Project.open(reporter=out), args.model)
     said = "Another gitkb is at it." if total is None else f"Up to date: {counted(total, 'entry', 'entries')}."
     out.show({"entries": total}, lambda _: [said])
