@@ -85,11 +85,24 @@ class Team(RuleBasedStateMachine):
         self.base.flush()
         assert self.base.pending() == [] and not self.repo.dirty()
 
+    @invariant()
+    def the_cache_follows_every_step(self):
+        self.warm = self.answers()
+
     @rule()
-    def the_cache_changes_no_answer(self):
-        warm = self.base.pending()
+    def warm_equals_cold(self):
         shutil.rmtree(self.repo.path / ".git/gitkb")
-        assert self.base.pending() == warm
+        assert self.answers() == self.warm
+
+    def answers(self):
+        return self.base.pending(), self.base.search("shard quota"), self.base.context(["."])
+
+    @rule()
+    def rename_a_file(self):
+        names = [name for name in self.repo.git("ls-files").splitlines() if not name.startswith((".", "knowledge/"))]
+        if names:
+            self.repo.git("mv", names[0], f"{names[0]}.moved")
+            self.repo.git("commit", "-qm", "Move")
 
     @invariant()
     def every_lesson_is_somewhere(self):
