@@ -29,7 +29,7 @@ from gitkb.text.plain import shorten
 _HEADING = "## Lessons to keep in mind"
 _MAX_STATEMENT = 600
 _SHORTEST_STATEMENT = 40
-_RUNNERS_UP = 10
+_RUNNERS_UP = 5
 _MAX_HITS = 1000
 _TEXT_HITS = 20
 _NEAR_THE_BEST = 0.4

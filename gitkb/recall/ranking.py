@@ -15,7 +15,7 @@ from gitkb.recall.nearness import Nearness, nearness_by_key
 from gitkb.recall.regions import Region
 from gitkb.store.fulltext.terms import search_terms, terms_of
 
-# What each sign adds to the logarithm of a lesson's odds. They were fitted to the commits that authors cite.
+# What each sign adds to the logarithm of a lesson's odds. They come from fits to the commits that authors cite.
 _ANCHORED = 1.6
 _ON_ITS_LINES = 1.3
 _CLOSEST = 1.0
@@ -26,7 +26,7 @@ _TITLE_WORDS = 0.9
 _FILES_IN_COMMON = 0.35
 _FEW_FILES = 0.2
 _AGE = -0.43
-# These were set by hand, to settle near ties.
+# These are not fitted, and settle near ties.
 _INCIDENT = 0.2
 _SEVERITY = {"critical": 0.6, "high": 0.3, "low": -0.2}
 
@@ -35,6 +35,7 @@ _MAX_FIXES_READ = 150  # Of the latest lessons. Older ones are ranked without th
 _MAX_IDENTIFIERS = 200
 _MAX_ENTRIES_WITH_IDENTIFIER = 40
 _RARE_ENOUGH_ALONE = 0.5  # As when two lessons hold the identifier.
+_SWEEP_SCORE = 0.2  # As if it had 25 anchors.
 _UNDATED_WEEKS = 26
 _WORD = r"[A-Za-z_]\w{3,80}"
 
@@ -51,7 +52,7 @@ def near_lines(
         return list(anchored.values())
     nearness = _nearness(index, regions, [each.entry for each in anchored.values()])
     for key, entry in index.entries(nearness.keys() - anchored.keys()).items():
-        anchored[key] = Found(entry, score=0.2)
+        anchored[key] = Found(entry, _SWEEP_SCORE)
 
     signs = _Signs(index, paths, regions)
     unanchored = {} if others is None else signs.sharing_rare_identifiers() | {each.entry.key: each for each in others}
