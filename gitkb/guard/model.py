@@ -21,18 +21,21 @@ class Lesson(NamedTuple):
     commit: str | None
     date: str | None
     page: str | None
+    page_ids: str = ""  # All that its page holds, between spaces: other wordings, and ids from before an edit.
 
     def is_allowed_by(self, code: str) -> bool:
-        """Tells whether this code says `gitkb: allow ID`, with the lesson's id or the start of it."""
+        """Tells whether this code says `gitkb: allow ID`, with one of the lesson's ids or the start of one."""
         lists = re.findall(_ALLOW, code)
         names = [name for listed in lists for name in re.split(r"[ ,]+", listed.lower())]
-        return any(len(name) >= _SHORTEST_PREFIX and self.id.lower().startswith(name) for name in names)
+        ids = [self.id.lower(), *self.page_ids.split()]
+        return any(id_.startswith(name) for id_ in ids for name in names if len(name) >= _SHORTEST_PREFIX)
 
 
 def lesson_of(occurrence: "Mention | PageSource", page: "Page | None" = None) -> Lesson:
-    text = occurrence.text or (page.title if page else "")
-    path = page.path if page else None
-    return Lesson(occurrence.id, text, occurrence.author, occurrence.commit, occurrence.date, path)
+    lesson = Lesson(occurrence.id, occurrence.text, occurrence.author, occurrence.commit, occurrence.date, page=None)
+    if not page:
+        return lesson
+    return lesson._replace(text=lesson.text or page.title, page=page.path, page_ids=" ".join(page.lessons))
 
 
 class Catch(NamedTuple):

@@ -45,6 +45,15 @@ def test_only_added_lines_count_and_a_comment_allows_one(repo, check):
     assert [each.line for each in guard(repo.project(), everything=True)] == [1, 3]
 
 
+def test_any_id_on_the_page_allows_a_line(repo, check):
+    declare(repo, "verify=False")
+    repo.learn(f"The {LESSON.lower()}", tag="INCIDENT")
+    _, lesson = repo.lessons()
+    repo.gitkb("flush")
+    allowed = f"get(own, verify=False)  # gitkb: allow {lesson['id']}\n"
+    assert check({"new.py": f"{allowed}get(other, verify=False)\n"}) == [("guard", "new.py", 2)]
+
+
 def test_superseding_lifts_a_guard_in_that_commit_and_for_good(repo, check):
     declare(repo, "verify=False")
     (lesson,) = repo.lessons()
