@@ -83,7 +83,6 @@ def refresh(project: Project, model: ModelUse = "download") -> int | None:
     """Brings the index and every doubt up to date. Gives the number of entries, or None if another process is at it."""
     from filelock import FileLock, Timeout
 
-    project.reporter.may_download = model == "download"
     try:
         with FileLock(project.cache.folder / "refresh.lock", timeout=0):
             return _refreshed(project, model)
@@ -102,7 +101,7 @@ def _refreshed(project: Project, model: ModelUse) -> int:
     for start in range(0, len(keys), _ENTRIES_AT_ONCE):  # A hook can get at the index between batches.
         find_doubts(index, list(index.entries(keys[start : start + _ENTRIES_AT_ONCE]).values()))
     if model != "none":
-        prepare_meaning(index)
+        prepare_meaning(index, may_download=model == "download")
     return len(keys)
 
 

@@ -10,6 +10,7 @@ from gitkb.git.command import nul_joined
 from gitkb.githooks.hook_checks import HOOK_RULES
 from gitkb.store.config import CONFIG_PATH, DISCARDS_DIR, TYPES, ConfigError
 from gitkb.store.lint import Finding, Problem, Rule, run_rules
+from gitkb.store.meaning.choice import open_meaning
 from gitkb.store.project import Project
 from gitkb.store.undo import UndoRecord
 from gitkb.text.plain import command_line
@@ -63,6 +64,14 @@ def _interrupted(project: Project) -> Iterator[Problem]:
         yield Problem(min(paths), "a write by gitkb did not finish, and its files do not count yet", hint=hint)
 
 
+def _unusable_model(project: Project) -> Iterator[Problem]:
+    """The prompt hook has nobody to warn, so it goes by words alone in silence."""
+    try:
+        open_meaning(project, may_download=False)
+    except GitkbError as error:
+        yield Problem(".", error.message, hint=error.hint or "")
+
+
 def _ignored(project: Project) -> Iterator[Problem]:
     """Asks about files that gitkb would write, since a rule such as `*.md` spares the folder and not its pages."""
     config = project.config
@@ -113,6 +122,7 @@ _CLONE_RULES: list[Rule[Project]] = [
     Rule("old-git", "error", _old_git),
     Rule("shallow", "error", _shallow),
     Rule("interrupted", "error", _interrupted),
+    Rule("embeddings", "warning", _unusable_model),
 ]
 _PATH_RULES: list[Rule[Project]] = [
     Rule("ignored", "error", _ignored),

@@ -38,9 +38,9 @@ def joined(
     return sorted(ranked, key=lambda each: -each.score)
 
 
-def prepare_meaning(index: Index) -> None:
+def prepare_meaning(index: Index, *, may_download: bool) -> None:
     """Has the model read every entry now, so that no question has to wait for that."""
-    meaning = open_meaning(index.project)
+    meaning = open_meaning(index.project, may_download=may_download)
     if meaning:
         meaning.vectors(_gists(index))
 

@@ -17,6 +17,7 @@ from gitkb.recall.model import WIKI, Entry, Found
 from gitkb.recall.opening import open_index
 from gitkb.recall.regions import split_line_numbers
 from gitkb.recall.relevance import fitting
+from gitkb.recall.replacements import with_replacements
 from gitkb.recall.selection import best_first, checked_category, distinct, found_matches, one_of
 from gitkb.recall.settings import recall_settings
 from gitkb.store.cache import uses_cache
@@ -70,7 +71,7 @@ def context(
     shortlist = _in_phase_order(best_first(wanted), phase)[:_MAX_HITS]
     shortlist = shortlist[: _count_within(budget, shortlist) + _RUNNERS_UP]
     ranked = _in_phase_order(with_doubts(index, shortlist), phase)
-    hits = (as_hit(each) for each in distinct(ranked))
+    hits = (as_hit(each) for each in with_replacements(index, distinct(ranked)))
     return list(_within(budget, hits))
 
 

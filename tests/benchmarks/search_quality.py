@@ -49,13 +49,12 @@ def offered_for(index, text):
 def score(folder, strangers, scratch, meaning):
     project, ids = project_with(records(folder / "docs.jsonl"), scratch / folder.name)
     project.repo.git.run("config", "gitkb.embeddings", str(meaning))
-    project.reporter.may_download = True
     gains = {}
     with open(folder / "qrels.tsv", newline="", encoding="utf-8") as file:
         for row in csv.DictReader(file, delimiter="\t"):
             gains.setdefault(row["query_id"], {})[row["doc_id"]] = int(row["relevance"])
     index, scores, helped = open_index(project), [], []
-    prepare_meaning(index)
+    prepare_meaning(index, may_download=True)
     for query in records(folder / "queries.jsonl"):
         wanted = gains[query["id"]]
         ranked = [wanted.get(ids[found.entry.path], 0) for found in search(project, query["text"])]

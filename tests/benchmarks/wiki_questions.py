@@ -1,12 +1,12 @@
 """Whether `wiki query` puts a right passage first, and says no when real docs hold no answer.
 
-    python tests/benchmarks/wiki_questions.py DOCS QUESTIONS
+    python tests/benchmarks/wiki_questions.py DOCS QUESTIONS [--meaning]
 
 QUESTIONS is one of the files in questions/. Its `# Files:` line says which files under DOCS go into the wiki.
 """
 
+import argparse
 import re
-import sys
 import tempfile
 from pathlib import Path
 
@@ -62,6 +62,13 @@ def score(vault, questions):
 
 
 if __name__ == "__main__":
-    docs, questions = map(Path, sys.argv[1:])
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("docs", type=Path)
+    parser.add_argument("questions", type=Path)
+    parser.add_argument("--meaning", action="store_true", help="switch the embedding model on")
+    args = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
-        score(wiki_of(files_for(questions, docs), Path(folder)), questions)
+        vault = wiki_of(files_for(args.questions, args.docs), Path(folder))
+        vault.repo.git.run("config", "gitkb.embeddings", str(args.meaning))
+        vault.project.reporter.may_download = True
+        score(vault, args.questions)

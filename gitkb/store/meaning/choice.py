@@ -22,7 +22,7 @@ def chosen_model(project: Project) -> str | None:
     return DEFAULT_MODEL if value.lower() in ("true", "yes", "on", "1") else value
 
 
-def open_meaning(project: Project) -> "Meaning | None":
+def open_meaning(project: Project, *, may_download: bool) -> "Meaning | None":
     """Gives None if the option is off, and raises if the model cannot be used."""
     name = chosen_model(project)
     if not name:
@@ -32,7 +32,7 @@ def open_meaning(project: Project) -> "Meaning | None":
         from gitkb.store.meaning.files import model_files
         from gitkb.store.meaning.vectors import Meaning
 
-        files = model_files(name, project.root, may_download=project.reporter.may_download)
+        files = model_files(name, project.root, may_download=may_download)
     except ImportError as error:
         from gitkb.extras import install_command
 
@@ -45,7 +45,7 @@ def open_meaning(project: Project) -> "Meaning | None":
 def meaning_if_usable(project: Project) -> "Meaning | None":
     """Warns instead of raising, so that an answer goes by words alone."""
     try:
-        return open_meaning(project)
+        return open_meaning(project, may_download=project.reporter.may_download)
     except GitkbError as error:
         project.reporter.warn(f"going by words alone, as {error.message}; {error.hint}")
         return None

@@ -3,7 +3,7 @@
 import math
 import re
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import pairwise
@@ -19,6 +19,8 @@ _IN_TITLE, _IN_ANNOUNCED, _AS_SYNONYM, _NEARBY = 0.9, 0.8, 0.8, 0.6
 # What a word weighs beside its rarity.
 _EVERYDAY, _UNKNOWN, _UNKNOWN_CJK = 0.3, 2.0, 0.8
 _ANSWERS = 0.6  # The coverage that an answer needs.
+# With a model: how close in meaning a passage must be to count, and to answer, and what a closeness of 1 scores.
+_RELATED, _ANSWERS_BY_MEANING, _MEANING_WEIGHT = 0.3, 0.55, 1.0
 _USUAL_LENGTH, _OPENING = 30, 8  # Stems.
 
 
@@ -31,7 +33,7 @@ class Ranked:
 
 
 class Ranking(NamedTuple):
-    best: list[Ranked]  # Those that hold any word of the question. What is out of date comes last.
+    best: list[Ranked]  # Those that hold a word of the question, or are close to it. What is out of date comes last.
     missing: list[str]  # The question's words that no candidate holds.
 
 
@@ -43,21 +45,26 @@ class _Holding(NamedTuple):
     is_about_it: bool  # Whether it holds any in more than its surroundings.
 
 
-def rank(question: Question, candidates: Sequence[Candidate]) -> Ranking:
+def rank(question: Question, candidates: Sequence[Candidate], closeness: Mapping[int, float]) -> Ranking:
+    """`closeness` is in meaning, by position in `candidates`, and is empty without a model."""
     holdings = _holdings(question, candidates)
     weights = _weights(question, holdings)
     on_page: defaultdict[str, set[str]] = defaultdict(set)
     for candidate, holding in zip(candidates, holdings, strict=True):
         on_page[candidate.page.name].update(holding.worth)
     ranked = []
-    for candidate, holding in zip(candidates, holdings, strict=True):
-        if not holding.is_about_it:
+    for position, (candidate, holding) in enumerate(zip(candidates, holdings, strict=True)):
+        close = max(closeness.get(position, 0), 0)
+        if not holding.is_about_it and close < _RELATED:
             continue
         coverage = sum(weights[stem] * worth for stem, worth in holding.worth.items())
-        answers = coverage >= _ANSWERS and question.names <= on_page[candidate.page.name]
-        answers = answers and _has_rarest_word(question, holding, weights)
+        answers = coverage >= _ANSWERS and _has_rarest_word(question, holding, weights)
+        if close >= _ANSWERS_BY_MEANING:
+            answers = True
+            coverage = max(coverage, close)
+        answers = answers and question.names <= on_page[candidate.page.name]
         score = coverage + _focus(question, candidate, holding, weights) + _form(question, candidate)
-        ranked.append(Ranked(candidate, score, coverage, answers))
+        ranked.append(Ranked(candidate, score + _MEANING_WEIGHT * close, coverage, answers))
     ranked.sort(key=lambda each: (each.candidate.is_outdated, -each.score))
     known = question.everyday.union(*on_page.values())
     missing = [word for stem, word in question.words.items() if stem not in known]

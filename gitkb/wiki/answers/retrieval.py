@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from gitkb.wiki.answers.candidates import Candidate, candidates_of
+from gitkb.wiki.answers.meaning import close_pages, passage_closeness
 from gitkb.wiki.answers.questions import Question, read_question, stems
 from gitkb.wiki.answers.ranking import Ranked, rank
 from gitkb.wiki.catalog import Catalog
@@ -15,7 +16,7 @@ from gitkb.wiki.vault import Vault
 
 class Retrieved(NamedTuple):
     question: Question
-    best: list[Ranked]  # Those that hold any word of the request, best first.
+    best: list[Ranked]  # Those that bear on the request, best first.
     missing: list[str]  # The request's words that none holds.
     pages: list[Page]  # All that were read, with or without a passage.
 
@@ -23,7 +24,13 @@ class Retrieved(NamedTuple):
 def find_passages(vault: Vault, request: str, page_count: int) -> Retrieved:
     question = read_question(request)
     pages = find_pages(vault, " ".join(dict.fromkeys(question.words.values())), page_count)
-    ranking = rank(question, [candidate for page in pages for candidate in candidates_of(vault, page)])
+    names = {page.name for page in pages}
+    pages += filter(None, [vault.page(name) for name in close_pages(vault, request) if name not in names])
+    candidates = [candidate for page in pages for candidate in candidates_of(vault, page)]
+    ranking = rank(question, candidates, closeness={})
+    closeness = passage_closeness(vault, request, ranking.best, candidates)
+    if closeness:
+        ranking = rank(question, candidates, closeness)
     distinct: dict[str, Ranked] = {}
     for each in ranking.best:
         distinct.setdefault(squeeze(each.candidate.header + each.candidate.whole_text), each)
