@@ -283,6 +283,13 @@ class KnowledgeBase:
             (name,) = self._ids_or_pages(project, id)
             return show(project, name)
 
+    def impact(self) -> exports.Impact:
+        """Counts how often each lesson was shown to an agent, caught a change, or was learned again."""
+        from gitkb.recall.impact.report import impact
+
+        with self._opened() as project:
+            return impact(project)
+
     # Keep this the last public method: below it, `list` in an annotation means the method.
     def list(self, *, type: str | None = None, category: str | None = None, doubted: bool = False) -> list[exports.Hit]:
         """Lists pages and pending lessons by type, category and title. `doubted` keeps what may be out of date."""

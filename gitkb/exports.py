@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from gitkb.lessons.mining.deciding import Mined
     from gitkb.lessons.records import Buffer, Candidate, Lesson, Source, Wording
     from gitkb.recall.hits import Hit, Shown
+    from gitkb.recall.impact.report import Impact, LessonImpact
     from gitkb.store.lint import Finding
 
 __all__ = [
@@ -31,7 +32,9 @@ __all__ = [
     "Folded",
     "GuardFinding",
     "Hit",
+    "Impact",
     "Lesson",
+    "LessonImpact",
     "Mined",
     "Recovered",
     "Rejected",
@@ -54,7 +57,9 @@ _MODULE_OF = {
     "Folded": "lessons.actions.fold",
     "GuardFinding": "guard.findings",
     "Hit": "recall.hits",
+    "Impact": "recall.impact.report",
     "Lesson": "lessons.records",
+    "LessonImpact": "recall.impact.report",
     "Mined": "lessons.mining.deciding",
     "Recovered": "lessons.actions.recover",
     "Rejected": "lessons.actions.skill_decisions",

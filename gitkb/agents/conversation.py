@@ -16,7 +16,8 @@ class Conversation:
         """A subagent shares its parent's session, but has heard nothing that the parent has."""
         # In the common folder, since an agent may move to another worktree in mid-conversation.
         self._all = repo.common_dir / "gitkb" / "conversations"
-        self._folder = self._all / _file_name(f"{session} {agent}")
+        self.name = _file_name(f"{session} {agent}")
+        self._folder = self._all / self.name
         self._notes = self._folder.with_suffix(".notes")  # These outlast a compaction.
         self._is_named = bool(session)
 

@@ -3,10 +3,12 @@
 import json
 import re
 from collections.abc import Iterable, Sequence
+from itertools import islice
 from typing import TYPE_CHECKING
 
-from gitkb.agents.conversation import Conversation
+from gitkb.agents.turn import Turn
 from gitkb.recall.budget import estimate_tokens
+from gitkb.recall.impact.log import note_shown
 from gitkb.recall.model import Found
 from gitkb.text.plain import one_line, shorten
 
@@ -27,15 +29,12 @@ _ADVICE = "Keep to the lesson, or tell the user why it does not hold here. `gitk
 _TOKENS_PER_LESSON = (MAX_TOKENS - estimate_tokens(_PREAMBLE + _CLOSING) - 10) // MAX_LESSONS
 
 
-def reminder(found: Iterable[Found], conversation: Conversation) -> str:
+def reminder(found: Iterable[Found], turn: Turn) -> str:
     """The best few that this conversation has not heard; empty if there are none."""
-    lines = []
-    for each in found:
-        if conversation.claim(each.entry.ids):
-            lines.append(_line(each))
-            if len(lines) == MAX_LESSONS:
-                break
-    return "\n".join([_PREAMBLE, *lines, _CLOSING]) if lines else ""
+    unheard = (each for each in found if turn.conversation.claim(each.entry.ids))
+    told = list(islice(unheard, MAX_LESSONS))
+    note_shown(turn.project, [each.entry.id for each in told])
+    return "\n".join([_PREAMBLE, *map(_line, told), _CLOSING]) if told else ""
 
 
 def titles(found: Sequence[Found]) -> str:

@@ -21,6 +21,7 @@ from gitkb.guard.findings import GuardFinding
 from gitkb.lessons.actions.capture import Captured
 from gitkb.lessons.records import Lesson
 from gitkb.recall.hits import Hit, Shown
+from gitkb.recall.impact.log import note_shown
 from gitkb.store.project import Project
 from gitkb.version import __version__
 
@@ -91,6 +92,10 @@ def _opened_project(root: Path, cwd: str | None) -> Iterator[Project]:
             project.cache.close()
 
 
+def _note_shown(root: Path, hits: Sequence[Hit]) -> None:
+    note_shown(Project.open(root), [hit.id for hit in hits])
+
+
 def build_server(root: Path) -> MCPServer:
     server = MCPServer(MCP_KEY, instructions=_INSTRUCTIONS, version=__version__, log_level="WARNING")
     _add_recall_tools(server, root)
@@ -110,6 +115,7 @@ def _add_recall_tools(server: MCPServer, root: Path) -> None:
         """
         with _opened_base(root, cwd) as base:
             hits = base.search(query, limit, type=type, category=category)
+            _note_shown(root, hits)
             return tool_result(Hits(hits), base.warnings)
 
     @server.tool(annotations=READS)
@@ -131,6 +137,7 @@ def _add_recall_tools(server: MCPServer, root: Path) -> None:
             hits = base.context(
                 paths or [], diff=diff or None, text=text or None, phase=phase, category=category, budget=budget
             )
+            _note_shown(root, hits)
             return tool_result(Hits(hits), base.warnings)
 
     @server.tool(annotations=READS)
@@ -148,7 +155,9 @@ def _add_recall_tools(server: MCPServer, root: Path) -> None:
     def show(id: str, cwd: str | None = None) -> Annotated[CallToolResult, Shown]:
         """One page or lesson in full, with its files and related lessons. `id` is a hit's id or path."""
         with _opened_base(root, cwd) as base:
-            return tool_result(base.show(id), base.warnings)
+            shown = base.show(id)
+            _note_shown(root, [shown])
+            return tool_result(shown, base.warnings)
 
 
 def _add_lesson_tools(server: MCPServer, root: Path) -> None:

@@ -31,6 +31,7 @@ COMMANDS = {
         "guard": "notice a change that undoes a fix or matches a lesson's guard",
         "list": "list pages and pending lessons",
         "show": "show one page or lesson",
+        "impact": "show how often lessons were shown, caught a change, or were learned again",
         "site": "write the knowledge base as a static web site",
     },
     "Learn from outside": {

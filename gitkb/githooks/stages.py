@@ -11,6 +11,7 @@ from gitkb.guard.watching import update_guarded
 from gitkb.store.project import Project
 
 if TYPE_CHECKING:
+    from gitkb.guard.findings import GuardFinding
     from gitkb.lessons.model import Mention
     from gitkb.store.lint import Finding
 
@@ -63,11 +64,20 @@ def _check_commit(project: Project, path: str) -> list["Finding"]:
 
         findings += check_message(project, file, path)
     try:
-        findings += check_staged(project, file.message[:MAX_MESSAGE_BYTES])
+        findings += _counted(project, check_staged(project, file.message[:MAX_MESSAGE_BYTES]))
     except GitkbError as error:  # What is wrong with the message still counts.
         project.reporter.warn(f"gitkb did not check this commit for recorded mistakes: {error.message}")
     update_guarded(project)
     return findings
+
+
+def _counted(project: Project, catches: list["GuardFinding"]) -> list["GuardFinding"]:
+    if catches:
+        from gitkb.recall.impact.log import note_caught
+
+        change = f"{project.repo.head} {sorted({catch.path for catch in catches})}"
+        note_caught(project, [catch.lesson for catch in catches], change)
+    return catches
 
 
 def _catch_up(project: Project, stage: str, arguments: Sequence[str], stdin: Callable[[], str]) -> None:

@@ -10,6 +10,7 @@ from gitkb.agents.turn import Turn
 from gitkb.errors import GitkbError
 from gitkb.guard.changes import MAX_FILE_BYTES, FileTexts, text_at
 from gitkb.guard.checking import check_edit
+from gitkb.recall.impact.log import note_caught, note_shown
 from gitkb.store.project import Project
 from gitkb.text.plain import unix_lines
 
@@ -19,8 +20,11 @@ def check_files(turn: Turn, files: list[FileEdit], *, is_made: bool) -> str:
     if not texts:
         return ""
     findings = in_time(turn.project, lambda: check_edit(turn.project, texts)) or []
-    for finding in findings[:MAX_LESSONS]:
-        turn.conversation.claim([finding.lesson])  # Or the file's lessons, which come next, would repeat it.
+    caught = [finding.lesson for finding in findings]
+    # Unless they are claimed, the file's lessons, which come next, would repeat them.
+    note_shown(turn.project, [lesson for lesson in caught[:MAX_LESSONS] if turn.conversation.claim([lesson])])
+    if caught:
+        note_caught(turn.project, caught, change=f"{turn.conversation.name} {texts}")
     return caution(findings)
 
 

@@ -27,4 +27,4 @@ def remind(turn: Turn, find: Callable[[Index], list[Found]], most: int = MAX_LES
         chosen = list(distinct(with_doubts(index, best)))[:most]
         return list(with_replacements(index, chosen))
 
-    return reminder(recall_in_time(turn.project, recall), turn.conversation)
+    return reminder(recall_in_time(turn.project, recall), turn)
