@@ -182,6 +182,25 @@ class KnowledgeBase:
         with self._opened() as project:
             return review(project, _decisions(decisions), skip_settled=skip_settled)
 
+    def edit(
+        self,
+        id: Name,
+        *,
+        text: str | None = None,
+        category: str | None = None,
+        severity: str | None = None,
+        paths: Names | None = None,
+        guards: str | Iterable[str] | None = None,
+    ) -> exports.Edited:
+        """Corrects a lesson, pending or flushed. What is given replaces what it had, and None keeps that."""
+        from gitkb.lessons.actions.edit import Correction, edit
+
+        with self._opened() as project:
+            (name,) = self._ids_or_pages(project, id)
+            anchors = None if paths is None else self._relative(project, paths)
+            patterns = None if guards is None else _names(guards)
+            return edit(project, name, Correction(text, category, severity, anchors, patterns))
+
     def discard(self, ids: Names, *, reason: str | None = None) -> exports.Discarded:
         """Retires lessons for good, pending or flushed. A page's name stands for all that it holds."""
         from gitkb.lessons.actions.discard import discard

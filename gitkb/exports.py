@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from gitkb.lessons.actions.add import Added
     from gitkb.lessons.actions.capture import Captured
     from gitkb.lessons.actions.discard import Discarded
+    from gitkb.lessons.actions.edit import Edited
     from gitkb.lessons.actions.flush import FlushResult
     from gitkb.lessons.actions.fold import Folded
     from gitkb.lessons.actions.recover import Recovered
@@ -27,6 +28,7 @@ __all__ = [
     "Captured",
     "Decision",
     "Discarded",
+    "Edited",
     "Finding",
     "FlushResult",
     "Folded",
@@ -52,6 +54,7 @@ _MODULE_OF = {
     "Captured": "lessons.actions.capture",
     "Decision": "lessons.actions.review",
     "Discarded": "lessons.actions.discard",
+    "Edited": "lessons.actions.edit",
     "Finding": "store.lint",
     "FlushResult": "lessons.actions.flush",
     "Folded": "lessons.actions.fold",

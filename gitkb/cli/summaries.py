@@ -20,6 +20,7 @@ COMMANDS = {
     },
     "Curate": {
         "review": "accept, edit or discard each pending lesson",
+        "edit": "correct a lesson's words, category, severity, files or guards",
         "discard": "retire a lesson for good",
         "fold": "join pages into the first, losing no text",
         "skills": "list, approve or reject patterns that recur",

@@ -18,7 +18,10 @@ TYPES = ("pattern", "incident", "reference")
 CATEGORIES = ("state", "api", "async", "data", "security", "integration")
 # Tables that a feature reads for itself, with `Config.section`.
 FEATURE_TABLES = ("skills", "recall", "agent", "wiki", "explore")
-_SUBJECTS = ("flush", "flush_wave", "recover", "review", "discard", "capture", "add", "fold", "approve", "reject")
+_SUBJECTS = (
+    *("flush", "flush_wave", "recover", "capture", "add"),
+    *("review", "edit", "discard", "fold", "approve", "reject"),
+)
 
 Settings = TypeVar("Settings")
 _KIND_NAMES = {bool: "true or false", int: "a whole number", float: "a number", str: "text in quotes"}

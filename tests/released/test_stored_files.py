@@ -5,6 +5,8 @@ import shlex
 
 import pytest
 
+from gitkb.lessons.state.catalog import load_pages
+
 NOTE = "Ask the vendor about the spring firmware."
 QUESTION = "wiki query 'How long does the gateway keep readings?'"
 CHECKS_OF_AGE = ("stale", "baseline")
@@ -177,3 +179,15 @@ def test_the_exploration_goes_on_to_its_close(upgraded):
     assert len(set(numbers)) == 3
     upgraded.gitkb("explore", "close")
     assert upgraded.json("explore", "status")["closed"]
+
+
+def test_each_flushed_lesson_can_be_corrected_and_keeps_its_sources(upgraded):
+    before = load_pages(upgraded.project())
+    findings = errors(upgraded.json("lint", status=None))
+    for number, page in enumerate(page for page in before if page.sources):
+        text = f"Correction number {number} stands here"
+        (path, *_) = upgraded.json("edit", page.id, "--text", text)["pages"]
+        (edited,) = load_pages(upgraded.project(), [path])
+        assert [source.commit for source in edited.sources] == [source.commit for source in page.sources]
+        assert edited.title == text and page.title not in edited.body
+    assert errors(upgraded.json("lint", status=None)) == findings

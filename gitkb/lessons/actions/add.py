@@ -1,22 +1,21 @@
 """Writes and commits one page from what a person says."""
 
-import os
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from itertools import chain, count
 
 from gitkb.errors import GitkbError
 from gitkb.git.history import MAX_MESSAGE_BYTES, Commit, read_commits
 from gitkb.lessons.actions.discard import refuse_discarded
+from gitkb.lessons.actions.editing import free_path
 from gitkb.lessons.actions.refresh import refresh_buffer
 from gitkb.lessons.model import Mention
 from gitkb.lessons.pages.drafts import Draft, draft_pages
 from gitkb.lessons.pages.evidence import MAX_ANCHORS
 from gitkb.lessons.pages.rendering import SECTIONS, name_of, render_page
-from gitkb.lessons.state.catalog import page_digests, pages_holding
+from gitkb.lessons.state.catalog import pages_holding
 from gitkb.lessons.state.pending import pending
 from gitkb.lessons.syntax.message import spec_of, subject_and_explanation
 from gitkb.lessons.syntax.tags import read_source, read_tag
@@ -82,8 +81,8 @@ def add_page(
             project.reporter.warn(f"commit {said.commit[:7]} gives the lesson no files: {reason}; --path names some")
         draft = draft._replace(details={**draft.details, **details}, sections=sections, paths=anchors)
         prefix = f"{kind}-{draft.category}-"
-        name = name or name_of(draft) or draft.mentions[0].id
-        path = _free_path(project, prefix + name.removeprefix(prefix))
+        name = name or name_of(draft.title) or draft.mentions[0].id
+        path = free_path(project, prefix + name.removeprefix(prefix), project.config.pages_dir)
         changes.write(path, _with_every_answer(project, draft))
         commit = changes.commit(project.config.subject("add", "docs(knowledge): add {page}", page=stem_of(path)))
         refresh_buffer(project)
@@ -180,10 +179,3 @@ def checked_name(name: str) -> str:
         hint = f"use 1 to {MAX_NAME_LENGTH} ASCII letters, digits and hyphens"
         raise GitkbError(f"'{name[:60]}' cannot name a page", hint)
     return kebab
-
-
-def _free_path(project: Project, stem: str) -> str:
-    taken = {path.lower() for path in page_digests(project)}
-    suffixes = chain([""], (f"-{number}" for number in count(2)))
-    paths = (f"{project.config.pages_dir}/{stem}{suffix}.md" for suffix in suffixes)
-    return next(path for path in paths if path.lower() not in taken and not os.path.lexists(project.root / path))

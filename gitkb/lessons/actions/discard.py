@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from gitkb.errors import GitkbError
-from gitkb.lessons.actions.editing import FOLDED_HEADING, page_bytes, pages_linking_to
+from gitkb.lessons.actions.editing import page_bytes, pages_linking_to, was_written_by_hand
 from gitkb.lessons.actions.refresh import refresh_buffer
 from gitkb.lessons.actions.trimming import without_lessons
 from gitkb.lessons.state.catalog import discards, load_pages
@@ -19,7 +19,7 @@ from gitkb.store.pages import Page
 from gitkb.store.project import Project
 from gitkb.store.transaction import Transaction, transaction
 from gitkb.text.formatters import shielded
-from gitkb.text.markdown import inline, prose
+from gitkb.text.markdown import prose
 from gitkb.text.plain import counted, one_line
 from gitkb.text.secrets import redact
 
@@ -59,7 +59,7 @@ def discard(project: Project, names: Sequence[str], reason: str | None = None) -
         removed, edited = [], []
         for page in affected:
             is_emptied = retired.issuperset(_ids_of(page))
-            if is_emptied and (page.path in named_paths or not _was_written_by_hand(page)):
+            if is_emptied and (page.path in named_paths or not was_written_by_hand(page)):
                 changes.delete(page.path)
                 removed.append(page.path)
             else:
@@ -113,14 +113,6 @@ def _resolve(names: Sequence[str], known_ids: Collection[str], pages: Sequence[P
 
 def _ids_of(page: Page) -> list[str]:
     return page.lessons or [page.stem.lower()]
-
-
-def _was_written_by_hand(page: Page) -> bool:
-    """Tells whether the page holds lessons only because their pages were folded into it."""
-    own_text, folded_heading, _ = page.body.partition(FOLDED_HEADING)
-    if not folded_heading or not page.sources:
-        return False
-    return not any(inline(text).rstrip(".。") in own_text for text in page.wordings)
 
 
 def _commit_message(project: Project, ids: Sequence[str]) -> str:

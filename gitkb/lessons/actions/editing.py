@@ -1,16 +1,23 @@
 """What the commands that change an existing page share."""
 
-from collections.abc import Collection, Iterable
+import os
+from collections.abc import Collection, Iterable, Mapping
+from itertools import chain, count
 from typing import Any
 from urllib.parse import quote
 
 from gitkb.errors import GitkbError
+from gitkb.lessons.model import Mention
 from gitkb.lessons.pages.links import relinked
+from gitkb.lessons.state.catalog import page_digests
 from gitkb.store import frontmatter
 from gitkb.store.files import read_limited
 from gitkb.store.mirror import MAX_PAGE_BYTES
-from gitkb.store.pages import Page, stem_of
+from gitkb.store.pages import PHASES, SEVERITIES, Page, listed, stem_of
 from gitkb.store.project import Project
+from gitkb.text.file_style import saved_like
+from gitkb.text.keys import lesson_id
+from gitkb.text.markdown import inline
 from gitkb.text.plain import decode
 
 FOLDED_HEADING = "## Folded from: "
@@ -47,3 +54,40 @@ def pages_linking_to(pages: Iterable[Page], paths: Collection[str]) -> list[Page
         if relinked(page.body, page.path, moved_away) != page.body:
             linking.append(page)
     return linking
+
+
+def was_written_by_hand(page: Page) -> bool:
+    """Tells whether the page holds lessons only because their pages were folded into it."""
+    own_text, folded_heading, _ = page.body.partition(FOLDED_HEADING)
+    if not folded_heading or not page.sources:
+        return False
+    return not any(inline(text).rstrip(".。") in own_text for text in page.wordings)
+
+
+def free_path(project: Project, stem: str, folder: str, reserved: Iterable[str] = ()) -> str:
+    """Numbers the name if a file or one of the `reserved` paths has it."""
+    taken = {path.lower() for path in [*page_digests(project), *reserved]}
+    suffixes = chain([""], (f"-{number}" for number in count(2)))
+    paths = (f"{folder}/{stem}{suffix}.md" for suffix in suffixes)
+    return next(path for path in paths if path.lower() not in taken and not os.path.lexists(project.root / path))
+
+
+def as_front_matter(page: Page) -> dict[str, Any]:
+    """Copies an SDD page's metadata from its table, which nobody reads once the page has front matter."""
+    meta = {"type": page.type, "category": page.category, "title": page.title, "keywords": page.keywords or None}
+    details = {key: value for key, value in page.details.items() if value in (*PHASES, *SEVERITIES)}
+    phases = [phase for phase in listed(page.details.get("phases")) if phase in PHASES]
+    return meta | details | {"phases": phases or None}
+
+
+def relinked_bytes(project: Project, page: Page, new_paths: Mapping[str, str]) -> bytes:
+    data = page_bytes(project, page)
+    text = decode(data, "surrogateescape")
+    new_text = relinked(text, page.path, new_paths)
+    return data if new_text == text else saved_like(data, new_text)
+
+
+def reworded(mention: Mention, kind: str, text: str) -> Mention:
+    """Also drops a subject that holds the old words, which the page would print beside the commit."""
+    subject = "" if mention.text in mention.subject else mention.subject
+    return mention._replace(id=lesson_id(kind, text), type=kind, text=text, subject=subject)

@@ -1,10 +1,10 @@
 """Folds pages into the first, removes the others, and mends the links to them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from gitkb.errors import GitkbError
-from gitkb.lessons.actions.editing import page_bytes, pages_linking_to
+from gitkb.lessons.actions.editing import page_bytes, pages_linking_to, relinked_bytes
 from gitkb.lessons.actions.joining import join_pages
 from gitkb.lessons.actions.refresh import refresh_buffer
 from gitkb.lessons.pages.links import relinked
@@ -17,8 +17,7 @@ from gitkb.store.mirror import MAX_PAGE_BYTES
 from gitkb.store.pages import Page
 from gitkb.store.project import Project
 from gitkb.store.transaction import transaction
-from gitkb.text.file_style import saved_like
-from gitkb.text.plain import counted, decode, shorten
+from gitkb.text.plain import counted, shorten
 
 
 @dataclass(frozen=True)
@@ -40,7 +39,7 @@ def fold(project: Project, names: Sequence[str]) -> Folded:
         removed = [page.path for page in others]
         new_paths = dict.fromkeys(removed, first.path)
 
-        data = _relinked_bytes(project, first, new_paths)
+        data = relinked_bytes(project, first, new_paths)
         for other in others:
             other_body = relinked(other.body, other.path, new_paths)
             data = join_pages(first, data, other._replace(body=other_body), page_bytes(project, other))
@@ -51,7 +50,7 @@ def fold(project: Project, names: Sequence[str]) -> Folded:
 
         linking = [page for page in pages_linking_to(pages, removed) if page.path != first.path]
         for page in linking:
-            changes.write(page.path, _relinked_bytes(project, page, new_paths))
+            changes.write(page.path, relinked_bytes(project, page, new_paths))
 
         commit = changes.commit(_commit_message(project, first, removed))
         refresh_buffer(project)
@@ -64,13 +63,6 @@ def _page_named(project: Project, name: str, pages: Sequence[Page]) -> Page:
     keys = {match.key for match in find_named(current_name(project, name, ids, by_path), ids, by_path)}
     paths = [page.path for page in pages if page.path in keys or not keys.isdisjoint(page.lessons)]
     return by_path[only_match(name, paths, "page")]
-
-
-def _relinked_bytes(project: Project, page: Page, new_paths: Mapping[str, str]) -> bytes:
-    data = page_bytes(project, page)
-    text = decode(data, "surrogateescape")
-    new_text = relinked(text, page.path, new_paths)
-    return data if new_text == text else saved_like(data, new_text)
 
 
 def _commit_message(project: Project, first: Page, removed: Sequence[str]) -> str:

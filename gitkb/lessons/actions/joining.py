@@ -5,9 +5,9 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from gitkb.lessons.actions.editing import FOLDED_HEADING, source_entries
+from gitkb.lessons.actions.editing import FOLDED_HEADING, as_front_matter, source_entries
 from gitkb.store import frontmatter
-from gitkb.store.pages import PHASES, SEVERITIES, TABLE_ROWS, Page, guards_in, listed
+from gitkb.store.pages import TABLE_ROWS, Page, guards_in, listed
 from gitkb.text.file_style import saved_like
 from gitkb.text.formatters import YAML_MARK, unshielded
 from gitkb.text.markdown import cell, fenced_numbers, inline
@@ -35,7 +35,7 @@ def join_pages(first: Page, data: bytes, other: Page, other_data: bytes) -> byte
         return frontmatter.edit(data, changes, body)
     needs_front_matter = any(key != "keywords" for key in changes)
     if needs_front_matter:
-        return frontmatter.edit(data, _as_front_matter(first) | changes, body)
+        return frontmatter.edit(data, as_front_matter(first) | changes, body)
     return saved_like(data, body)
 
 
@@ -57,14 +57,6 @@ def _joined_sources(data: bytes, other_data: bytes) -> dict[str, Any]:
     ours = source_entries(data)
     added = [entry for entry in source_entries(other_data) if entry not in ours]
     return {"sources": ours + added} if added else {}
-
-
-def _as_front_matter(page: Page) -> dict[str, Any]:
-    """Copies an SDD page's metadata from its table, which nobody reads once the page has front matter."""
-    meta = {"type": page.type, "category": page.category, "title": page.title, "keywords": page.keywords or None}
-    details = {key: value for key, value in page.details.items() if value in (*PHASES, *SEVERITIES)}
-    phases = [phase for phase in listed(page.details.get("phases")) if phase in PHASES]
-    return meta | details | {"phases": phases or None}
 
 
 def _new_metadata(first: Page, other: Page, body: str) -> Iterator[str]:

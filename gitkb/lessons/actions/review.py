@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 
 from gitkb.errors import GitkbError
 from gitkb.lessons.actions.discard import refuse_discarded, write_discard
+from gitkb.lessons.actions.editing import reworded
 from gitkb.lessons.actions.flush import make_pages
 from gitkb.lessons.actions.refresh import refresh_buffer
 from gitkb.lessons.model import Mention, Occurrences
@@ -109,11 +110,11 @@ def _apply(project: Project, changes: Transaction, decision: Decision, mentions:
     if decision.action == "discard":
         write_discard(changes, first.id, first.type, first.text)
         return None
-    reworded = _reworded(project, mentions, decision.text)
-    new_id = reworded[0].id
+    mentions = _reworded(project, mentions, decision.text)
+    new_id = mentions[0].id
     if new_id != first.id:
         write_discard(changes, first.id, first.type, first.text, REWORDED_AS + new_id)
-    return reworded
+    return mentions
 
 
 def _resolved(
@@ -136,9 +137,8 @@ def _resolved(
 def _reworded(project: Project, mentions: Occurrences, text: str) -> Occurrences:
     kind, category, text = read_rewording(text, project)
     kind = kind or mentions[0].type
-    id_ = lesson_id(kind, text)
-    refuse_discarded(project, id_)
-    return [m._replace(id=id_, type=kind, text=text, category=category or m.category) for m in mentions]
+    refuse_discarded(project, lesson_id(kind, text))
+    return [reworded(mention, kind, text)._replace(category=category or mention.category) for mention in mentions]
 
 
 def _message(project: Project, decisions: Sequence[Decision]) -> str:

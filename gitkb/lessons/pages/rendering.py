@@ -53,16 +53,16 @@ def render_page(project: Project, draft: Draft) -> str:
 
 def page_path(project: Project, draft: Draft, page: str) -> str:
     """Picks a name that no file has yet. Different bytes get different names, so two flushes never conflict."""
-    stem = _join_present("-", draft.type, draft.category, name_of(draft))
+    stem = _join_present("-", draft.type, draft.category, name_of(draft.title))
     digest = hashlib.sha256(page.encode()).hexdigest()
     hashes = (digest[:length] for length in range(_HASH_LENGTH, len(digest) + 1))
     paths = (f"{project.config.pages_dir}/{stem}-{short_hash}.md" for short_hash in hashes)
     return next(path for path in paths if not os.path.lexists(f"{project.root}/{path}"))
 
 
-def name_of(draft: Draft) -> str:
+def name_of(title: str) -> str:
     """Returns the words that end a page's name, or "" for a title in a script that a name cannot hold."""
-    return slug(glossed(without_urls(draft.title)))
+    return slug(glossed(without_urls(title)))
 
 
 def _source(mention: Mention, categories: Collection[str], fixes: Mapping[Mention, Fix]) -> PageSource:

@@ -10,16 +10,19 @@ from gitkb.store.project import Project
 from gitkb.text.keys import ID_PATTERN
 
 REWORDED_AS = "reworded as "
-"""Starts the reason in a discard file, before the id that the lesson goes by since."""
+"""Starts the reason in a discard file, before the id that the lesson goes by since.
+
+A hand-written page goes by its stem, which is given with `.md`.
+"""
 
 
 def former_ids(project: Project) -> dict[str, str]:
     """Maps each former id to the one that the lesson has today, however often it has changed."""
     successors = other_ids(project)
     for id_, text in discards(project).items():
-        reworded = re.search(f"{REWORDED_AS}({ID_PATTERN})", text)
+        reworded = re.search(rf"{REWORDED_AS}({ID_PATTERN}|[^/\n]{{1,255}}?(?=\.md))", text)
         if reworded:
-            successors[id_] = reworded[1]
+            successors[id_] = reworded[1].lower()
     return {id_: _last_successor(id_, successors) for id_ in successors}
 
 

@@ -3,10 +3,10 @@
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from gitkb.lessons.model import Mention, category_of, occurrences_by_id
+from gitkb.lessons.pages.corrections import as_corrected
 from gitkb.lessons.pages.details import stated_details
 from gitkb.lessons.pages.drafts import title_of
 from gitkb.lessons.pages.evidence import find_anchors, path_like_words
-from gitkb.recall.indexing.corrections import as_corrected
 from gitkb.recall.indexing.prose import plain_text
 from gitkb.recall.model import WIKI, Document, Entry, Origin
 from gitkb.store.pages import Page, PageSource, is_page, listed, read_page

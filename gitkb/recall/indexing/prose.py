@@ -9,6 +9,7 @@ from gitkb.bundled import bundled
 from gitkb.store.config import TYPES
 from gitkb.store.pages import TABLE_ROWS, Page
 from gitkb.text.markdown import fenced_blocks
+from gitkb.text.markup import plain_line
 from gitkb.text.plain import one_line, printable, shorten
 from gitkb.text.secrets import redact
 
@@ -16,18 +17,6 @@ _OPENING_LENGTH = 400
 _OPENING_LINES = 20
 # Quote marks, a bullet, a check box, and the words that the templates put before a file's name.
 _BLOCK_MARK = re.compile(r"\s*(?:>\s?)*(?:[-*+] (?:\[[ xX]\] )?)?(?:When changing (?=`)|Added to (?=`))?")
-# A named group holds the text to keep. The other marks go altogether.
-_INLINE_MARKS = (
-    r"(?P<code>`[^`]{1,400}`)",
-    r"\\(?P<escaped>[!-/:-@\[-`{-~])",
-    r"\[\[(?:[^\[\]|]{1,200}\|)?(?P<page>[^\[\]]{1,200})\]\]",
-    r"!?\[(?P<link>[^\[\]]{0,200}?)\\?\]\([^()]{0,500}\)",
-    r"\[\^[^\[\]]{1,200}\]:?",  # A footnote.
-    r"\*\*",
-    r"<!--.{0,500}?-->",
-    r" ?[(（](?:[Ss]ource|出典)[:：] ?(?:\[\[)?raw/[^()（）]{1,500}[)）]",  # The wiki's citation.
-)
-_INLINE_MARK = re.compile("|".join(_INLINE_MARKS))
 
 
 class PlainText(NamedTuple):
@@ -48,14 +37,6 @@ def plain_text(page: Page) -> PlainText:
     body = "\n".join(line.text for line in lines)
     opening = _opening(markdown, [line for line in lines if line.is_prose])
     return PlainText(body, shorten(one_line(opening), _OPENING_LENGTH))
-
-
-def plain_line(line: str) -> str:
-    return _INLINE_MARK.sub(_text_inside, line).strip()
-
-
-def _text_inside(mark: re.Match[str]) -> str:
-    return mark[mark.lastgroup] if mark.lastgroup else ""
 
 
 def _searchable_lines(markdown: Sequence[str], page: Page) -> Iterator[_Line]:

@@ -4,9 +4,9 @@ import re
 from typing import NamedTuple
 
 from gitkb.lessons.pages.drafts import title_of
-from gitkb.recall.indexing.prose import plain_line
 from gitkb.store.pages import Page
 from gitkb.text.markdown import inline, unescaped, unfenced_lines
+from gitkb.text.markup import plain_line
 
 _MIN_LIKENESS = 60  # Below this, a new title is a label for the lesson rather than a correction of it.
 
