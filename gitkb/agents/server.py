@@ -111,7 +111,7 @@ def _add_recall_tools(server: MCPServer, root: Path) -> None:
     ) -> Annotated[CallToolResult, Hits]:
         """Search lessons and the wiki with a question, an error message or an identifier, in English or Japanese.
 
-        `type` is pattern, incident, reference or wiki.
+        `type` is pattern, incident, reference, document or wiki.
         """
         with _opened_base(root, cwd) as base:
             hits = base.search(query, limit, type=type, category=category)

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from gitkb.cli.output import Line, styled
-from gitkb.recall.model import Entry, Found
+from gitkb.recall.model import DOCUMENT, Entry, Found
 from gitkb.recall.passages import marked
 from gitkb.text.plain import shorten
 
@@ -52,6 +52,8 @@ def state(entry: "Entry | Hit") -> str:
 
 
 def whereabouts(entry: "Entry | Shown") -> str:
+    if entry.type == DOCUMENT:
+        return f"{entry.id}  {entry.source}"
     lesson_id = entry.id if entry.lessons else ""
     source = f"({entry.source})" if entry.source else ""
     return "  ".join(filter(None, [lesson_id, state(entry), entry.path, source]))

@@ -1,13 +1,16 @@
 """Sets a repository up for gitkb. It commits nothing, and is safe to repeat."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from gitkb.bundled import bundled
 from gitkb.githooks.install import Hook, install_hooks
+from gitkb.githooks.offers import add_documents, offered_documents
 from gitkb.githooks.watched import update_watched
 from gitkb.guard.watching import update_guarded
 from gitkb.lessons.actions.refresh import refresh_buffer
 from gitkb.lessons.state.pending import pending, report_gaps
+from gitkb.recall.document_files import SDD_KNOWLEDGE
 from gitkb.store.config import CONFIG_PATH, MAX_CONFIG_BYTES, SDD_FOLDERS
 from gitkb.store.files import write_atomically
 from gitkb.store.project import Project
@@ -26,9 +29,12 @@ class Setup:
     sdd_folder: str | None
     hooks: list[Hook]
     pending: int
+    documents: list[str]  # The places that it added to `[recall] documents`.
+    offered: list[str]  # Those that it found and did not add.
 
 
-def set_up(project: Project, *, hooks: bool = True) -> Setup:
+def set_up(project: Project, *, hooks: bool = True, choose: Callable[[list[str]], list[str]] | None = None) -> Setup:
+    """`choose` picks from the places that hold the team's own documents."""
     created = project.read_text(CONFIG_PATH, MAX_CONFIG_BYTES) is None
     sdd_folder = _find_sdd_folder(project) if created else None
     if created:
@@ -44,7 +50,15 @@ def set_up(project: Project, *, hooks: bool = True) -> Setup:
         project.reporter.warn(f"{buffer} is tracked, so hooks leave it alone; untrack it: git rm --cached {buffer}")
     else:
         refresh_buffer(project)
-    return Setup(CONFIG_PATH, created, sdd_folder, hooks=installed, pending=len(pending(project)))
+    count = len(pending(project))
+    found = offered_documents(project)
+    taken = [place for place in found if created and place in SDD_KNOWLEDGE]
+    if choose and found != taken:
+        taken += choose([place for place in found if place not in taken])
+    if taken:
+        add_documents(project, taken)
+    offered = [place for place in found if place not in taken]
+    return Setup(CONFIG_PATH, created, sdd_folder, installed, count, documents=taken, offered=offered)
 
 
 def _find_sdd_folder(project: Project) -> str | None:

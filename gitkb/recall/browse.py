@@ -5,7 +5,7 @@ from gitkb.lessons.syntax.names import resolve_name
 from gitkb.recall.doubts import with_doubts
 from gitkb.recall.hits import Shown, as_hit
 from gitkb.recall.index import Index
-from gitkb.recall.model import WIKI, Entry, Found
+from gitkb.recall.model import BACKGROUND, DOCUMENT, Entry, Found
 from gitkb.recall.opening import open_index
 from gitkb.recall.selection import checked_category, checked_type, each_once
 from gitkb.store.cache import uses_cache
@@ -29,10 +29,10 @@ def all_entries(project: Project, *, kind: str | None = None, category: str | No
 
 
 def list_entries(project: Project, *, kind: str | None = None, category: str | None = None) -> list[Found]:
-    """Sorts by type, category and title. Wiki pages are listed only when they are asked for."""
+    """Sorts by type, category and title. Wiki pages and documents are listed only when they are asked for."""
     found = all_entries(project, kind=kind, category=category)
     if not kind:
-        found = [each for each in found if each.entry.type != WIKI]
+        found = [each for each in found if each.entry.type not in BACKGROUND]
     return sorted(each_once(found), key=lambda each: (each.entry.type, each.entry.category, each.entry.title.lower()))
 
 
@@ -48,9 +48,10 @@ def show(project: Project, name: str) -> Shown:
     others = with_doubts(index, map(Found, related(entries, [entry.key])[entry.key]))
     moved = index.renames()
     anchors = list(dict.fromkeys(moved.get(path, path) for path in entry.anchors))
+    is_section = entry.type == DOCUMENT and entry.id.startswith(name.strip().lower())
     return Shown(
         **found.record(),
-        body=_body(index, entry),
+        body=_section_text(project, entry) if is_section else _body(index, entry),
         occurrences=entry.occurrences,
         anchors=anchors,
         related=[as_hit(other) for other in each_once(others)],
@@ -68,6 +69,13 @@ def _named(project: Project, entries: list[Entry], name: str) -> Entry:
             by_path.setdefault(entry.path, entry)
     named = resolve_name(current_name(project, name, by_id, by_path), by_id, by_path, "page or lesson")
     return by_path[named.key] if named.is_page else by_id[named.key]
+
+
+def _section_text(project: Project, entry: Entry) -> str:
+    from gitkb.recall.sections import read_sections
+
+    sections = read_sections(project, entry.path or "").parts
+    return "".join(section.markdown for section in sections if section.id == entry.id)
 
 
 def _body(index: Index, entry: Entry) -> str:

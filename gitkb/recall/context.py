@@ -13,7 +13,7 @@ from gitkb.recall.doubts import with_doubts
 from gitkb.recall.everyday import telling_words
 from gitkb.recall.hits import Hit, as_hit
 from gitkb.recall.index import Index, filter_labels
-from gitkb.recall.model import WIKI, Entry, Found
+from gitkb.recall.model import BACKGROUND, Entry, Found
 from gitkb.recall.opening import open_index
 from gitkb.recall.regions import split_line_numbers
 from gitkb.recall.relevance import fitting
@@ -122,7 +122,7 @@ def _matching_text(index: Index, text: str, labels: Sequence[str]) -> Iterator[F
 
 
 def _every_lesson(index: Index, phase: str | None) -> list[Found]:
-    lessons = [entry for entry in index.entries().values() if entry.type != WIKI]
+    lessons = [entry for entry in index.entries().values() if entry.type not in BACKGROUND]
     return [Found(entry, 1, _general_reason(entry, phase)) for entry in lessons]
 
 

@@ -59,6 +59,8 @@ def _doubts_from_verdicts(entry: Entry, verdicts: Verdicts) -> dict[Doubt, str]:
     successor = verdicts.superseding(entry)
     if successor:
         doubts["superseded"] = f"superseded by commit {successor[:7]}"
+    elif entry.retired_as:
+        doubts["superseded"] = f"superseded, as its status is '{entry.retired_as}'"
     return doubts
 
 

@@ -5,7 +5,11 @@ from typing import Any, Literal, NamedTuple
 
 # A key is a page's path or a pending lesson's id, or starts with one of these and a space.
 WIKI = "wiki"
+DOCUMENT = "document"
 ELSEWHERE = "elsewhere"
+
+# The types that are read when they bear on a question, and are no part of a list of lessons.
+BACKGROUND = (WIKI, DOCUMENT)
 
 Doubt = Literal["reverted", "superseded", "gone", "changed", "undone"]
 Doubts = Mapping[Doubt, str]  # Each with its reason.
@@ -21,7 +25,7 @@ class Origin(NamedTuple):
 
 
 class Entry(NamedTuple):
-    """Anything that can be recalled: a page, a pending lesson, a lesson of another worktree, or a wiki page."""
+    """Anything that can be recalled: a page, a pending or foreign lesson, a wiki page, or a section of a document."""
 
     key: str
     id: str
@@ -41,6 +45,7 @@ class Entry(NamedTuple):
     origins: Sequence[Origin] = ()
     branch: str | None = None
     tip: str | None = None  # Of that branch.
+    retired_as: str = ""  # A document's own status, if that says that it no longer holds.
 
     @property
     def ids(self) -> Sequence[str]:

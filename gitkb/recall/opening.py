@@ -1,7 +1,7 @@
 """Opens the index, up to date. When nothing has changed, that costs one look at the pages and one at git."""
 
 import zlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from gitkb.git.memo import once_per_state
 from gitkb.git.repository import Worktree
@@ -11,7 +11,7 @@ from gitkb.recall.model import WIKI
 from gitkb.recall.settings import recall_settings
 from gitkb.store.mirror import forget_folder, mirror
 from gitkb.store.project import Project
-from gitkb.store.stamps import path_stamp
+from gitkb.store.stamps import fingerprint_of, path_stamp
 from gitkb.wiki.location import find_vault
 
 
@@ -21,24 +21,34 @@ def open_index(project: Project) -> Index:
     index = Index(project, current=True)
     settings = recall_settings(project)
     siblings = _siblings(project) if settings.worktrees else []
-    stamp = _stamp(project, siblings)
+    documents = _document_stamps(project, settings.documents)
+    stamp = _stamp(project, siblings, documents)
     if index.checkpoint("stamp") != stamp:
         from gitkb.recall.indexing.update import update
 
         with index.writing():
             if index.checkpoint("stamp") != stamp:  # Another process may have done it while this one waited.
-                update(index, siblings)
+                update(index, siblings, documents)
                 index.set_checkpoint("stamp", stamp)
     _follow_wiki(index, wanted=settings.wiki)
     return index
 
 
-def _stamp(project: Project, siblings: Iterable[Worktree]) -> str:
+def _stamp(project: Project, siblings: Iterable[Worktree], documents: dict[str, int]) -> str:
     """Changes whenever an answer about lessons may have."""
     buffer = path_stamp(project.root / project.config.buffer)
     config = zlib.crc32(project.config.file.text.encode())
     tips = [(sibling.head, sibling.branch) for sibling in siblings]
-    return ascii((project.repo.head, project.repo.history_shape, catalog_version(project), buffer, config, tips))
+    files = (catalog_version(project), buffer, config, fingerprint_of(documents))
+    return ascii((project.repo.head, project.repo.history_shape, files, tips))
+
+
+def _document_stamps(project: Project, patterns: Sequence[str]) -> dict[str, int]:
+    if not patterns:
+        return {}
+    from gitkb.recall.document_files import document_stamps
+
+    return document_stamps(project, patterns)
 
 
 def _siblings(project: Project) -> list[Worktree]:

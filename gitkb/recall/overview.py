@@ -2,7 +2,7 @@
 
 from gitkb.recall.doubts import with_doubts
 from gitkb.recall.index import Index
-from gitkb.recall.model import WIKI, Entry, Found
+from gitkb.recall.model import BACKGROUND, Entry, Found
 from gitkb.recall.selection import each_once
 
 _NO_LONGER_TRUE = {"reverted", "superseded"}
@@ -10,7 +10,7 @@ _NO_LONGER_TRUE = {"reverted", "superseded"}
 
 def most_important(index: Index, most: int) -> list[Found]:
     """Gives this worktree's lessons, the most important first, and those in doubt last."""
-    entries = [entry for entry in index.entries().values() if entry.type != WIKI and not entry.branch]
+    entries = [entry for entry in index.entries().values() if entry.type not in BACKGROUND and not entry.branch]
     entries.sort(key=_importance, reverse=True)
     found = with_doubts(index, list(each_once(Found(entry, score=1) for entry in entries))[:most])
     return [each for each in found if _NO_LONGER_TRUE.isdisjoint(each.doubts)]

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from gitkb.errors import GitkbError
 from gitkb.recall.index import Index
-from gitkb.recall.model import WIKI, Found
+from gitkb.recall.model import BACKGROUND, Found
 from gitkb.store.config import TYPES
 from gitkb.store.fulltext.index import Match
 from gitkb.store.fulltext.terms import search_terms
@@ -17,7 +17,7 @@ _WORDS_NAMED = 6
 
 
 def checked_type(kind: str | None) -> str | None:
-    return one_of(kind, (*TYPES, WIKI), "type")
+    return one_of(kind, (*TYPES, *BACKGROUND), "type")
 
 
 def checked_category(project: Project, category: str | None) -> str | None:

@@ -9,6 +9,7 @@ class RecallSettings(NamedTuple):
     budget: int = 2000  # Tokens, for `context`.
     worktrees: bool = True
     wiki: bool = True
+    documents: tuple[str, ...] = ()  # Files, folders and patterns.
     impact: bool = True  # Keep the log that `gitkb impact` reads.
 
 

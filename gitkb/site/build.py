@@ -6,7 +6,7 @@ from pathlib import Path
 
 from gitkb.errors import GitkbError
 from gitkb.lessons.state.pending import report_gaps
-from gitkb.recall.model import WIKI
+from gitkb.recall.model import DOCUMENT, WIKI
 from gitkb.site.contents import gather
 from gitkb.site.folder import File, synchronise
 from gitkb.site.pages import FOLDERS, site_files
@@ -25,6 +25,7 @@ class Built:
     candidates: int
     written: int
     removed: int
+    documents: int = 0
 
 
 def build_site(project: Project, out: str | None = None) -> Built:
@@ -40,15 +41,17 @@ def build_site(project: Project, out: str | None = None) -> Built:
     changes = synchronise(top, files, FOLDERS, project.reporter)
     pending = sum(article.path is None for article in contents.articles)
     wiki_pages = sum(article.type == WIKI for article in contents.articles)
+    documents = sum(article.type == DOCUMENT for article in contents.articles)
     return Built(
         out=(top.relative_to(project.root) if top.is_relative_to(project.root) else top).as_posix(),
         url=(top / "index.html").as_uri(),
-        pages=len(contents.articles) - pending - wiki_pages,
+        pages=len(contents.articles) - pending - wiki_pages - documents,
         pending=pending,
         wiki_pages=wiki_pages,
         candidates=len(contents.candidates),
         written=changes.written,
         removed=changes.removed,
+        documents=documents,
     )
 
 

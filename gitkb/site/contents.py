@@ -8,10 +8,11 @@ from typing import NamedTuple
 from gitkb.lessons.records import Candidate
 from gitkb.lessons.skills.candidates import find_candidates
 from gitkb.recall.browse import all_entries
-from gitkb.recall.model import WIKI, Found
+from gitkb.recall.model import BACKGROUND, DOCUMENT, WIKI, Found
 from gitkb.recall.opening import open_index
 from gitkb.recall.related import related
 from gitkb.recall.selection import each_once
+from gitkb.site.documents import document_articles, with_sections_joined
 from gitkb.site.lessons import lesson_articles
 from gitkb.site.model import Article, Link
 from gitkb.site.wiki import wiki_articles
@@ -36,11 +37,13 @@ class Contents(NamedTuple):
 def gather(project: Project) -> Contents:
     # What other worktrees hold is unmerged work, and not this checkout's to publish.
     local = (each for each in all_entries(project) if not each.entry.tip)
-    found = _by_address(each_once(local))
+    found = _by_address(with_sections_joined(each_once(local)))
     index = open_index(project)
     wiki = {address: each for address, each in found.items() if each.entry.type == WIKI}
-    lessons = {address: each for address, each in found.items() if address not in wiki}
+    lessons = {address: each for address, each in found.items() if each.entry.type not in BACKGROUND}
+    documents = {address: each for address, each in found.items() if each.entry.type == DOCUMENT}
     articles = [*lesson_articles(project, lessons, index.renames()), *wiki_articles(project, wiki)]
+    articles += document_articles(project, documents, index.renames())
 
     addresses: dict[str, str] = {}
     for address, each in lessons.items():
@@ -54,6 +57,7 @@ def gather(project: Project) -> Contents:
     for address, each in found.items():
         text = "\n".join([*each.entry.keywords, index.body(each.entry.key)])
         texts[address] = CITATION.sub("", text) if address in wiki else text
+    texts |= {article.address: article.markdown for article in articles if article.type == DOCUMENT}
     return Contents(_name(project), articles, texts, candidates, addresses)
 
 

@@ -11,7 +11,7 @@ import pygments
 from markupsafe import Markup, escape
 
 from gitkb.bundled import bundled
-from gitkb.recall.model import WIKI
+from gitkb.recall.model import BACKGROUND, WIKI
 from gitkb.site import charts
 from gitkb.site.contents import LESSONS_FOLDER, WIKI_FOLDER, Contents
 from gitkb.site.folder import File, fingerprint
@@ -57,7 +57,7 @@ def _article_files(contents: Contents, template: jinja2.Template) -> Iterator[Fi
 
 def _overview(contents: Contents) -> dict[str, object]:
     articles = contents.articles
-    lessons = [article for article in articles if article.type != WIKI]
+    lessons = [article for article in articles if article.type not in BACKGROUND]
     types = Counter(article.type for article in articles)
     categories = Counter(lesson.category for lesson in lessons if lesson.category)
     states = {
@@ -71,7 +71,7 @@ def _overview(contents: Contents) -> dict[str, object]:
         "rows": list(map(row, articles[:_ROWS_AT_ONCE])),
         "rows_at_once": _ROWS_AT_ONCE,
         "filters": {
-            "type": {kind: types[kind] for kind in (*TYPES, WIKI) if types[kind]},
+            "type": {kind: types[kind] for kind in (*TYPES, *BACKGROUND) if types[kind]},
             "category": dict(sorted(categories.items())),
             "state": {state: number for state, number in states.items() if number},
         },

@@ -9,7 +9,7 @@ from gitkb.errors import GitkbError
 from gitkb.store.config import CONFIG_PATH
 
 
-def with_settings(text: str, table_name: str, settings: Mapping[str, str]) -> str:
+def with_settings(text: str, table_name: str, settings: Mapping[str, str | list[str]]) -> str:
     """Sets keys of one table, which is added if it is missing."""
     try:
         document = tomlkit.parse(text)

@@ -12,10 +12,21 @@ from gitkb.text.plain import counted
 
 def configure(parser: ArgumentParser) -> None:
     parser.add_argument("--no-hooks", action="store_true", help="install no hooks; every command works without them")
+    recall = "recall the decision records and postmortems that it finds, without asking"
+    parser.add_argument("--documents", action="store_true", help=recall)
 
 
 def run(args: Namespace, out: Output) -> int:
-    out.show(set_up(Project.open(reporter=out), hooks=not args.no_hooks), render)
+    def choose(places: list[str]) -> list[str]:
+        if args.documents:
+            return places
+        if not out.interactive:
+            return []
+        from gitkb.cli.prompts import confirm
+
+        return [place for place in places if confirm(f"Recall the documents in {place}?", default=True)]
+
+    out.show(set_up(Project.open(reporter=out), hooks=not args.no_hooks, choose=choose), render)
     return 0
 
 
@@ -23,7 +34,11 @@ def render(setup: Setup) -> Iterator[Line]:
     yield f"Wrote {setup.config}; commit it for the team." if setup.created else f"Kept {setup.config}."
     if setup.sdd_folder:
         yield f"It points at the pages, buffer and templates of the SDD project in {setup.sdd_folder}."
+    if setup.documents:
+        yield f"Search and agents read {', '.join(setup.documents)}, as [recall] documents says."
     yield from _hook_lines(setup)
+    if setup.offered:
+        yield f"Found documents in {', '.join(setup.offered)}; 'gitkb init --documents' has them recalled too."
     if setup.pending:
         yield f"Found {counted(setup.pending, 'pending lesson')}; 'gitkb flush' writes the pages."
     else:

@@ -11,7 +11,7 @@ from gitkb.recall.hits import Hit
 
 
 def configure(parser: ArgumentParser) -> None:
-    parser.add_argument("--type", metavar="T", help="only pattern, incident or reference; or wiki, for its pages")
+    parser.add_argument("--type", metavar="T", help="only pattern, incident or reference; or document or wiki")
     parser.add_argument("--category", metavar="C", help="only this category")
     parser.add_argument("--doubted", action="store_true", help="only what may be out of date")
 

@@ -1,4 +1,4 @@
-"""Search pages, pending lessons, other worktrees and the wiki.
+"""Search pages, pending lessons, other worktrees, documents and the wiki.
 
 A query is plain words, in English or Japanese: a question, an error message or an identifier. Nothing in it is syntax.
 """
@@ -12,7 +12,7 @@ from gitkb.store.lookahead import looking_ahead
 
 def configure(parser: ArgumentParser) -> None:
     parser.add_argument("query", nargs="+", metavar="QUERY", help="put -- before one that starts with a hyphen")
-    parser.add_argument("--type", metavar="T", help="only pattern, incident, reference or wiki")
+    parser.add_argument("--type", metavar="T", help="only pattern, incident, reference, document or wiki")
     parser.add_argument("--category", metavar="C", help="only this category")
     parser.add_argument("--limit", type=positive, default=10, metavar="N", help="at most N hits (default 10)")
 

@@ -27,6 +27,7 @@ def render(built: "Built") -> Iterator[Line]:
     counts = {
         "page": built.pages,
         "pending lesson": built.pending,
+        "document": built.documents,
         "wiki page": built.wiki_pages,
         "skill candidate": built.candidates,
     }

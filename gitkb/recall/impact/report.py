@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from gitkb.recall.impact.log import CAUGHT, SHOWN, read_notes
-from gitkb.recall.model import WIKI, Entry, Found
+from gitkb.recall.model import BACKGROUND, Entry, Found
 from gitkb.recall.opening import open_index
 from gitkb.recall.selection import each_once
 from gitkb.recall.settings import recall_settings
@@ -34,7 +34,7 @@ class Impact:
 @uses_cache
 def impact(project: Project) -> Impact:
     indexed = open_index(project).entries().values()
-    entries = [found.entry for found in each_once(Found(entry) for entry in indexed if entry.type != WIKI)]
+    entries = [found.entry for found in each_once(Found(entry) for entry in indexed if entry.type not in BACKGROUND)]
     notes = list(read_notes(project))
     shown = Counter(note.lesson for note in notes if note.kind == SHOWN)
     catches = {(note.lesson, note.change) for note in notes if note.kind == CAUGHT}

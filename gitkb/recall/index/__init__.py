@@ -42,6 +42,7 @@ Checkpoint = Literal[
     "tip",  # The commit at HEAD.
     "shape",  # The repository's `history_shape`.
     "wiki",  # The folder of the wiki's pages.
+    "documents",  # Each of the team's own documents, with the paths that it names.
 ]
 
 AnchorKind = Literal[

@@ -1,6 +1,6 @@
 """Brings the index in step with the pages, the history and the other worktrees, reading only what changed."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from gitkb.git.journeys import Journey, journey
 from gitkb.git.repository import Worktree
@@ -14,18 +14,26 @@ from gitkb.recall.model import ELSEWHERE
 from gitkb.recall.verdicts import read_verdicts
 
 
-def update(index: Index, siblings: Sequence[Worktree]) -> None:
-    """Call it inside `writing`."""
+def update(index: Index, siblings: Sequence[Worktree], documents: Mapping[str, int]) -> None:
+    """Call it inside `writing`. `documents` holds the stamp of each of the team's own, by path."""
     repo = index.project.repo
     way = _rewind(index)
     entries_changed = _follow_lessons(index, way)
     _follow_siblings(index, siblings)
     _follow_verdicts(index, way)
-    if entries_changed or way is None or way.lost or adds_or_removes_files(repo, way.gained):
+    if documents or index.checkpoint("documents"):
+        from gitkb.recall.indexing.team_documents import follow_documents
+
+        entries_changed |= follow_documents(index, documents, has_tree_changed=_may_have_other_files(index, way))
+    if entries_changed or _may_have_other_files(index, way):
         follow_moves(index, way)
     index.forget_doubts()
     index.set_checkpoint("tip", repo.head or "")
     index.set_checkpoint("shape", repo.history_shape)
+
+
+def _may_have_other_files(index: Index, way: Journey | None) -> bool:
+    return way is None or bool(way.lost) or adds_or_removes_files(index.project.repo, way.gained)
 
 
 def _rewind(index: Index) -> Journey | None:
