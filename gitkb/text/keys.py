@@ -4,6 +4,7 @@ import re
 import unicodedata
 
 ID_PATTERN = "k[0-9a-f]{12}"
+CUT = "\\"  # Ends one line and starts the next, where a word is too long for either.
 
 _CJK = "\u3000-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\uff00-\uffef"
 _LAST_SOURCE_OPENING = r"(?is)(.*)[(（] ?source ?[:：]"
@@ -59,6 +60,15 @@ def _without_pull_number(text: str) -> str:
 
 def without_spaces_in_cjk(text: str) -> str:
     return text if text.isascii() else re.sub(f"(?<=[{_CJK}]) (?=[{_CJK}])", "", text)
+
+
+def join_lines(first: str, second: str) -> str:
+    """Joins two lines of a lesson, with no space where a word was cut or wrapped at its hyphen."""
+    if first.endswith(CUT) and second.startswith(CUT):
+        return first.removesuffix(CUT) + second.removeprefix(CUT)
+    if first.endswith("-") and first[-2:-1].isalnum() and re.match(r"(?!(?:and|or|to)\b)[^\W_]", second):
+        return first + second
+    return join_wrapped(first, second)
 
 
 def join_wrapped(first: str, second: str) -> str:

@@ -8,8 +8,8 @@ from gitkb.git.command import GitError, literal
 from gitkb.git.diffs import changed_paths
 from gitkb.lessons.fixes.ownership import own_files
 from gitkb.lessons.model import Mention
-from gitkb.lessons.syntax.extents import join_lines
 from gitkb.store.project import Project
+from gitkb.text.keys import join_lines
 
 # A commit that changes more files is a sweep, and says little about any one of them.
 MAX_ANCHORS = 30

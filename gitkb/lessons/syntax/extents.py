@@ -7,10 +7,8 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 
 from gitkb.lessons.syntax.tags import BULLET, TRAILER, read_tag
-from gitkb.text.keys import join_wrapped
 
 FORGE_WIDTH = 72  # Where a forge wraps the message of a squash.
-CUT = "\\"  # Ends one line and starts the next, where a word is too long for either.
 
 NOT_PROSE = ("---", "#", "(cherry picked from")
 # Trailers in all but the colon: a forge's `Fixes #12`, a tracker's `Closes SHOP-4`, and a coding agent's signature.
@@ -29,15 +27,6 @@ _CANNOT_END_A_SENTENCE = r"(?:,|(?<!\S)(?:a|an|the|and|or|but|because|which))$"
 _SELDOM_ENDS_A_SENTENCE = r"(?<!\S)(?:with|without|of|to|in|on|as|by|for|from|after|before|says?|prints?|returns?)$"
 _SENTENCE_ENDS = (".", "!", "?", ")", "。")
 _MAX_OTHER_EXTENTS = 5
-
-
-def join_lines(first: str, second: str) -> str:
-    """Joins two lines of a lesson, with no space where a word was cut or wrapped at its hyphen."""
-    if first.endswith(CUT) and second.startswith(CUT):
-        return first.removesuffix(CUT) + second.removeprefix(CUT)
-    if first.endswith("-") and first[-2:-1].isalnum() and re.match(r"(?!(?:and|or|to)\b)[^\W_]", second):
-        return first + second
-    return join_wrapped(first, second)
 
 
 def may_start_something(line: str) -> bool:

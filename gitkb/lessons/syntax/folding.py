@@ -1,8 +1,9 @@
 """Folds the long lines of the messages that gitkb writes, so that a linter passes them and a forge leaves them be."""
 
 from gitkb.lessons.model import Mention
-from gitkb.lessons.syntax.extents import CUT, FORGE_WIDTH, join_lines, may_start_something
+from gitkb.lessons.syntax.extents import FORGE_WIDTH, may_start_something
 from gitkb.lessons.syntax.tags import trailer_line
+from gitkb.text.keys import CUT, join_lines
 
 MAX_LINE_WIDTH = 100  # commitlint's conventional limit. A word that fits it, such as a URL, stays whole.
 _INDENT = " "

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from gitkb.lessons.model import Mention, Reading, packed
 from gitkb.lessons.syntax.details import read_details, with_details
-from gitkb.lessons.syntax.extents import AGENT_FOOTER, FOOTER, NOT_PROSE, Extents, join_lines
+from gitkb.lessons.syntax.extents import AGENT_FOOTER, FOOTER, NOT_PROSE, Extents
 from gitkb.lessons.syntax.foreign import foreign_numbers
 from gitkb.lessons.syntax.squashes import Change, unmarked_changes, with_squash_context
 from gitkb.lessons.syntax.tags import (
@@ -26,7 +26,7 @@ from gitkb.lessons.syntax.tags import (
     read_tag,
 )
 from gitkb.store.config import TYPES
-from gitkb.text.keys import id_of_key, join_wrapped, lesson_id, lesson_key
+from gitkb.text.keys import id_of_key, join_lines, join_wrapped, lesson_id, lesson_key
 from gitkb.text.markdown import fenced_numbers
 from gitkb.text.plain import one_line, shorten, unix_lines
 
