@@ -134,8 +134,8 @@ def _not_executable(project: Project) -> Iterator[Problem]:
 
 
 def _outdated(project: Project) -> Iterator[Problem]:
-    stale = [hook for hook in _shims(project) if not is_current(project.repo, hook) and not _lacks_guard(hook)]
-    if stale:
+    stale = [hook for hook in _shims(project) if not is_current(project.repo, hook)]
+    if stale and not any(map(_lacks_guard, stale)):  # Those of release 0.1 work, and have a rule of their own.
         message = f"the shim is from another version of gitkb, or was edited: {_stages(stale)}"
         yield Problem(_shown(project, stale[0].path.parent), message, hint=_RUN_INIT)
 

@@ -57,6 +57,7 @@ def test_python_starts_only_for_a_file_with_a_fix_also_after_a_flush_and_a_renam
 def test_a_lesson_that_arrived_without_a_hook_is_guarded(fixed):
     tip = fixed.head()
     fixed.git("switch", "-qc", "old", "HEAD~")
+    fixed.commit("feat: other")
     fixed.git("reset", "-q", "--hard", tip)
     fixed.write("client.py", BUGGY)
     assert LEAK in commit(fixed)
