@@ -9,7 +9,7 @@ from gitkb.store.meaning.choice import meaning_if_usable, open_meaning
 CLOSE_IN_MEANING = "close in meaning"
 
 _RELATED = 0.25  # An entry that shares no word with a query is a hit from here on.
-_MEANING_WEIGHT = 1.5  # Of a closeness of 1, where the best match by words has 1.
+_MEANING_WEIGHT = 2.5  # Of a closeness of 1, where the best match by words has 1.
 
 
 def closeness_to(index: Index, query: str) -> dict[str, float]:
