@@ -4,7 +4,8 @@ from collections.abc import Mapping, Sequence
 
 from gitkb.recall.drift import surviving_shares
 from gitkb.recall.index import Index
-from gitkb.recall.index.history import Move, load_moves, load_verdicts
+from gitkb.recall.index.history import Move
+from gitkb.recall.lagging import moves_at_head, verdicts_at_head
 from gitkb.recall.model import Doubt, Doubts, Entry
 from gitkb.recall.relapses import relapses
 from gitkb.recall.verdicts import Verdicts, read_verdicts
@@ -15,7 +16,7 @@ _LARGELY_CHANGED_BELOW = 0.4
 def judge(index: Index, entries: Sequence[Entry]) -> dict[str, Doubts]:
     """Gives the doubts of each entry, by key."""
     verdicts_by_tip = _verdicts_by_tip(index, entries)
-    moves = load_moves(index)
+    moves = moves_at_head(index)
     new_paths = {old_path: move.new_path for old_path, move in moves.items()}
     local_entries = [entry for entry in entries if not entry.tip]
     shares = surviving_shares(index.project.repo, local_entries, new_paths)
@@ -40,10 +41,7 @@ def superseding_commit(index: Index, entry: Entry) -> str | None:
 def _verdicts_by_tip(index: Index, entries: Sequence[Entry]) -> dict[str | None, Verdicts]:
     """Gives the verdicts of HEAD under None, and adds to them those of each other worktree under its tip."""
     repo = index.project.repo
-    ours = list(load_verdicts(index))
-    indexed_tip = index.checkpoint("tip")
-    if repo.head and indexed_tip and indexed_tip != repo.head:
-        ours += read_verdicts(repo, [repo.head, f"^{indexed_tip}"])
+    ours = verdicts_at_head(index)
     by_tip: dict[str | None, Verdicts] = {None: Verdicts(repo, repo.head or "HEAD", ours)}
     for tip in {entry.tip for entry in entries if entry.tip}:
         unmerged = [tip, f"^{repo.head}"] if repo.head else [tip]

@@ -20,6 +20,7 @@ _CANDIDATES = 5
 _MAX_GUESSES = 2
 _GUESS_SCORE = 0.5  # At most. What clearly fits scores up to 1.
 _MAX_TASK_WORDS = 12  # A longer text names some lesson's topic by chance.
+_MAX_WORDS_TIMES_ENTRIES = 600  # So does a shorter one in a larger base, unless two words agree.
 _LONG_STEM = 7  # Short words are the frequent ones, and have many senses.
 
 _CLOSE = 0.35
@@ -49,6 +50,7 @@ def _by_shared_word(index: Index, words: Sequence[str], closeness: Mapping[str, 
         return
     matches = index.fulltext.search(" . ".join(words), _CANDIDATES, typos=False)
     entry_count = index.fulltext.document_count()
+    one_word_will_do = len(words) * entry_count <= _MAX_WORDS_TIMES_ENTRIES
     for found, match in found_matches(index, matches):
         entry = found.entry
         rarity = Rarity(match, entry_count)
@@ -56,7 +58,7 @@ def _by_shared_word(index: Index, words: Sequence[str], closeness: Mapping[str, 
         stated = words_among(rare, set(search_terms(entry.statement)))
         if not entry.lessons or not stated:
             continue
-        is_topic = len(rare) > 1 or _is_topic(stated[0], entry, rarity)
+        is_topic = len(rare) > 1 or (one_word_will_do and _is_topic(stated[0], entry, rarity))
         if entry.key in closeness:
             is_topic = closeness[entry.key] >= (_UNRELATED if is_topic else _CLOSE_WITH_A_WORD + _rise(closeness))
         if is_topic:

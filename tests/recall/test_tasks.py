@@ -93,14 +93,27 @@ def test_a_superseded_lesson_comes_after_what_replaced_it_and_what_replaced_that
     assert sorted(newest_first, key=said.index) == newest_first and 'why "replaces k' in said
 
 
-@pytest.mark.parametrize("doubt", ["reverted", "superseded"])
+@pytest.mark.parametrize("doubt", ["reverted", "superseded", "gone", None])
 def test_an_index_that_lags_tells_a_doubt_that_it_has_not_indexed(patient, doubt):
     patient.learn("Retry every request", files={"retry.py": "tries = 2\n"})
     patient.gitkb("agent", "refresh")
     if doubt == "reverted":
         patient.git("revert", "--no-edit", "HEAD")
-    else:
+    elif doubt == "superseded":
         supersede(patient, "Send only GET again")
+    else:
+        patient.git(*(["rm", "retry.py"] if doubt else ["mv", "retry.py", "again.py"]))
+        patient.commit_all("tidy")
     lagging = Index(patient.project(), current=False)
     (entry,) = lagging.entries().values()
-    assert list(find_doubts(lagging, [entry])[entry.key]) == [doubt]
+    assert list(find_doubts(lagging, [entry])[entry.key]) == ([doubt] if doubt else [])
+
+
+def test_a_hook_with_no_time_never_tells_a_reverted_lesson_without_saying_so(plain):
+    plain.learn("Webhooks arrive twice, so deduplicate on the event id")
+    plain.gitkb("agent", "refresh")
+    plain.git("revert", "--no-edit", "HEAD")
+    plain.configure("[agent]\nwait_seconds = 0\n")
+    event = {"hook_event_name": "UserPromptSubmit", "cwd": str(plain.path), "prompt": "deduplicate the webhooks"}
+    said = plain.gitkb("agent", "hook", stdin=json.dumps(event))
+    assert ("Webhooks" in said.stdout) == ("reverted by" in said.stdout) and not said.stderr
