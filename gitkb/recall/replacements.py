@@ -16,7 +16,7 @@ def with_replacements(index: Index, found: Iterable[Found]) -> Iterator[Found]:
             return
         given.add(each.entry.key)
         if "superseded" in each.doubts:
-            for replacement in _replacements(index, each):
+            for replacement in replacements(index, each):
                 yield from with_its_own(replacement)
         yield each
 
@@ -24,7 +24,7 @@ def with_replacements(index: Index, found: Iterable[Found]) -> Iterator[Found]:
         yield from with_its_own(each)
 
 
-def _replacements(index: Index, old: Found) -> list[Found]:
+def replacements(index: Index, old: Found) -> list[Found]:
     from gitkb.recall.judging import superseding_commit
 
     commit = superseding_commit(index, old.entry)

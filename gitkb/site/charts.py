@@ -6,6 +6,7 @@ from datetime import date, timedelta
 from typing import NamedTuple
 
 from gitkb.site.model import Article
+from gitkb.site.places import is_file
 from gitkb.store.config import TYPES
 from gitkb.wiki.pages import iso_day
 
@@ -68,5 +69,5 @@ def files_with_most_incidents(lessons: Sequence[Article]) -> list[tuple[str, int
     counts: Counter[str] = Counter()
     for lesson in lessons:
         if lesson.type == "incident":
-            counts.update(lesson.files)
+            counts.update(filter(is_file, lesson.files))
     return sorted(counts.items(), key=lambda item: (-item[1], item[0]))[:_MAX_FILES]

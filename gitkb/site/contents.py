@@ -7,17 +7,22 @@ from typing import NamedTuple
 
 from gitkb.lessons.records import Candidate
 from gitkb.lessons.skills.candidates import find_candidates
+from gitkb.lessons.state.former_ids import former_ids
 from gitkb.recall.browse import all_entries
+from gitkb.recall.index import Index
 from gitkb.recall.model import BACKGROUND, DOCUMENT, WIKI, Found
 from gitkb.recall.opening import open_index
 from gitkb.recall.related import related
+from gitkb.recall.replacements import replacements
 from gitkb.recall.selection import each_once
 from gitkb.site.documents import document_articles, with_sections_joined
 from gitkb.site.lessons import lesson_articles
 from gitkb.site.model import Article, Link
+from gitkb.site.places import with_places
 from gitkb.site.wiki import wiki_articles
 from gitkb.store.cache import uses_cache
 from gitkb.store.project import Project
+from gitkb.text.keys import ID_PATTERN
 from gitkb.text.plain import printable
 from gitkb.text.tokens import slug
 from gitkb.wiki.markup.claims import CITATION
@@ -31,6 +36,7 @@ class Contents(NamedTuple):
     texts: dict[str, str]  # What search reads, by address.
     candidates: list[Candidate]
     lesson_addresses: dict[str, str]  # By id.
+    forwarded: dict[str, Link]  # Where each address leads that a lesson had before it was joined or reworded.
 
 
 @uses_cache
@@ -51,6 +57,8 @@ def gather(project: Project) -> Contents:
     candidates = find_candidates(project)
     articles = _with_candidates(articles, candidates, addresses)
     articles = _with_related(articles, found)
+    articles = _with_replacements(index, articles, found)
+    articles = list(with_places(index, articles, found))
     articles.sort(key=lambda article: article.day, reverse=True)
 
     texts = {}
@@ -58,7 +66,7 @@ def gather(project: Project) -> Contents:
         text = "\n".join([*each.entry.keywords, index.body(each.entry.key)])
         texts[address] = CITATION.sub("", text) if address in wiki else text
     texts |= {article.address: article.markdown for article in articles if article.type == DOCUMENT}
-    return Contents(_name(project), articles, texts, candidates, addresses)
+    return Contents(_name(project), articles, texts, candidates, addresses, _forwarded(project, articles, addresses))
 
 
 def _with_candidates(
@@ -80,6 +88,28 @@ def _with_related(articles: Sequence[Article], found: Mapping[str, Found]) -> li
         links = [link_to[other.key] for other in related_to[key_at[article.address]]]
         linked.append(article._replace(related=links))
     return linked
+
+
+def _with_replacements(index: Index, articles: Sequence[Article], found: Mapping[str, Found]) -> list[Article]:
+    link_to = {found[article.address].entry.key: article.link for article in articles}
+    linked = []
+    for article in articles:
+        newer = replacements(index, found[article.address]) if "superseded" in article.doubts else []
+        links = [link_to[each.entry.key] for each in newer if each.entry.key in link_to]
+        linked.append(article._replace(replaced_by=links))
+    return linked
+
+
+def _forwarded(project: Project, articles: Sequence[Article], addresses: Mapping[str, str]) -> dict[str, Link]:
+    """`addresses` is by lesson id."""
+    link_at = {article.address: article.link for article in articles}
+    current_ids = former_ids(project) | {id_: id_ for id_ in addresses}
+    forwarded = {}
+    for id_, current in current_ids.items():
+        address = f"{LESSONS_FOLDER}/{id_}.html"
+        if current in addresses and address not in link_at and re.fullmatch(ID_PATTERN, id_):
+            forwarded[address] = link_at[addresses[current]]
+    return forwarded
 
 
 def _by_address(found: Iterable[Found]) -> dict[str, Found]:

@@ -1,18 +1,21 @@
 """Makes articles of knowledge pages and pending lessons."""
 
 import re
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
+from itertools import chain
 
 from gitkb.git.command import literal
 from gitkb.git.memo import once_per_state
 from gitkb.git.repository import Repository
 from gitkb.lessons.model import Mention, occurrences_by_id
+from gitkb.lessons.pages.details import stated_details
 from gitkb.lessons.pages.rendering import origin_line
 from gitkb.lessons.state.catalog import load_pages
 from gitkb.lessons.state.history import history_mentions
 from gitkb.lessons.state.pending import added_by_hand
 from gitkb.recall.model import Entry, Found
+from gitkb.site.commits import subjects_in_history
 from gitkb.site.model import Article, Source
 from gitkb.site.trimming import split_off_metadata, trimmed
 from gitkb.store.pages import TABLE_ROWS, Page, listed
@@ -30,6 +33,8 @@ def lesson_articles(project: Project, found: Mapping[str, Found], renames: Mappi
     pages = {page.path: page for page in load_pages(project)}
     occurrences = occurrences_by_id([*history_mentions(project), *added_by_hand(project)])
     forge = _forge(project.repo)
+    subjects = _subjects(project.repo, pages.values(), occurrences.values())
+    is_shallow = project.repo.is_shallow
     for address, each in found.items():
         entry = each.entry
         page = pages.get(entry.path or "")
@@ -39,12 +44,11 @@ def lesson_articles(project: Project, found: Mapping[str, Found], renames: Mappi
         on_page = _mentions_on_page(page, entry.lessons) if page else []
         # A squash takes commits away, and a repeat after the flush adds one: the longer list knows more.
         mentions = in_history if len(in_history) >= len(on_page) else on_page
-        reachable = {mention.commit for mention in in_history}
-        sources = [_source(mention, forge, mention.commit in reachable) for mention in mentions]
+        sources = [_source(mention, forge, subjects, is_shallow=is_shallow) for mention in mentions]
         if page:
             markdown, facts = _page_text(page, mentions)
         else:
-            markdown, facts = _pending_text(entry, in_history), {}
+            markdown, facts = _pending_text(entry, in_history), _pending_facts(in_history)
         days = [source.day for source in sources if source.day]
         first_day = min(days) if days else _day_added(project).get(entry.path or "", "")
         yield Article(
@@ -58,10 +62,24 @@ def lesson_articles(project: Project, found: Mapping[str, Found], renames: Mappi
             path=entry.path,
             day=first_day,
             doubts={doubt: _safe_line(reason) for doubt, reason in each.doubts.items()},
+            guards=_guards(page, in_history),
             facts=facts,
             files=list(dict.fromkeys(_safe_line(renames.get(path, path)) for path in entry.anchors)),
+            other_names=[*entry.lessons, *(_safe_line(path) for path in entry.anchors if path in renames)],
             sources=sources,
         )
+
+
+def _subjects(repo: Repository, pages: Iterable[Page], occurrences: Iterable[Sequence[Mention]]) -> dict[str, str]:
+    """Gives the subject of each lesson's commit that is in this history."""
+    tagged = {mention.commit: mention.subject for mention in chain(*occurrences) if mention.commit}
+    named = {source.commit for page in pages for source in page.sources if source.commit}
+    return tagged | subjects_in_history(repo, named - tagged.keys())
+
+
+def _guards(page: Page | None, mentions: Sequence[Mention]) -> list[str]:
+    guards = page.guards if page else [guard for mention in mentions for guard in mention.guards]
+    return [redact(printable(guard)) for guard in dict.fromkeys(guards)]
 
 
 def _mentions_on_page(page: Page, lessons: Collection[str]) -> list[Mention]:
@@ -83,14 +101,17 @@ def _mentions_on_page(page: Page, lessons: Collection[str]) -> list[Mention]:
     ]
 
 
-def _source(mention: Mention, forge: str, reachable: bool) -> Source:
+def _source(mention: Mention, forge: str, subjects: Mapping[str, str], *, is_shallow: bool) -> Source:
+    commit = mention.commit or ""
+    # A shallow clone, such as CI makes, cannot tell a lost commit from an old one.
+    lost = bool(commit) and commit not in subjects and not is_shallow
     return Source(
-        commit=mention.commit or "",
-        url=f"{forge}/commit/{mention.commit}" if forge and mention.commit and reachable else "",
-        subject=_safe_line(quotable(mention.subject)),
+        commit=commit,
+        url=f"{forge}/commit/{commit}" if forge and commit and not lost else "",
+        subject=_safe_line(quotable(subjects.get(commit, ""))),
         credit=_safe_line(_credit(mention)),
         day=_safe_line(mention.date or "")[:10],
-        reachable=reachable,
+        lost=lost,
     )
 
 
@@ -109,21 +130,29 @@ def _page_text(page: Page, mentions: Sequence[Mention]) -> tuple[str, dict[str, 
     """The body without what the site shows around it, and the page's metadata by label."""
     body, table = split_off_metadata(redact(printable(page.body)))
     meta = {**table, **page.details, "keywords": page.keywords or table.get("keywords")}
-    facts = {}
-    for label, key in TABLE_ROWS.items():
-        value = _safe_line(", ".join(listed(meta.get(key))))
-        if value and key != "category":
-            facts[label.capitalize()] = value
     title = inline(page.title)
     origins = (f"- {origin_line(mention)}" for mention in mentions)
     body = trimmed(body, {f"**{title}**", f"**{title}.**", f"**{title}。**", *origins})
-    return body, facts
+    return body, _facts(meta)
 
 
 def _pending_text(entry: Entry, mentions: Sequence[Mention]) -> str:
     statement = f"**{inline(entry.text)}**" if entry.text.rstrip(".。") != entry.title else ""
     explanations = dict.fromkeys(prose(quotable(printable(mention.explanation))) for mention in mentions)
     return "\n\n".join(filter(None, [statement, *explanations]))
+
+
+def _pending_facts(mentions: Sequence[Mention]) -> dict[str, str]:
+    return _facts(stated_details(mentions)) if mentions else {}
+
+
+def _facts(meta: Mapping[str, object]) -> dict[str, str]:
+    facts = {}
+    for label, key in TABLE_ROWS.items():
+        value = _safe_line(", ".join(listed(meta.get(key))))
+        if value and key != "category":
+            facts[label.capitalize()] = value
+    return facts
 
 
 def _summary(entry: Entry, mentions: Sequence[Mention]) -> str:

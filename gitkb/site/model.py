@@ -18,7 +18,7 @@ class Source(NamedTuple):
     subject: str
     credit: str  # Who, and during what work.
     day: str
-    reachable: bool
+    lost: bool  # Its commit is not in this history, as after a squash.
 
 
 class Cited(NamedTuple):
@@ -43,8 +43,11 @@ class Article(NamedTuple):
     path: str | None  # None while it is pending.
     day: str  # When it was first learned, or last compiled; empty when nothing says.
     doubts: Mapping[str, str] = {}  # Each doubt with its reason.
+    replaced_by: Sequence[Link] = ()
+    guards: Sequence[str] = ()
     facts: Mapping[str, str] = {}
-    files: Sequence[str] = ()
+    files: Sequence[str] = ()  # A folder ends in a slash, and a glob holds a star.
+    other_names: Sequence[str] = ()  # Search finds it by these too: its lessons' ids, and its files as they were named.
     sources: Sequence[Source] = ()
     cited: Sequence[Cited] = ()
     related: Sequence[Link] = ()

@@ -26,7 +26,7 @@ from gitkb.version import __version__
 from gitkb.wiki.web.urls import host_of
 
 FOLDERS = ("assets", LESSONS_FOLDER, WIKI_FOLDER)
-_ASSETS = ("site.css", "search.js", "browse.js")
+_ASSETS = ("site.css", "terms.js", "search.js", "places.js", "browse.js")
 _ROWS_AT_ONCE = 30
 
 
@@ -36,6 +36,8 @@ def site_files(contents: Contents) -> Iterator[File]:
     for name in _ASSETS:
         yield File.of(f"assets/{name}", bundled(f"templates/site/{name}").read_text("utf-8"))
     yield from _article_files(contents, templates.get_template("article.html"))
+    for address, link in contents.forwarded.items():
+        yield File.of(address, templates.get_template("moved.html").render(link=link, top="../", here=""))
     rows, texts = search_files(contents.articles, contents.texts)
     yield from (rows, texts)
     values = _overview(contents) | {"rows_file": rows, "texts_file": texts}

@@ -5,8 +5,10 @@ const finder = document.getElementById("finder");
 const results = document.getElementById("results");
 const more = document.getElementById("more");
 const clear = document.getElementById("clear");
+const places = document.getElementById("places");
 const box = finder.elements.q;
-const search = new Search(gitkbRows.rows, gitkbRows.stopWords);
+const { rows, stopWords } = gitkbRows;
+const rowAt = new Map(rows.map((row) => [row.address, row]));
 
 const STEP = Number(finder.dataset.step);
 // The values that a row has for each filter.
@@ -14,19 +16,20 @@ const FILTERS = {
   type: (row) => [row.type],
   category: (row) => [row.category],
   state: (row) => [row.pending && "pending", row.doubt && "doubted"],
-  file: (row) => row.files ?? [],
 };
 
-let view = { rows: [], marks: null };
-let texts = "absent"; // Then "loading", and "loaded" or "missing".
+let view = { rows: [], query: null, place: "" };
+let search = null; // Until the texts have come.
+let isLoading = false;
+let wasTyping = false;
 
 function loadTexts() {
-  if (texts !== "absent") return;
-  texts = "loading";
+  if (isLoading || search) return;
+  isLoading = true;
   const script = Object.assign(document.createElement("script"), { src: finder.dataset.texts });
   script.onload = script.onerror = () => {
-    texts = window.gitkbTexts ? "loaded" : "missing";
-    search.read(window.gitkbTexts ?? {});
+    search = new Search(rows, stopWords, window.gitkbTexts);
+    isLoading = false;
     if (box.value.trim()) update(history.state?.shown);
   };
   document.head.append(script);
@@ -36,54 +39,126 @@ function chosen() {
   return Object.fromEntries([...new FormData(finder)].filter(([, value]) => value.trim()));
 }
 
+/** Takes the words that name a folder, such as `orders/`, out of what was typed. */
+function splitOffFolders(typed) {
+  const folders = [];
+  const text = typed.replace(/(?<!\S)\S+\/(?!\S)/g, (word) => {
+    const folder = placeNamed(word, rows);
+    if (!isFolder(folder, rows)) return word;
+    folders.push(folder);
+    return "";
+  });
+  return { folders, text: text.trim() };
+}
+
 function update(shown = STEP) {
-  const { q: query, ...filters } = chosen();
-  if (query) loadTexts();
-  const found = query ? search.find(query) : { rows: search.rows, complete: true, marks: null };
-  const passes = (row, except) =>
-    Object.keys(filters).every((name) => name === except || FILTERS[name](row).includes(filters[name]));
-  view = { ...found, rows: found.rows.filter((row) => passes(row)) };
-  for (const name of ["type", "category", "state"]) {
-    showCounts(name, found.rows.filter((row) => passes(row, name)));
+  const { q: typed = "", file, ...filters } = chosen();
+  const { folders, text } = splitOffFolders(typed);
+  const wanted = file ? [file, ...folders] : folders;
+  if (text) loadTexts();
+  const query = text && search ? search.read(text) : null;
+  const anywhere = query ? search.matches(query) : rows.map((row) => ({ row, complete: true }));
+  const here = anywhere.filter(({ row }) => wanted.every((place) => isAbout(row, place)));
+  const passing = (except) =>
+    here.filter(({ row }) => Object.keys(filters).every((name) => name === except || FILTERS[name](row).includes(filters[name])));
+
+  const matches = passing();
+  const listed = shortlist(matches).map(({ row }) => row);
+  const isFiltered = wanted.length || Object.keys(filters).length;
+  view = { rows: query && !isFiltered ? withReplacements(listed) : listed, query, place: wanted.at(-1) ?? "" };
+  for (const name of Object.keys(FILTERS)) {
+    const others = passing(name);
+    showCounts(name, (value) => shortlist(others.filter(({ row }) => FILTERS[name](row).includes(value))).length);
   }
-  document.getElementById("status").textContent = describe(query, filters);
-  clear.hidden = !query && !Object.keys(filters).length;
-  results.ariaBusy = String(Boolean(query) && texts === "loading");
+  showPlaces(matches);
+  finder.querySelectorAll("label:has(:checked), [aria-current]").forEach(bringIntoView);
+  const isWaiting = Boolean(text) && !search;
+  document.getElementById("status").textContent = isWaiting ? "Searching…" : describe(matches);
+  clear.hidden = !Object.keys(chosen()).length;
+  results.ariaBusy = String(isWaiting);
   results.replaceChildren();
   showUpTo(shown);
 }
 
-function showCounts(name, rows) {
-  const counts = new Map();
-  for (const row of rows) {
-    for (const value of FILTERS[name](row)) counts.set(value, (counts.get(value) ?? 0) + 1);
-  }
+/** What replaced a lesson comes just before it. */
+function withReplacements(listed) {
+  return [...new Set(listed.flatMap((row) => [...(row.replacedBy ?? []).map((address) => rowAt.get(address)), row]))];
+}
+
+function showCounts(name, countOf) {
   for (const input of finder.querySelectorAll(`input[name=${name}]:not([value=""])`)) {
-    input.nextElementSibling.textContent = (counts.get(input.value) ?? 0).toLocaleString("en");
-    input.parentElement.classList.toggle("empty", !counts.has(input.value));
+    const count = countOf(input.value);
+    input.nextElementSibling.textContent = count.toLocaleString("en");
+    input.parentElement.classList.toggle("empty", !count);
   }
 }
 
-function describe(query, filters) {
+/** Shows the way down to the chosen folder or file, and then what is inside it. */
+function showPlaces(matches) {
+  const link = (place, label = /[^/]*\/?$/.exec(place)[0]) => {
+    const element = Object.assign(document.createElement("a"), { href: addressOf(aboutPlace(place)), textContent: label });
+    if (place === view.place) element.ariaCurrent = "true";
+    element.dataset.place = place;
+    return element;
+  };
+  const above = [link("", "all"), ...stepsTo(view.place).map((place) => link(place))];
+  for (const element of above.slice(1)) element.className = "step";
+  const inside = placesInside(view.place, view.rows).map((place) => {
+    const count = shortlist(matches.filter(({ row }) => isAbout(row, place))).length;
+    const element = link(place);
+    element.append(" ", Object.assign(document.createElement("span"), { className: "count", textContent: count.toLocaleString("en") }));
+    return element;
+  });
+  places.replaceChildren(...above, ...(/(?:^|\/)$/.test(view.place) ? inside : []));
+  places.parentElement.hidden = !view.place && !rows.some((row) => row.files);
+}
+
+function aboutPlace(place) {
+  return { ...chosen(), q: splitOffFolders(box.value).text, file: place };
+}
+
+/** On a phone a row of filters scrolls sideways. */
+function bringIntoView(choice) {
+  const row = choice.parentElement;
+  const isHidden = choice.offsetLeft < row.scrollLeft || choice.offsetLeft + choice.offsetWidth > row.scrollLeft + row.clientWidth;
+  if (isHidden) row.scrollLeft = choice.offsetLeft - (row.clientWidth - choice.offsetWidth) / 2;
+}
+
+function describe(matches) {
   const count = view.rows.length;
   const pages = `${count ? count.toLocaleString("en") : "No"} ${count === 1 ? "page" : "pages"}`;
-  const about = filters.file ? ` about ${filters.file}` : "";
-  if (query && texts === "loading") return "Searching…";
+  const about = view.place ? ` about ${view.place}` : "";
   if (!count) return `${pages}${about} found. Try fewer words or filters.`;
-  if (!query) return `${pages}${about}, newest first`;
-  const partly = view.complete ? "" : " with some of these words";
-  return `${pages}${about}${partly}, best first${texts === "missing" ? " (only titles and summaries were searched)" : ""}`;
+  if (!view.query) return `${pages}${about}, newest first`;
+  const partly = matches.some((match) => match.complete) ? "" : " with some of these words";
+  const respelt = view.query.corrections.length ? `. Searched for “${view.query.corrections.join("”, “")}”` : "";
+  return `${pages}${about}${partly}, best first${window.gitkbTexts ? respelt : " (only titles and summaries were searched)"}`;
 }
 
 function showUpTo(shown) {
   results.append(...view.rows.slice(results.children.length, shown).map(item));
   more.hidden = results.children.length >= view.rows.length;
-  const query = String(new URLSearchParams(chosen()));
+  remember("replaceState", shown);
+}
+
+function addressOf(choices) {
+  const query = String(new URLSearchParams(Object.entries(choices).filter(([, value]) => value)));
+  return query ? `?${query}` : location.pathname;
+}
+
+function remember(method, shown = STEP) {
   try {
-    history.replaceState({ shown }, "", query ? `?${query}` : location.pathname);
+    history[method]({ shown }, "", addressOf(chosen()));
   } catch {
     // Some browsers refuse this on file://, or when it comes too often. The list is right all the same.
   }
+}
+
+/** Each choice is a step that Back undoes. A run of keystrokes is one step. */
+function step(isTyping = false) {
+  if (!(isTyping && wasTyping)) remember("pushState");
+  wasTyping = isTyping;
+  update();
 }
 
 function item(row) {
@@ -92,8 +167,9 @@ function item(row) {
   part("title").setAttribute("href", row.address);
   part("type").dataset.type = row.type;
   write(part("title"), row.title);
-  write(part("summary"), view.marks ? search.passage(row, view.marks) : (row.summary ?? ""));
-  const labels = { ...row, file: row.files?.[0], pending: row.pending && "pending" };
+  write(part("summary"), view.query ? search.passage(row, view.query) : (row.summary ?? ""));
+  const file = row.files?.find((anchor) => !view.place || bearsOn(anchor, view.place));
+  const labels = { ...row, file, pending: row.pending && "pending" };
   for (const name of ["type", "category", "day", "file", "pending", "doubt"]) part(name).textContent = labels[name] ?? "";
   return element;
 }
@@ -101,20 +177,39 @@ function item(row) {
 /** Adds the text as text, with its code spans and what the search matched. */
 function write(element, text) {
   if (/[ぁ-ゖ]/.test(text)) element.lang = "ja";
+  const marks = view.query?.marksIn(text);
   const pieces = text.split("`");
   (pieces.length % 2 && !text.includes("``") ? pieces : [text]).forEach((piece, number) => {
     const parent = number % 2 ? element.appendChild(document.createElement("code")) : element;
-    (view.marks ? piece.split(new RegExp(`(${view.marks.source})`, "i")) : [piece]).forEach((run, place) => {
+    (marks ? piece.split(marks) : [piece]).forEach((run, place) => {
       parent.append(place % 2 ? Object.assign(document.createElement("mark"), { textContent: run }) : run);
     });
   });
 }
 
 function restore(parameters) {
-  finder.reset();
-  for (const name of ["q", ...Object.keys(FILTERS)]) {
-    if (finder.elements[name]) finder.elements[name].value = parameters.get(name) ?? "";
+  box.value = parameters.get("q") ?? "";
+  finder.elements.file.value = placeNamed(parameters.get("file") ?? "", rows);
+  for (const name of Object.keys(FILTERS)) choose(name, parameters.get(name)?.trim().toLowerCase() ?? "");
+}
+
+/** A shared address may ask for a value that no page has. It gets a button too, so the reader sees why none shows. */
+function choose(name, value) {
+  const inputs = [...finder.querySelectorAll(`input[name=${name}]`)];
+  let input = inputs.find((each) => each.value.toLowerCase() === value);
+  if (!input) {
+    const label = inputs[0].closest("div").appendChild(document.createElement("label"));
+    input = Object.assign(inputs[0].cloneNode(), { value });
+    label.append(input, `${value} `, Object.assign(document.createElement("span"), { className: "count" }));
+    label.closest(".filter").hidden = false;
   }
+  input.checked = true;
+}
+
+function showAddressed() {
+  wasTyping = false;
+  restore(new URLSearchParams(location.search));
+  update(history.state?.shown);
 }
 
 /** `/` goes to the search box, and the arrow keys walk from there through the results. */
@@ -122,21 +217,29 @@ function onKey(event) {
   if (event.isComposing || event.ctrlKey || event.metaKey || event.altKey) return;
   const stops = [box, ...results.querySelectorAll("a")];
   const here = stops.indexOf(event.target);
-  const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
-  const next = event.key === "/" && here !== 0 ? box : step && here >= 0 && stops[here + step];
+  const move = { ArrowDown: 1, ArrowUp: -1 }[event.key];
+  const next = event.key === "/" && here !== 0 ? box : move && here >= 0 && stops[here + move];
   if (!next) return;
   event.preventDefault();
   next.focus();
 }
 
-finder.addEventListener("input", (event) => event.isComposing || update());
-finder.addEventListener("compositionend", () => update());
+finder.addEventListener("input", (event) => event.isComposing || step(event.target === box));
+finder.addEventListener("compositionend", () => step(true));
 finder.addEventListener("submit", (event) => {
   event.preventDefault();
   results.querySelector("a")?.focus();
 });
 box.addEventListener("focus", loadTexts);
 document.addEventListener("keydown", onKey);
+places.addEventListener("click", (event) => {
+  const place = event.target.closest("a")?.dataset.place;
+  if (place === undefined || event.ctrlKey || event.metaKey || event.shiftKey) return;
+  event.preventDefault();
+  restore(new URLSearchParams(aboutPlace(place)));
+  step();
+  places.querySelector("[aria-current]").focus();
+});
 more.addEventListener("click", () => {
   const first = results.children.length;
   showUpTo(first + STEP);
@@ -144,9 +247,9 @@ more.addEventListener("click", () => {
 });
 clear.addEventListener("click", () => {
   restore(new URLSearchParams());
-  update();
+  step();
   box.focus();
 });
+window.addEventListener("popstate", showAddressed);
 
-restore(new URLSearchParams(location.search));
-update(history.state?.shown);
+showAddressed();

@@ -1,123 +1,196 @@
-// Finds and ranks pages. It scans their text instead of consulting an index: that is quick enough for tens of
-// thousands of pages, and it needs no dictionary for Japanese, which has no spaces between its words.
+// Finds pages, and ranks them by BM25 with the weights of `gitkb search`.
 "use strict";
 
-const MAX_TERMS = 16;
-const KANJI = "\\p{sc=Han}々";
-const KATAKANA = "\\p{sc=Katakana}ー";
-const HIRAGANA = "\\p{sc=Hiragana}";
-const LETTER = `(?:(?![${KANJI}${KATAKANA}${HIRAGANA}])[\\p{L}\\p{N}\\p{M}_])`;
-// A phrase in quotes, a run of one Japanese script, or a word. A path or a dotted name is one word.
-const WORD = new RegExp(
-  `"([^"]+)"|[${KANJI}]+|[${KATAKANA}]+|[${HIRAGANA}]+|${LETTER}+(?:[./]${LETTER}+)*(?:\\+\\+|#|['’]\\w+)?`,
-  "gu",
-);
-const IS_HIRAGANA = new RegExp(`^[${HIRAGANA}]+$`, "u");
-const IS_COMPOUND = new RegExp(`^[${KANJI}${KATAKANA}]{3,}$`, "u");
-// What a term is worth: as a word of the title, inside a word there, and the same two in the text.
-const [TITLE_WORD, TITLE_PART, TEXT_WORD, TEXT_PART] = [4, 2, 1.5, 0.5];
-
-/** Blind to letter case, to accents, and to the width of Japanese characters. */
-function fold(text) {
-  const lower = text.toLowerCase();
-  if (!/[^\0-\x7f]/.test(lower)) return lower;
-  return text.normalize("NFKD").replace(/[\u0300-\u036f]/g, "").normalize("NFC").toLowerCase();
-}
+const MAX_WORDS = 64;
+const MAX_RESPELT = 6;
+const TITLE_WEIGHT = 5;
+const LENGTH_PENALTY = 0.75;
+const [SATURATION, CJK_SATURATION] = [3, 0.8];
+const GUESS_WEIGHT = 0.8; // Of a term that the query did not spell that way.
+const MIN_COVERAGE_BY_FRAGMENTS = 0.25;
+// The share of the best score that a page needs when it lacks a word: beside pages that hold them all, and otherwise.
+const [CLOSE_SHARE, LEAST_SHARE] = [0.75, 0.05];
 
 function literal(text) {
   return text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&").replace(/\s+/g, "\\s+");
 }
 
-/** A pattern for the word in any inflection, so that `retries` finds `retry`, and `stop` finds `stopped`. */
-function inflected(word) {
-  const [, base] = /^(.{3,}?)(?:ies|ied|ying|y|ing|ed|es|e|(?<![su])s)?$/.exec(word);
-  const ending = word.slice(base.length);
-  if (/^(?:ie[sd]|ying|y)$/.test(ending)) return `${base}(?:y|ys|yed|ying|ies|ied)`;
-  if (/^es?$/.test(ending) && !/[sxzho]$/.test(base)) return `${base}(?:e|es|ed|ing)`; // `note` is not `not`.
-  const root = base.length > 3 ? base.replace(/(.)\1$/, "$1") : base;
-  return `${root}${root.at(-1)}?(?:e|es|s|ed|ing)?`;
+/** The titles of all pages, or their texts. */
+class Field {
+  constructor(texts, vocabulary, weight) {
+    this.texts = texts;
+    this.pagesByTerm = new Map(); // A page is listed as often as it holds the term.
+    const listsByWord = new Map();
+    const add = (word, page) => {
+      let lists = listsByWord.get(word);
+      if (!lists) listsByWord.set(word, (lists = vocabulary.termsOf(word).map((term) => this.listFor(term))));
+      for (const list of lists) list.push(page);
+      return lists.length;
+    };
+    const sizes = texts.map((text, page) => {
+      for (const word of joinedWordsOf(text)) add(word, page);
+      return wordsOf(text).reduce((size, word) => size + add(word, page), 0);
+    });
+    const average = sizes.reduce((sum, size) => sum + size, 0) / sizes.length || 1;
+    this.weights = sizes.map((size) => weight / (1 - LENGTH_PENALTY + (LENGTH_PENALTY * size) / average));
+  }
+
+  listFor(term) {
+    if (!this.pagesByTerm.has(term)) this.pagesByTerm.set(term, []);
+    return this.pagesByTerm.get(term);
+  }
+
+  /** A phrase is a term that starts with a quote mark. */
+  pagesHolding(term) {
+    if (!term.startsWith('"')) return this.pagesByTerm.get(term) ?? [];
+    const pattern = new RegExp(phrasePattern(term), "i");
+    return [...this.texts.keys()].filter((page) => pattern.test(unaccented(this.texts[page])));
+  }
 }
 
-/** `whole` finds a word as such; `anywhere` also finds it half typed, or inside an identifier. */
-function term(word, isPhrase = false) {
-  const exact = literal(word.replace(/(?<=..)ー$/, "")); // サーバー is also spelt サーバ.
-  if (isPhrase || !/^\w/.test(word)) return { whole: new RegExp(exact), anywhere: new RegExp(exact) };
-  const whole = `\\b${/^[a-z]{3,}$/.test(word) ? inflected(word) : exact}(?!\\w)`;
-  return { whole: new RegExp(whole), anywhere: new RegExp(`${word.length < 4 ? "\\b" : ""}${exact}\\w*|${whole}`) };
+function phrasePattern(term) {
+  return `${/^"\w/.test(term) ? "\\b" : ""}${literal(term.slice(1))}`;
+}
+
+/** What was typed, as weighted terms. */
+class Query {
+  constructor(text, vocabulary, isKnown) {
+    Object.assign(this, { vocabulary, isKnown });
+    this.shares = new Map(); // By term.
+    this.needs = []; // For each word, the sets of terms of which a page must hold one whole.
+    this.phrases = [];
+    this.corrections = [];
+    // A stop word in backticks is a language's keyword.
+    const quoted = text.replace(/`(\w+)`/g, (span, word) => (vocabulary.termsOf(word).length ? span : `"${word}"`));
+    const rest = quoted.replace(/"([^"]*[^"\s][^"]*)"/g, (_, phrase) => this.addPhrase(phrase) ?? " ");
+    const words = wordsOf(rest).slice(0, MAX_WORDS);
+    const joined = words.slice(1).map((word, place) => this.joined(words[place], word));
+    words.forEach((word, place) => this.addWord(word, [joined[place - 1], joined[place]].filter(Boolean)));
+    if (!this.needs.length) this.addPhrase(text);
+  }
+
+  addPhrase(phrase) {
+    const term = `"${unaccented(phrase.trim())}`;
+    this.phrases.push(term);
+    this.needs.push([this.weigh([term], 1)]);
+  }
+
+  addWord(word, joined) {
+    const terms = this.weigh(this.vocabulary.termsOf(word), 1);
+    if (!terms.length) return;
+    if (IS_CJK.test(word)) {
+      const telling = terms.filter((term) => !isFragment(term) && !(term.endsWith("ー") && word.endsWith(term)));
+      this.needs.push([telling.length ? telling : terms]);
+      return;
+    }
+    const [whole, ...parts] = this.vocabulary.spellingsOf(word).map((spelling) => this.readings(spelling));
+    const choices = [...whole, ...this.weigh(joined, GUESS_WEIGHT)].map((term) => [term]);
+    // The parts of an identifier stand for it only where no page has it whole.
+    if (parts.length && !whole.some(this.isKnown)) choices.push(parts.map(([term]) => term));
+    this.needs.push(choices);
+  }
+
+  /** Gives the spelling's stem, or if no page holds that, the stems of what may have been meant. */
+  readings(spelling) {
+    const stem = this.vocabulary.stem(spelling);
+    const meant = this.isKnown(stem) || this.corrections.length >= MAX_RESPELT ? [] : this.vocabulary.meantBy(spelling);
+    if (!meant.length) return [stem];
+    if (!meant[0].startsWith(spelling) && !isHash(spelling)) this.corrections.push(meant[0]);
+    this.shares.delete(stem);
+    return this.weigh(meant.map((word) => this.vocabulary.stem(word)), GUESS_WEIGHT);
+  }
+
+  /** `time out` may be written `timeout`. */
+  joined(first, second) {
+    const [term] = isAscii(first + second) ? this.vocabulary.termsOf((first + second).toLowerCase()) : [];
+    return this.isKnown(term) && !this.vocabulary.termsOf(first).includes(term) && term;
+  }
+
+  weigh(terms, share) {
+    for (const term of terms) this.shares.set(term, Math.max(share, this.shares.get(term) ?? 0));
+    return terms;
+  }
+
+  /** Gives a pattern for what to mark in this text, or null if it holds nothing of the query. */
+  marksIn(text) {
+    const marks = new Set(this.phrases.map(phrasePattern));
+    for (const word of new Set([...wordsOf(text), ...(text.match(WORD) ?? [])])) {
+      const held = this.vocabulary.termsOf(word).filter((term) => this.shares.has(term));
+      if (!held.length) continue;
+      if (!IS_CJK.test(word)) marks.add(isAscii(word) ? `\\b${word}\\b` : word);
+      else for (const term of held.filter((each) => !isFragment(each))) marks.add(`(?=${term}).|(?<=${term[0]})${term[1]}`);
+    }
+    const pattern = new RegExp(`((?:${[...marks].join("|")})+)`, "i");
+    return marks.size && pattern.test(text) ? pattern : null;
+  }
 }
 
 class Search {
-  constructor(rows, stopWords) {
-    this.rows = rows;
-    this.stopWords = new Set(stopWords);
-    this.titles = rows.map((row) => fold(row.title));
-    this.read({});
+  /** `texts` is by address. A page that it lacks is searched by what its row shows. */
+  constructor(rows, stopWords, { texts = {}, stems = [] } = {}) {
+    Object.assign(this, { rows, texts });
+    this.vocabulary = new Vocabulary(stems, stopWords);
+    const body = (row) => [texts[row.address] ?? row.summary, row.type, row.category, ...(row.files ?? [])].join("\n");
+    const titles = rows.map((row) => row.title);
+    this.fields = [new Field(titles, this.vocabulary, TITLE_WEIGHT), new Field(rows.map(body), this.vocabulary, 1)];
   }
 
-  /** Takes the full texts, by address. Until they come, only what a row shows is searched. */
-  read(texts) {
-    this.texts = texts;
-    this.folded = this.rows.map((row) =>
-      fold([texts[row.address] ?? row.summary, row.type, row.category, ...(row.files ?? [])].join("\n")),
-    );
+  read(text) {
+    return new Query(text, this.vocabulary, (term) => this.fields.some((field) => field.pagesByTerm.has(term)));
   }
 
-  terms(query) {
-    const found = [...fold(query).matchAll(WORD)].map(([word, phrase]) => [word.replace(/['’]s$/, ""), phrase]);
-    const telling = found.filter(([word, phrase]) => phrase || !(this.stopWords.has(word) || IS_HIRAGANA.test(word)));
-    if (!found.length) return [term(fold(query.trim()), true)];
-    return (telling.length ? telling : found)
-      .flatMap(([word, phrase]) => (phrase ? term(phrase, true) : this.parts(word).map((part) => term(part))))
-      .slice(0, MAX_TERMS);
-  }
-
-  /** A Japanese compound that no page holds is looked for as the longest pieces that some page does. */
-  parts(word) {
-    if (!IS_COMPOUND.test(word) || this.holds(word.replace(/ー$/, ""))) return [word];
-    let length = 1;
-    while (length < word.length && this.holds(word.slice(0, length + 1))) length += 1;
-    if (length < 2) return [word];
-    return [word.slice(0, length), ...(word.length - length > 1 ? this.parts(word.slice(length)) : [])];
-  }
-
-  holds(text) {
-    return this.titles.some((title, number) => title.includes(text) || this.folded[number].includes(text));
-  }
-
-  /** The pages that hold every term, best first; failing that, those that hold the most. */
-  find(query) {
-    const terms = this.terms(query);
-    const scores = new Float32Array(this.rows.length);
-    const held = new Uint8Array(this.rows.length);
-    for (const each of terms) {
-      const worth = this.rows.map((_, number) => this.worth(each, number));
-      const rarity = Math.log(1 + this.rows.length / (1 + worth.filter(Boolean).length));
-      worth.forEach((value, number) => {
-        scores[number] += value * rarity * (this.rows[number].doubt ? 0.6 : 1);
-        held[number] += value > 0;
-      });
+  /** Gives the pages that hold every phrase and any term, best first. `complete` marks those that hold every word. */
+  matches(query) {
+    const count = this.rows.length;
+    const [scores, heldWeight, isTelling] = [0, 1, 2].map(() => new Float64Array(count));
+    const frequencies = new Map();
+    let queryWeight = 0;
+    for (const [term, share] of query.shares) {
+      const frequency = this.frequency(term);
+      const weight = share * Math.log(1 + (count - frequency.size + 0.5) / (frequency.size + 0.5));
+      const saturation = IS_CJK.test(term) ? CJK_SATURATION : SATURATION;
+      const tells = !isFragment(term);
+      for (const [page, times] of frequency) {
+        scores[page] += (weight * times * (saturation + 1)) / (times + saturation);
+        heldWeight[page] += weight;
+        isTelling[page] ||= tells;
+      }
+      frequencies.set(term, frequency);
+      queryWeight += weight;
     }
-    const complete = held.includes(terms.length);
-    const numbers = [...held.keys()].filter((number) => held[number] >= (complete ? terms.length : 1));
-    numbers.sort((one, other) => held[other] - held[one] || scores[other] - scores[one] || one - other);
-    const marks = new RegExp(terms.map((each) => each.anywhere.source).join("|"), "gi");
-    return { rows: numbers.map((number) => this.rows[number]), complete, marks };
+    const matches = [];
+    this.rows.forEach((row, page) => {
+      const holds = (term) => frequencies.get(term)?.has(page);
+      const isEnough = isTelling[page] || heldWeight[page] >= MIN_COVERAGE_BY_FRAGMENTS * queryWeight;
+      if (!isEnough || !query.phrases.every(holds)) return;
+      const complete = query.needs.every((choices) => choices.some((terms) => terms.every(holds)));
+      matches.push({ row, complete, score: scores[page] * (row.trust ?? 1) });
+    });
+    return matches.sort((one, other) => other.score - one.score);
   }
 
-  worth({ whole, anywhere }, number) {
-    const [title, text] = [this.titles[number], this.folded[number]];
-    if (anywhere.test(title)) return whole.test(title) ? TITLE_WORD : TITLE_PART;
-    if (anywhere.test(text)) return whole.test(text) ? TEXT_WORD : TEXT_PART;
-    return 0;
+  /** Tells by page how often it holds the term, weighted by where. */
+  frequency(term) {
+    const frequency = new Map();
+    for (const field of this.fields) {
+      for (const page of field.pagesHolding(term)) frequency.set(page, (frequency.get(page) ?? 0) + field.weights[page]);
+    }
+    return frequency;
   }
 
   /** The row's summary, unless only the rest of its text shows why it was found. */
-  passage(row, marks) {
+  passage(row, query) {
     const summary = row.summary ?? "";
-    if (`${row.title}\n${summary}`.search(marks) >= 0) return summary;
-    const line = (this.texts[row.address] ?? "").split("\n").findLast((each) => each.search(marks) >= 0);
+    if (query.marksIn(`${row.title}\n${summary}`)) return summary;
+    const line = (this.texts[row.address] ?? "").split("\n").findLast((each) => query.marksIn(each));
     if (!line) return summary;
-    const start = Math.max(0, line.search(marks) - 50);
+    const start = Math.max(0, line.search(query.marksIn(line)) - 50);
     return start ? `…${line.slice(start, start + 240).replace(/^\w* /, "")}` : line.slice(0, 240);
   }
+}
+
+/** Leaves out the weak matches. What is weak depends on the others, so filter first. */
+function shortlist(matches) {
+  const share = matches.some((match) => match.complete) ? CLOSE_SHARE : LEAST_SHARE;
+  return matches.filter((match) => match.complete || match.score >= share * matches[0].score);
 }

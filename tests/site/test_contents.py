@@ -49,7 +49,7 @@ def test_a_page_remembers_a_commit_that_a_squash_took(plain, published):
     plain.git("reset", "--soft", start)
     plain.git("commit", "-m", "Everything at once")
     (article,) = articles(plain).values()
-    assert [(source.commit, source.reachable) for source in article.sources] == [(commit, False)]
+    assert [(source.commit, source.lost) for source in article.sources] == [(commit, True)]
     assert "no longer in this history" in published()[article.address]
 
 

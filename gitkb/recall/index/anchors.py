@@ -48,6 +48,10 @@ def glob_anchors(index: Index) -> list[Anchor]:
     return _select(index, "SELECT key, path, anchor_count FROM anchors WHERE kind = 'glob'")
 
 
+def named_anchors(index: Index) -> list[Anchor]:
+    return _select(index, "SELECT key, path, anchor_count FROM anchors WHERE kind = 'named' ORDER BY path")
+
+
 def anchored_files(index: Index) -> set[str]:
     """Gives the paths of this worktree that some entry belongs to, as they were recorded."""
     return {path for (path,) in index.db.execute("SELECT DISTINCT path FROM anchors WHERE kind = 'file'")}
