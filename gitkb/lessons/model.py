@@ -32,6 +32,11 @@ class Mention(NamedTuple):
     def guards(self) -> list[str]:
         return self.guard_lines.split("\n") if self.guard_lines else []
 
+    def reworded(self, id_: str, kind: str, text: str) -> "Mention":
+        """Also drops a subject that holds the old words, which a page would print beside the commit."""
+        subject = "" if self.text in self.subject else self.subject
+        return self._replace(id=id_, type=kind, text=text, subject=subject)
+
 
 class Reading(NamedTuple):
     """One way to read a mention's lines. Where a lesson ends decides its id."""

@@ -1,10 +1,14 @@
-"""The lint rule that reports doubts. docs/recall.md describes them."""
+"""The lint rules that report doubts, of lessons and of the skills made from them. docs/recall.md describes them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from gitkb.lessons.lint.scope import Scope
+from gitkb.recall.model import Found
 from gitkb.store.lint import Problem, Rule
+from gitkb.store.project import Project
 from gitkb.text.plain import command_line, shorten
+
+_MAX_MESSAGE_LENGTH = 400
 
 
 def doubted(scope: Scope) -> Iterator[Problem]:
@@ -26,4 +30,44 @@ def doubted(scope: Scope) -> Iterator[Problem]:
             yield Problem(path, prefix + reason, hint=hint)
 
 
-RULES: list[Rule[Scope]] = [Rule("doubt", "warning", doubted)]
+def stale_skills(scope: Scope) -> Iterator[Problem]:
+    if scope.staged:
+        return
+    from gitkb.lessons.skills.decided import MEMBERS_KEY, member_key, members_in
+    from gitkb.recall.browse import all_entries
+
+    skills = [file for file in scope.skill_files if MEMBERS_KEY in file.text]
+    standing = {}
+    for found in all_entries(scope.project) if skills else ():
+        if not found.entry.branch:
+            standing.update({member_key(id_): found for id_ in (found.entry.id, *found.entry.lessons)})
+    for file in skills:
+        faults = []
+        for member in members_in(file.text):
+            fault = _what_became_of(scope.project, member, standing, file.text)
+            if fault:
+                faults.append(f"lesson {member} was {fault}")
+        if faults:
+            hint = f"mend the skill and its '{MEMBERS_KEY}', or delete it"
+            yield Problem(file.path, shorten("; ".join(faults), _MAX_MESSAGE_LENGTH), hint=hint)
+
+
+def _what_became_of(project: Project, id_: str, standing: Mapping[str, Found], skill: str) -> str | None:
+    """Says why a skill cannot rest on this lesson any more."""
+    from gitkb.lessons.state.catalog import discards
+    from gitkb.lessons.state.former_ids import former_ids
+    from gitkb.text.markdown import inline
+
+    current = former_ids(project).get(id_, id_)
+    if current in discards(project):
+        return "discarded"
+    found = standing.get(current)
+    if not found:
+        return None
+    verdict = found.doubts.get("reverted") or found.doubts.get("superseded")
+    if not verdict and id_ in discards(project) and inline(found.entry.title.removesuffix("…")) not in skill:
+        return f"reworded as {current}"
+    return verdict
+
+
+RULES: list[Rule[Scope]] = [Rule("doubt", "warning", doubted), Rule("stale-skill", "warning", stale_skills)]

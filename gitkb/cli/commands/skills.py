@@ -21,8 +21,8 @@ def configure(parser: ArgumentParser) -> None:
     actions = parser.add_subparsers(dest="action", metavar="ACTION")
     approving = actions.add_parser("approve", help="write and commit a candidate's SKILL.md")
     rejecting = actions.add_parser("reject", help="never offer a candidate again")
-    for action in (approving, rejecting):
-        action.add_argument("candidate", metavar="NAME", help="the candidate's name, or the id of one of its lessons")
+    approving.add_argument("candidate", metavar="NAME", help="a candidate's name, or the id or page of any pattern")
+    rejecting.add_argument("candidate", metavar="NAME", help="the candidate's name, or the id of one of its lessons")
     approving.add_argument("--name", metavar="NEW", help="name the skill differently")
     approving.add_argument("--description", metavar="TEXT", help="what it is and when an agent should load it")
     approving.add_argument("--dry-run", action="store_true", help="print the SKILL.md and write nothing")

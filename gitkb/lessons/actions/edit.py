@@ -9,7 +9,7 @@ from typing import NamedTuple
 from gitkb.errors import GitkbError
 from gitkb.lessons.actions.add import sorted_answers
 from gitkb.lessons.actions.discard import refuse_discarded, write_discard
-from gitkb.lessons.actions.editing import free_path, page_bytes, pages_linking_to, relinked_bytes, reworded
+from gitkb.lessons.actions.editing import free_path, page_bytes, pages_linking_to, relinked_bytes
 from gitkb.lessons.actions.refresh import refresh_buffer
 from gitkb.lessons.actions.review import read_rewording
 from gitkb.lessons.actions.rewriting import Statement, restated_stem, rewritten, stated_on
@@ -151,7 +151,7 @@ def _write_page(project: Project, changes: Transaction, mentions: Occurrences, n
     refuse_secret(new.text, "the lesson")
     stated = []
     for mention in mentions:
-        mention = reworded(mention, new.type, new.text)._replace(id=new.id, category=new.category)
+        mention = mention.reworded(new.id, new.type, new.text)._replace(category=new.category)
         stated.append(mention._replace(severity=new.severity, guard_lines="\n".join(new.guards)))
     (draft,) = draft_pages(project, [stated])
     draft = draft._replace(paths=new.paths)

@@ -7,7 +7,6 @@ from typing import Any
 from urllib.parse import quote
 
 from gitkb.errors import GitkbError
-from gitkb.lessons.model import Mention
 from gitkb.lessons.pages.links import relinked
 from gitkb.lessons.state.catalog import page_digests
 from gitkb.store import frontmatter
@@ -16,7 +15,6 @@ from gitkb.store.mirror import MAX_PAGE_BYTES
 from gitkb.store.pages import PHASES, SEVERITIES, Page, listed, stem_of
 from gitkb.store.project import Project
 from gitkb.text.file_style import saved_like
-from gitkb.text.keys import lesson_id
 from gitkb.text.markdown import inline
 from gitkb.text.plain import decode
 
@@ -85,9 +83,3 @@ def relinked_bytes(project: Project, page: Page, new_paths: Mapping[str, str]) -
     text = decode(data, "surrogateescape")
     new_text = relinked(text, page.path, new_paths)
     return data if new_text == text else saved_like(data, new_text)
-
-
-def reworded(mention: Mention, kind: str, text: str) -> Mention:
-    """Also drops a subject that holds the old words, which the page would print beside the commit."""
-    subject = "" if mention.text in mention.subject else mention.subject
-    return mention._replace(id=lesson_id(kind, text), type=kind, text=text, subject=subject)

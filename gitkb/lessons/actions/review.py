@@ -6,7 +6,6 @@ from typing import Literal, NamedTuple
 
 from gitkb.errors import GitkbError
 from gitkb.lessons.actions.discard import refuse_discarded, write_discard
-from gitkb.lessons.actions.editing import reworded
 from gitkb.lessons.actions.flush import make_pages
 from gitkb.lessons.actions.refresh import refresh_buffer
 from gitkb.lessons.model import Mention, Occurrences
@@ -137,8 +136,9 @@ def _resolved(
 def _reworded(project: Project, mentions: Occurrences, text: str) -> Occurrences:
     kind, category, text = read_rewording(text, project)
     kind = kind or mentions[0].type
-    refuse_discarded(project, lesson_id(kind, text))
-    return [reworded(mention, kind, text)._replace(category=category or mention.category) for mention in mentions]
+    id_ = lesson_id(kind, text)
+    refuse_discarded(project, id_)
+    return [m.reworded(id_, kind, text)._replace(category=category or m.category) for m in mentions]
 
 
 def _message(project: Project, decisions: Sequence[Decision]) -> str:

@@ -1,6 +1,7 @@
 """Approves a candidate as a skill, or rejects it. Nothing else ever writes a skill."""
 
 import os
+from collections.abc import Collection
 from dataclasses import dataclass
 from hashlib import sha256
 
@@ -8,9 +9,12 @@ from gitkb.errors import GitkbError
 from gitkb.lessons.actions.refresh import refresh_buffer
 from gitkb.lessons.lint.skills import MAX_DESCRIPTION_LENGTH, MAX_NAME_LENGTH, is_skill_name
 from gitkb.lessons.records import Candidate
-from gitkb.lessons.skills.candidates import find_candidates
+from gitkb.lessons.skills.candidates import find_candidates, single_candidate
 from gitkb.lessons.skills.decided import MEMBERS_KEY, REJECTION_PREFIX, member_key
+from gitkb.lessons.skills.tallies import pattern_tallies
 from gitkb.lessons.skills.text import SkillText, draft_skill, skill_file
+from gitkb.lessons.state.catalog import load_pages
+from gitkb.lessons.state.former_ids import current_name
 from gitkb.lessons.syntax.names import find_named, only_match
 from gitkb.lessons.syntax.wording import refuse_secret
 from gitkb.store import frontmatter
@@ -39,17 +43,33 @@ class Rejected:
     commit: str
 
 
-def find_candidate(project: Project, wanted: str) -> Candidate:
+def find_candidate(project: Project, wanted: str, *, or_pattern: bool = False) -> Candidate:
     """Finds it by its name, or by the id of one of its lessons, which does not drift as a name may."""
     by_name = {candidate.name: candidate for candidate in find_candidates(project)}
     name = wanted.strip().lower()
     if name in by_name:
         return by_name[name]
-    owners = {lesson.id: candidate.name for candidate in by_name.values() for lesson in candidate.lessons}
-    names = [owners[match.key] for match in find_named(wanted, owners)]
-    if len(name) < 2 or not names:
-        raise GitkbError(f"there is no skill candidate '{wanted}'", hint="'gitkb skills' lists them")
-    return by_name[only_match(wanted, names, "skill candidate")]
+    owners = {lesson.id: candidate for candidate in by_name.values() for lesson in candidate.lessons}
+    patterns = {tally.id: tally for tally in pattern_tallies(project) if or_pattern or tally.id in owners}
+    ids = _ids_named(project, wanted, patterns) if len(name) > 1 else []
+    if not ids:
+        hint = "'gitkb skills' lists them"
+        if or_pattern:
+            hint += "; any pattern's id will do too, and gitkb edit ID --text '[PATTERN] ...' makes a lesson one"
+        raise GitkbError(f"there is no skill candidate '{wanted}'", hint)
+    choices = {owners[id_].name if id_ in owners else id_ for id_ in ids}
+    chosen = only_match(wanted, choices, "skill candidate")
+    if chosen in by_name:
+        return by_name[chosen]
+    refuse_secret(patterns[chosen].text, "the lesson")
+    return single_candidate(project, patterns[chosen])
+
+
+def _ids_named(project: Project, name: str, ids: Collection[str]) -> list[str]:
+    """A page stands for its first lesson."""
+    first_ids = {page.path: page.id for page in load_pages(project) if page.id in ids}
+    matches = find_named(current_name(project, name, ids, first_ids), ids, first_ids)
+    return [first_ids[match.key] if match.is_page else match.key for match in matches]
 
 
 def approve(
@@ -115,7 +135,7 @@ def checked_description(description: str) -> str:
 
 
 def _prepared(project: Project, wanted: str, name: str | None, description: str | None, body: str | None) -> Approved:
-    candidate = find_candidate(project, wanted)
+    candidate = find_candidate(project, wanted, or_pattern=True)
     name = candidate.name if name is None else name.strip()
     paths = skill_paths(project, name)
     drafted = draft_skill(project, candidate)

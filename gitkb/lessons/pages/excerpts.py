@@ -14,8 +14,8 @@ from gitkb.text.tokens import terms
 
 _EXCERPT_LINES = 12
 _HUNK_LINES = 200
-_MAX_LINE_LENGTH = 200
-_MAX_FILE_BYTES = 1 << 20
+MAX_LINE_LENGTH = 200
+MAX_FILE_BYTES = 1 << 20
 _NOT_WORTH_QUOTING = r"(?i)(?:^|/)(?:go\.sum|[^/]*(?:[.-]lock(?:\.json|\.yaml)?|\.min\.\w+|\.(?:svg|map)))$"
 _IMPORT = r"\s*(?:import\b|from \S+ import\b|#include\b|use [\w:]+.*;|using [\w.]+;|require\b|$)"
 _TEST_OR_DOC = r"(?i)(?:^|[/_.])(?:tests?|specs?|docs?|changelog)(?:[/_.]|$)"
@@ -57,7 +57,7 @@ def _without_secrets(project: Project, excerpts: dict[Mention, Excerpt]) -> dict
     safe = {}
     names = [f"{mention.commit}:{excerpt.path}" for mention, excerpt in excerpts.items()]
     try:
-        files = project.repo.read_blobs(names, _MAX_FILE_BYTES)
+        files = project.repo.read_blobs(names, MAX_FILE_BYTES)
         for (mention, excerpt), file in zip(excerpts.items(), files, strict=True):
             if file is not None and is_safe_to_quote(excerpt.code, file.decode(errors="replace")):
                 safe[mention] = excerpt
@@ -78,7 +78,7 @@ def _anchored_mentions_by_commit(project: Project, anchors: dict[Mention, list[s
 
 
 def _best_hunk(text: str, hunks: list[Hunk]) -> Hunk | None:
-    quotable = [hunk for hunk in hunks if _is_quotable(hunk)]
+    quotable = [hunk for hunk in hunks if is_quotable(hunk)]
     if not quotable:
         return None
     if len(quotable) == 1:
@@ -88,12 +88,12 @@ def _best_hunk(text: str, hunks: list[Hunk]) -> Hunk | None:
     return _with_rest_of_file(best, quotable)
 
 
-def _is_quotable(hunk: Hunk) -> bool:
+def is_quotable(hunk: Hunk) -> bool:
     path, lines = hunk
     if not any(line.strip() for line in lines) or re.search(_NOT_WORTH_QUOTING, path) or is_named_like_a_key(path):
         return False
     is_submodule = lines[0].startswith("Subproject commit ")
-    is_minified = sum(map(len, lines)) > _MAX_LINE_LENGTH * len(lines)
+    is_minified = sum(map(len, lines)) > MAX_LINE_LENGTH * len(lines)
     return not is_submodule and not is_minified
 
 
@@ -135,7 +135,7 @@ def _smallest_indent(lines: list[str]) -> str:
 def _excerpt(text: str, path: str, lines: list[str]) -> Excerpt:
     if len(lines) > _EXCERPT_LINES:
         lines = _best_window(text, lines)
-    code = "\n".join(line[:_MAX_LINE_LENGTH] for line in lines)
+    code = "\n".join(line[:MAX_LINE_LENGTH] for line in lines)
     return Excerpt(path, dedent(code).strip("\n"))
 
 

@@ -84,6 +84,12 @@ def candidate_groups(project: Project) -> list[Group]:
     return sorted(_with_unique_names(candidates), key=lambda candidate: (-candidate.occurrences, candidate.name))
 
 
+def single_candidate(project: Project, tally: Tally) -> "Candidate":
+    """Makes a candidate of one pattern, which somebody wants as a skill although it has not recurred."""
+    (candidate,) = as_candidates([_group(project, _theme([tally.text]), [tally])])
+    return candidate
+
+
 def _group(project: Project, theme: _Theme, members: list[Tally]) -> Group:
     stated_categories = [tally.category for tally in members if tally.category]
     category = stated_categories[0] if stated_categories else theme.category

@@ -51,14 +51,15 @@ def _members_in_folder(project: Project, folder: str, is_decision: Callable[[str
 
     def learn(name: str, data: bytes | None) -> None:
         if data and is_decision(name):
-            rows = [(folder, name, member) for member in _members(decode(data))]
+            rows = [(folder, name, member) for member in members_in(decode(data))]
             db.executemany("INSERT INTO members VALUES (?, ?, ?)", rows)
 
     mirror(project, db, folder, project.root / folder, forget=forget, learn=learn)
     return {member for (member,) in db.execute("SELECT member FROM members WHERE folder = ?", (folder,))}
 
 
-def _members(text: str) -> list[str]:
+def members_in(text: str) -> list[str]:
+    """Reads the lesson ids in a skill or a rejection."""
     from gitkb.store import frontmatter
 
     text = text.lower()

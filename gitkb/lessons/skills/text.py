@@ -1,4 +1,4 @@
-"""Writes a candidate up as a SKILL.md: what to do, when, why, and the evidence for it."""
+"""Writes a candidate up as a SKILL.md: what to do, the fix and its guards, then when, why and the evidence."""
 
 import re
 from collections import Counter
@@ -6,17 +6,18 @@ from collections.abc import Iterable, Sequence
 from itertools import chain
 from typing import NamedTuple, TypeVar
 
+from gitkb.lessons.fixes.commits import is_test_or_prose
 from gitkb.lessons.lint.skills import MAX_DESCRIPTION_LENGTH
-from gitkb.lessons.model import Mention, occurrences_by_id
+from gitkb.lessons.model import Mention, Occurrences
 from gitkb.lessons.pages.drafts import draft_pages, title_of
-from gitkb.lessons.pages.rendering import origin_line
+from gitkb.lessons.pages.rendering import origin_line, statement_of
 from gitkb.lessons.records import Candidate
 from gitkb.lessons.skills.candidates import first_conflict
 from gitkb.lessons.skills.decided import MEMBERS_KEY, member_key
-from gitkb.lessons.state.catalog import discards, load_pages, page_mentions
-from gitkb.lessons.state.history import history_mentions
-from gitkb.lessons.state.pending import pending
-from gitkb.lessons.state.similar import Lookalikes
+from gitkb.lessons.skills.examples import find_examples
+from gitkb.lessons.skills.incidents import related_incidents
+from gitkb.lessons.skills.occurrences import occurrences_of
+from gitkb.lessons.state.catalog import load_pages
 from gitkb.store import frontmatter
 from gitkb.store.pages import Page
 from gitkb.store.project import Project
@@ -30,9 +31,10 @@ from gitkb.text.tokens import keywords, terms
 T = TypeVar("T")
 
 # An agent reads all of a skill into its context, so the evidence is a sample. The wordings are all kept.
-_EXPLANATIONS, _EXCERPTS, _INCIDENTS, _PATHS, _ORIGINS = 3, 3, 5, 12, 12
+_EXPLANATIONS, _EXCERPTS, _GUARDS, _PATHS, _ORIGINS = 3, 3, 20, 12, 12
 _EXPLANATION_LENGTH = 700
 _POINTER = r"(?im)^(?:Files: .*|(?:fix(?:es)?|closes?|resolves?|refs?):?(?:,? [\w./-]*#\d+)+\.?)$"
+_ADVICE_HEADINGS = "Core Principle|Implementation Approach|Key Points"
 _TOPICS, _PATHS_IN_DESCRIPTION = 5, 3
 
 
@@ -41,38 +43,40 @@ class SkillText(NamedTuple):
     body: str
 
 
-class _Incident(NamedTuple):
-    text: str
-    where: str  # Its page, or its id while it is pending.
-
-
 def draft_skill(project: Project, candidate: Candidate) -> SkillText:
     ids = {lesson.id for lesson in candidate.lessons}
     texts = list(dict.fromkeys(lesson.text for lesson in candidate.lessons))
-    committed, all_pages = occurrences_by_id(history_mentions(project, ids)), load_pages(project)
-    known = occurrences_by_id(page_mentions(project, "pattern")) | committed | pending(project)
-    mentions = [mention for lesson in candidate.lessons for mention in known.get(lesson.id, ())]
-    pages = [page for page in all_pages if page.stem in ids or not ids.isdisjoint(page.lessons)]
-    # Only commits that history still holds can be quoted; for the rest, a page kept the paths.
-    drafts = draft_pages(project, committed.values())
-    anchors = [*(draft.paths for draft in drafts), *(page.paths for page in pages)]
-    paths = _commonest(chain.from_iterable(anchors), _PATHS)
+    pages = [page for page in load_pages(project) if page.stem in ids or not ids.isdisjoint(page.lessons)]
+    occurrences = occurrences_of(project, candidate.lessons)
+    drafts = draft_pages(project, [found for found in occurrences if _is_in_clone(project, found)])
+    anchors = {mention: draft.paths for draft in drafts for mention in draft.mentions}
+    mentions = list(anchors) or list(chain.from_iterable(occurrences))
+
+    # Once a lesson has a page, that page says which files and guards it has.
+    flushed = {id_ for page in pages for id_ in page.lessons}
+    waiting = [mention for mention in anchors if mention.id not in flushed]
+    paths = _main_paths([*(anchors[mention] for mention in waiting), *(page.paths for page in pages)])
+    guards = [*(mention.guards for mention in waiting), *(page.guards for page in pages)]
+    commits = {mention.commit for mention in mentions if mention.commit}
+    title = title_of(texts[0])
     topics = _topics(texts)
-    conditions = _commonest(filter(None, map(_when_to_apply, pages)), _EXPLANATIONS)
-    explanations = (_reason(mention) for draft in drafts for mention in draft.mentions)
     values = {
-        "title": title_of(texts[0]),
+        "title": title,
         "category": candidate.category,
         "occurrences": candidate.occurrences,
         "specs": [spec for spec in candidate.specs if spec != "general"],
         "wordings": texts,
         "conflict": list(first_conflict(texts) or ()),
         "topics": topics,
-        "conditions": conditions,
+        "other_wordings": [text for text in texts if statement_of(text, title)],
+        "advice": _written_under(_ADVICE_HEADINGS, pages),
+        "examples": find_examples(project, anchors),
+        "guards": _commonest(chain.from_iterable(guards), _GUARDS),
+        "conditions": _written_under("When to Apply", pages),
         "paths": paths,
-        "explanations": _commonest(filter(None, explanations), _EXPLANATIONS),
+        "explanations": _commonest(filter(None, map(_reason, mentions)), _EXPLANATIONS),
         "excerpts": _commonest([draft.excerpt for draft in drafts if draft.excerpt], _EXCERPTS),
-        "incidents": _related_incidents(project, all_pages, texts, mentions),
+        "incidents": related_incidents(project, texts, commits, paths),
         "origins": _commonest(filter(None, map(origin_line, mentions)), _ORIGINS),
         "pages": [page.path for page in pages[:_PATHS]],
     }
@@ -90,16 +94,33 @@ def skill_file(name: str, candidate: Candidate, text: SkillText) -> str:
     return frontmatter.render(meta, shielded(text.body))
 
 
+def _is_in_clone(project: Project, mentions: Occurrences) -> bool:
+    """A page may remember a commit that a squash or a shallow clone has left behind."""
+    return all(mention.subject or not mention.commit or project.repo.resolve(mention.commit) for mention in mentions)
+
+
+def _main_paths(anchors: Iterable[Sequence[str]]) -> list[str]:
+    """Leaves out the tests and docs that came with the code."""
+    paths = list(chain.from_iterable(anchors))
+    return _commonest([path for path in paths if not is_test_or_prose(path)] or paths, _PATHS)
+
+
 def _reason(mention: Mention) -> str:
-    """The commit's explanation, without the lines that only point at files or issues."""
-    return shorten(re.sub(_POINTER, "", mention.explanation).strip(), _EXPLANATION_LENGTH)
+    """Gives the commit's explanation, unless it only repeats the lesson or points at files and issues."""
+    explanation = re.sub(_POINTER, "", mention.explanation).strip()
+    if set(terms(explanation)).issubset(terms(mention.text)):
+        return ""
+    return shorten(explanation, _EXPLANATION_LENGTH)
 
 
-def _when_to_apply(page: Page) -> str:
-    """What a person wrote under that heading. The lines that flush wrote there repeat the paths."""
-    section = re.search(r"(?ims)^#{2,4} When to Apply *\n(.*?)(?=^#{1,6} |\Z)", page.body)
-    written = re.sub(r"(?m)^- When changing `.*\n?", "", section[1]) if section else ""
-    return shorten(unescaped(written).strip(), _EXPLANATION_LENGTH)
+def _written_under(headings: str, pages: Sequence[Page]) -> list[str]:
+    """Gives what people wrote in those sections. The lines that flush wrote there repeat the paths."""
+    passages = []
+    for page in pages:
+        for section in re.findall(rf"(?ims)^#{{2,4}} (?:{headings}) *\n(.*?)(?=^#{{2,6}} |\Z)", page.body):
+            written = re.sub(r"(?m)^- When changing `.*\n?", "", section)
+            passages.append(shorten(unescaped(written).strip(), _EXPLANATION_LENGTH))
+    return _commonest(filter(None, passages), _EXPLANATIONS)
 
 
 def _description(text: str, topics: Sequence[str], paths: Sequence[str]) -> str:
@@ -141,25 +162,6 @@ def _topics(texts: Sequence[str]) -> list[str]:
         else:
             topics.append(word)
     return topics
-
-
-def _related_incidents(
-    project: Project, pages: Sequence[Page], texts: Sequence[str], mentions: Sequence[Mention]
-) -> list[_Incident]:
-    """Those recorded in the same commit as the pattern, then those in similar words."""
-    gone = discards(project)
-    incidents = {
-        _Incident(page.title, page.path): {source.commit for source in page.sources}
-        for page in pages
-        if page.type == "incident" and page.id not in gone
-    }
-    for id_, found in pending(project).items():
-        if found[0].type == "incident":
-            incidents[_Incident(title_of(found[0].text), id_)] = {mention.commit for mention in found}
-    commits = {mention.commit for mention in mentions} - {None}
-    together = [incident for incident, theirs in incidents.items() if theirs & commits]
-    alike = Lookalikes(((incident.text, incident) for incident in incidents), texts).closest(texts, _INCIDENTS)
-    return list(dict.fromkeys(together + alike))[:_INCIDENTS]
 
 
 def _commonest(items: Iterable[T], limit: int) -> list[T]:

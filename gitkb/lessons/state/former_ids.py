@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection
 
+from gitkb.git.memo import once_per_state
 from gitkb.lessons.state.catalog import discards
 from gitkb.lessons.state.history import other_ids
 from gitkb.lessons.syntax.names import find_named, only_match
@@ -16,6 +17,7 @@ A hand-written page goes by its stem, which is given with `.md`.
 """
 
 
+@once_per_state
 def former_ids(project: Project) -> dict[str, str]:
     """Maps each former id to the one that the lesson has today, however often it has changed."""
     successors = other_ids(project)
@@ -24,6 +26,10 @@ def former_ids(project: Project) -> dict[str, str]:
         if reworded:
             successors[id_] = reworded[1].lower()
     return {id_: _last_successor(id_, successors) for id_ in successors}
+
+
+def with_former_ids(project: Project, ids: Collection[str]) -> list[str]:
+    return [*ids, *(former for former, current in former_ids(project).items() if current in ids)]
 
 
 def current_name(project: Project, name: str, ids: Collection[str], paths: Collection[str] = ()) -> str:

@@ -25,11 +25,11 @@ class Lookalikes(Generic[T]):
         profiles = {number: profile(text) for number, text in enumerate([*texts, *queries])}
         self._index = SimilarityIndex(profiles)
 
-    def closest(self, queries: Sequence[str], limit: int) -> list[T]:
+    def closest(self, queries: Sequence[str], limit: int, min_overlap: float = _MIN_OVERLAP) -> list[T]:
         """Gives the items most like any of these queries, best first."""
         numbers = [self._query_numbers[query] for query in dict.fromkeys(queries)]
         ranked = []
-        for _, number, score in self._index.pairs(numbers, _MIN_OVERLAP):
+        for _, number, score in self._index.pairs(numbers, min_overlap):
             if number < len(self._items):
                 ranked.append((-score, number))
         best_first = dict.fromkeys(self._items[number] for _, number in sorted(ranked))

@@ -170,3 +170,69 @@ def test_a_terminal_modifies_name_description_and_instructions(repo):
     )
     skill = repo.read(".claude/skills/uploads/SKILL.md")
     assert "available via `/uploads`" in said and "Backoff. Use for uploads." in skill and "at midnight" in skill
+
+
+BEFORE = "def send(url):\n    return get(url, verify=False)\n"
+AFTER = BEFORE.replace("False", "CA")
+CHECK = "Check certificates against the bundled authority"
+
+
+@pytest.mark.parametrize("made", ["tagged", "flushed", "added", "reworded"])
+def test_one_pattern_becomes_a_skill_that_leads_with_its_fix_and_guard(plain, made):
+    plain.commit("Send", files={"net.py": BEFORE})
+    tag = "" if made == "added" else f"\nKnowledge: [PATTERN] {CHECK if made != 'reworded' else 'Be careful'}\n"
+    files = {"net.py": AFTER, "CHANGES": f"{CHECK}\n"}
+    plain.commit(f"fix: tls\n\nA proxy read our traffic.\n{tag}Guard: verify=False in *.py\n", files=files)
+    if made == "added":
+        name = plain.json("add", "pattern", CHECK, "--from", "HEAD")["pages"][0]
+        plain.gitkb("edit", name, "--guard", "verify=False in *.py")
+    else:
+        name = plain.lessons()[0]["id"]
+    if made == "flushed":
+        plain.gitkb("flush")
+    if made == "reworded":
+        plain.gitkb("edit", name, "--text", CHECK)
+
+    body = plain.json("skills", "approve", name, "--name", "tls")["text"].partition("\n---\n")[2]
+    order = [
+        CHECK,
+        "-     return get(url, verify=False)",
+        "+     return get(url, verify=CA)",
+        "in *.py",
+        "A proxy read",
+    ]
+    assert sorted(order, key=body.index) == order and body.count(CHECK) == 1 and "CHANGES" not in body
+    assert plain.gitkb("lint").output == "" and names(plain) == []
+
+
+def test_a_secret_that_the_fix_removed_is_not_quoted(plain):
+    plain.commit("Connect", files={"db.py": 'password = "hunter2-Zq81xLm4"\n'})
+    plain.learn("Read the password from the environment", files={"db.py": "password = from_env()\n"})
+    done = plain.gitkb("skills", "approve", plain.lessons()[0]["id"], "--dry-run")
+    assert "hunter2" not in done.output and "db.py may hold a secret" in done.stderr
+
+
+def test_only_incidents_that_bear_on_the_pattern_are_listed(repo):
+    pattern = f"Knowledge: [PATTERN] {UPLOADS[0]}\n"
+    repo.commit(f"fix: wait\n\n{pattern}Knowledge: [INCIDENT] The bucket banned our address\n")
+    repo.git("commit", "--allow-empty", "-m", f"Notes\n\n{pattern}Knowledge: [INCIDENT] The logo was missing\n")
+    repo.learn("Failed uploads of avatars left orphaned thumbnails in the gallery cache", tag="INCIDENT")
+    skill = repo.gitkb("skills", "approve", NAME, "--dry-run").stdout
+    assert "banned our address" in skill and "logo" not in skill and "thumbnails" not in skill
+
+
+@pytest.mark.parametrize("fate", ["discarded", "reverted", "superseded", "reworded"])
+def test_lint_warns_once_of_a_skill_whose_lesson_has_fallen(repo, fate):
+    id_, learned = repo.lessons()[1]["id"], repo.head()
+    repo.gitkb("skills", "approve", NAME)
+    if fate == "discarded":
+        repo.gitkb("discard", id_)
+    elif fate == "reverted":
+        repo.git("revert", "--no-edit", learned)
+    elif fate == "superseded":
+        repo.commit(f"Queue uploads\n\nSupersedes: {id_}\n")
+    else:
+        repo.gitkb("edit", id_, "--text", "Never retry an upload")
+    (finding,) = [each for each in repo.json("lint")["findings"] if each["path"] == SKILL]
+    assert (finding["check"], finding["severity"]) == ("stale-skill", "warning")
+    assert f"lesson {id_} was {fate}" in finding["message"]
