@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from gitkb.errors import GitkbError
 from gitkb.githooks.watched import may_hold_lessons, update_watched
-from gitkb.guard.watching import update_guarded
+from gitkb.guard.watching import extend_guarded, update_guarded
 from gitkb.store.project import Project
 
 if TYPE_CHECKING:
@@ -95,6 +95,10 @@ def _catch_up(project: Project, stage: str, arguments: Sequence[str], stdin: Cal
         if dropped:
             project.reporter.warn(_dropped_warning(rewrite_command, dropped))
     _refresh(project)
+    if stage == "post-commit":
+        extend_guarded(project)
+    else:
+        update_guarded(project)
     if stage == "post-commit" and not any(name in os.environ for name in _SET_BY_THE_FRAMEWORK_AT_OTHER_STAGES):
         from gitkb.lessons.state.retired import report_retired_in_head
 
@@ -110,7 +114,6 @@ def _refresh(project: Project) -> None:
     if not project.repo.is_tracked(project.config.buffer):
         report_retired(project, added_by_hand(project))  # The refresh takes such a line out.
         refresh_buffer(project)
-    update_guarded(project)
 
 
 def _dropped_lessons(project: Project, rewrite_command: str, old_new_pairs: str) -> list["Mention"]:

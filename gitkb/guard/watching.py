@@ -24,6 +24,23 @@ def update_guarded(project: Project) -> None:
             path.unlink()
 
 
+def extend_guarded(project: Project) -> None:
+    """Call it after a commit. If the shim found the list good for that commit, adding its files is enough."""
+    from gitkb.lessons.state.history import guarded_mentions
+
+    repo = project.repo
+    path = project.cache.folder / _FILE_NAME
+    with suppress(OSError, GitkbError):
+        was_cleared = path.with_suffix(".state").read_bytes().strip() == b"cleared"
+        if was_cleared and repo.head and all(mention.commit != repo.head for mention in guarded_mentions(project)):
+            options = ("-r", "--root", "--no-commit-id", "--name-only")
+            changed = repo.git.run("-c", "core.quotePath=false", "diff-tree", *options, repo.head)
+            after_tip = path.read_bytes().partition(b"\n")[2]
+            write_atomically(path, f":{repo.head}\n".encode() + after_tip + changed)
+            return
+    update_guarded(project)
+
+
 def _lines(project: Project) -> list[str]:
     from gitkb.guard.declared import declared_guards, pathspecs_of
     from gitkb.guard.index import fixed_paths
