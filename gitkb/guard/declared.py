@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from gitkb.errors import GitkbError
+from gitkb.guard.allowing import is_allowed
 from gitkb.guard.changes import Diff
 from gitkb.guard.model import Catch, Lesson, lesson_of
 from gitkb.lessons.model import Mention
@@ -52,7 +53,7 @@ def tripped_guards(project: Project, declared: Sequence[Declared], diff: Diff) -
         if fault:
             project.reporter.warn(f"{lesson.page or lesson.id}: skipped the guard '{shorten(written, 80)}': {fault}")
         for match in matches:
-            if not lesson.is_allowed_by(match.text):
+            if not is_allowed(project, lesson, match.text):
                 yield Catch(lesson, match.path, match.line, written)
 
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from gitkb.guard.model import Catch, Lesson
 from gitkb.lessons.state.catalog import discards, load_pages, pages_holding
+from gitkb.lessons.state.former_ids import with_former_ids
 from gitkb.lessons.state.history import history_mentions
 from gitkb.lessons.syntax.names import find_named
 from gitkb.recall.model import Entry, Origin
@@ -20,7 +21,7 @@ def still_standing(project: Project, catches: Sequence[Catch], tips: Sequence[st
     standing = set()
     for lesson, entry in entries.items():
         is_discarded = lesson.id.lower() in discards(project) or stem_of(entry.path or "").lower() in discards(project)
-        is_named = any(_is_named(entry, name) for name in named)
+        is_named = any(_is_named(project, entry, name) for name in named)
         if not (is_discarded or is_named or verdicts.superseding(entry) or verdicts.reverting(entry)):
             standing.add(lesson)
     return [catch for catch in catches if catch.lesson in standing]
@@ -47,9 +48,9 @@ def _verdicts(project: Project, entries: Sequence[Entry], tips: Sequence[str]) -
         firsts = {entry.origins[0].commit for entry in entries}
         shared = repo.git.attempt("merge-base", "--octopus", *firsts).stdout.decode().split()
         revisions += [f"^{commit}" for commit in shared]
-    return Verdicts(repo, tips[0] if tips else "HEAD", read_verdicts(repo, revisions) if tips else [])
+    return Verdicts(project, tips[0] if tips else "HEAD", read_verdicts(repo, revisions) if tips else [])
 
 
-def _is_named(entry: Entry, name: str) -> bool:
-    matches = find_named(name, entry.lessons, [entry.path] if entry.path else [])
+def _is_named(project: Project, entry: Entry, name: str) -> bool:
+    matches = find_named(name, with_former_ids(project, entry.lessons), [entry.path] if entry.path else [])
     return any(match.is_exact or not match.is_page for match in matches)

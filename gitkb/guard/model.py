@@ -1,15 +1,11 @@
 """What guarding deals in."""
 
-import re
 from typing import TYPE_CHECKING, NamedTuple
 
 from gitkb.lessons.model import Mention
 
 if TYPE_CHECKING:
     from gitkb.store.pages import Page, PageSource
-
-_ALLOW = r"(?i)gitkb: *allow +([\w-]+(?:[ ,]+[\w-]+)*)"
-_SHORTEST_PREFIX = 5
 
 
 class Lesson(NamedTuple):
@@ -22,13 +18,6 @@ class Lesson(NamedTuple):
     date: str | None
     page: str | None
     page_ids: str = ""  # All that its page holds, between spaces: other wordings, and ids from before an edit.
-
-    def is_allowed_by(self, code: str) -> bool:
-        """Tells whether this code says `gitkb: allow ID`, with one of the lesson's ids or the start of one."""
-        lists = re.findall(_ALLOW, code)
-        names = [name for listed in lists for name in re.split(r"[ ,]+", listed.lower())]
-        ids = [self.id.lower(), *self.page_ids.split()]
-        return any(id_.startswith(name) for id_ in ids for name in names if len(name) >= _SHORTEST_PREFIX)
 
 
 def lesson_of(occurrence: "Mention | PageSource", page: "Page | None" = None) -> Lesson:

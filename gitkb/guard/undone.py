@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
+from gitkb.guard.allowing import is_allowed
 from gitkb.guard.changes import Diff, text_at
 from gitkb.guard.index import KnownFix, fixes_sharing
 from gitkb.guard.model import Catch
@@ -23,7 +24,7 @@ def undone_by_change(project: Project, diff: Diff, extra: Sequence[KnownFix] = (
             continue
         # Another file may have taken the code over, or may only hold a copy of it.
         undos = [undo for undo in undos if not undo.is_in_another_file or not _is_home(undo.hunk, old_code)]
-        if is_undone_by(fix, undos) and not any(lesson.is_allowed_by(_new_lines(undo)) for undo in undos):
+        if is_undone_by(fix, undos) and not any(is_allowed(project, lesson, _new_lines(undo)) for undo in undos):
             place = max(undos, key=lambda undo: (bool(undo.place.patch.new_path), undo.weight)).place
             yield Catch(lesson, place.patch.path, place.edit.line)
 
@@ -33,7 +34,7 @@ def undone_in_files(project: Project, fixes: Iterable[KnownFix], text_of: Callab
     for recorded in fixes:
         lesson, fix = with_present_paths(project, recorded)
         place = undone_at(fix, code)
-        if place and not lesson.is_allowed_by(text_of(place[0])):
+        if place and not is_allowed(project, lesson, text_of(place[0])):
             yield Catch(lesson, *place)
 
 

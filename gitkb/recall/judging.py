@@ -42,10 +42,10 @@ def _verdicts_by_tip(index: Index, entries: Sequence[Entry]) -> dict[str | None,
     """Gives the verdicts of HEAD under None, and adds to them those of each other worktree under its tip."""
     repo = index.project.repo
     ours = verdicts_at_head(index)
-    by_tip: dict[str | None, Verdicts] = {None: Verdicts(repo, repo.head or "HEAD", ours)}
+    by_tip: dict[str | None, Verdicts] = {None: Verdicts(index.project, repo.head or "HEAD", ours)}
     for tip in {entry.tip for entry in entries if entry.tip}:
         unmerged = [tip, f"^{repo.head}"] if repo.head else [tip]
-        by_tip[tip] = Verdicts(repo, tip, [*ours, *read_verdicts(repo, unmerged)])
+        by_tip[tip] = Verdicts(index.project, tip, [*ours, *read_verdicts(repo, unmerged)])
     return by_tip
 
 

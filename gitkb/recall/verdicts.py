@@ -5,8 +5,10 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from gitkb.git.history import read_commits
 from gitkb.git.repository import Repository
+from gitkb.lessons.state.former_ids import with_former_ids
 from gitkb.lessons.syntax.names import bare_name, find_named
 from gitkb.recall.model import Entry, Origin, Verdict
+from gitkb.store.project import Project
 
 _SUPERSEDES = r"(?i)[ \t*-]*Supersedes:(.*)"
 _SHORTEST_PREFIX = 5
@@ -53,8 +55,9 @@ def _bare_subject(subject: str) -> str:
 class Verdicts:
     """The verdicts of one line of history, which ends at `tip`."""
 
-    def __init__(self, repo: Repository, tip: str, verdicts: Iterable[Verdict]) -> None:
-        self._repo = repo
+    def __init__(self, project: Project, tip: str, verdicts: Iterable[Verdict]) -> None:
+        self._project = project
+        self._repo = project.repo
         self._tip = tip
         self._reverts: dict[str, list[Verdict]] = {}
         self._supersessions: dict[str, list[Verdict]] = {}
@@ -71,10 +74,13 @@ class Verdicts:
         return reverts[-1] if reverts and all(reverts) else None
 
     def superseding(self, entry: Entry) -> str | None:
+        if not self._supersessions:
+            return None
+        ids = with_former_ids(self._project, entry.lessons)
         paths = [entry.path] if entry.path else []
-        for name in [*entry.lessons, *map(bare_name, paths)]:
+        for name in [*ids, *map(bare_name, paths)]:
             for verdict in self._supersessions.get(name[:_SHORTEST_PREFIX], ()):
-                matches = find_named(verdict.target, entry.lessons, paths)
+                matches = find_named(verdict.target, ids, paths)
                 # A stem must be whole: `Supersedes: pattern` is no verdict on every pattern.
                 is_meant = any(match.is_exact or not match.is_page for match in matches)
                 if not is_meant or self._is_reaffirmed(entry, verdict):

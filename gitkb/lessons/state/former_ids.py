@@ -29,7 +29,16 @@ def former_ids(project: Project) -> dict[str, str]:
 
 
 def with_former_ids(project: Project, ids: Collection[str]) -> list[str]:
-    return [*ids, *(former for former, current in former_ids(project).items() if current in ids)]
+    earlier = _earlier_ids(project)
+    return [*ids, *(former for id_ in ids for former in earlier.get(id_, ()))]
+
+
+@once_per_state
+def _earlier_ids(project: Project) -> dict[str, list[str]]:
+    earlier: dict[str, list[str]] = {}
+    for former, current in former_ids(project).items():
+        earlier.setdefault(current, []).append(former)
+    return earlier
 
 
 def current_name(project: Project, name: str, ids: Collection[str], paths: Collection[str] = ()) -> str:

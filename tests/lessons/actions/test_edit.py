@@ -161,3 +161,12 @@ def test_the_editor_offers_a_refused_form_again(repo, id_, tmp_path):
     terminal.expect_exact("Edited lesson")
     terminal.expect(pexpect.EOF)
     assert all(line in repo.page_text() for line in (f"# {NEW}", "severity: low", "paths: [b.py]", "[:100]"))
+
+
+def test_an_allowance_and_a_supersession_may_name_the_old_id(repo, id_):
+    repo.gitkb("edit", id_, "--text", NEW)
+    repo.write("b.py", f"title = text[:100]  # gitkb: allow {id_[:7]}\n")
+    repo.git("add", "b.py")
+    assert repo.json("guard")["findings"] == []
+    repo.commit(f"Drop the limit\n\nSupersedes: {id_}\n", files={"b.py": "title = text[:100]\n"})
+    assert "superseded" in repo.gitkb("context", "a.py").stdout and repo.json("guard", "--all")["findings"] == []
