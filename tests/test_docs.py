@@ -61,6 +61,13 @@ def test_the_tutorial_runs_as_written(tmp_path):
     assert replay(transcript, nowhere) == tutorial.count("\n$ ") > 0
 
 
+def test_the_tutorial_goes_from_init_to_a_caught_mistake_in_five_commands():
+    blocks = re.findall(r"(?ms)^```console\n(.*?)^```", PAGES[CHECKOUT / "docs/tutorial.md"])
+    history, steps = blocks[0], blocks[1].split("$ ")[1:]
+    assert "gitkb" not in history and "Knowledge:" not in history
+    assert len(steps) == 5 and steps[0].startswith("gitkb init") and "[undoes-fix]" in steps[-1]
+
+
 def test_one_command_installs_and_runs_the_demo(tmp_path, install_environment):
     clone = source_copy(tmp_path / "gitkb")
     assert "Flushed 3 lessons" in clone.run("sh", "-c", readme_block("gitkb demo"), env=install_environment).stdout

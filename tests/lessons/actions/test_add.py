@@ -166,3 +166,12 @@ def test_from_must_name_one_commit(repo, revision):
 def test_a_commit_that_gives_no_files_is_pointed_out(repo):
     repo.plant("Change nothing")
     assert "--path names some" in repo.gitkb("add", "incident", "Nothing changed", "--from", "HEAD").stderr
+
+
+def test_a_page_from_a_commit_guards_that_commits_fix(repo):
+    repo.adopt()
+    repo.commit("Export", files={"export.py": "rows = open_cursor(query).fetchall()\n"})
+    repo.commit("Tidy", files={"export.py": "with open_cursor(query) as cursor: rows = cursor.fetchall()\n"})
+    repo.gitkb("add", "incident", "An export kept its cursor", "--from", "HEAD")
+    repo.git("checkout", "HEAD~2", "export.py")
+    assert "An export kept its cursor [undoes-fix]" in repo.run("git", "commit", "-m", "Simplify").stderr
