@@ -94,12 +94,14 @@ def refresh(project: Project, model: ModelUse = "download") -> int | None:
 def _refreshed(project: Project, model: ModelUse) -> int:
     from gitkb.guard.renames import present_names
     from gitkb.recall.doubts import find_doubts
+    from gitkb.store.libraries import from_libraries
 
     present_names(project)  # It brings the index of fixes up to date.
     index = open_index(project)
     keys = index.entry_keys()
     for start in range(0, len(keys), _ENTRIES_AT_ONCE):  # A hook can get at the index between batches.
         find_doubts(index, list(index.entries(keys[start : start + _ENTRIES_AT_ONCE]).values()))
+    from_libraries(project, lambda library: [open_index(library)])
     if model != "none":
         prepare_meaning(index, may_download=model == "download")
     return len(keys)

@@ -33,7 +33,7 @@ def reminder(found: Iterable[Found], turn: Turn) -> str:
     """The best few that this conversation has not heard; empty if there are none."""
     unheard = (each for each in found if turn.conversation.claim(each.entry.ids))
     told = list(islice(unheard, MAX_LESSONS))
-    note_shown(turn.project, [each.entry.id for each in told])
+    note_shown(turn.project, [each.entry.id for each in told if not each.entry.repository])
     return "\n".join([_PREAMBLE, *map(_line, told), _CLOSING]) if told else ""
 
 
@@ -59,18 +59,21 @@ def caution(findings: Sequence["GuardFinding"]) -> str:
     for finding in findings[:MAX_LESSONS]:
         deed = "matches the guard of" if finding.check == "guard" else "undoes the fix of"
         facts = {"id": finding.lesson, "by": finding.author, "commit": (finding.commit or "")[:10]}
+        facts["from the repository"] = finding.repository
         details = ", ".join(f"{name} {_quoted(fact, 30)}" for name, fact in facts.items() if fact)
         place = _quoted(f"{finding.path}:{finding.line}", 40)
         lines.append(f"- {place} {deed} the lesson {_quoted(finding.text, 120)} ({details}).")
-    if any(finding.check == "guard" for finding in findings):
+    if any(finding.severity == "error" for finding in findings):
         lines.append("A commit that matches a guard is refused.")
     return "\n".join([*lines, _ADVICE])
 
 
 def _line(found: Found) -> str:
     entry = found.entry
-    branch = entry.branch and f"only on branch {entry.branch}"
-    facts = {"id": entry.id, "source": entry.source or entry.path, "where": branch, "why": found.why}
+    where = entry.branch and f"only on branch {entry.branch}"
+    if entry.repository:
+        where = f"another repository, {entry.repository}"
+    facts = {"id": entry.id, "source": entry.source or entry.path, "where": where, "why": found.why}
     details = ", ".join(f"{name} {_quoted(fact, 30)}" for name, fact in facts.items() if fact)
     doubt = f" Doubt: {_quoted('; '.join(found.doubts.values()), 35)}." if found.doubts else ""
     room = _TOKENS_PER_LESSON - estimate_tokens(f"- {entry.type}:  ({details}).{doubt}")

@@ -46,6 +46,8 @@ def doubt_lines(reasons: Iterable[str]) -> Iterator[Line]:
 
 def state(entry: "Entry | Hit") -> str:
     """Says why an entry has no page in this work tree, and is empty if it has one."""
+    if entry.repository:
+        return f"in {entry.repository}"
     if entry.branch:
         return f"on branch {entry.branch}"
     return "" if entry.path else "pending"

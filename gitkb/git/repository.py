@@ -131,6 +131,31 @@ class Repository:
         done = self.git.attempt("config", "--get", key)
         return os.fsdecode(done.stdout).removesuffix("\n") if done.returncode == 0 else None
 
+    @once_per_state
+    def own_settings(self) -> dict[str, list[str]]:
+        """Gives the values of each `gitkb.*` key of git's config. Most people have none, and wait for no process."""
+        values: dict[str, list[str]] = {}
+        if self._may_have_own_settings():
+            listing = self.git.attempt("config", "-z", "--get-regexp", r"^gitkb\.").stdout
+            for item in os.fsdecode(listing).split("\0")[:-1]:
+                key, _, value = item.partition("\n")
+                values.setdefault(key, []).append(value)
+        return values
+
+    def _may_have_own_settings(self) -> bool:
+        env = self.git.env
+        if any(name.startswith("GIT_CONFIG_") and re.search("(?i)gitkb\\.|include", env[name]) for name in env):
+            return True
+        home = env.get("HOME") or os.path.expanduser("~")
+        files = [
+            self.common_dir / "config",
+            self.git_dir / "config.worktree",
+            Path(env.get("GIT_CONFIG_GLOBAL", f"{home}/.gitconfig")),
+            Path(env.get("XDG_CONFIG_HOME") or f"{home}/.config", "git/config"),
+            Path(env.get("GIT_CONFIG_SYSTEM", "/etc/gitconfig")),
+        ]
+        return any(re.search(rb"(?i)\[(?:gitkb|include)", _bytes_if_readable(file)) for file in files)
+
     def operation(self) -> str | None:
         """The merge, rebase or the like that is under way."""
         for file, name in _OPERATIONS.items():
@@ -214,6 +239,13 @@ class Repository:
             start = offset + 1
             yield output[start : start + size]
             offset = start + size + 1
+
+
+def _bytes_if_readable(file: Path) -> bytes:
+    try:
+        return file.read_bytes()
+    except OSError:
+        return b""
 
 
 def _ignore_pattern(path: str) -> bytes:

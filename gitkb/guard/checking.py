@@ -79,7 +79,16 @@ def _catches(project: Project, diff: Diff, unmerged: Sequence[Mention] = ()) -> 
     if not diff.patches:
         return []
     undone = undone_by_change(project, diff, fixes_of_mentions(project, list(unmerged)) if unmerged else ())
-    return [*undone, *tripped_guards(project, declared_guards(project, unmerged), diff)]
+    tripped = tripped_guards(project, declared_guards(project, unmerged), diff)
+    return [*undone, *tripped, *_of_libraries(project, diff)]
+
+
+def _of_libraries(project: Project, diff: Diff) -> list[Catch]:
+    if not project.library_paths:
+        return []
+    from gitkb.guard.libraries import tripped_library_guards
+
+    return tripped_library_guards(project, diff)
 
 
 def _catches_in_merge(project: Project, head: str, merging: Sequence[str]) -> list[Catch]:
@@ -165,9 +174,10 @@ def _check_tracked_files(project: Project) -> list[GuardFinding]:
 
     catches = list(undone_in_files(project, all_fixes(project), text_of))
     declared = declared_guards(project)
-    if declared:
-        diff = tracked_files_diff(project.repo, pathspecs_of(declared))
-        catches += tripped_guards(project, declared, without_knowledge(project, diff))
+    pathspecs = ["*"] if project.library_paths else pathspecs_of(declared)
+    if pathspecs:
+        diff = without_knowledge(project, tracked_files_diff(project.repo, pathspecs))
+        catches += [*tripped_guards(project, declared, diff), *_of_libraries(project, diff)]
     return _findings(project, catches, [project.repo.head] if project.repo.head else [])
 
 
@@ -177,16 +187,23 @@ def _findings(project: Project, catches: list[Catch], tips: Sequence[str], messa
     from gitkb.guard.findings import finding_of
     from gitkb.guard.lifting import still_standing
 
-    standing = still_standing(project, catches, tips, message)
+    ours = [catch for catch in catches if not catch.repository]
+    standing = [catch for catch in catches if catch.repository]
+    if ours:
+        standing += still_standing(project, ours, tips, message)
     return sorted(
         map(finding_of, _distinct(standing)), key=lambda finding: (finding.path, finding.line, finding.lesson)
     )
 
 
+def _precedence(catch: Catch) -> tuple[str, str, str]:
+    return catch.repository or "", catch.lesson.date or "", catch.lesson.commit or ""
+
+
 def _distinct(catches: Iterable[Catch]) -> Iterable[Catch]:
     """Keeps one undone fix for each lesson, and one match for each lesson and line: those of its oldest occurrence."""
     kept: dict[object, Catch] = {}
-    for catch in sorted(catches, key=lambda catch: (catch.lesson.date or "", catch.lesson.commit or "")):
+    for catch in sorted(catches, key=_precedence):
         place = (catch.path, catch.line) if catch.guard else None
         kept.setdefault((catch.lesson.id, place), catch)
     return kept.values()

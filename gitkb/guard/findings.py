@@ -18,6 +18,7 @@ class GuardFinding(Finding):
     commit: str | None  # The commit that recorded it; None for a page written by hand.
     author: str | None
     text: str
+    repository: str | None = None  # The library that the lesson is from.
 
 
 def finding_of(catch: Catch) -> GuardFinding:
@@ -26,7 +27,10 @@ def finding_of(catch: Catch) -> GuardFinding:
     credit = ", ".join(filter(None, [lesson.author, lesson.commit and f"commit {lesson.commit[:7]}"]))
     source = f"lesson {lesson.id} ({credit})" if credit else f"lesson {lesson.id}"
     supersede = f"end the message with 'Supersedes: {lesson.id}'"
-    if catch.guard:
+    if catch.guard and catch.repository:
+        deed = f"this matches the guard '{shorten(catch.guard, 80)}' of {source} in the repository {catch.repository}"
+        hint = f"if it is right here, put 'gitkb: allow {lesson.id}' on the line"
+    elif catch.guard:
         deed = f"this matches the guard '{shorten(catch.guard, 80)}' of {source}"
         hint = f"if it is right here, put 'gitkb: allow {lesson.id}' on the line; to retire the lesson, {supersede}"
     else:
@@ -34,7 +38,7 @@ def finding_of(catch: Catch) -> GuardFinding:
         hint = f"'gitkb show {lesson.id}' tells the story; if the lesson no longer holds, {supersede}"
     return GuardFinding(
         check="guard" if catch.guard else "undoes-fix",
-        severity="error" if catch.guard else "warning",
+        severity="error" if catch.guard and not catch.repository else "warning",
         path=catch.path,
         line=catch.line,
         message=f"{deed}: {shorten(text, _MAX_QUOTED_LENGTH)}",
@@ -43,4 +47,5 @@ def finding_of(catch: Catch) -> GuardFinding:
         commit=lesson.commit,
         author=lesson.author,
         text=text,
+        repository=catch.repository,
     )

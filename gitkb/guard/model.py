@@ -34,3 +34,4 @@ class Catch(NamedTuple):
     path: str
     line: int
     guard: str | None = None  # As it is written. None for an undone fix.
+    repository: str | None = None  # The library that the lesson is from.

@@ -49,6 +49,8 @@ def _lines(project: Project) -> list[str]:
     paths = [*fixed_paths(project), *filter(None, present_names(project).values())]
     declared = declared_guards(project)
     pathspecs = pathspecs_of(declared) if declared else []
+    if project.library_paths:  # A library gains guards with no hook of ours running.
+        pathspecs = ["*"]
     # An empty line would match every path. With a colon in front, none of these can be a path that git prints.
     header = [project.repo.head or "", project.config.pages_dir, "\t".join(pathspecs), "end"]
     return [f":{line}" for line in header] + [_as_git_prints(path) for path in paths if path]

@@ -1,7 +1,9 @@
 """Lists everything, and shows one thing."""
 
+from typing import TYPE_CHECKING
+
 from gitkb.lessons.state.former_ids import current_name
-from gitkb.lessons.syntax.names import resolve_name
+from gitkb.lessons.syntax.names import find_named, resolve_name
 from gitkb.recall.doubts import with_doubts
 from gitkb.recall.hits import Shown, as_hit
 from gitkb.recall.index import Index
@@ -13,6 +15,9 @@ from gitkb.store.project import Project
 from gitkb.text.formatters import unshielded
 from gitkb.text.plain import decode, printable
 from gitkb.text.secrets import redact
+
+if TYPE_CHECKING:
+    from gitkb.store.libraries import Library
 
 
 @uses_cache
@@ -39,10 +44,31 @@ def list_entries(project: Project, *, kind: str | None = None, category: str | N
 @uses_cache
 def show(project: Project, name: str) -> Shown:
     """Shows the lesson or page with this id, path or stem. The start of an id or a stem will do."""
+    entries = list(open_index(project).entries().values())
+    if project.library_paths and not _knows(project, entries, name):
+        from gitkb.store.libraries import from_libraries
+
+        for shown in from_libraries(project, lambda library: _shown_from(library, name)):
+            return shown
+    return _shown(project, entries, name)
+
+
+def _shown_from(library: "Library", name: str) -> list[Shown]:
+    flushed = [entry for entry in open_index(library).entries().values() if entry.path]
+    entries = [entry._replace(repository=library.name) for entry in flushed]
+    return [_shown(library, entries, name)] if _knows(library, entries, name) else []
+
+
+def _knows(project: Project, entries: list[Entry], name: str) -> bool:
+    ids = {id_ for entry in entries for id_ in (*entry.lessons, entry.id)}
+    paths = {entry.path for entry in entries if entry.path}
+    return bool(find_named(current_name(project, name, ids, paths), ids, paths))
+
+
+def _shown(project: Project, entries: list[Entry], name: str) -> Shown:
     from gitkb.recall.related import related
 
     index = open_index(project)
-    entries = list(index.entries().values())
     entry = _named(project, entries, name)
     (found,) = with_doubts(index, [Found(entry)])
     others = with_doubts(index, map(Found, related(entries, [entry.key])[entry.key]))

@@ -71,8 +71,14 @@ def context(
     shortlist = _in_phase_order(best_first(wanted), phase)[:_MAX_HITS]
     shortlist = shortlist[: _count_within(budget, shortlist) + _RUNNERS_UP]
     ranked = _in_phase_order(with_doubts(index, shortlist), phase)
-    hits = (as_hit(each) for each in with_replacements(index, distinct(ranked)))
-    return list(_within(budget, hits))
+    chosen: Iterable[Found] = with_replacements(index, distinct(ranked))
+    if text and project.library_paths:
+        from gitkb.recall.libraries import library_hits
+
+        labels = filter_labels(None, category)
+        theirs = library_hits(project, lambda library: list(_matching_text(library, text, labels)), ranked)
+        chosen = [*chosen, *(each for each in theirs if _suits(each.entry, phase))]
+    return list(_within(budget, map(as_hit, chosen)))
 
 
 def render_context(hits: Sequence[Hit]) -> str:
@@ -205,6 +211,8 @@ def _list_item(hit: Hit) -> str:
     facts = [_as_text(hit.why), place]
     if hit.branch:
         facts.append(f"on branch {code(hit.branch)}")
+    if hit.repository:
+        facts.append(f"in the repository {code(hit.repository)}")
     return f"- {lesson}\n  ({'; '.join(facts)})"
 
 

@@ -24,6 +24,7 @@ class Hit:
     passage: str
     doubt_reasons: list[str]
     statement: str
+    repository: str | None = None  # The library that it is from. Its `path` is one of that repository.
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -45,6 +45,7 @@ class Entry(NamedTuple):
     origins: Sequence[Origin] = ()
     branch: str | None = None
     tip: str | None = None  # Of that branch.
+    repository: str | None = None  # The library that it is from.
     retired_as: str = ""  # A document's own status, if that says that it no longer holds.
 
     @property
@@ -102,6 +103,7 @@ class Found(NamedTuple):
             "score": round(self.score, 4),
             "why": self.why,
             "branch": entry.branch,
+            "repository": entry.repository,
             "doubts": list(self.doubts),
             "category": entry.category,
             "source": entry.source,

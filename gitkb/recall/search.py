@@ -20,6 +20,7 @@ _RUNNERS_UP = 10
 _RERANKED = 40
 # Of the best score. Below it, a match shares only a word that nearly everything holds, such as the `py` of `pay.py`.
 _LEAST_SHARE = 0.05
+_COVERAGE_TO_TAKE_A_PLACE = 0.5
 
 
 @uses_cache
@@ -36,7 +37,22 @@ def search(
     if not labels:
         ranked = list(with_replacements(index, ranked))
     best = list(each_once(ranked))[:limit]
-    return [_with_passage(index, found) for found in best]
+    ours = [_with_passage(index, found) for found in best]
+    return _with_libraries(project, ours, query, labels, limit) if project.library_paths else ours
+
+
+def _with_libraries(project: Project, ours: list[Found], query: str, labels: Sequence[str], limit: int) -> list[Found]:
+    """Puts their hits last. If ours fill the list, theirs must hold much of the query to take the last few places."""
+    from gitkb.recall.libraries import library_hits
+
+    least_coverage = _COVERAGE_TO_TAKE_A_PLACE if len(ours) == limit else 0
+
+    def find(index: Index) -> list[Found]:
+        matches = _best_matches(index, query, labels, limit + _RUNNERS_UP)
+        return [found for found, match in found_matches(index, matches) if match.coverage >= least_coverage]
+
+    theirs = library_hits(project, find, ours)[: max(limit - len(ours), limit // 3)]
+    return [*ours[: limit - len(theirs)], *theirs]
 
 
 def _candidates(index: Index, query: str, labels: Sequence[str], limit: int) -> list[Found]:

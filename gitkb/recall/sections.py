@@ -2,8 +2,9 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from hashlib import sha256
+from itertools import pairwise, repeat
 from typing import Any, NamedTuple
 
 from markdown_it import MarkdownIt
@@ -28,6 +29,7 @@ _COMMENT = r"(?ms)^<!--.{0,2000}?-->"
 _STATUS = "status|ステータス|状態"
 _METADATA = f"{_STATUS}|date|日付|deciders|authors?|owners?|tags"
 _NO_LONGER_HOLDS = r"(?i)\W*(?:super[sc]eded|deprecated|rejected|obsolete|withdrawn|replaced|廃止|却下)"
+_INDENT_OF_A_KEY = r"(?m)^[ -]+(?=(?:id|status|severity|summary|detail|source|created_at):)"
 _SEVERITIES = {"c": "critical", "h": "high", "m": "medium", "l": "low"}
 
 
@@ -65,7 +67,10 @@ def read_sections(project: Project, path: str) -> Sections:
     """Secrets are redacted. A file that cannot be read costs a warning, and has no sections."""
     try:
         text = printable(unix_lines(project.read_text(path, MAX_PAGE_BYTES) or ""))
-        sections = _of_markdown(path, text) if path.lower().endswith(MARKDOWN_SUFFIXES) else _of_yaml(path, text)
+        if path.lower().endswith(MARKDOWN_SUFFIXES):
+            sections = _of_markdown(path, text)
+        else:
+            sections = _of_records(path, _records(project, path, text))
     except (GitkbError, OSError) as error:
         project.reporter.warn(f"left out the document {path}: {error}")
         return Sections(path, None, [])
@@ -138,13 +143,30 @@ def _field(markdown: str, names: str) -> str:
     return plain_line(found[1]) if found else ""
 
 
-def _of_yaml(path: str, text: str) -> Sections:
-    records = load_yaml(text).get("entries") or []
-    if not isinstance(records, list):
-        raise GitkbError("its 'entries' is not a list")
-    starts = [text.count("\n", 0, item.start()) + 1 for item in re.finditer(r"(?m)^ *- +id:", text)]
+def _records(project: Project, path: str, text: str) -> Iterator[tuple[int, Any]]:
+    """Yields each entry with its line. Agents append to the file and mix indents, so each may have to be read alone."""
+    starts = [item.start() for item in re.finditer(r"(?m)^ *- +id:", text)][: MAX_SECTIONS + 1]
+    lines = [text.count("\n", 0, start) + 1 for start in starts]
+    try:
+        records = load_yaml(text).get("entries") or []
+    except frontmatter.FrontMatterError as error:
+        if not starts:
+            raise GitkbError(f"line {error.line} is not valid YAML") from error
+    else:
+        if not isinstance(records, list):
+            raise GitkbError("its 'entries' is not a list")
+        yield from zip(lines if len(lines) == len(records) else repeat(1), records, strict=False)
+        return
+    for line, (start, end) in zip(lines, pairwise([*starts, len(text)]), strict=True):
+        try:
+            yield line, load_yaml(re.sub(_INDENT_OF_A_KEY, "", text[start:end]))
+        except frontmatter.FrontMatterError:
+            project.reporter.warn(f"{path}:{line}: left out this entry, which is not valid YAML")
+
+
+def _of_records(path: str, records: Iterable[tuple[int, Any]]) -> Sections:
     parts = {}
-    for number, record in enumerate(records):
+    for line, record in records:
         if not isinstance(record, dict) or not _line_of(record, "summary"):
             continue
         summary = _line_of(record, "summary")
@@ -154,7 +176,7 @@ def _of_yaml(path: str, text: str) -> Sections:
             heading=_line_of(record, "id"),
             title=shorten(summary, _MAX_TITLE),
             markdown=prose(redact(printable(str(record.get("detail") or summary)))),
-            line=starts[number] if len(starts) == len(records) else 1,
+            line=line,
             date=_day(_line_of(record, "created_at")),
             severity=_SEVERITIES.get(_line_of(record, "severity")[:1].lower(), ""),
             retired_as=_retirement(_line_of(record, "status")),

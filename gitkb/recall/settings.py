@@ -14,6 +14,8 @@ class RecallSettings(NamedTuple):
 
 
 def recall_settings(project: Project) -> RecallSettings:
+    if project.is_library:  # It lends its pages, and nothing else.
+        return RecallSettings(worktrees=False, wiki=False, impact=False)
     settings = project.config.section("recall", RecallSettings)
     if settings.budget < 1:
         raise project.config.file.error("recall.budget", "must be above 0")

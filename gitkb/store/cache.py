@@ -26,6 +26,7 @@ class CacheBusy(GitkbError):
 class Cache:
     def __init__(self, repo: Repository, *, wait: bool) -> None:
         self.folder = repo.git_dir / "gitkb"
+        self._main_folder = repo.common_dir / "gitkb"
         self._repo = repo
         self._wait = wait
         self._databases: dict[str, sqlite3.Connection] = {}
@@ -34,6 +35,10 @@ class Cache:
 
     def __del__(self) -> None:
         self.close()
+
+    def move_to(self, folder: Path) -> None:
+        """Keeps the files out of the repository's own git folder. Call it before any is opened."""
+        self.folder = self._main_folder = folder
 
     def database(self, name: str, schema: str) -> sqlite3.Connection:
         """A connection in autocommit mode; `schema` must use IF NOT EXISTS. A new schema starts a new file."""
@@ -51,7 +56,7 @@ class Cache:
         path = self.folder / f"{name}-{version:08x}.sqlite"
         if not self._in_memory and not path.exists():
             with suppress(OSError):  # Then connecting fails too, and the work is done in memory.
-                self.folder.mkdir(exist_ok=True)
+                self.folder.mkdir(parents=True, exist_ok=True)
                 self._delete(f"{name}-????????.sqlite*", keep=path.name)
                 self._copy_from_main_worktree(path)
         return sqlite3.connect(
@@ -63,7 +68,7 @@ class Cache:
 
     def _copy_from_main_worktree(self, path: Path) -> None:
         """Every view can catch up from any state, so a new worktree need not start from nothing."""
-        main = self._repo.common_dir / "gitkb" / path.name
+        main = self._main_folder / path.name
         if main != path and main.exists():
             with (
                 suppress(sqlite3.Error),

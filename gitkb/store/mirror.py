@@ -94,7 +94,7 @@ def mirror(
         listing = ""
     is_unchanged = get_state(db, fingerprint_key) == fingerprint
     # Only once the folder has come to rest, so that no command pays for both reading and a snapshot.
-    if is_unchanged and is_large and is_all_on_disk:
+    if is_unchanged and is_large and is_all_on_disk and not project.is_library:
         request_snapshot(Snapshot(project.repo.git_dir, path, fingerprint))
     if is_unchanged and get_state(db, listing_key) == listing:
         return

@@ -13,10 +13,13 @@ from gitkb.store.files import inside, read_limited
 from gitkb.text.plain import decode
 
 MAX_PATH_LENGTH = 4096
+LIBRARY_SETTING = "gitkb.library"
 
 
 class Project:
     """It remembers what it has read until a transaction runs, so open a new one for each request."""
+
+    is_library = False
 
     def __init__(self, repo: Repository, reporter: Reporter | None = None, *, wait: bool = True) -> None:
         self.repo = repo
@@ -39,6 +42,11 @@ class Project:
     def config(self) -> Config:
         text = self.read_text(CONFIG_PATH, MAX_CONFIG_BYTES)
         return Config() if text is None else parse_config(text)
+
+    @property
+    def library_paths(self) -> list[str]:
+        """The other clones whose lessons are read too. Tracked config may name no outside path, so git's does."""
+        return list(filter(None, self.repo.own_settings().get(LIBRARY_SETTING, [])))
 
     def path(self, relative: str) -> Path:
         return inside(self.root, relative)

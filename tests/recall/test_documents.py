@@ -109,6 +109,13 @@ def test_sdd_knowledge_is_read_by_entry_even_where_git_ignores_it(team):
     assert [hit["doubts"] for hit in team.json("search", "parallel writers")["hits"]] == [["superseded"]]
 
 
+def test_entries_with_mixed_indents_are_read_and_a_broken_one_is_named(team):
+    appended = '- id: "K3"\n  summary: "say "no""\n- id: "K4"\n    summary: "Quote the query string"\n'
+    team.write(".sdd/session/knowledge.yaml", KNOWLEDGE + appended)
+    assert "knowledge.yaml:11: left out this entry" in team.gitkb("search", "query").stderr
+    assert titles(team, "search", "query string reinstall") == ["Quote the query string", "Tags need a reinstall"]
+
+
 def test_a_broken_file_costs_a_warning_and_a_link_is_not_followed(team, tmp_path):
     team.write(".sdd/session/knowledge.yaml", 'entries: [{"')
     (tmp_path / "private.md").write_text("# The outbox\n\nPrivate.\n")

@@ -1,6 +1,7 @@
 """Tells the lessons that fit a failed command's error."""
 
 from collections.abc import Iterator
+from functools import partial
 
 from gitkb.agents.behaviours.recalling import remind
 from gitkb.agents.events import Failure
@@ -10,4 +11,5 @@ from gitkb.recall.relevance import fitting
 
 
 def on_failure(turn: Turn, failure: Failure) -> Iterator[str]:
-    yield remind(turn, lambda index: fitting(index, error_lines(failure.error)))
+    find = partial(fitting, text=error_lines(failure.error))
+    yield remind(turn, find, in_libraries=find)

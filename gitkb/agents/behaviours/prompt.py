@@ -11,6 +11,7 @@ from gitkb.agents.turn import Turn
 from gitkb.recall.anchors import anchored_to
 from gitkb.recall.index import Index
 from gitkb.recall.model import Found
+from gitkb.recall.relevance import fitting
 from gitkb.recall.tasks import fitting_task
 from gitkb.store.fulltext.index import MAX_QUERY_CHARACTERS
 
@@ -28,7 +29,7 @@ def on_prompt(turn: Turn, prompt: Prompt) -> Iterator[str]:
     def find(index: Index) -> list[Found]:
         return [*fitting_task(index, text, closeness), *anchored_to(index, paths, CONSIDERED_PER_FILE)]
 
-    yield remind(turn, find)
+    yield remind(turn, find, in_libraries=lambda index: fitting(index, text))
 
 
 def _files_named(prompt: str, folders: Iterable[str]) -> list[str]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from gitkb.agents.deadline import recall_in_time
+from gitkb.agents.deadline import in_time, recall_in_time
 from gitkb.agents.reminders import MAX_LESSONS, reminder
 from gitkb.agents.turn import Turn
 from gitkb.recall.doubts import with_doubts
@@ -18,8 +18,10 @@ LESSONS_PER_FILE = 12
 
 _RUNNERS_UP = 6  # To take the place of what is doubted or said twice.
 
+Finder = Callable[[Index], list[Found]]
 
-def remind(turn: Turn, find: Callable[[Index], list[Found]], most: int = MAX_LESSONS) -> str:
+
+def remind(turn: Turn, find: Finder, most: int = MAX_LESSONS, *, in_libraries: Finder | None = None) -> str:
     """Words those of the `most` best lessons that the conversation has not heard."""
 
     def recall(index: Index) -> list[Found]:
@@ -27,4 +29,10 @@ def remind(turn: Turn, find: Callable[[Index], list[Found]], most: int = MAX_LES
         chosen = list(distinct(with_doubts(index, best)))[:most]
         return list(with_replacements(index, chosen))
 
-    return reminder(recall_in_time(turn.project, recall), turn)
+    ours = recall_in_time(turn.project, recall)
+    if not in_libraries or not turn.project.library_paths:
+        return reminder(ours, turn)
+    from gitkb.recall.libraries import library_hits
+
+    theirs = in_time(turn.project, lambda: library_hits(turn.project, in_libraries, ours)) or []
+    return reminder(distinct([*ours, *theirs[:most]]) if theirs else ours, turn)

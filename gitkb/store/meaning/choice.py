@@ -16,7 +16,7 @@ DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
 @once_per_state
 def chosen_model(project: Project) -> str | None:
     """Gives a name on Hugging Face or a folder, or None if the option is off."""
-    value = project.repo.setting(SETTING) or ""
+    value = project.repo.own_settings().get(SETTING, [""])[-1]
     if value.lower() in ("", "false", "no", "off", "0"):
         return None
     return DEFAULT_MODEL if value.lower() in ("true", "yes", "on", "1") else value
