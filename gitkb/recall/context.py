@@ -1,6 +1,5 @@
 """What somebody about to touch or review something should know, within a budget of tokens."""
 
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
@@ -24,7 +23,7 @@ from gitkb.store.cache import uses_cache
 from gitkb.store.fulltext.index import MAX_QUERY_CHARACTERS
 from gitkb.store.pages import PHASES
 from gitkb.store.project import Project
-from gitkb.text.markdown import code, inline
+from gitkb.text.markdown import code, without_mentions
 from gitkb.text.plain import shorten
 
 _HEADING = "## Lessons to keep in mind"
@@ -203,24 +202,14 @@ def _cost(hit: Hit) -> int:
 
 
 def _list_item(hit: Hit) -> str:
-    lesson = f"**{hit.type.capitalize()}:** {_as_text(hit.statement)}"
+    lesson = f"**{hit.type.capitalize()}:** {without_mentions(hit.statement)}"
     if hit.doubts:
         reasons = "; ".join(hit.doubt_reasons)
-        lesson += f" **Doubt:** {_as_text(reasons)}."
+        lesson += f" **Doubt:** {without_mentions(reasons)}."
     place = code(hit.path) if hit.path else f"pending {code(hit.id)}"
-    facts = [_as_text(hit.why), place]
+    facts = [without_mentions(hit.why), place]
     if hit.branch:
         facts.append(f"on branch {code(hit.branch)}")
     if hit.repository:
         facts.append(f"in the repository {code(hit.repository)}")
     return f"- {lesson}\n  ({'; '.join(facts)})"
-
-
-def _as_text(text: str) -> str:
-    return inline(_escape_mentions(text))
-
-
-def _escape_mentions(text: str) -> str:
-    """In a comment on a forge, a bare `@property` would notify whoever has that name."""
-    code_or_mention = r"(?P<code>`[^`]*`)|(?<!\w)@\w[\w./-]*"
-    return re.sub(code_or_mention, lambda found: found["code"] or f"`{found[0]}`", text)

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from gitkb.errors import GitkbError
-from gitkb.store.config import SDD_FOLDERS
+from gitkb.store.config import RULE_PREFIXES, SDD_FOLDERS
 from gitkb.store.project import Project
 from gitkb.store.stamps import stamp_of
 from gitkb.wiki.location import find_vault
@@ -60,17 +60,17 @@ def _matching(project: Project, patterns: Sequence[str]) -> list[str]:
     # With `icase`, git would look into every folder of the work tree.
     pathspecs = [":(glob)" + re.sub(r"\*\.md$", "*.[mM][dD]", pattern) for pattern in patterns]
     listed = project.repo.git.fields("ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", *pathspecs)
-    own_folders = _own_folders(project)
+    own_prefixes = _own_prefixes(project)
     paths = set()
     for path in [*listed, *filter(lambda pattern: (project.root / pattern).is_file(), patterns)]:
         is_readable = path.lower().endswith(MARKDOWN_SUFFIXES) or re.search(_KNOWLEDGE_FILE, path)
-        is_own = path.startswith(own_folders) or path == project.config.buffer
+        is_own = path.startswith(own_prefixes) or path == project.config.buffer
         if is_readable and path.isprintable() and not is_own and not re.search(_BLANK_FORM, path):
             paths.add(path)
     return sorted(paths)
 
 
-def _own_folders(project: Project) -> tuple[str, ...]:
+def _own_prefixes(project: Project) -> tuple[str, ...]:
     """What gitkb writes is recalled already, or is made from what is."""
     config = project.config
     folders = [".gitkb", config.pages_dir, config.templates_dir, *config.skill_dirs]
@@ -78,4 +78,4 @@ def _own_folders(project: Project) -> tuple[str, ...]:
         vault = find_vault(project)
         if vault:
             folders += [(vault / name).relative_to(project.root).as_posix() for name in ("wiki", "raw")]
-    return tuple(f"{folder}/" for folder in folders)
+    return (*(f"{folder}/" for folder in folders), *RULE_PREFIXES.values())

@@ -10,6 +10,12 @@ CONFIG_PATH = ".gitkb/config.toml"
 DEFAULT_PAGES_DIR = "knowledge"
 DISCARDS_DIR = ".gitkb/discarded"
 SDD_FOLDERS = (".claude/sdd", ".sdd")
+# How the path of each rule file that `agent export` writes begins.
+RULE_PREFIXES = {
+    "claude": ".claude/rules/gitkb-",
+    "cursor": ".cursor/rules/gitkb-",
+    "copilot": ".github/instructions/gitkb-",
+}
 MAX_CONFIG_BYTES = 256 << 10
 _MAX_KEY_PARTS = 64
 FORMAT = 1

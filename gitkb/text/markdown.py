@@ -29,6 +29,12 @@ def inline(text: str) -> str:
     return re.sub(_BLOCK_START, r"\\", escaped)
 
 
+def without_mentions(text: str) -> str:
+    """As `inline`, with each bare `@name` as code: a forge would notify that person, and an agent load that file."""
+    code_or_mention = r"(?P<code>`[^`]*`)|(?<!\w)@[\w./~][\w./-]*"
+    return inline(re.sub(code_or_mention, lambda found: found["code"] or f"`{found[0]}`", text))
+
+
 def cell(text: str) -> str:
     return inline(text).replace("|", "\\|")
 

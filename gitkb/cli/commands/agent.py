@@ -12,9 +12,11 @@ from gitkb.store.lookahead import looking_ahead
 from gitkb.text.plain import counted
 
 if TYPE_CHECKING:
+    from gitkb.agents.rules.export import Exported
     from gitkb.agents.setup.install import Changes
 
 _AGENTS = ("claude", "codex", "gemini", "cursor", "copilot", "opencode")
+_READ_RULES = ("claude", "cursor", "copilot")
 
 
 class _ActionParser(CommandParser):
@@ -31,6 +33,7 @@ def configure(parser: ArgumentParser) -> None:
     for name, action, summary in (
         ("install", _install, "give an agent the hooks, the MCP server, the skills and a paragraph of instructions"),
         ("uninstall", _uninstall, "take out exactly what install added, for every agent"),
+        ("export", _export, "write the lessons as rule files, for agents and review bots that run without gitkb"),
         ("hook", _hook, "answer one hook event from stdin; always exits 0"),
         ("refresh", _refresh, "bring the search index up to date now, as the hook does in the background"),
     ):
@@ -43,6 +46,10 @@ def configure(parser: ArgumentParser) -> None:
     )
     actions.choices["hook"].add_argument(
         "--for", dest="agent", nargs="?", default="claude", metavar="AGENT", help=which
+    )
+    readers = f"one of {', '.join(_READ_RULES)} (default: claude)"
+    actions.choices["export"].add_argument(
+        "--for", dest="agent", type=str.lower, choices=_READ_RULES, default="claude", metavar="AGENT", help=readers
     )
     local = "put Claude Code's hooks in .claude/settings.local.json, for you alone"
     actions.choices["install"].add_argument("--local", action="store_true", help=local)
@@ -83,6 +90,31 @@ def _render(changes: "Changes", verb: str, closing: str) -> Iterator[Line]:
     yield from (f"Removed {path}, which hid CLAUDE.md" for path in changes.removed)
     yield from (f"Kept {path}, which is not as gitkb writes it" for path in changes.kept)
     yield closing
+
+
+def _export(args: Namespace, out: Output) -> None:
+    from gitkb.agents.rules.export import export_rules
+    from gitkb.store.project import Project
+
+    out.show(export_rules(Project.open(reporter=out), args.agent), _render_export)
+
+
+def _render_export(exported: "Exported") -> Iterator[Line]:
+    yield from (f"Wrote {path}" for path in exported.written)
+    yield from (f"Removed {path}" for path in exported.removed)
+    yield from (f"Kept {path}, which is not as gitkb writes it" for path in exported.kept)
+    left_out = {
+        "in doubt": exported.doubted,
+        "about no file": exported.without_files,
+        "repeated or past the limit of a file": exported.without_room,
+    }
+    if any(left_out.values()):
+        yield f"Left out {', '.join(f'{number} {why}' for why, number in left_out.items() if number)}."
+    held = f"{counted(exported.lessons, 'lesson')} in {counted(len(exported.files), 'file')}"
+    if exported.written or exported.removed:
+        yield f"Exported {held}. Commit the changes to share them."
+    else:
+        yield f"Up to date: {held}." if exported.files else "No lesson to export."
 
 
 @looking_ahead()

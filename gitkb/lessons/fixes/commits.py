@@ -9,6 +9,7 @@ from gitkb.git.patches import Patch, patches_of_commits
 from gitkb.lessons.fixes.edits import Edit, Line, edits_in
 from gitkb.lessons.fixes.record import Fix, Hunk, decode_fix, encode_fix
 from gitkb.store.cache import uses_cache, writing
+from gitkb.store.config import RULE_PREFIXES
 from gitkb.store.project import Project
 
 MAX_HUNKS = 20
@@ -68,7 +69,7 @@ def is_test_or_prose(path: str) -> bool:
 
 def is_knowledge(project: Project, path: str) -> bool:
     folders = (".gitkb", project.config.pages_dir, *project.config.skill_dirs)
-    return path.startswith(tuple(f"{folder}/" for folder in folders))
+    return path.startswith((*(f"{folder}/" for folder in folders), *RULE_PREFIXES.values()))
 
 
 def _work_out(project: Project, commits: Collection[str]) -> Iterator[tuple[str, Fix]]:
