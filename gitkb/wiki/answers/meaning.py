@@ -8,6 +8,7 @@ from gitkb.store.project import Project
 from gitkb.wiki.answers.candidates import Candidate
 from gitkb.wiki.answers.ranking import Ranked
 from gitkb.wiki.catalog import Catalog
+from gitkb.wiki.pages import Page
 from gitkb.wiki.vault import Vault
 
 MAX_PASSAGES_READ = 200  # A manual has too many for the model to read while somebody waits.
@@ -16,23 +17,21 @@ _PAGES_BY_MEANING = 3
 _RELATED_PAGE = 0.25
 
 
-def close_pages(vault: Vault, request: str) -> list[str]:
-    """Names the few pages whose title and summary are closest to the request."""
-    if not meaning_if_usable(vault.project):
-        return []
-    pages = [page for page in Catalog(vault).pages() if page.type != "synthesis"]
+def close_pages(vault: Vault, request: str, besides: Sequence[Page]) -> list[Page]:
+    """Gives the few other pages whose title and summary are closest to the request."""
+    known = {page.name for page in besides}
+    pages = [page for page in Catalog(vault).pages() if page.type != "synthesis" and page.name not in known]
     closeness = _closeness(vault.project, request, [f"{page.title}. {page.summary}" for page in pages])
     related = [number for number in closeness if closeness[number] >= _RELATED_PAGE]
     related.sort(key=lambda number: -closeness[number])
-    return [pages[number].name for number in related[:_PAGES_BY_MEANING]]
+    closest = [vault.page(pages[number].name) for number in related[:_PAGES_BY_MEANING]]
+    return [page for page in closest if page]
 
 
 def passage_closeness(
     vault: Vault, request: str, by_words: Sequence[Ranked], candidates: Sequence[Candidate]
 ) -> dict[int, float]:
     """Gives the closeness by position in `candidates`. The model reads first those that are best by their words."""
-    if not meaning_if_usable(vault.project):
-        return {}
     positions = {id(candidate): position for position, candidate in enumerate(candidates)}
     in_order = [*(positions[id(each.candidate)] for each in by_words), *range(len(candidates))]
     read = list(dict.fromkeys(in_order))[:MAX_PASSAGES_READ]

@@ -20,7 +20,7 @@ _IN_TITLE, _IN_ANNOUNCED, _AS_SYNONYM, _NEARBY = 0.9, 0.8, 0.8, 0.6
 _EVERYDAY, _UNKNOWN, _UNKNOWN_CJK = 0.3, 2.0, 0.8
 _ANSWERS = 0.6  # The coverage that an answer needs.
 # With a model: how close in meaning a passage must be to count, and to answer, and what a closeness of 1 scores.
-_RELATED, _ANSWERS_BY_MEANING, _MEANING_WEIGHT = 0.3, 0.55, 0.5
+_RELATED, _ANSWERS_BY_MEANING, _MEANING_WEIGHT = 0.3, 0.55, 1.0
 _USUAL_LENGTH, _OPENING = 30, 8  # Stems.
 
 

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from gitkb.store.meaning.choice import meaning_if_usable
 from gitkb.wiki.answers.candidates import Candidate, candidates_of
 from gitkb.wiki.answers.meaning import close_pages, passage_closeness
 from gitkb.wiki.answers.questions import Question, read_question, stems
@@ -24,13 +25,14 @@ class Retrieved(NamedTuple):
 def find_passages(vault: Vault, request: str, page_count: int) -> Retrieved:
     question = read_question(request)
     pages = find_pages(vault, " ".join(dict.fromkeys(question.words.values())), page_count)
-    names = {page.name for page in pages}
-    pages += filter(None, [vault.page(name) for name in close_pages(vault, request) if name not in names])
     candidates = [candidate for page in pages for candidate in candidates_of(vault, page)]
     ranking = rank(question, candidates, closeness={})
-    closeness = passage_closeness(vault, request, ranking.best, candidates)
-    if closeness:
-        ranking = rank(question, candidates, closeness)
+    # Where words find an answer, a small model does not find a better one.
+    if not any(each.answers for each in ranking.best) and meaning_if_usable(vault.project):
+        more = close_pages(vault, request, besides=pages)
+        pages += more
+        candidates += [candidate for page in more for candidate in candidates_of(vault, page)]
+        ranking = rank(question, candidates, passage_closeness(vault, request, ranking.best, candidates))
     distinct: dict[str, Ranked] = {}
     for each in ranking.best:
         distinct.setdefault(squeeze(each.candidate.header + each.candidate.whole_text), each)
