@@ -11,8 +11,11 @@ from gitkb.recall.selection import each_once
 from gitkb.recall.settings import recall_settings
 from gitkb.store.cache import uses_cache
 from gitkb.store.clusters import cluster
+from gitkb.store.fulltext.terms import search_terms
 from gitkb.store.project import Project
 from gitkb.text.opposites import contradicts
+
+_LEAST_SHARED = 0.4  # Of the shorter lesson's terms.
 
 
 @dataclass(frozen=True)
@@ -57,9 +60,15 @@ def _repeats(entries: Sequence[Entry]) -> dict[str, int]:
     for group in cluster(list(by_statement)):
         first, *others = sorted((by_statement[statement] for statement in group), key=_first_learned)
         for other in others:
-            if _first_learned(other) > _first_learned(first) and not contradicts(first.statement, other.statement):
+            if _first_learned(other) > _first_learned(first) and _say_the_same(first.statement, other.statement):
                 repeats[first.key] += 1
     return repeats
+
+
+def _say_the_same(one: str, other: str) -> bool:
+    """Being grouped is not enough, since two lessons on one subject are grouped too."""
+    shorter, longer = sorted((set(search_terms(text)) for text in (one, other)), key=len)
+    return len(shorter & longer) >= _LEAST_SHARED * len(shorter) and not contradicts(one, other)
 
 
 def _first_learned(entry: Entry) -> str:
