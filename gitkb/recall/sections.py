@@ -11,12 +11,12 @@ from markdown_it import MarkdownIt
 
 from gitkb.errors import GitkbError
 from gitkb.recall.document_files import MARKDOWN_SUFFIXES
-from gitkb.recall.indexing.prose import plain_line
 from gitkb.store import frontmatter
 from gitkb.store.frontmatter.loader import load_yaml
 from gitkb.store.mirror import MAX_PAGE_BYTES
 from gitkb.store.project import Project
 from gitkb.text.markdown import prose
+from gitkb.text.markup import plain_line
 from gitkb.text.plain import one_line, printable, shorten, unix_lines
 from gitkb.text.secrets import redact
 
