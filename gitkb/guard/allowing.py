@@ -11,9 +11,10 @@ _SHORTEST_PREFIX = 5
 
 
 def is_allowed(project: Project, lesson: Lesson, code: str) -> bool:
-    """Tells whether this code says `gitkb: allow ID`, with an id that the lesson has or had, or the start of one."""
+    """Tells whether this code says `gitkb: allow ID`, with an id that its page has or had, or the start of one."""
     names = [name for listed in re.findall(_ALLOW, code) for name in re.split(r"[ ,]+", listed.lower())]
     prefixes = tuple(name for name in names if len(name) >= _SHORTEST_PREFIX)
     if not prefixes:
         return False
-    return any(id_.startswith(prefixes) for id_ in with_former_ids(project, [lesson.id.lower()]))
+    ids = with_former_ids(project, [lesson.id.lower(), *lesson.page_ids.split()])
+    return any(id_.startswith(prefixes) for id_ in ids)

@@ -17,7 +17,7 @@ class Lesson(NamedTuple):
     commit: str | None
     date: str | None
     page: str | None
-    page_ids: str = ""  # All that its page holds, between spaces: other wordings, and ids from before an edit.
+    page_ids: str = ""  # All that its page holds, between spaces.
 
 
 def lesson_of(occurrence: "Mention | PageSource", page: "Page | None" = None) -> Lesson:

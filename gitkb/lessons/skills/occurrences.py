@@ -19,7 +19,7 @@ def occurrences_of(project: Project, lessons: Sequence[Wording]) -> list[Occurre
     """Leaves out a hand-written page, which has none."""
     on_pages = occurrences_by_id(page_mentions(project, "pattern"))
     waiting = pending(project)
-    found = []
+    found: list[Occurrences] = []
     for lesson in lessons:
         tagged = history_mentions(project, with_former_ids(project, [lesson.id]))
         mentions = [mention.reworded(lesson.id, "pattern", lesson.text) for mention in tagged]
