@@ -68,6 +68,13 @@ def test_a_decision_belongs_to_every_file_that_its_record_names(team):
     assert len(titles(team, "context", "shop/views.py")) == 2
 
 
+def test_a_large_folder_anchors_nothing(team):
+    team.commit("many", files={f"lib/{number}.c": "" for number in range(101)})
+    team.write("docs/adr/build.md", "# Build\n\nCompile all of lib/ and shop/mail/.\n")
+    assert titles(team, "context", "lib/1.c") == []
+    assert "Build" in titles(team, "context", "shop/mail/mailer.py")
+
+
 def test_anchors_follow_a_rename_with_or_without_the_cache(team):
     before = titles(team, "context", "shop/views.py")
     team.git("mv", "shop/views.py", "shop/pages.py")

@@ -81,6 +81,17 @@ def test_a_missing_or_broken_one_costs_one_warning_and_this_repository_none(repo
     assert [line.partition(" the library ")[0] for line in said.stderr.splitlines()] == ["warning: left out"] * 2
 
 
+def test_without_libraries_or_documents_a_search_pays_for_neither(repo, tmp_path):
+    repo.learn("Log every webhook")
+    for _ in range(2):
+        trace = tmp_path / "trace"
+        trace.write_text("")
+        said = repo.gitkb("search", "webhook", env={"GIT_TRACE": str(trace), "PYTHONPROFILEIMPORTTIME": "1"})
+    assert "gitkb.recall.search" in said.stderr and "git rev-parse" in trace.read_text()
+    assert "libraries" not in said.stderr and "document_files" not in said.stderr
+    assert "git config" not in trace.read_text() and "git ls-files" not in trace.read_text()
+
+
 def test_a_library_may_be_named_in_an_included_file(repo, library, tmp_path):
     repo.git("config", "--remove-section", "gitkb")
     assert hits(repo, "search", "deliveries") == []

@@ -50,7 +50,7 @@ def _front_matter(agent: str, globs: list[str]) -> dict[str, Any]:
         return {"paths": globs}
     if agent == "copilot":
         return {"applyTo": ",".join(globs)}
-    # Cursor takes quotes for part of the pattern, and a value that starts with a letter is written without them.
+    # Cursor writes its own patterns without quotes, and a value that starts with a letter needs none.
     letters_first = sorted(globs, key=lambda glob: not glob[0].isalpha())
     return {"description": "Lessons that this team recorded", "globs": ",".join(letters_first), "alwaysApply": False}
 

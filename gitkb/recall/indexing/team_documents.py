@@ -3,6 +3,7 @@
 import json
 import posixpath
 import re
+from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
@@ -15,6 +16,8 @@ from gitkb.store.project import Project
 
 _MAX_ANCHORS = 50
 _MAX_PATHS_IN_A_LIST = 15  # A document that names more is a survey, and its decision is not about each of them.
+_MAX_PATHS_IN_A_FOLDER = 100  # To name a larger one, such as `src/`, says nothing about each file in it.
+_WRAPPED_LINE_END = r"(?<=[\w,`])\n(?=[a-z`(])"
 _URL = r"\w{2,12}://[^\s)>]+"
 _WORD = r"(?<![A-Za-z0-9_./*-])[A-Za-z0-9_./*-]{3,200}|(?<=`)[^`\s]{3,200}(?=`)"
 _FILE_IN_A_FOLDER = r"\.?[\w-]+/(?:[\w.-]+/)*[\w.-]*\w\.[A-Za-z]\w{0,7}"
@@ -37,15 +40,17 @@ class _Tree:
         repo = project.repo
         listed = repo.git.fields("ls-tree", "-rtz", "--name-only", repo.head) if repo.head else []
         self._paths = {path for path in listed if path.isprintable()}
-        self._documents = documents
+        sizes = Counter(path[: slash.start()] for path in self._paths for slash in re.finditer("/", path))
+        large_folders = [folder for folder, size in sizes.items() if size > _MAX_PATHS_IN_A_FOLDER]
+        self._no_anchors = {*documents, *large_folders}
         self._by_name: dict[str, list[str]] = {}
         for path in self._paths:
             self._by_name.setdefault(posixpath.basename(path), []).append(path)
 
     def paths_by_word(self, words: Iterable[str], document: str) -> dict[str, str | None]:
-        """A link from one document to another anchors nothing."""
+        """A link to another document anchors nothing, and nor does a large folder."""
         paths = {word: self._path(word, posixpath.dirname(document)) for word in words}
-        return {word: None if path in self._documents else path for word, path in paths.items()}
+        return {word: None if path in self._no_anchors else path for word, path in paths.items()}
 
     def _path(self, word: str, folder: str) -> str | None:
         from_root = posixpath.normpath(word).lstrip("/")
@@ -131,4 +136,4 @@ def _document(path: str, section: Section, anchors: Sequence[str]) -> Document:
         anchors=anchors,
         retired_as=section.retired_as,
     )
-    return Document(entry, body)
+    return Document(entry, re.sub(_WRAPPED_LINE_END, " ", body))
