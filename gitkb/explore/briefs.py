@@ -4,22 +4,33 @@ from datetime import timedelta
 from functools import cached_property
 
 from gitkb.errors import GitkbError
+from gitkb.explore.books.coverage import results_of
 from gitkb.explore.books.summary import SUMMARY
+from gitkb.explore.pr.policy import MARKER
 from gitkb.explore.tickets.ledger import Ledger
-from gitkb.explore.tickets.ticket_format import cite
+from gitkb.explore.tickets.ticket_format import Ticket, cite
 from gitkb.explore.work.learning import kept_entries, lag_table
 from gitkb.explore.workspace import clock
+from gitkb.explore.workspace.github import GitHub, GitHubError
 from gitkb.explore.workspace.sandboxes import sandbox_name
 from gitkb.explore.workspace.settings import CATEGORIES
 from gitkb.explore.workspace.state import Worker
 from gitkb.store.templates import override_of, render_source, render_template
-from gitkb.text.markdown import inline
-from gitkb.text.plain import shorten
+from gitkb.text.markdown import code, inline
+from gitkb.text.plain import one_line, shorten
+from gitkb.text.secrets import redact
 
 MOST_TICKETS = 300
 _MOST_PAST = 20
 _MOST_COMMITS = 10
+_MOST_ANGLES, _MOST_OTHER_ANGLES = 100, 30
+_DESCRIPTION, _COMMENT = 4000, 600
 _WORK_SHARE = 5 / 6  # Of 60 minutes, the last 10 are for tidying up.
+
+
+def _listed(ticket: Ticket) -> str:
+    where = "".join(f", at {code(shorten(location, 200))}" for location in ticket.locations[:1])
+    return inline(f"{ticket.id} {ticket.severity} {shorten(ticket.title, 200)}") + where
 
 
 class Briefs:
@@ -46,8 +57,33 @@ class Briefs:
             "tidy_after": clock.span(worker.seconds * _WORK_SHARE),
             "ends": clock.stamp(clock.now() + timedelta(seconds=worker.seconds)),
             "last_log": str(max(own_logs, key=lambda log: log.stat().st_mtime, default="")),
+            **self._coverage(category),
         }
         return render_template(project, "explore/brief.md", values | {"angles": self._angles(category, values)})
+
+    def _coverage(self, category: int) -> dict[str, object]:
+        angles = self._ledger.state.angles
+        results = results_of(self._ledger, category)
+        return {
+            "covered": [angle for angle in angles if angle.category == category][-_MOST_ANGLES:],
+            "covered_by_others": [angle for angle in angles if angle.category != category][-_MOST_OTHER_ANGLES:],
+            "last_result": results[-1] if results else None,
+        }
+
+    def _conversation(self) -> dict[str, object]:
+        """Reads the PR's description, and the latest comments that are not gitkb's own."""
+        pr, github = self._ledger.state.pr, GitHub(self._exploration.repo)
+        description, comments = "", []
+        if pr:
+            try:
+                description = github.description(pr)
+                comments = github.comments(pr)
+            except GitHubError as error:
+                self._exploration.reporter.warn(f"the briefs lack the PR's conversation: {error.message}")
+        others = [comment for comment in comments if comment.body.strip() and not MARKER.search(comment.body)]
+        others.sort(key=lambda comment: comment.created or clock.now())
+        lines = [f"{each.author}: {shorten(one_line(redact(each.body)), _COMMENT)}" for each in others[-_MOST_PAST:]]
+        return {"description": shorten(redact(description).strip(), _DESCRIPTION), "comments": lines}
 
     def _angles(self, category: int, values: dict[str, object]) -> str:
         """A category that the project added has no shipped template to fall back on, so it gets the general one."""
@@ -81,10 +117,12 @@ class Briefs:
             "command_limit": clock.span(settings.command_minutes * 60),
             "families": settings.families,
             "peers": settings.peers,
-            "tickets": [inline(f"{t.id} {t.severity} {shorten(t.title, 200)}") for t in active[:MOST_TICKETS]],
+            "tickets": [_listed(ticket) for ticket in active[:MOST_TICKETS]],
             "more_tickets": max(len(active) - MOST_TICKETS, 0),
             "settled": [inline(f"{t.id} ({t.state}) {shorten(t.title, 200)}") for t in settled[-_MOST_PAST:]],
             "proposals": [(cite(each.ticket), each.commit[:10]) for each in ledger.proposals()],
+            "unchecked": [cite(number) for number in ledger.unchecked()],
+            **self._conversation(),
             "sweeps": [vars(sweep) for sweep in state.sweeps],
             "feedback": [vars(theme) for theme in self.themes],
             "incidents": list(dict.fromkeys(incidents))[-_MOST_PAST:],

@@ -5,14 +5,17 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
+from gitkb.errors import GitkbError
 from gitkb.explore.books.bookkeeping import open_ledger, read_ledger
 from gitkb.explore.books.endcheck import dry_iterations, reason_to_stop
 from gitkb.explore.books.latency import Latency, current_latency
 from gitkb.explore.books.summary import SUMMARY
 from gitkb.explore.loop import DRIVE_LOCK, busy_driving, end_iteration
 from gitkb.explore.pr.posting import watch_reactions
+from gitkb.explore.tickets.ledger import Ledger
 from gitkb.explore.tickets.ticket_format import STATES
-from gitkb.explore.work.learning import check_feedback, give_feedback, record_incidents
+from gitkb.explore.work.incidents import offered_incidents, record_incidents
+from gitkb.explore.work.learning import check_feedback, give_feedback
 from gitkb.explore.workspace import clock
 from gitkb.explore.workspace.exploration import Exploration
 from gitkb.explore.workspace.sandboxes import remove_folder, retire_sandboxes, stray_changes
@@ -36,6 +39,7 @@ class Status:
     tickets: dict[str, int]  # By state.
     open_serious: list[int]
     proposals: list[Citation]
+    unchecked: list[int]  # A push changed their lines.
     malformed: list[Finding]
     comments: list[str]
     latency: Latency
@@ -46,6 +50,7 @@ class Status:
 @dataclass(frozen=True)
 class Closed(Status):
     incidents: list[int]  # The tickets that this call committed as lessons.
+    offered: list[int]  # The open P0 and P1 tickets that `learn` could add.
 
 
 def status(exploration: Exploration) -> Status:
@@ -66,6 +71,7 @@ def status(exploration: Exploration) -> Status:
         tickets={name: counts[name] for name in STATES},
         open_serious=[ticket.number for ticket in ledger.active if ticket.is_serious],
         proposals=ledger.proposals(),
+        unchecked=ledger.unchecked(),
         malformed=ledger.malformed,
         comments=[str(post.url) for post in state.delivered],
         latency=current_latency(state),
@@ -74,10 +80,16 @@ def status(exploration: Exploration) -> Status:
     )
 
 
-def close(exploration: Exploration, review: Mapping[str, Sequence[str]] | None = None) -> Closed:
-    """Safe to repeat. `review` holds items under `keep`, `problem` and `try`; what is to be tried becomes feedback."""
+def close(
+    exploration: Exploration, review: Mapping[str, Sequence[str]] | None = None, learn: Sequence[int] | None = None
+) -> Closed:
+    """Safe to repeat. `review` holds items under `keep`, `problem` and `try`; what is to be tried becomes feedback.
+
+    `learn` names the open tickets that become lessons too. An empty list stands for every serious one.
+    """
     with exploration.lock(DRIVE_LOCK, refusal=busy_driving(exploration)):
         state = exploration.read_state()
+        still_open = _to_learn(read_ledger(exploration), learn)
         new = {
             key: [item for item in dict.fromkeys(map(one_line, items)) if item not in state.review.get(key, [])]
             for key, items in (review or {}).items()
@@ -96,8 +108,19 @@ def close(exploration: Exploration, review: Mapping[str, Sequence[str]] | None =
             state.closed, state.dirty_at_close = state.closed or clock.now(), strays
             for key, items in new.items():
                 state.review.setdefault(key, []).extend(items)
-        incidents = record_incidents(ledger)
-        closed = Closed(**vars(status(exploration)), incidents=incidents)
+        incidents = record_incidents(ledger, still_open)
+        closed = Closed(**vars(status(exploration)), incidents=incidents, offered=offered_incidents(ledger))
         retire_sandboxes(exploration, state)
         remove_folder(exploration.folder / "cache")
         return closed
+
+
+def _to_learn(ledger: Ledger, numbers: Sequence[int] | None) -> Sequence[int]:
+    if numbers is None:
+        return []
+    for ticket in map(ledger.ticket, numbers):
+        if not (ticket.is_serious and ticket.concerns_pr):
+            raise GitkbError(
+                f"{ticket.id} is {ticket.severity} and {ticket.state}", "only a P0 or P1 of the PR becomes a lesson"
+            )
+    return numbers or offered_incidents(ledger)

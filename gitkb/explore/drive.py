@@ -189,6 +189,8 @@ class Driver:
             self._tell(f"  the PR is now at {synced.head[:10]} ({synced.remote})")
             for proposal in synced.proposals:
                 self._tell(f"  {proposal.commit[:10]} says that it fixes {cite(proposal.ticket)}")
+            for number in synced.touched:
+                self._tell(f"  it changed the lines of {cite(number)}, which is held until it is checked again")
 
     def _sweep(self) -> None:
         for each in sweep(self._exploration, str(self._keyword)):

@@ -6,6 +6,7 @@ from datetime import datetime, timedelta
 
 from gitkb.errors import GitkbError
 from gitkb.explore.books.bookkeeping import open_ledger, read_ledger
+from gitkb.explore.books.coverage import productive_categories
 from gitkb.explore.books.endcheck import dry_iterations, reason_to_stop, seconds_left
 from gitkb.explore.briefs import Briefs
 from gitkb.explore.tickets.ledger import Ledger
@@ -153,7 +154,11 @@ def _outlook(ledger: Ledger, mode: str) -> str:
     remarks = ["no end condition holds"]
     if ledger.state.deadline:
         remarks.append(f"{clock.span(left)} to the deadline")
-    if dry := dry_iterations(ledger):
+    dry = dry_iterations(ledger)
+    if dry >= settings.dry_iterations:
+        productive = ", ".join(f"cat{number}" for number in productive_categories(ledger))
+        remarks.append(f"{dry} iterations in a row without a new P0 or P1, but no slowing down in {productive}")
+    elif dry:
         remarks.append(f"{dry} of {settings.dry_iterations} iterations in a row without a new P0 or P1")
     if mode == "parallel" and left < (_FEW_ITERATIONS + 1) * settings.worker_minutes * 60:
         remarks.append("few iterations are left, so consider 'next --sequential'")

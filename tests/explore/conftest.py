@@ -40,6 +40,13 @@ class Reviewer:
     def file(self, title, severity="P2", *flags, cat=1):
         return self("ticket", "new", title, "--severity", severity, "--cat", cat, *flags)["number"]
 
+    def apply(self, script, cat=1):
+        self("run", "--cat", cat, "--", "sh", "-c", script)
+
+    def prove(self, number):
+        self.apply("echo mended >> a.py")
+        return self("poc", number, "--", "grep", "-q", "mended", "a.py")
+
     def tickets(self):
         return {ticket["number"]: ticket for ticket in self("ticket", "list")["tickets"]}
 

@@ -1,5 +1,6 @@
 """The end check: it alone decides whether the loop goes on."""
 
+from gitkb.explore.books.coverage import productive_categories
 from gitkb.explore.tickets.ledger import Ledger
 from gitkb.explore.tickets.ticket_format import MAX_NUMBER
 from gitkb.explore.workspace import clock
@@ -17,7 +18,8 @@ def reason_to_stop(ledger: Ledger) -> str | None:
         return "the deadline has passed"
     if state.max_tickets and len(ledger.active) >= state.max_tickets:
         return f"{counted(len(ledger.active), 'active ticket')} reached the limit of {state.max_tickets}"
-    if (dry := dry_iterations(ledger)) >= settings.dry_iterations:
+    dry = dry_iterations(ledger)
+    if dry >= settings.dry_iterations and not productive_categories(ledger):
         return f"{counted(dry, 'iteration')} in a row found no new P0 or P1{_crashes(state, dry)}"
     if ledger.highest_number() + len(settings.categories) * settings.numbers_per_category > MAX_NUMBER:
         return f"too few ticket numbers are left below {MAX_NUMBER}"

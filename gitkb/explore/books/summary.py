@@ -18,6 +18,7 @@ from gitkb.text.plain import decode, printable
 
 SUMMARY = "FINAL-SUMMARY.md"
 MAX_SUMMARY_BYTES = 64 << 20
+_PATHS_IN_CELL = 3
 _NOTES = "## Notes"
 _NOTES_REMARK = "<!-- gitkb rewrites everything above this heading, and keeps what you write below it. -->"
 
@@ -56,10 +57,17 @@ def _blocks(ledger: Ledger) -> Iterator[str]:
     yield _table("PR comments posted", "Iter, Kind, Tickets, URL, Latency", posts, always=True)
     title = "Ticket clusters (close-time snapshot)" if state.closed else "Ticket clusters"
     yield _table(title, "Family, Active count, Tickets, Follow-up PR scope", _clusters(ledger), always=True)
+    yield _follow_ups(ledger)
     tickets = [(t.id, t.severity, t.state, t.family or "", cell(t.title)) for t in ledger.tickets.values()]
     yield _table("Tickets", "Ticket, Severity, State, Family, Title", tickets, always=True)
     proposals = [(cite(each.ticket), code(each.commit[:10]), cell(each.subject)) for each in ledger.proposals()]
     yield _table("Proposed as resolved", "Ticket, Commit, Subject", proposals)
+    touched = [(cite(number), cell(ledger.tickets[number].title)) for number in ledger.unchecked()]
+    yield _table("Changed by a push, and not checked since", "Ticket, Title", touched)
+    merged = [(cite(number), cite(into)) for number, into in state.merged.items()]
+    yield _table("Merged tickets", "Ticket, Merged into", merged)
+    angles = sorted(state.angles, key=lambda angle: angle.category)
+    yield _table("Angles covered", "Cat, Iter, Angle", [(a.category, a.iteration, cell(a.text)) for a in angles])
     malformed = [(cell(f"{each.path}:{each.line}"), cell(each.message)) for each in ledger.malformed]
     yield _table("Malformed tickets", "File, Problem", malformed)
     yield _table("Sweeps", "Check, Result, Detail", [(s.check, s.result, cell(s.detail)) for s in state.sweeps])
@@ -115,10 +123,23 @@ def _clusters(ledger: Ledger) -> list[Sequence[object]]:
             cell(f"{each.family or ''} {each.name}"),
             len(each.tickets),
             _cited(each.tickets),
-            f"up to {each.severity}" + (f", in {cell(', '.join(map(code, each.paths)))}" if each.paths else ""),
+            f"up to {each.severity}"
+            + (f", in {cell(', '.join(map(code, each.paths[:_PATHS_IN_CELL])))}" if each.paths else ""),
         )
         for each in family_clusters(ledger)
     ]
+
+
+def _follow_ups(ledger: Ledger) -> str:
+    """Proposes one PR for each family that has active tickets, the most severe first."""
+    blocks = []
+    for each in sorted(family_clusters(ledger), key=lambda cluster: (cluster.family is None, cluster.severity)):
+        name = inline(f"{each.family} {each.name}") if each.family else "Tickets without a family"
+        tickets = sorted((ledger.tickets[number] for number in each.tickets), key=lambda ticket: ticket.severity)
+        blocks += [f"### {name}", _bullets(f"{t.id} {t.severity} {inline(t.title)}" for t in tickets)]
+        if each.paths:
+            blocks.append(f"Files: {', '.join(map(code, each.paths))}")
+    return "\n\n".join(["## Proposed follow-up PRs", *blocks]) if blocks else ""
 
 
 def _review(ledger: Ledger) -> dict[str, list[str]]:

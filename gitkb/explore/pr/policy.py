@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from gitkb.errors import GitkbError
 from gitkb.explore.books.latency import current_latency
@@ -82,11 +82,16 @@ def _candidates(ledger: Ledger, existing: Sequence[Comment], anyway: bool) -> tu
     fixed = {each.ticket: each.commit for each in ledger.proposals()}
     new = sorted((t for t in ledger.active if t.is_serious and t.number not in posted), key=lambda t: t.severity)
     reasons = {} if anyway else _repeats(ledger, new, existing, posted)
+    unchecked = ledger.unchecked()
     for ticket in new:
         if ticket.number in fixed:
             reasons[ticket.number] = (
                 f"commit {fixed[ticket.number][:10]} says it is fixed; move it to resolved or active"
             )
+        elif ticket.number in unchecked:
+            reasons[ticket.number] = "a push changed its lines; check it again, then move it to resolved or active"
+        elif ticket.number in ledger.state.located_at:
+            reasons[ticket.number] = "it was found on an older head; run 'gitkb explore sync'"
         elif ticket.fix_digest and not ledger.is_proven(ticket):
             reasons[ticket.number] = f"its fix proposal has no passing PoC; run 'gitkb explore poc {ticket.number}'"
     return [t for t in new if t.number not in reasons], [Held(*pair) for pair in sorted(reasons.items())]
@@ -129,7 +134,12 @@ def _owed_corrections(ledger: Ledger) -> list[Ticket]:
 
 
 def _last_claims(ledger: Ledger) -> dict[int, Claim]:
-    return {claim.ticket: claim for post in ledger.state.delivered for claim in post.claims}
+    """What was said of a merged ticket counts for the one that took it in, apart from its fix."""
+    claims = {claim.ticket: claim for post in ledger.state.delivered for claim in post.claims}
+    for number, into in ledger.state.merged.items():
+        if number in claims:
+            claims.setdefault(into, replace(claims.pop(number), ticket=into, fix=""))
+    return claims
 
 
 def _comments_so_far(ledger: Ledger, existing: Sequence[Comment]) -> int:

@@ -13,7 +13,9 @@ from gitkb.errors import GitkbError
 from gitkb.explore.books.bookkeeping import open_ledger
 from gitkb.explore.books.latency import note_reactions
 from gitkb.explore.pr.policy import MARKER, Decision, claim_about, decide, decide_correction
+from gitkb.explore.tickets.families import same_line_groups
 from gitkb.explore.tickets.ledger import Ledger
+from gitkb.explore.tickets.ticket_format import cite
 from gitkb.explore.workspace import clock
 from gitkb.explore.workspace.exploration import Exploration
 from gitkb.explore.workspace.github import Comment, GitHub, GitHubError
@@ -39,6 +41,9 @@ def comment(
             decision = decide(ledger, existing, anyway=anyway)
         else:
             decision = decide_correction(ledger, existing, correct, text)
+        for group in same_line_groups(ledger.tickets[number] for number in decision.tickets):
+            advice = "if they are one fault, 'gitkb explore ticket merge' joins them"
+            exploration.reporter.warn(f"{', '.join(map(cite, group))} are on the same line; {advice}")
         if post and decision.decision == "post":
             return replace(decision, url=_send(ledger, pr, decision, one_line(text)))
         return decision

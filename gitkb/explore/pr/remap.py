@@ -38,7 +38,7 @@ def successors(
     found = {}
     for old in wanted:
         # A commit that was amended, or that met a conflict, keeps its author, date and subject.
-        kept = [new for new in arrived if _identity(new) == _identity(commits[old])]
+        kept = [new for new in arrived if identity_of(new) == identity_of(commits[old])]
         twins = by_id.get(ids.get(old, ""), [])
         if choices := [new for new in twins if new in kept] or twins or kept:
             found[old] = choices[-1].hash
@@ -53,7 +53,7 @@ def successors(
     return found
 
 
-def _identity(commit: Commit) -> tuple[str, int, str]:
+def identity_of(commit: Commit) -> tuple[str, int, str]:
     return commit.author, commit.time, subject_of(commit)
 
 

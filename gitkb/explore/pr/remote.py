@@ -1,10 +1,12 @@
 """Fetches the PR's head and base into refs of our own, which also keep every head that was seen from being pruned."""
 
 import re
+import subprocess
 from contextlib import suppress
 from typing import NamedTuple
 
 from gitkb.errors import GitkbError
+from gitkb.explore.workspace import clock
 from gitkb.explore.workspace.exploration import Exploration
 from gitkb.explore.workspace.state import State
 from gitkb.git.repository import Repository
@@ -13,6 +15,7 @@ THIS_REPOSITORY = "."
 _USUAL_BASES = ("main", "master", "trunk", "develop")
 # An unattended run must fail, not wait for a password or for a server that has gone silent.
 _UNATTENDED = {"GIT_TERMINAL_PROMPT": "0", "GIT_HTTP_LOW_SPEED_LIMIT": "1", "GIT_HTTP_LOW_SPEED_TIME": "300"}
+_SSH_LIMITS = "-o ConnectTimeout=60 -o ServerAliveInterval=60 -o ServerAliveCountMax=5"
 _NO_SUCH_REF = 2
 
 
@@ -79,14 +82,37 @@ def _fetch(exploration: Exploration, remote: str, branch: str, role: str) -> str
     with suppress(OSError):
         (exploration.repo.common_dir / f"{target}.lock").unlink()
     options = ("--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", "--no-auto-maintenance")
-    done = git.attempt("fetch", *options, "--", remote, f"+{source}:{target}", env=_UNATTENDED)
+    done = _ask_remote(exploration, "fetch", *options, "--", remote, f"+{source}:{target}")
     if done.returncode == 0:
         return git.text("rev-parse", f"{target}^{{commit}}")
     where = "this repository" if remote == THIS_REPOSITORY else re.sub("//[^/]*@", "//", remote)
-    if git.attempt("ls-remote", "--exit-code", "--", remote, source, env=_UNATTENDED).returncode == _NO_SUCH_REF:
+    if _ask_remote(exploration, "ls-remote", "--exit-code", "--", remote, source).returncode == _NO_SUCH_REF:
         raise NoSuchBranch(f"{where} has no branch '{branch}'", hint="check the name; for a fork's PR, add --pr N")
     said = done.stderr.decode(errors="replace").strip().partition("\n")[0].removeprefix("fatal: ")
     raise GitkbError(f"cannot fetch '{branch}' from {where}: {said}", hint="check the remote and the connection")
+
+
+def _ask_remote(exploration: Exploration, *arguments: str) -> subprocess.CompletedProcess[bytes]:
+    """Has a limit of its own, since not every transport can be given one."""
+    repo, seconds = exploration.repo, exploration.settings.fetch_minutes * 60
+    with repo.git.start(*arguments, env=_UNATTENDED | _ssh_limits(repo)) as process:
+        try:
+            output, said = process.communicate(timeout=seconds)
+        except subprocess.TimeoutExpired as error:
+            process.terminate()
+            hint = "check the connection, or raise fetch_minutes under [explore]"
+            raise GitkbError(f"the fetch did not finish within {clock.span(seconds)}", hint) from error
+    return subprocess.CompletedProcess(arguments, process.returncode, output, said)
+
+
+def _ssh_limits(repo: Repository) -> dict[str, str]:
+    """Adds the limits to the user's own OpenSSH command. Another program might refuse them."""
+    command = repo.git.env.get("GIT_SSH_COMMAND") or repo.setting("core.sshCommand")
+    if not command and "GIT_SSH" not in repo.git.env:
+        command = "ssh"
+    if command and re.match(r"(?:\S*/)?ssh(?:\s|$)", command):
+        return {"GIT_SSH_COMMAND": f"{command} {_SSH_LIMITS}"}
+    return {}
 
 
 def _pull_ref(state: State) -> str:

@@ -11,13 +11,14 @@ from gitkb.explore.books.bookkeeping import open_ledger, read_ledger
 from gitkb.explore.books.latency import note_reactions
 from gitkb.explore.pr.citations import cited_tickets
 from gitkb.explore.pr.posting import watch_reactions
-from gitkb.explore.pr.remap import subject_of, successors
+from gitkb.explore.pr.remap import identity_of, subject_of, successors
 from gitkb.explore.pr.remote import fetch_pr
+from gitkb.explore.pr.touches import Followed, changing_commits, follow_tickets
 from gitkb.explore.tickets.ledger import Ledger
 from gitkb.explore.tickets.ticket_format import COMMIT_HASH, Editor, cite
 from gitkb.explore.workspace.exploration import Exploration
 from gitkb.explore.workspace.sandboxes import status_of
-from gitkb.explore.workspace.state import Citation, State
+from gitkb.explore.workspace.state import Citation, State, Touch
 from gitkb.git.command import line_joined
 from gitkb.git.history import Commit, read_commits
 from gitkb.git.repository import Repository
@@ -46,6 +47,10 @@ class Synced:
     lost: list[str]  # Cited commits whose change is nowhere in the PR now.
     proposals: list[Citation]
     reset: bool
+    touched: list[int]  # The active tickets whose lines this push changed.
+    relocated: list[int]
+    unchecked: list[int]  # Touched by this push or an earlier one, and held until they are checked.
+    repeatable: list[int]  # Those of them that have a trial for `recheck`.
 
 
 def sync(exploration: Exploration, *, reset: bool = False) -> Synced:
@@ -59,7 +64,10 @@ def sync(exploration: Exploration, *, reset: bool = False) -> Synced:
         arrived = _commits(exploration, fetched.head, state.head, fetched.fork_point) if remote != "same" else []
         remapped, lost = _remap(exploration, state, fetched.head)
         times, stats = _times_and_stats(repo, arrived)
+        followed = follow_tickets(read_ledger(exploration), fetched.head)
+        changed_by = changing_commits(repo, followed, _new_work(exploration, state, fetched.head, arrived))
         with open_ledger(exploration) as ledger:
+            touched = _note_touches(ledger, followed, changed_by, fetched.head)
             _rewrite_citations(ledger, remapped, lost)
             _note_citations(ledger, arrived, times, fetched.head if remote == "rewritten" else None)
             ledger.state.head, ledger.state.fork_point = fetched
@@ -67,11 +75,60 @@ def sync(exploration: Exploration, *, reset: bool = False) -> Synced:
     if reset:
         _move_checkout(repo, state, fetched.head)
     watch_reactions(exploration)
-    commits = [
-        NewCommit(c.hash, subject_of(c), stats[c.hash], [n for n in cited_tickets(c.message) if n in ledger.tickets])
-        for c in reversed(arrived)
-    ]
-    return Synced(remote, fetched.head, commits, remapped, lost, ledger.proposals(), reset)
+    commits = [NewCommit(c.hash, subject_of(c), stats[c.hash], list(_cited(ledger, c))) for c in reversed(arrived)]
+    return Synced(
+        remote=remote,
+        head=fetched.head,
+        commits=commits,
+        remapped=remapped,
+        lost=lost,
+        proposals=ledger.proposals(),
+        reset=reset,
+        touched=touched,
+        relocated=sorted(number for number, each in followed.items() if each.moves),
+        unchecked=ledger.unchecked(),
+        repeatable=[number for number in ledger.unchecked() if _has_command(ledger, number)],
+    )
+
+
+def _has_command(ledger: Ledger, number: int) -> bool:
+    proof = ledger.proof_of(ledger.tickets[number])
+    return bool(proof and proof.command)
+
+
+def _new_work(exploration: Exploration, state: State, head: str, arrived: Sequence[Commit]) -> list[str]:
+    """Leaves out the commits that were only rebased or amended: they hold the fault as well as any fix."""
+    earlier = {identity_of(commit) for commit in _commits(exploration, state.head, head)} if arrived else set()
+    return [commit.hash for commit in arrived if identity_of(commit) not in earlier]
+
+
+def _note_touches(ledger: Ledger, followed: dict[int, Followed], changed_by: dict[int, str], head: str) -> list[int]:
+    state, touched = ledger.state, []
+    for number, ticket in list(ledger.tickets.items()):
+        start = state.located_at.pop(number, state.head)
+        if number not in followed:
+            if ticket.locations and start != head:  # It was filed while the push was being read.
+                state.located_at[number] = start
+            continue
+        if followed[number].moves:
+            ledger.edit(ticket, partial(Editor.relocate, moves=followed[number].moves))
+        # A ticket may be moved to `resolved` before the push that fixed it is fetched.
+        awaits_fix = ticket.state == "resolved" and not any(touch.ticket == number for touch in state.touches)
+        if followed[number].paths and (ticket.state == "active" or awaits_fix):
+            state.touches.append(Touch(number, head, changed_by.get(number)))
+        if followed[number].paths and ticket.state == "active":
+            touched.append(number)
+    return touched
+
+
+def _cited(ledger: Ledger, commit: Commit) -> dict[int, bool]:
+    """Gives each of our tickets that the commit names, with whether it claims to fix it."""
+    cited: dict[int, bool] = {}
+    for named, fixes in cited_tickets(commit.message).items():
+        number = ledger.survivor(named)
+        if number in ledger.tickets:
+            cited[number] = fixes or cited.get(number, False)
+    return cited
 
 
 def _movement(repo: Repository, old: str, new: str) -> str:
@@ -140,14 +197,13 @@ def _note_citations(
     known = {(each.ticket, each.subject, each.authored): each for each in ledger.state.citations}
     for commit in reversed(arrived):
         subject = shorten(one_line(subject_of(commit)), 200)
-        for number, fixes in cited_tickets(commit.message).items():
-            if number in ledger.tickets:
-                entry = Citation(number, commit.hash, subject, commit.time, fixes)
-                entry = known.setdefault((number, subject, commit.time), entry)
-                entry.commit, entry.fixes = commit.hash, fixes
-                for post in ledger.state.delivered:
-                    if any(claim.ticket == number for claim in post.claims):
-                        note_reactions(post, [times[commit.hash]])
+        for number, fixes in _cited(ledger, commit).items():
+            entry = Citation(number, commit.hash, subject, commit.time, fixes)
+            entry = known.setdefault((number, subject, commit.time), entry)
+            entry.commit, entry.fixes = commit.hash, fixes
+            for post in ledger.state.delivered:
+                if any(ledger.survivor(claim.ticket) == number for claim in post.claims):
+                    note_reactions(post, [times[commit.hash]])
         targets = read_revert(commit.message).certain_targets
         reverted = tuple(target.commit for target in targets if target.commit)
         for entry in known.values():

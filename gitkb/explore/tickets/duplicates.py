@@ -25,6 +25,9 @@ def likely_duplicates(ticket: Ticket, others: Iterable[Ticket]) -> list[Ticket]:
     scores = {number: score for _, number, score in index.pairs([ticket.number])}
     # Among thousands of tickets every word of a title may be common, and the index passes over common words.
     scores |= {number: 1000 for number, each in known.items() if each.title.lower() == ticket.title.lower()}
+    on_same_line = {number for number, each in known.items() if ticket.shares_a_line_with(each)}
+    for number in on_same_line:
+        scores[number] = scores.get(number, 0) + _DUPLICATE
     del scores[ticket.number]
 
     def is_close(number: int) -> bool:

@@ -1,12 +1,14 @@
 """Groups the active tickets by family, as material for follow-up PRs."""
 
 from collections import Counter, defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from gitkb.explore.tickets.ledger import Ledger
+from gitkb.explore.tickets.places import Place
 from gitkb.explore.tickets.ticket_format import Ticket
 
-_PATHS_IN_SCOPE = 3
+_PATHS_IN_SCOPE = 20
 
 
 @dataclass(frozen=True)
@@ -45,5 +47,21 @@ def alike_groups(ledger: Ledger) -> list[list[int]]:
     return sorted(sorted(group) for group in [*groups, *by_title.values()] if len(group) > 1)
 
 
+def same_line_groups(tickets: Iterable[Ticket]) -> list[list[int]]:
+    """Groups the tickets whose locations overlap."""
+    located = sorted((place, ticket.number) for ticket in tickets for place in ticket.places if place.first)
+    groups: list[set[int]] = []
+    reach = Place("")
+    for place, number in located:
+        if place.shares_a_line_with(reach):
+            reach = reach._replace(last=max(reach.last, place.last))
+        else:
+            reach = place
+            groups.append(set())
+        groups[-1].add(number)
+    distinct = {tuple(sorted(group)) for group in groups if len(group) > 1}
+    return sorted(map(list, distinct))
+
+
 def paths_of(ticket: Ticket) -> list[str]:
-    return list(dict.fromkeys(filter(None, (place.partition(":")[0].strip() for place in ticket.locations))))
+    return list(dict.fromkeys(filter(None, (place.path for place in ticket.places))))

@@ -17,7 +17,7 @@ from gitkb.explore.tickets.ticket_format import (
     parse_ticket,
 )
 from gitkb.explore.workspace.exploration import Exploration
-from gitkb.explore.workspace.state import Citation
+from gitkb.explore.workspace.state import Citation, Proof
 from gitkb.store.files import read_limited, size_label, write_atomically
 from gitkb.store.lint import Finding
 from gitkb.text.plain import decode
@@ -46,14 +46,40 @@ class Ledger:
     def ticket(self, number: int) -> Ticket:
         if number in self.tickets:
             return self.tickets[number]
+        if number in self.state.merged:
+            into = cite(self.state.merged[number])
+            raise GitkbError(f"{cite(number)} was merged into {into}", hint=f"use {into}")
         for finding in self.malformed:
             if os.path.basename(finding.path).startswith(f"{number:04d}"):
                 raise GitkbError(f"{finding.path}:{finding.line}: {finding.message}", hint="mend the file first")
         raise GitkbError(f"there is no ticket {cite(number)}", hint="'gitkb explore ticket list' shows them")
 
+    def survivor(self, number: int) -> int:
+        """Gives the ticket that this one was merged into, or else its own number."""
+        return self.state.merged.get(number, number)
+
+    def forget(self, ticket: Ticket) -> None:
+        """Call it once the ticket's file is gone. Its number stays used."""
+        del self.tickets[ticket.number]
+        self._numbers_on_disk.discard(ticket.number)
+
+    def proof_of(self, ticket: Ticket) -> Proof | None:
+        """Gives the latest passing trial of the proposal as it is worded now."""
+        for proof in reversed(self.state.proofs):
+            if proof.ticket == ticket.number and proof.passed and proof.fix == ticket.fix_digest:
+                return proof
+        return None
+
     def is_proven(self, ticket: Ticket) -> bool:
-        proofs = (proof for proof in self.state.proofs if proof.ticket == ticket.number and proof.passed)
-        return any(proof.fix == ticket.fix_digest for proof in proofs)
+        return self.proof_of(ticket) is not None
+
+    def unchecked(self) -> list[int]:
+        """Lists the active tickets whose lines a push changed, and that nobody has checked since."""
+        touched = {touch.ticket for touch in self.state.touches}
+        return [ticket.number for ticket in self.active if ticket.number in touched]
+
+    def mark_checked(self, number: int) -> None:
+        self.state.touches = [touch for touch in self.state.touches if touch.ticket != number]
 
     def proposals(self) -> list[Citation]:
         """The commits that claim to fix a ticket that is still active."""

@@ -9,11 +9,12 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
 
+from gitkb.explore.tickets.places import Place, read_place
 from gitkb.explore.workspace.settings import family_key
 from gitkb.explore.workspace.state import SERIOUS
 from gitkb.text import markdown
 from gitkb.text.file_style import FileStyle
-from gitkb.text.plain import one_line
+from gitkb.text.plain import one_line, shorten
 
 MAX_TICKET_BYTES = 1 << 20
 MAX_NUMBER = 9999
@@ -64,6 +65,13 @@ class Ticket:
     @property
     def id(self) -> str:
         return cite(self.number)
+
+    @property
+    def places(self) -> list[Place]:
+        return [read_place(location) for location in self.locations]
+
+    def shares_a_line_with(self, other: "Ticket") -> bool:
+        return any(own.shares_a_line_with(theirs) for own in self.places for theirs in other.places)
 
     @property
     def is_serious(self) -> bool:
@@ -155,6 +163,19 @@ def _body(lines: list[str], section: _Section) -> str:
     return "\n".join([_read_heading(lines[section.heading])[1], *lines[section.heading + 1 : section.end]]).strip()
 
 
+def cut_markdown(text: str, limit: int) -> str:
+    """Shortens a section, and closes a code block that the cut falls in."""
+    if len(text) <= limit:
+        return text
+    lines = text.split("\n")
+    kept = shorten(text, limit).split("\n")
+    for block in markdown.fenced_blocks(lines):
+        if block.start < len(kept) < block.stop:
+            kept.append(lines[block.stop - 1])
+            break
+    return "\n".join(kept)
+
+
 def render_ticket(number: int, title: str, sections: Mapping[str, str], language: str) -> str:
     """`sections` holds Markdown, by the keys of `HEADINGS`. An empty one is left out."""
     parts = [f"## {names[language]}\n\n{sections[key]}" for key, names in HEADINGS.items() if sections.get(key)]
@@ -174,6 +195,23 @@ class Editor:
     def renumber(self, number: int) -> None:
         first = next(index for index, line in enumerate(self._lines) if line.strip())
         self._lines[first] = re.sub(r"\d+", f"{number:04d}", self._lines[first], count=1)
+
+    def retitle(self, title: str) -> None:
+        first = next(index for index, line in enumerate(self._lines) if line.strip())
+        number = re.findall(r"\d+", self._lines[first])[0]
+        self._lines[first] = f"# {int(number):04d}. {markdown.inline(title)}{self._style.newline}"
+
+    def relocate(self, moves: Mapping[str, str]) -> None:
+        """Replaces the start of each location, so that a remark after it stays."""
+        written = "|".join(map(re.escape, sorted(moves, key=len, reverse=True)))
+        pattern = rf"(?<![\w./-])(?:{written})(?![\w./]|-L?\d)"
+        for index in range(*_sections(self._lines).get("location", (0, 0))):
+            self._lines[index] = re.sub(pattern, lambda found: moves[found[0]], self._lines[index], count=1)
+
+    def append(self, text: str) -> None:
+        newline = self._style.newline
+        self._lines[-1] = self._lines[-1].rstrip("\r\n") + newline
+        self._lines += [line + newline for line in ["", *text.split("\n")]]
 
     def rate(self, severity: str) -> None:
         """Replaces the label alone, so that a remark after it stays."""

@@ -1,14 +1,12 @@
-"""Runs commands in a sandbox and keeps all they print: `run`, `poc` and the regenerate-and-diff round trip."""
+"""Runs commands in a sandbox and keeps all they print: `run` and the regenerate-and-diff round trip."""
 
 import json
 import os
-import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 from gitkb.errors import GitkbError
-from gitkb.explore.books.bookkeeping import open_ledger, read_ledger
+from gitkb.explore.books.bookkeeping import read_ledger
 from gitkb.explore.work.filing import new_ticket
 from gitkb.explore.workspace import clock
 from gitkb.explore.workspace.exploration import Exploration
@@ -22,11 +20,11 @@ from gitkb.explore.workspace.sandboxes import (
     sandbox_environment,
     sandbox_name,
     status_of,
+    working_folder,
 )
-from gitkb.explore.workspace.state import Proof, State
+from gitkb.explore.workspace.state import State
 from gitkb.git.command import Git
 from gitkb.text.markdown import code
-from gitkb.text.plain import shorten
 
 REGENERATE_SETTING = "gitkb.explore.regenerate"
 _DRIFT_TITLE = "Regenerating the generated files changes them"
@@ -61,30 +59,8 @@ def run_command(
     label: str | None = None,
 ) -> Run:
     state = open_state(exploration)
-    return run_in(exploration, state, _sandbox(exploration, state, category), argv, seconds, label)
-
-
-def prove_fix(
-    exploration: Exploration,
-    number: int,
-    argv: Sequence[str],
-    category: int | None = None,
-    *,
-    seconds: float | None = None,
-) -> Run:
-    """Runs where the fix was applied: the named category's sandbox, else the one we are in, else the ticket's."""
-    state, ticket = open_state(exploration), read_ledger(exploration).ticket(number)
-    if category or category_of(exploration.here):
-        name = _sandbox(exploration, state, category)
-    else:
-        name = sandbox_name(state.iteration, ticket.category) if ticket.category else f"iter{state.iteration}-poc"
-    run = run_in(exploration, state, name, argv, seconds, f"poc-{number:04d}")
-    verdict = "passed" if run.exit_code == 0 else f"failed with exit code {run.exit_code}"
-    line = f"- PoC {verdict}: {code(shorten(shlex.join(argv), 200))}; log: {code(run.log)}"
-    with open_ledger(exploration) as ledger:
-        ledger.state.proofs.append(Proof(number, ticket.fix_digest, run.exit_code == 0, run.log))
-        ledger.edit(ledger.ticket(number), lambda editor: editor.set_section("evidence", line, append=True))
-    return run
+    name = sandbox_for(exploration, state, category)
+    return run_in(exploration, state, name, argv, seconds, label, working_folder(exploration, name))
 
 
 def round_trip(exploration: Exploration, command: str | None = None, *, seconds: float | None = None) -> RoundTrip:
@@ -123,7 +99,7 @@ def open_state(exploration: Exploration) -> State:
     return state
 
 
-def _sandbox(exploration: Exploration, state: State, given: int | None) -> str:
+def sandbox_for(exploration: Exploration, state: State, given: int | None) -> str:
     category = category_for(exploration, given)
     if exploration.here and category_of(exploration.here) == category:
         return exploration.here
@@ -131,11 +107,15 @@ def _sandbox(exploration: Exploration, state: State, given: int | None) -> str:
 
 
 def run_in(
-    exploration: Exploration, state: State, name: str, argv: Sequence[str], seconds: float | None, label: str | None
+    exploration: Exploration,
+    state: State,
+    name: str,
+    argv: Sequence[str],
+    seconds: float | None,
+    label: str | None,
+    within: str = "",
 ) -> Run:
-    folder, env = ensure_sandbox(exploration, name, state.head), sandbox_environment(exploration, name)
-    if name == exploration.here and Path.cwd().is_relative_to(folder):
-        folder = Path.cwd()
+    folder, env = ensure_sandbox(exploration, name, state.head) / within, sandbox_environment(exploration, name)
     log = new_log(exploration, name, label or os.path.basename(argv[0]))
     path, limit = exploration.project.root / log, seconds or exploration.settings.command_minutes * 60
     status = run_to_end(argv, folder, env | {"PWD": str(folder)}, path, limit)

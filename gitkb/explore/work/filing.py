@@ -11,7 +11,7 @@ from gitkb.explore.tickets.duplicates import likely_duplicates
 from gitkb.explore.tickets.ledger import Ledger
 from gitkb.explore.tickets.ticket_format import MAX_TICKET_BYTES, Editor, Ticket, render_ticket
 from gitkb.explore.workspace.exploration import Exploration
-from gitkb.explore.workspace.sandboxes import category_for
+from gitkb.explore.workspace.sandboxes import category_for, head_of
 from gitkb.explore.workspace.settings import family_key
 from gitkb.store.files import size_label
 from gitkb.text import markdown
@@ -40,13 +40,11 @@ def new_ticket(
     fix: str = "",
     family: str | None = None,
 ) -> Filed:
-    settings, title = exploration.settings, one_line(title)
+    settings, title = exploration.settings, _checked_title(title)
     category = category_for(exploration, category)
-    if not 0 < len(title) <= MAX_TITLE:
-        raise GitkbError(f"a title takes 1 to {MAX_TITLE} characters", hint="put the rest in --detail")
     sections = {
         "severity": severity,
-        "location": "\n".join(f"- {markdown.code(place)}" for place in locations if place.strip()),
+        "location": _location_list(locations),
         "detail": _prose(detail),
         "fix": _prose(fix),
         "family": _family(exploration, family) if family else "",
@@ -59,10 +57,35 @@ def new_ticket(
         name = re.sub("-+", "-", slug(title, _SLUG)[:_SLUG]).strip("-") or "ticket"
         text = render_ticket(number, title, sections, settings.language)
         ticket = ledger.write(number, "active", ledger.path_for("active", f"{number:04d}-{name}.md"), text.encode())
+        _note_sandbox_head(ledger, number)
     duplicates = likely_duplicates(ticket, ledger.tickets.values())
     for other in duplicates:
-        exploration.reporter.warn(f"{ticket.id} may be a duplicate of {other.id} ({other.state}): {other.title}")
+        where = ", on the same line" if ticket.shares_a_line_with(other) else ""
+        advice = f"if so, run 'gitkb explore ticket merge {number} {other.number}'"
+        exploration.reporter.warn(
+            f"{ticket.id} may be a duplicate of {other.id} ({other.state}{where}): {other.title}; {advice}"
+        )
     return Filed(number, ticket.path, [other.number for other in duplicates])
+
+
+def _checked_title(title: str) -> str:
+    title = one_line(title)
+    if not 0 < len(title) <= MAX_TITLE:
+        raise GitkbError(f"a title takes 1 to {MAX_TITLE} characters", hint="put the rest in --detail")
+    return title
+
+
+def _location_list(locations: Sequence[str]) -> str:
+    return "\n".join(f"- {markdown.code(place)}" for place in locations if place.strip())
+
+
+def _note_sandbox_head(ledger: Ledger, number: int) -> None:
+    """A worker counts lines in its own sandbox, which may be behind the PR."""
+    exploration, state = ledger.exploration, ledger.state
+    head = head_of(exploration, exploration.here) if exploration.here else ""
+    state.located_at.pop(number, None)
+    if head and head != state.head and ledger.tickets[number].locations:
+        state.located_at[number] = head
 
 
 def _claim(ledger: Ledger, category: int) -> int:
@@ -80,6 +103,8 @@ def edit_ticket(
     exploration: Exploration,
     number: int,
     *,
+    title: str | None = None,
+    locations: Sequence[str] | None = None,
     detail: str | None = None,
     fix: str | None = None,
     family: str | None = None,
@@ -91,20 +116,30 @@ def edit_ticket(
         bodies["family"] = family and _family(exploration, family)
     if evidence:
         bodies["evidence"] = markdown.code_block(evidence)
-    if not bodies:
-        raise GitkbError("there is nothing to change", hint="give --detail, --fix, --family or --evidence")
+    if locations is not None:
+        bodies["location"] = _location_list(locations)
+    new_title = "" if title is None else _checked_title(title)
+    if not bodies and not new_title:
+        raise GitkbError(
+            "there is nothing to change", hint="give --title, --location, --detail, --fix, --family or --evidence"
+        )
 
     def change(editor: Editor) -> None:
+        if new_title:
+            editor.retitle(new_title)
         for key, body in bodies.items():
             editor.set_section(key, body, append=key == "evidence")
 
     with open_ledger(exploration) as ledger:
-        return ledger.edit(ledger.ticket(number), change)
+        edited = ledger.edit(ledger.ticket(number), change)
+        if locations is not None:
+            _note_sandbox_head(ledger, number)
+        return edited
 
 
 def move_ticket(exploration: Exploration, number: int, state: str) -> Ticket:
-    """Moving a ticket to `active` also turns down the commits that claim to fix it."""
-    from gitkb.explore.work.learning import record_incidents
+    """Moving a ticket to `active` says that it still holds, whatever commits have claimed or changed."""
+    from gitkb.explore.work.incidents import record_incidents
 
     with open_ledger(exploration) as ledger:
         ticket = ledger.ticket(number)
@@ -118,6 +153,8 @@ def move_ticket(exploration: Exploration, number: int, state: str) -> Ticket:
         ledger.tickets[number] = moved
         for citation in ledger.state.citations:
             citation.dismissed |= citation.ticket == number and state == "active"
+        if state == "active":
+            ledger.mark_checked(number)
     if ledger.state.closed:
         record_incidents(ledger)
     return moved

@@ -1,13 +1,10 @@
-"""What an exploration teaches: feedback with its lag table, and the serious findings that were fixed."""
+"""What an exploration teaches: the user's feedback, and its lag table."""
 
 from collections import defaultdict
 from dataclasses import dataclass
 
 from gitkb.errors import GitkbError
 from gitkb.explore.books.bookkeeping import open_ledger
-from gitkb.explore.tickets.families import paths_of
-from gitkb.explore.tickets.ledger import Ledger
-from gitkb.explore.tickets.ticket_format import Ticket
 from gitkb.explore.work.lessons_branch import BRANCH, Entry, commit_lesson, read_entries, writing_lessons
 from gitkb.explore.workspace.exploration import Exploration
 from gitkb.explore.workspace.state import Theme
@@ -16,12 +13,11 @@ from gitkb.lessons.state.catalog import discards
 from gitkb.store.clusters import cluster
 from gitkb.text.keys import lesson_key
 from gitkb.text.opposites import contradicts
-from gitkb.text.plain import counted, one_line, shorten
+from gitkb.text.plain import counted, one_line
 from gitkb.text.secrets import find_secret, redact
 
 MAX_FEEDBACK = 2000
 MAX_THEME = 100
-_MAX_EXPLAINED = 1500
 
 
 @dataclass(frozen=True)
@@ -99,40 +95,3 @@ def _row(entries: list[Entry], promote_after: int) -> Theme:
     rating = "consider promoting to a core constraint" if promote else "best" if times == 1 else "room to improve"
     wordings = list(dict.fromkeys(entry.lesson.text for entry in entries))
     return Theme(name, wordings, times, first.commit, lag, rating, promote)
-
-
-def record_incidents(ledger: Ledger) -> list[int]:
-    """Commits each resolved P0 and P1 ticket that the branch does not hold yet, and gives their numbers."""
-    exploration, recorded = ledger.exploration, []
-    # The start time tells this exploration from an earlier one of the same name.
-    scope = f"{exploration.name}@{int(ledger.state.started.timestamp())}"
-    with writing_lessons(exploration.repo):
-        known = {entry.facts.get("Ticket") for entry in read_entries(exploration.repo)}
-        for ticket in ledger.tickets.values():
-            if ticket.is_serious and ticket.state == "resolved" and (key := f"{scope}{ticket.id}") not in known:
-                fields = {"name": exploration.name, "ticket": ticket.id, "severity": ticket.severity}
-                default = "Record {severity} ticket {ticket} of {name}"
-                subject = exploration.project.config.subject("explore-incident", default, **fields)
-                lesson = Mention("", "incident", _incident(ticket), spec=exploration.name, role="Reviewer")
-                commit_lesson(exploration.repo, subject, lesson, {"Ticket": key}, _explanation(ledger, ticket))
-                recorded.append(ticket.number)
-    return recorded
-
-
-def _incident(ticket: Ticket) -> str:
-    """The commit changes no file, so the text names the paths: they become the lesson's anchors."""
-    paths = [path for path in paths_of(ticket)[:3] if path not in ticket.title and len(path) < 200]
-    title = shorten(ticket.title if lesson_key(ticket.title) else f"Ticket {ticket.id}", 1000)
-    return redact(f"{title.rstrip('.')}, in {', '.join(paths)}" if paths else title)
-
-
-def _explanation(ledger: Ledger, ticket: Ticket) -> str:
-    """Each part is one line with words of ours in front, so nothing in a ticket can pass for a lesson or a trailer."""
-    fixes = [each for each in ledger.state.citations if each.ticket == ticket.number and each.fixes]
-    parts = {
-        "What happened": ticket.detail,
-        "The proposed fix": ticket.fix if ticket.fix_digest else "",
-        "Fixed by": "; ".join(f"{each.commit[:10]} ({each.subject})" for each in fixes),
-    }
-    lines = (f"{label}: {shorten(one_line(redact(text)), _MAX_EXPLAINED)}" for label, text in parts.items() if text)
-    return "\n\n".join(lines)

@@ -1,7 +1,7 @@
 """`gitkb/lessons`, a local orphan branch of empty commits. Lessons go there, and never onto somebody's PR."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import NamedTuple
 
@@ -45,10 +45,21 @@ def writing_lessons(repo: Repository) -> Iterator[None]:
         yield
 
 
-def commit_lesson(repo: Repository, subject: str, lesson: Mention, facts: Mapping[str, object], body: str = "") -> str:
+def commit_lesson(
+    repo: Repository,
+    subject: str,
+    lesson: Mention,
+    facts: Mapping[str, object],
+    body: str = "",
+    details: Sequence[str] = (),
+) -> str:
     """Touches no work tree and no index. Call it inside `writing_lessons`."""
     git, tip = repo.git, repo.resolve(_REF)
-    trailers = [trailer_line(lesson), *(f"Explore-{key}: {value}" for key, value in facts.items() if value != "")]
+    trailers = [
+        trailer_line(lesson),
+        *details,
+        *(f"Explore-{key}: {value}" for key, value in facts.items() if value != ""),
+    ]
     message = "\n\n".join(filter(None, [subject, body, "\n".join(trailers)])) + "\n"
     # Occurrences are told apart by author and date, so two in one second would count as one.
     previous = next(read_commits(repo, [tip], options=["--max-count=1"])).time if tip else 0

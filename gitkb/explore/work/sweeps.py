@@ -15,7 +15,11 @@ from gitkb.explore.workspace.state import State, Sweep
 from gitkb.text.plain import counted, one_line, shorten
 
 MAX_KEYWORD = 200
-_CHANGELOG = r"(?i)(?:^|/)(?:change[-_]?log|release[-_ ]?notes)[^/]*$"
+_CHANGELOG = (
+    r"(?i)(?:^|/)(?:\.changeset|(?:change[-_]?log|release[-_ ]?notes|relnotes)[^/]*"
+    r"|(?:changes|history|news|releases|whats[-_]?new)\.(?:md|markdown|rst|txt|adoc|org))$"
+    r"|^(?:docs?/)?(?:changes|history|news|whatsnew)$"
+)
 _MOST_NAMED = 3
 
 Verdict = tuple[str, str]
@@ -90,7 +94,7 @@ def _changelog(exploration: Exploration, state: State) -> Verdict:
     paths = exploration.repo.git.fields("ls-tree", "-rtz", "--name-only", state.head)
     if found := list(filter(re.compile(_CHANGELOG).search, paths)):
         return "ok", f"there is {_named(found)}"
-    return "attention", "there is no CHANGELOG or RELEASE-NOTES file: a candidate for C-7"
+    return "attention", "there is no CHANGELOG, CHANGES, HISTORY, NEWS or RELEASE-NOTES file: a candidate for C-7"
 
 
 def _named(paths: list[str]) -> str:

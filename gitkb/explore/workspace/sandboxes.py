@@ -14,8 +14,8 @@ from gitkb.git.command import LOCATION_VARIABLES, Git
 from gitkb.store.files import write_atomically
 
 # A hook path inside the work tree would run the PR's own scripts at checkout.
-_NO_HOOKS = ("-c", f"core.hooksPath={os.devnull}")
-_NAME = r"iter(\d+)-(?:cat(\d+)|poc|roundtrip)"
+NO_HOOKS = ("-c", f"core.hooksPath={os.devnull}")
+_NAME = r"iter(\d+)-(?:cat(\d+)|poc|recheck|roundtrip)"
 
 
 def sandbox_name(iteration: int, category: int) -> str:
@@ -46,14 +46,34 @@ def ensure_sandbox(exploration: Exploration, name: str, head: str) -> Path:
             if path.exists():
                 _remove(exploration, name)
             # Twice forced, it takes over the entry of a sandbox that was deleted or that a kill left locked.
-            exploration.repo.git.run(*_NO_HOOKS, "worktree", "add", "-q", "-f", "-f", "--detach", str(path), head)
+            exploration.repo.git.run(*NO_HOOKS, "worktree", "add", "-q", "-f", "-f", "--detach", str(path), head)
         elif marker.read_text() == head:
             return path
-        elif not Git(path).succeeds(*_NO_HOOKS, "checkout", "-q", "--detach", head):
+        elif not Git(path).succeeds(*NO_HOOKS, "checkout", "-q", "--detach", head):
             exploration.reporter.warn(f"the edits in {name} clash with the new PR head, so it stays at the old one")
             return path
         write_atomically(marker, head.encode())
     return path
+
+
+def head_of(exploration: Exploration, name: str) -> str:
+    """Gives the commit that a sandbox is at, or "" if there is no such sandbox."""
+    marker = _marker(exploration, name)
+    return marker.read_text() if marker.exists() else ""
+
+
+def working_folder(exploration: Exploration, name: str) -> str:
+    """Gives the folder of this sandbox that the user stands in, or "" for its top."""
+    sandbox = exploration.path(f"tmp/{name}")
+    if name == exploration.here and sandbox in Path.cwd().parents:
+        return Path.cwd().relative_to(sandbox).as_posix()
+    return ""
+
+
+def without_sandbox_paths(exploration: Exploration, text: str) -> str:
+    """Makes the paths into sandboxes relative, for readers on another machine."""
+    sandbox = rf"{re.escape(str(exploration.path('tmp')))}/{_NAME}"
+    return re.sub(sandbox, ".", re.sub(f"{sandbox}/", "", text))
 
 
 def sandbox_environment(exploration: Exploration, name: str) -> dict[str, str]:

@@ -40,12 +40,22 @@ class Settings(NamedTuple):
     dry_iterations: int = 5
     worker_minutes: float = 60.0
     command_minutes: float = 30.0
+    fetch_minutes: float = 15.0
     sequential_below_minutes: float = 90.0
     sequential_minutes: float = 30.0
     comment_warning: int = 8
     comment_limit: int = 12
     promote_after: int = 4
-    docs: tuple[str, ...] = ("docs/**", "doc/**", "**/README*", "**/CHANGELOG*", "**/RELEASE?NOTES*")
+    docs: tuple[str, ...] = (
+        "docs/**",
+        "doc/**",
+        "**/README*",
+        "**/CHANGELOG*",
+        "CHANGES*",
+        "NEWS*",
+        "HISTORY*",
+        "**/RELEASE?NOTES*",
+    )
     ci_runs: int = 10
     ci_words: tuple[str, ...] = ("warning", "deprecated", "unsafe", "unchecked")
 

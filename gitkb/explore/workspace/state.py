@@ -1,4 +1,4 @@
-"""`state.json`: what an exploration knows that its ticket files do not say. It names no command."""
+"""`state.json`: what an exploration knows that its ticket files do not say."""
 
 import json
 from dataclasses import dataclass, field, is_dataclass
@@ -30,12 +30,41 @@ class Iteration:
 
 @dataclass
 class Proof:
-    """One run of `poc`. `fix` is a digest, so a proof says nothing about a proposal that was revised since."""
+    """One trial of a fix. `fix` is a digest, so a proof says nothing about a proposal that was revised since.
+
+    The first release recorded the first four fields alone.
+    """
 
     ticket: int
     fix: str
     passed: bool
     log: str
+    command: list[str] = field(default_factory=list)
+    folder: str = ""  # Where in the sandbox it ran.
+    head: str = ""
+    patch: str = ""  # A file beside the logs.
+    harness: list[str] = field(default_factory=list)  # The patch's tests, which stayed for the run without it.
+    exit_without: int | None = None
+    log_without: str = ""
+    fails_without: bool = False
+
+
+@dataclass
+class Touch:
+    """A push changed a ticket's lines, and nobody has checked the ticket since."""
+
+    ticket: int
+    head: str
+    commit: str | None = None  # None when the change was folded into an earlier commit.
+
+
+@dataclass
+class Angle:
+    """Something that a worker tried, whether or not it found anything."""
+
+    category: int
+    iteration: int
+    text: str
 
 
 @dataclass
@@ -133,6 +162,11 @@ class State:
     filed_in: dict[int, int] = field(default_factory=dict)
     serious_in: dict[int, int] = field(default_factory=dict)
     deleted: list[int] = field(default_factory=list)
+    merged: dict[int, int] = field(default_factory=dict)  # Where each merged ticket went.
+    # The commit that a ticket's line numbers count in, where that is not `head`: its sandbox was behind.
+    located_at: dict[int, str] = field(default_factory=dict)
+    touches: list[Touch] = field(default_factory=list)
+    angles: list[Angle] = field(default_factory=list)
     proofs: list[Proof] = field(default_factory=list)
     posts: list[Post] = field(default_factory=list)
     citations: list[Citation] = field(default_factory=list)

@@ -11,6 +11,7 @@ from gitkb.lessons.records import Candidate
 from gitkb.lessons.skills.candidates import as_candidates
 from gitkb.lessons.state.history import scan
 from gitkb.lessons.state.pending import pending, report_gaps, unsettled
+from gitkb.lessons.state.stated_commits import with_stated_commits
 from gitkb.store.project import Project
 from gitkb.store.transaction import refuse_unfinished_operation, transaction
 from gitkb.text.plain import counted, shorten
@@ -71,7 +72,8 @@ def _lessons(project: Project, from_range: str | None) -> Iterable[Occurrences]:
     repo = project.repo
     report_gaps(project)
     if from_range is not None:
-        return unsettled(project, scan(project, repo.resolve_range(from_range))).values()
+        mentions = scan(project, repo.resolve_range(from_range))
+        return unsettled(project, with_stated_commits(project, mentions)).values()
     merging = repo.merge_heads()
     return pending(project, scan(project, [*merging, f"^{repo.head}"]) if merging else ()).values()
 

@@ -1,7 +1,7 @@
 """Works out which part of a squash belongs to one of its lessons."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from gitkb.git.command import GitError
@@ -55,9 +55,11 @@ def _terms_of_files(project: Project, by_commit: Mapping[str, list[Mention]]) ->
     return found
 
 
-def _stated_files(mention: Mention, changed: Iterable[str]) -> list[str]:
+def _stated_files(mention: Mention, changed: Collection[str]) -> list[str]:
     """Picks the changed files that the squash's message names for this lesson. `*end` names one by its end."""
     names = (mention.own_files or "").split("\n")
+    if not changed:  # An empty commit records a lesson about files that others changed.
+        return [name for name in names if name and not name.startswith(("*", "/")) and ".." not in name.split("/")]
     endings = tuple(name[1:] for name in names if name.startswith("*"))
     return [path for path in changed if path in names or path.endswith(endings)]
 

@@ -70,16 +70,16 @@ def with_squash_context(changes: Sequence[Change], message: str) -> list[Mention
     return mentions
 
 
-def file_lines(mention: Mention, paths: Sequence[str]) -> Iterator[str]:
+def file_lines(mention: Mention, paths: Sequence[str], width: int = _LINE_LENGTH) -> Iterator[str]:
     """Yields the trailers that name a lesson's files. A path that is too long for a line keeps its end."""
     start = f"{_KEY}: {mention.id} {(mention.commit or '')[:7]}"
-    room = _LINE_LENGTH - len(start) - 1
+    room = width - len(start) - 1
     line = start
     for path in paths:
         word = re.sub(r"[\x00-\x20%]", lambda found: f"%{ord(found[0]):02X}", path)
         if len(word) > room:
             word = "*" + re.sub("^[0-9A-F]{1,2}", "", word[1 - room :])  # Not from the middle of an escape.
-        if len(line) + 1 + len(word) > _LINE_LENGTH:
+        if len(line) + 1 + len(word) > width:
             yield line
             line = start
         line += f" {word}"

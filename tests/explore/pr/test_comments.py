@@ -42,7 +42,7 @@ def test_a_fix_proposal_is_held_until_a_poc_passes_for_that_very_proposal(me):
     number = me.file("Crash on empty input", "P1", "--fix", "Return early")
     me("poc", number, "--", "false", status=1)
     assert "no passing PoC" in me("comment", "--anyway")["reason"]
-    me("poc", number, "--", "true")
+    me.prove(number)
     assert "tried in a sandbox" in me("comment")["body"]
     me("ticket", "edit", number, "--fix", "Raise instead")
     assert me("comment")["decision"] == "hold"
@@ -184,7 +184,7 @@ def test_a_correction_is_a_comment_of_its_own_and_is_posted_once(on_pr, github, 
 def test_a_posted_claim_that_stops_being_true_is_corrected(on_pr, github):
     disproved = on_pr.file("Wrong total", "P1", "--fix", "Round first")
     demoted, outside, fixed = (on_pr.file(title, "P1") for title in ("Slow start", "Mirror is down", "Crash"))
-    on_pr("poc", disproved, "--", "true")
+    on_pr.prove(disproved)
     on_pr("comment", "--post")
     on_pr("ticket", "edit", disproved, "--fix", "Round last")
     on_pr("ticket", "rate", demoted, "P3")

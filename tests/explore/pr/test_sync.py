@@ -40,7 +40,7 @@ def test_after_a_rebase_tickets_cite_the_new_commits_at_the_same_length(me, auth
     number = me.file(
         "Wrong constant", "P1", "--detail", f"From {first[:7]} to `{second}`", "--fix", f"Revert {first[:9]}"
     )
-    me("poc", number, "--", "true")
+    me.prove(number)
     rebase(author)
     me.repo.git("gc", "-q", "--prune=now")
     new_first, new_second = author.git("rev-parse", "HEAD~"), author.head()

@@ -54,7 +54,9 @@ def test_a_poc_runs_where_the_fix_was_applied_and_becomes_evidence(me):
     me("run", "--cat", 3, "--", "sh", "-c", "echo 'a = 2' > a.py")
     log = me("poc", number, "--", "grep", "a = 2", "a.py")["log"]
     evidence = me.ticket_text(number).partition("## Dynamic evidence")[2]
-    assert "PoC failed with exit code 1" in evidence and f"PoC passed: `grep 'a = 2' a.py`; log: `{log}`" in evidence
+    assert (
+        "PoC does not count" in evidence and f"fails without the patch: `grep 'a = 2' a.py`; log: `{log}`" in evidence
+    )
 
 
 def test_a_removed_sandbox_leaves_its_status_and_its_edits(me):

@@ -1,4 +1,4 @@
-"""run, poc, sweep, ci, roundtrip and clean."""
+"""run, poc, recheck, covered, sweep, ci, roundtrip and clean."""
 
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
@@ -18,10 +18,18 @@ from gitkb.cli.output import Line, Output, styled
 from gitkb.text.plain import counted
 
 if TYPE_CHECKING:
-    from gitkb.explore.work.evidence import Run
+    from gitkb.explore.work.trials import Trial
     from gitkb.explore.workspace.exploration import Exploration
 
 _COLOURS = {"ok": "green", "attention": "yellow", "skipped": "dim"}
+_NEXT_STEPS = {
+    "proven": "A comment will show the command and the patch.",
+    "builds": "A comment will say that the proposal only builds. To show more, give a command that fails without it.",
+    "failed": "Revise the patch or the proposal, or state that no fix exists.",
+    "unchanged": "Apply the fix in {sandbox}, and run it again.",
+    "fixed": "If you agree: gitkb explore ticket move {number} resolved",
+    "stale": "Check the ticket by hand, then move it to resolved or active.",
+}
 _REGENERATE = "a shell command that rewrites the generated files (default: git config gitkb.explore.regenerate)"
 
 
@@ -34,6 +42,13 @@ def configure(commands: Commands) -> None:
         add_category(parser)
         _add_timeout(parser)
     runner.add_argument("--label", help="a word for the log's name (default: the command's)")
+
+    parser = add_command(commands, "recheck", recheck)
+    parser.add_argument("number", type=ticket_number, metavar="N", help="the ticket whose trial is repeated")
+    _add_timeout(parser)
+    parser = add_command(commands, "covered", covered)
+    parser.add_argument("text", metavar="TEXT", help="the angle, and what came of it")
+    add_category(parser)
 
     parser = add_command(commands, "sweep", sweep)
     parser.add_argument("keyword", metavar="KEYWORD", help="the name of the PR's main feature")
@@ -61,26 +76,54 @@ def run(args: Namespace, out: Output) -> int:
 
     exploration = exploration_of(args, out)
     done = run_command(exploration, args.command, args.cat, seconds=args.timeout, label=args.label)
-    return _show_run(exploration, done, f"Exit code {done.exit_code}", out)
+    verdict = styled(f"Exit code {done.exit_code}", "red" if done.exit_code else "green")
+    out.show(done, lambda _: [*done.excerpt, [verdict, f". Whole log: {shown(exploration, done.log)}"]])
+    return done.exit_code
 
 
 def poc(args: Namespace, out: Output) -> int:
     """Try a ticket's fix in a sandbox, and record the result.
 
-    Apply the fix in the sandbox first. Exit status 0 proves the proposal as it is worded now.
+    Apply the fix in the sandbox first. If the command passes, it is run again without that patch.
+    The exit status is the command's, with the patch.
     """
-    from gitkb.explore.work.evidence import prove_fix
+    from gitkb.explore.work.trials import prove_fix
 
     exploration = exploration_of(args, out)
     done = prove_fix(exploration, args.number, args.command, args.cat, seconds=args.timeout)
-    verdict = f"failed with exit code {done.exit_code}" if done.exit_code else "passed"
-    return _show_run(exploration, done, f"The PoC for {cited([args.number])} {verdict}", out)
-
-
-def _show_run(exploration: "Exploration", done: "Run", verdict: str, out: Output) -> int:
-    ending = [styled(verdict, "red" if done.exit_code else "green"), f". Whole log: {shown(exploration, done.log)}"]
-    out.show(done, lambda _: [*done.excerpt, ending])
+    _show_trial(exploration, args.number, done, out)
     return done.exit_code
+
+
+def recheck(args: Namespace, out: Output) -> None:
+    """Repeat a ticket's trial on the PR's newest head.
+
+    It runs the recorded command in a fresh sandbox, without the recorded patch and then with it.
+    """
+    from gitkb.explore.work import trials
+
+    exploration = exploration_of(args, out)
+    _show_trial(exploration, args.number, trials.recheck(exploration, args.number, seconds=args.timeout), out)
+
+
+def _show_trial(exploration: "Exploration", number: int, trial: "Trial", out: Output) -> None:
+    from gitkb.explore.work.trials import VERDICTS
+
+    verdict = f"The PoC for {cited([number])} {VERDICTS[trial.verdict]}"
+    if trial.verdict == "failed":
+        verdict += f" with exit code {trial.exit_code}"
+    colour = {"proven": "green", "fixed": "green", "failed": "red"}.get(trial.verdict, "yellow")
+    ending = [styled(verdict, colour), f". Whole log: {shown(exploration, trial.log)}"]
+    advice = _NEXT_STEPS[trial.verdict].format(number=number, sandbox=shown(exploration, trial.sandbox))
+    out.show(trial, lambda _: [*trial.excerpt, ending, advice])
+
+
+def covered(args: Namespace, out: Output) -> None:
+    """Record an angle that a worker tried, so that later briefs show it."""
+    from gitkb.explore.work.covering import record_angle
+
+    angle = record_angle(exploration_of(args, out), args.text, args.cat)
+    out.show(angle, lambda _: [f"Recorded for cat{angle.category}. Later briefs show it."])
 
 
 def sweep(args: Namespace, out: Output) -> None:

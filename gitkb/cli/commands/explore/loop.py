@@ -12,6 +12,7 @@ from gitkb.cli.commands.explore.arguments import (
     exploration_of,
     seconds,
     shown,
+    ticket_number,
 )
 from gitkb.cli.output import Line, Output, styled
 from gitkb.cli.parser import positive
@@ -56,6 +57,8 @@ def configure(commands: Commands) -> None:
     meanings = {"keep": "what worked", "problem": "what did not", "try": "a rule for next time, kept as feedback"}
     for key, meaning in meanings.items():
         parser.add_argument(f"--{key}", action="append", default=[], metavar="TEXT", help=f"{meaning}; may be repeated")
+    learn = "commit these open P0 and P1 tickets as lessons too (with no number: all of them)"
+    parser.add_argument("--learn", nargs="*", type=ticket_number, metavar="N", help=learn)
 
 
 def start(args: Namespace, out: Output) -> None:
@@ -161,15 +164,20 @@ def status(args: Namespace, out: Output) -> None:
 def close(args: Namespace, out: Output) -> None:
     """End the exploration: review, lessons, and no sandbox left.
 
-    Resolved P0 and P1 tickets are committed to the branch gitkb/lessons. It is safe to repeat.
+    Resolved P0 and P1 tickets are committed to the branch gitkb/lessons, and open ones are offered.
+    It is safe to repeat.
     """
     from gitkb.explore import closing
 
     exploration = exploration_of(args, out)
-    closed = closing.close(exploration, {key: getattr(args, key) for key in ("keep", "problem", "try")})
+    closed = closing.close(exploration, {key: getattr(args, key) for key in ("keep", "problem", "try")}, args.learn)
     lines = list(_status_lines(exploration, closed))
     if closed.incidents:
         lines.append(f"Committed {cited(closed.incidents)} to gitkb/lessons.")
+    if closed.offered:
+        lines.append(
+            f"Still open: {cited(closed.offered)}. 'gitkb explore close --learn [N...]' makes lessons of them."
+        )
     if closed.incidents or exploration.read_state().themes:
         lines.append("'gitkb flush --from gitkb/lessons' turns the lessons into pages.")
     out.show(closed, lambda _: lines)
@@ -186,6 +194,7 @@ def _status_lines(exploration: "Exploration", report: "Status") -> Iterator[Line
         "Tickets": (counts or "none") + (f"; {len(report.malformed)} malformed" if report.malformed else ""),
         "Open P0/P1": cited(report.open_serious) or "none",
         "Said fixed": ", ".join(f"{cited([each.ticket])} by {each.commit[:10]}" for each in report.proposals),
+        "To recheck": cited(report.unchecked),
         "Comments": f"{len(report.comments)} posted; {report.latency.summary}" if report.comments else "none posted",
         "Work tree": ", ".join(entry.strip() for entry in report.stray_changes) or "as it was at the start",
         "Summary": shown(exploration, report.summary),

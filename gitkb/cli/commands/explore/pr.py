@@ -36,6 +36,7 @@ def sync(args: Namespace, out: Output) -> None:
     """Fetch the PR, and tell a push from a rewrite.
 
     Commits that tickets cite are remapped. A commit that says 'Fixes #0006' proposes resolving that ticket.
+    Locations follow their lines, and a ticket whose lines changed is held until it is checked again.
     """
     from gitkb.explore.pr.sync import sync
 
@@ -52,6 +53,15 @@ def _sync_lines(synced: "Synced") -> Iterator[Line]:
     for proposal in synced.proposals:
         claim = f"{proposal.commit[:10]} says that it fixes {cited([proposal.ticket])}."
         yield f"{claim} If so: gitkb explore ticket move {proposal.ticket} resolved"
+    if synced.relocated:
+        yield f"The locations of {cited(synced.relocated)} followed their lines."
+    for number in synced.unchecked:
+        push = "This push" if number in synced.touched else "An earlier push"
+        yield f"{push} changed the lines of {cited([number])}, which is held from comments until it is checked."
+        if number in synced.repeatable:
+            yield f"  Run its trial on the new head: gitkb explore recheck {number}"
+        else:
+            yield f"  Check it, then: gitkb explore ticket move {number} resolved (or active, if it still holds)"
     if synced.remote == "rewritten":
         yield "Run the main dynamic checks again: a rewrite may change behaviour."
     if synced.reset:

@@ -1,4 +1,4 @@
-"""ticket new, rate, edit, move, list and clusters."""
+"""ticket new, rate, edit, move, merge, list and clusters."""
 
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
@@ -21,7 +21,7 @@ _STATES = ("active", "resolved", "methodology", "non-pr")
 
 
 def configure(commands: Commands) -> None:
-    group = commands.add_parser("ticket", help="file, rate, edit, move, list and cluster tickets")
+    group = commands.add_parser("ticket", help="file, rate, edit, move, merge, list and cluster tickets")
     actions = group.add_subparsers(required=True, metavar="COMMAND", title="commands")
 
     parser = add_command(actions, "new", new)
@@ -33,9 +33,13 @@ def configure(commands: Commands) -> None:
 
     _numbered(add_command(actions, "rate", rate)).add_argument("severity", type=str.upper, choices=_SEVERITIES)
     parser = _numbered(add_command(actions, "edit", edit))
+    parser.add_argument("--title", metavar="TEXT", help="a new title; the file keeps its name")
+    parser.add_argument("--location", action="append", metavar="PATH:LINE", help="replaces them all; may be repeated")
     _add_sections(parser)
     parser.add_argument("--evidence", type=long_text, metavar="TEXT", help="a log's excerpt to add; - reads stdin")
     _numbered(add_command(actions, "move", move)).add_argument("state", type=str.lower, choices=_STATES)
+    parser = _numbered(add_command(actions, "merge", merge))
+    parser.add_argument("into", type=ticket_number, metavar="INTO", help="the ticket that stays")
 
     parser = add_command(actions, "list", list_)
     parser.add_argument("--state", type=str.lower, choices=_STATES)
@@ -73,25 +77,37 @@ def rate(args: Namespace, out: Output) -> None:
 
 
 def edit(args: Namespace, out: Output) -> None:
-    """Replace a ticket's detail, fix or family, or add evidence."""
+    """Replace a ticket's title, locations, detail, fix or family, or add evidence."""
     from gitkb.explore.work.filing import edit_ticket
 
     exploration = exploration_of(args, out)
-    sections = {key: getattr(args, key) for key in ("detail", "fix", "family", "evidence")}
-    ticket = edit_ticket(exploration, args.number, **sections)
+    sections = {key: getattr(args, key) for key in ("title", "detail", "fix", "family", "evidence")}
+    ticket = edit_ticket(exploration, args.number, locations=args.location, **sections)
     out.show(ticket, lambda _: [f"Edited {ticket.id}: {shown(exploration, ticket.path)}"])
 
 
 def move(args: Namespace, out: Output) -> None:
     """Move a ticket to another state.
 
-    Moving it to active also turns down a commit's claim to have fixed it.
+    Moving it to active says that it still holds, after a commit claimed to fix it or changed its lines.
     """
     from gitkb.explore.work.filing import move_ticket
 
     exploration = exploration_of(args, out)
     ticket = move_ticket(exploration, args.number, args.state)
     out.show(ticket, lambda _: [f"{ticket.id} is now {ticket.state}: {shown(exploration, ticket.path)}"])
+
+
+def merge(args: Namespace, out: Output) -> None:
+    """Merge a duplicate into another ticket.
+
+    INTO gets all the text of N, its locations and trials, and the higher severity of the two.
+    """
+    from gitkb.explore.work.merging import merge_ticket
+
+    exploration = exploration_of(args, out)
+    ticket = merge_ticket(exploration, args.number, args.into)
+    out.show(ticket, lambda _: [f"Merged {cited([args.number])} into {ticket.id}: {shown(exploration, ticket.path)}"])
 
 
 def list_(args: Namespace, out: Output) -> None:
@@ -114,12 +130,14 @@ def list_(args: Namespace, out: Output) -> None:
 
 
 def clusters(args: Namespace, out: Output) -> None:
-    """Group the active tickets by family, and by what their titles say."""
+    """Group the active tickets by family, by what their titles say, and by line."""
     from gitkb.explore.books.bookkeeping import read_ledger
-    from gitkb.explore.tickets.families import alike_groups, family_clusters
+    from gitkb.explore.tickets.families import alike_groups, family_clusters, same_line_groups
 
     ledger = read_ledger(exploration_of(args, out))
     families, alike = family_clusters(ledger), alike_groups(ledger)
     lines = [f"{f'{c.family} {c.name}'.strip() if c.family else c.name}: {cited(c.tickets)}" for c in families]
     lines += [f"Alike: {cited(group)}" for group in alike]
-    out.show({"families": families, "alike": alike}, lambda _: lines or ["No active tickets."])
+    same_line = same_line_groups(ledger.active)
+    lines += [f"On the same line: {cited(group)}" for group in same_line]
+    out.show({"families": families, "alike": alike, "same_line": same_line}, lambda _: lines or ["No active tickets."])

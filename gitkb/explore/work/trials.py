@@ -1,0 +1,181 @@
+"""Tries a ticket's fix: one command, run with the sandbox's patch and without it."""
+
+import os
+import re
+import shlex
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from gitkb.errors import GitkbError
+from gitkb.explore.books.bookkeeping import open_ledger, read_ledger
+from gitkb.explore.tickets.ticket_format import Ticket
+from gitkb.explore.work.evidence import Run, open_state, run_in, sandbox_for
+from gitkb.explore.workspace.changes import Changes, changes_in
+from gitkb.explore.workspace.exploration import Exploration
+from gitkb.explore.workspace.jobs import NOT_EXECUTABLE, NOT_FOUND
+from gitkb.explore.workspace.logs import new_log
+from gitkb.explore.workspace.sandboxes import (
+    category_of,
+    ensure_sandbox,
+    head_of,
+    retire_sandboxes,
+    sandbox_name,
+    working_folder,
+)
+from gitkb.explore.workspace.state import Proof, State
+from gitkb.git.command import Git
+from gitkb.lessons.mining.files import is_test
+from gitkb.text.markdown import code
+from gitkb.text.plain import shorten
+
+_REPRODUCTION = r"(?i)(?:^|/)(?:repro(?:duce|duction)?|poc)(?![a-z])"
+
+# What each verdict says, after "The PoC".
+VERDICTS = {
+    "proven": "passed, and fails without the patch",
+    "builds": "passed, but does not show that the patch mends anything",
+    "failed": "failed",
+    "unchanged": "does not count, since nothing is changed in the sandbox",
+    "fixed": "passes on the new head with no patch, so the push seems to have fixed it",
+    "stale": "has a patch that does not apply to the new head",
+}
+
+
+@dataclass(frozen=True)
+class Trial(Run):
+    verdict: str
+    patch: str | None = None
+    without_patch: Run | None = None
+
+
+def prove_fix(
+    exploration: Exploration,
+    number: int,
+    argv: Sequence[str],
+    category: int | None = None,
+    *,
+    seconds: float | None = None,
+) -> Trial:
+    """Runs where the fix was applied: the named category's sandbox, else the one we are in, else the ticket's."""
+    state = open_state(exploration)
+    ticket = read_ledger(exploration).ticket(number)
+    if category or category_of(exploration.here):
+        name = sandbox_for(exploration, state, category)
+    else:
+        name = _own_sandbox(state, ticket)
+    ensure_sandbox(exploration, name, state.head)
+    return _Bench(exploration, state, ticket, name, argv, working_folder(exploration, name), seconds).try_patch()
+
+
+def recheck(exploration: Exploration, number: int, *, seconds: float | None = None) -> Trial:
+    """Repeats a ticket's trial in a fresh sandbox of the PR's head."""
+    state, ledger = open_state(exploration), read_ledger(exploration)
+    ticket = ledger.ticket(number)
+    proof = ledger.proof_of(ticket)
+    if proof is None or not proof.command:
+        raise GitkbError(f"{ticket.id} has no trial to repeat", hint=f"run 'gitkb explore poc {number} -- CMD'")
+    name = f"iter{state.iteration}-recheck"
+    with exploration.lock("recheck"):
+        retire_sandboxes(exploration, state, only=name)
+        try:
+            ensure_sandbox(exploration, name, state.head)
+            return _Bench(exploration, state, ticket, name, proof.command, proof.folder, seconds).repeat(proof)
+        finally:
+            retire_sandboxes(exploration, state, only=name)
+
+
+def _own_sandbox(state: State, ticket: Ticket) -> str:
+    return sandbox_name(state.iteration, ticket.category) if ticket.category else f"iter{state.iteration}-poc"
+
+
+@dataclass(frozen=True)
+class _Bench:
+    """One command, in one sandbox, for one ticket."""
+
+    exploration: Exploration
+    state: State
+    ticket: Ticket
+    name: str
+    argv: Sequence[str]
+    folder: str  # Where in the sandbox the command runs.
+    seconds: float | None
+
+    def try_patch(self) -> Trial:
+        root, head = self.exploration.project.root, head_of(self.exploration, self.name)
+        with changes_in(self._sandbox, head) as changes:
+            if not changes.paths:
+                return self._noted(Trial(**vars(self._run()), verdict="unchanged"))
+            patch = new_log(self.exploration, self.name, self._label, ".patch")
+            changes.write_patch(root / patch)
+            run = self._run()
+            if run.exit_code:
+                return self._noted(Trial(**vars(run), verdict="failed", patch=patch))
+            harness = [path for path in changes.paths if self._is_harness(path, changes)]
+            fix = [path for path in changes.paths if path not in harness]
+            # With no other change, an edit to an existing test is itself the fix.
+            fix = fix or [path for path in harness if path not in changes.added]
+            without = None
+            if fix:
+                with changes.taken_out(fix):
+                    without = self._run("-without")
+        proof = Proof(self.ticket.number, self.ticket.fix_digest, passed=True, log=run.log, patch=patch, head=head)
+        proof.command, proof.folder = list(self.argv), self.folder
+        proof.harness = [path for path in harness if path not in fix]
+        if without:
+            proof.exit_without, proof.log_without = without.exit_code, without.log
+            proof.fails_without = _shows_a_fault(without)
+        verdict = "proven" if proof.fails_without else "builds"
+        return self._noted(Trial(**vars(run), verdict=verdict, patch=patch, without_patch=without), proof)
+
+    def repeat(self, proof: Proof) -> Trial:
+        git, patch = Git(self._sandbox), str(self.exploration.project.root / proof.patch)
+        patterns = [re.sub(r"[\\*?\[]", r"\\\g<0>", path) for path in proof.harness]
+        has_harness = not patterns or git.succeeds("apply", *(f"--include={each}" for each in patterns), patch)
+        bare = self._run("-without")
+        if has_harness and bare.exit_code == 0 and proof.fails_without:
+            return self._noted(Trial(**vars(bare), verdict="fixed"))
+        if not has_harness or not git.succeeds("apply", "-C1", *(f"--exclude={each}" for each in patterns), patch):
+            return self._noted(Trial(**vars(bare), verdict="stale"))
+        return self.try_patch()
+
+    @property
+    def _sandbox(self) -> Path:
+        return self.exploration.path(f"tmp/{self.name}")
+
+    @property
+    def _label(self) -> str:
+        return f"poc-{self.ticket.number:04d}"
+
+    def _run(self, suffix: str = "") -> Run:
+        (self._sandbox / self.folder).mkdir(parents=True, exist_ok=True)
+        label = self._label + suffix
+        return run_in(self.exploration, self.state, self.name, self.argv, self.seconds, label, self.folder)
+
+    def _is_harness(self, path: str, changes: Changes) -> bool:
+        """Picks out the tests and scripts of a patch. A command that fails for want of them shows nothing."""
+        if is_test(path):
+            return True
+        scripts = [os.path.normpath(os.path.join(self.folder, word)) for word in self.argv[:2]]
+        return path in changes.added and (path in scripts or bool(re.search(_REPRODUCTION, path)))
+
+    def _noted(self, trial: Trial, proof: Proof | None = None) -> Trial:
+        verdict = f"failed with exit code {trial.exit_code}" if trial.verdict == "failed" else VERDICTS[trial.verdict]
+        line = f"- PoC {verdict}: {code(shorten(shlex.join(self.argv), 200))}; log: {code(trial.log)}"
+        if trial.patch:
+            line += f"; patch: {code(trial.patch)}"
+        if trial.without_patch:
+            line += f"; without it, exit code {trial.without_patch.exit_code}: {code(trial.without_patch.log)}"
+        with open_ledger(self.exploration) as ledger:
+            ticket = ledger.ticket(ledger.survivor(self.ticket.number))
+            ledger.edit(ticket, lambda editor: editor.set_section("evidence", line, append=True))
+            if proof:
+                ledger.state.proofs.append(proof)
+            # A mere build says nothing of whether a push left the fault in place.
+            if proof and proof.fails_without and proof.head == ledger.state.head:
+                ledger.mark_checked(ticket.number)
+        return trial
+
+
+def _shows_a_fault(run: Run) -> bool:
+    return not run.timed_out and run.exit_code not in (0, NOT_FOUND, NOT_EXECUTABLE)

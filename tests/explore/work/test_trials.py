@@ -1,0 +1,68 @@
+import pytest
+
+
+@pytest.fixture
+def number(me):
+    return me.file("Wrong constant", "P1", "--fix", "Use 2", "--detail", "It is 1.\n\n```sh\ncat a.py\n```")
+
+
+def test_an_untouched_sandbox_proves_nothing_even_with_build_output(me, number):
+    me.apply(r"printf '\0' > a.o")
+    assert me("poc", number, "--", "true")["verdict"] == "unchanged"
+    assert me("comment", "--anyway")["decision"] == "hold"
+
+
+def test_a_comment_carries_the_reproduction_the_command_and_the_patch(me, number):
+    me.apply("echo 'a = 2' > a.py; echo new > c.py; rm b.py; git add c.py")
+    trial = me("poc", number, "--", "sh", "-c", "cat a.py $PWD/b.py; grep -q 2 a.py")
+    assert (trial["verdict"], trial["without_patch"]["exit_code"]) == ("proven", 1)
+    body = me("comment")["body"]
+    shown = [
+        "```sh\ncat a.py\n```",
+        "grep -q 2 a.py",
+        "-a = 1\n+a = 2",
+        "fails without",
+        "a = 1\nb = 2",
+        "`Fixes #0001`",
+    ]
+    assert [text for text in shown if text not in body] == []
+    assert me("run", "--cat", 1, "--", "git", "status", "-s")["excerpt"] == [" M a.py", " D b.py", "A  c.py"]
+
+
+def test_a_command_that_passes_either_way_only_builds(me, number):
+    me.apply("seq 9000 > a.py")
+    assert me("poc", number, "--", "true")["verdict"] == "builds"
+    body = me("comment")["body"]
+    assert "only builds" in body and "is cut here" in body and "fails without" not in body and len(body) < 8000
+
+
+def test_a_missing_test_or_dependency_is_not_taken_for_the_fault(me, number):
+    me.repo.write(".git/info/exclude", ".local\ninstalled\n")
+    me.apply("touch installed; echo 'test -f installed' > check.sh")
+    assert me("poc", number, "--", "sh", "check.sh")["verdict"] == "builds"
+    me.apply("echo 'a = 2' > a.py")
+    assert me("poc", number, "--", "sh", "check.sh")["verdict"] == "builds"
+    me.apply("echo 'grep -q 2 a.py' > check.sh")
+    assert me("poc", number, "--", "sh", "check.sh")["verdict"] == "proven"
+
+
+@pytest.mark.parametrize(
+    ("pushed", "verdict", "decision"),
+    [("mended\n", "fixed", "hold"), ("other\n", "stale", "hold")],
+)
+def test_a_trial_is_repeated_on_the_new_head(me, author, pushed, verdict, decision):
+    number = me.file("Wrong constant", "P1", "--fix", "Mend it", "--location", "a.py:1")
+    me.prove(number)
+    author.commit("Change it", files={"a.py": pushed})
+    assert f"gitkb explore recheck {number}" in me.text("sync")
+    assert me("recheck", number)["verdict"] == verdict
+    assert me("comment", "--anyway")["decision"] == decision
+
+
+def test_a_trial_that_still_shows_the_fault_lifts_the_hold(me, author):
+    number = me.file("Wrong constant", "P1", "--fix", "Mend it", "--location", "b.py")
+    me.prove(number)
+    author.commit("Change it", files={"b.py": "b = 3\n"})
+    assert me("sync")["touched"] == [number] and me("comment")["decision"] == "hold"
+    assert me("recheck", number)["verdict"] == "proven"
+    assert author.head()[:10] in me("comment")["body"]
