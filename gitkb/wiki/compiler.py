@@ -135,6 +135,8 @@ class Compiler:
         if not claims:
             known = {passage.text for passage in passages(previous.evidence.text)} if previous else set()
             claims = self._reader.key_claims(raw, known)
+            # A sentence that is only laid out in another way is no news.
+            claims = tuple(claim for claim in claims if not (previous and previous.evidence.still_says(claim.quote)))
         if is_new:
             write_points(page, claims)
             note_snapshot(page, raw, self._language)

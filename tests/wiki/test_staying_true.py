@@ -101,3 +101,9 @@ def test_a_topics_summary_is_marked_with_its_claims_and_can_be_renewed_alone(wik
     assert wiki.json("ingest", raw, *wiki.claims(pages=[topic | {"summary": "A lasting hold."}]))["dropped"] == []
     assert wiki.section(page, "Definition").startswith("A lasting hold. (source:")
     wiki.assert_sound()
+
+
+def test_a_sentence_that_is_only_laid_out_anew_is_neither_gone_nor_news(wiki):
+    page = wiki.ingest()["pages"][0]
+    wiki.ingest(text=[LEASES[0], LEASES[1].replace("45 seconds", "<b>45 seconds</b>"), LEASES[2]])
+    assert GONE not in wiki.read(page) and wiki.section(page, "Key points").count("45 seconds") == 1

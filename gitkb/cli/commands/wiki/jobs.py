@@ -107,7 +107,7 @@ def _change_lines(change: "SourceChange") -> Iterator[Line]:
     if change.version:
         yield f"  version: {change.version}"
     if change.added or change.removed:
-        yield f"  {counted(change.added, 'passage')} added, {change.removed} removed"
+        yield f"  {counted(change.added, 'passage')} added, {change.removed:,} removed"
     elif not change.gone and not change.returned:
         yield "  its passages are the same; headings, order or layout differ"
     for sign, passages in (("+", change.first_added), ("-", change.first_removed)):
