@@ -1,8 +1,7 @@
 """The one way to write: lock, record, write, commit only our paths, and undo on any failure."""
 
 import os
-import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -31,15 +30,10 @@ class Transaction:
         self._record = UndoRecord(repo)
         self._contents: dict[str, bytes | None] = {}
         self._included: list[str] = []
-        self._verbatim: dict[str, bytes] = {}
 
     def write(self, path: str, contents: str | bytes) -> None:
         """`path` is relative to the root, with forward slashes."""
         self._contents[path] = contents.encode() if isinstance(contents, str) else contents
-
-    def write_verbatim(self, path: str, contents: bytes) -> None:
-        """Writes a file that must be committed byte for byte. Hooks may check it, but their restyling is undone."""
-        self._contents[path] = self._verbatim[path] = contents
 
     def delete(self, path: str) -> None:
         self._contents[path] = None
@@ -48,8 +42,11 @@ class Transaction:
         """Has `commit` also take a file of the user's as it stands. A failure leaves that file where it is."""
         self._included.append(literal(path))
 
-    def commit(self, message: str) -> str:
-        """Commits the changes and nothing else (with none, an empty commit), and gives the commit's hash."""
+    def commit(self, message: str, *, check_reformatted: Callable[[], None] = lambda: None) -> str:
+        """Commits the changes and nothing else (with none, an empty commit), and gives the commit's hash.
+
+        If a hook changes the files, `check_reformatted` may raise GitkbError, which undoes everything.
+        """
         parent = self._repo.head
         with self._applied() as pathspecs:
             if self._included:
@@ -62,10 +59,15 @@ class Transaction:
                 # A formatter in a hook changes files and fails, so that the change can be added.
                 if not self._was_reformatted():
                     raise
+                check_reformatted()
                 self._add()
                 self._commit(message, pathspecs)
             if self._was_reformatted():
-                self._restore_verbatim(parent)
+                try:
+                    check_reformatted()
+                except GitkbError:
+                    self._take_back(parent)
+                    raise
                 self._add()
         assert self._repo.head
         return self._repo.head
@@ -94,7 +96,6 @@ class Transaction:
             raise
         finally:
             self._contents = {}
-            self._verbatim = {}
             self._repo.forget()
         self._record.close()
 
@@ -172,31 +173,13 @@ class Transaction:
         finally:
             file.unlink(missing_ok=True)
 
-    def _restore_verbatim(self, parent: str | None) -> None:
-        """Amends the commit just made, or takes it back if a hook took words out, as a redactor does."""
-        root = self._repo.root
-        changed = [path for path, contents in self._verbatim.items() if (root / path).read_bytes() != contents]
-        if not changed:
-            return
-        advice = f"have your git hooks leave {os.path.dirname(changed[0])}/ out, as in .prettierignore"
-        for path in changed:
-            if not _words(self._verbatim[path]) <= _words((root / path).read_bytes()):
-                self._record.git("update-ref", *(("HEAD", parent) if parent else ("-d", "HEAD")))
-                raise GitkbError(f"a git hook changed the words of {path}, which must stay as it is", advice)
-        for path in changed:
-            write_atomically(root / path, self._verbatim[path])
-        # The hooks have passed these words, and would only restyle them again.
-        amend = ("-c", f"core.hooksPath={os.devnull}", "commit", "--quiet", "--amend", "--no-edit", "--only")
-        self._record.git(*_ANY_LINE_ENDS, *amend, "--", *map(literal, changed))
-        self._repo.reporter.warn(f"a git hook restyled {changed[0]}, and that is undone; {advice}")
+    def _take_back(self, parent: str | None) -> None:
+        target = ("HEAD", parent) if parent else ("-d", "HEAD")
+        self._record.git("update-ref", *target)
 
     def _was_reformatted(self) -> bool:
         files = ((self._repo.root / path, contents) for path, contents in self._contents.items())
         return any(file.is_file() and file.read_bytes() != contents for file, contents in files)
-
-
-def _words(contents: bytes) -> set[str]:
-    return set(re.findall(r"[^\W\d_]+", contents.decode(errors="replace").casefold()))
 
 
 @contextmanager

@@ -19,11 +19,12 @@ from gitkb.wiki.catalog import Catalog, Listing
 from gitkb.wiki.drafts import Draft
 from gitkb.wiki.location import BASELINE
 from gitkb.wiki.lock import vault_lock
+from gitkb.wiki.log_trailers import MAX_LINE_WIDTH, log_trailer
 from gitkb.wiki.markup.labels import Place, with_labels
 from gitkb.wiki.pages import Page
 from gitkb.wiki.raws import Raw
 from gitkb.wiki.vault import INDEX, LOG, OVERVIEW, Vault
-from gitkb.wiki.views import LOG_TRAILER, log_text, refresh_views
+from gitkb.wiki.views import log_text, refresh_views
 
 _PATIENCE_SECONDS = 60
 
@@ -74,15 +75,15 @@ class Change:
         if not files and not self._included and not for_log:
             return None
         subject = vault.project.config.subject(f"wiki-{operation}", subject, date=date.today(), **fields)
+        message = "\n".join([shorten(subject, MAX_LINE_WIDTH), "", *map(log_trailer, self._log)])
         with transaction(vault.repo, "write the wiki") as writer:
             for name, contents in files.items():
                 if vault.data(name) != self._original(name):
                     raise GitkbError(f"{vault.shown(name)} changed while gitkb was working", hint="try again")
-                write = writer.write_verbatim if name.startswith("raw/") else writer.write
-                write(vault.in_repo(name), contents)
+                writer.write(vault.in_repo(name), contents)
             for name in self._included:
                 writer.include(vault.in_repo(name))
-            commit = writer.commit("\n".join([subject, "", *(LOG_TRAILER + line for line in self._log)]))
+            commit = writer.commit(message, check_reformatted=self._refuse_changed_raws)
         vault.project.repo.forget()
         return commit
 
@@ -96,6 +97,17 @@ class Change:
         return [
             name for name, draft in self.drafts.items() if draft.contents(self._original(name)) != self._found[name]
         ]
+
+    def _refuse_changed_raws(self) -> None:
+        """A hook may restyle pages and front matter, but a raw's text must stay what its source said."""
+        vault = self.vault
+        for name in self._files:
+            written = self.raw(name) if name.startswith("raw/") else None
+            found = Raw.parse(name, decode(vault.data(name) or b""))
+            if written and not written.has_text(found.body):
+                problem = f"a git hook changed the text of {vault.shown(name)}, so nothing is committed"
+                hint = f"have your formatter skip {vault.in_repo('raw')}/, as by that line in .prettierignore"
+                raise GitkbError(problem, hint)
 
     def _original(self, name: str) -> bytes | None:
         if name not in self._found:

@@ -1,7 +1,12 @@
 """The user's hooks run on the wiki's commits, and a raw still holds what its page said."""
 
+import shutil
+from pathlib import Path
+
 import pytest
 from wiki.story import LEASES
+
+from gitkb.wiki.log_trailers import log_trailer, logged_lines
 
 TABLE = "<table><tr><th>Quota</th></tr><tr><td>10</td></tr></table>"
 REWRITE = """
@@ -14,19 +19,55 @@ exit {status}
 """
 
 
-@pytest.mark.parametrize(("then", "status"), [('git add "$file"', 0), (":", "$changed")], ids=["adds", "fails"])
-def test_a_formatters_change_to_a_raw_is_undone(wiki, then, status):
+HOOK_STYLES = pytest.mark.parametrize(
+    ("then", "status"), [('git add "$file"', 0), (":", "$changed")], ids=["adds", "fails"]
+)
+
+
+@HOOK_STYLES
+def test_a_raw_that_a_formatter_rewrites_is_not_committed(wiki, then, status):
     wiki.repo.hook("pre-commit", REWRITE.format(edit="s/|---|/| --- |/", then=then, status=status))
     wiki.repo.write("mine.txt", "staged\n")
     wiki.repo.git("add", "mine.txt")
-    done = wiki.ingest(text=[*LEASES, TABLE])
-    assert "restyled" in wiki.stderr and done["commit"] == wiki.repo.head()
-    assert "|---|" in wiki.repo.git("show", f"HEAD:{done['raw']}") and wiki.repo.dirty() == "A  mine.txt"
-    assert wiki.findings("raw-changed,citation") == [] and wiki.ingest(text=[*LEASES, TABLE])["commit"] is None
-
-
-def test_words_that_a_hook_removed_are_not_put_back(wiki):
-    wiki.repo.hook("pre-commit", REWRITE.format(edit="s/worker/xxx/g", then='git add "$file"', status=0))
     head = wiki.repo.head()
-    assert "changed the words of" in wiki.run("ingest", wiki.publish(), status=1)
-    assert wiki.repo.head() == head and not wiki.repo.dirty()
+    assert "skip wiki-vault/raw/" in wiki.run("ingest", wiki.publish(text=[*LEASES, TABLE]), status=1)
+    assert wiki.repo.head() == head and wiki.repo.dirty() == "A  mine.txt"
+
+
+def test_init_keeps_prettier_off_the_raws_where_it_is_used(wiki):
+    assert not (wiki.repo.path / ".prettierignore").exists()
+    wiki.repo.write("package.json", '{"devDependencies": {"prettier": "3"}}')
+    assert ".prettierignore" in wiki.json("init")["created"]
+    assert wiki.json("init")["created"] == [] and wiki.read(".prettierignore") == "wiki-vault/raw/\n"
+
+
+@HOOK_STYLES
+def test_a_formatter_may_restyle_front_matter(wiki, then, status):
+    wiki.repo.hook("pre-commit", REWRITE.format(edit='s/^tier: B$/tier: "B"/', then=then, status=status))
+    assert 'tier: "B"' in wiki.read(wiki.ingest()["raw"])
+    wiki.assert_sound()
+
+
+@pytest.mark.parametrize(
+    "line", ["short", "a few words " * 30 + "end", "see https://example.com/" + "a-b/" * 80, "長い文" * 90]
+)
+def test_a_log_line_is_folded_and_read_back(line):
+    rows = log_trailer(line).split("\n")
+    assert max(map(len, rows)) <= 100
+    for indent in ("", "    "):
+        assert logged_lines("\n".join(indent + row for row in [*rows, *rows, "Other: text"])) == [line, line]
+
+
+@pytest.mark.skipif(not shutil.which("commitlint"), reason="commitlint is not installed")
+def test_commitlint_passes_the_wikis_commits(wiki):
+    base = wiki.repo.head()
+    page = {"path": "/docs" + "/a-long-folder" * 9, "title": "How a worker of Heron takes, renews and gives up a lease"}
+    wiki.ingest("--watch", **page)
+    wiki.publish(text=LEASES[:2], **page)
+    assert wiki.json("refresh-watchlist")["updated"]
+    wiki.run("ingest", "--feed", wiki.site.serve(page["path"] + "/feed", "<rss><channel/></rss>", "text/xml"))
+    wiki.run("synthesize", "lease")
+    wiki.run("lint", "--log", status=None)
+    assert page["path"] in wiki.log
+    rules = Path(shutil.which("commitlint")).resolve().parents[1] / "config-conventional/lib/index.js"
+    wiki.repo.run("commitlint", "--config", rules, "--from", base, env={})

@@ -71,6 +71,7 @@ def init(
         for name, contents in change.files().items():
             write_atomically(inside(path, name), contents)
             created.append(vault.shown(name))
+        created += _keep_prettier_off_raws(project, folder)
     project.repo.exclude(INBOX)
     project.repo.forget()
     vault = Vault(project, path)
@@ -91,12 +92,25 @@ def _link(project: Project, folder: str, given: str) -> list[str]:
     if not path.exists():
         path.unlink(missing_ok=True)
         path.symlink_to(target, target_is_directory=True)
-    ignores = project.path(".gitignore")
-    old = ignores.read_bytes() if ignores.exists() else b""
-    if (new := _with_lines(old, [f"/{folder}", f"/{INBOX}"])) == old:
+    return _add_lines(project, ".gitignore", [f"/{folder}", f"/{INBOX}"])
+
+
+def _keep_prettier_off_raws(project: Project, folder: str) -> list[str]:
+    has_settings = any(project.root.glob(".prettier*")) or any(project.root.glob("prettier.config.*"))
+    manifest = project.root / "package.json"
+    is_installed = manifest.is_file() and b'"prettier"' in manifest.read_bytes()
+    return _add_lines(project, ".prettierignore", [f"{folder}/raw/"]) if has_settings or is_installed else []
+
+
+def _add_lines(project: Project, name: str, lines: list[str]) -> list[str]:
+    """Gives the file's name if it changed."""
+    path = project.path(name)
+    old = path.read_bytes() if path.exists() else b""
+    new = _with_lines(old, lines)
+    if new == old:
         return []
-    write_atomically(ignores, new)
-    return [".gitignore"]
+    write_atomically(path, new)
+    return [name]
 
 
 def _configure(project: Project, settings: dict[str, str]) -> list[str]:
