@@ -40,7 +40,7 @@ def undone_in_files(project: Project, fixes: Iterable[KnownFix], text_of: Callab
 
 def _is_home(hunk: Hunk, code: CodeReader) -> bool:
     """Tells whether the hunk is still in the file where it was made."""
-    return set(hunk.added or (hunk.above, hunk.below)).issubset(code(hunk.path))
+    return set(hunk.added or (hunk.above, hunk.below)).issubset(code(hunk))
 
 
 def _new_lines(undo: Undo) -> str:

@@ -91,3 +91,19 @@ def test_the_file_alone_shows_that_a_mistake_is_back(case):
     assert undone_at(fix, code_reader(lambda _: changed))
     assert not undone_at(fix, code_reader(lambda _: fixed))
     assert not undone_at(fix, code_reader(lambda _: "other = 1\n"))
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("        commit()", "    commit()"),
+        ('    names = ("a" "b"', '    names = ("a" "b",'),
+        ("    f('$x')", '    f("$x")'),
+    ],
+)
+def test_the_file_alone_shows_that_a_fix_of_layout_is_gone(before, after):
+    buggy, fixed = (f"for row in rows:\n    send(row)\n{line}\n    done()\n" for line in (before, after))
+    fix = fix_in(patches(buggy, fixed))
+    assert undone_at(fix, code_reader(lambda _: buggy))[1] == 3
+    assert not undone_at(fix, code_reader(lambda _: fixed))
+    assert not undone_at(fix, code_reader(lambda _: fixed.replace("    ", "  ")))

@@ -6,11 +6,11 @@ from itertools import pairwise
 
 from gitkb.lessons.fixes.commits import main_hunks
 from gitkb.lessons.fixes.record import Fix, Hunk
-from gitkb.text.code import fingerprints
+from gitkb.text.code import fingerprint, fingerprints, laid_out_lines
 
 UNDONE_SHARE = 0.55
 
-CodeReader = Callable[[str], list[str]]  # Gives the fingerprint of each line of a file, or "".
+CodeReader = Callable[[Hunk], list[str]]  # Gives the fingerprint of each line of a hunk's file, or "".
 
 
 def stands_as_before(hunk: Hunk, code: Sequence[str]) -> bool:
@@ -19,8 +19,22 @@ def stands_as_before(hunk: Hunk, code: Sequence[str]) -> bool:
 
 
 def code_reader(text_of: Callable[[str], str]) -> CodeReader:
-    """Reads each file once."""
-    return cache(lambda path: fingerprints(path, text_of(path).split("\n")))
+    """Reads each file once. A hunk that shares no bare line with its file may be one of layout."""
+    lines_of = cache(lambda path: text_of(path).split("\n"))
+
+    @cache
+    def bare(path: str) -> list[str]:
+        return fingerprints(path, lines_of(path))
+
+    @cache
+    def laid_out(path: str) -> list[str]:
+        return [line and fingerprint(line) for line in laid_out_lines(path, lines_of(path))]
+
+    def read_code(hunk: Hunk) -> list[str]:
+        own_lines = {hunk.above, *hunk.removed, *hunk.added, hunk.below} - {""}
+        return laid_out(hunk.path) if own_lines.isdisjoint(bare(hunk.path)) else bare(hunk.path)
+
+    return read_code
 
 
 def undone_at(fix: Fix, read_code: CodeReader) -> tuple[str, int] | None:
@@ -29,7 +43,7 @@ def undone_at(fix: Fix, read_code: CodeReader) -> tuple[str, int] | None:
     may_stand = (1 - UNDONE_SHARE) * sum(hunk.weight for hunk in hunks)
     places = []
     for hunk in hunks:
-        line = _line_undone(hunk, read_code(hunk.path))
+        line = _line_undone(hunk, read_code(hunk))
         if line:
             places.append((hunk.path, line))
             continue
