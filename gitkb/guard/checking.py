@@ -26,6 +26,7 @@ from gitkb.guard.undone import undone_by_change, undone_in_files
 from gitkb.lessons.fixes.commits import is_knowledge
 from gitkb.lessons.model import Mention
 from gitkb.lessons.state.history import scan
+from gitkb.recall.settings import recall_settings
 from gitkb.store.project import Project
 from gitkb.wiki.location import vault_folder
 
@@ -65,12 +66,22 @@ def check_edit(project: Project, files: Sequence[FileTexts]) -> list[GuardFindin
 
 
 def without_knowledge(project: Project, diff: Diff) -> Diff:
-    """Leaves out pages, skills and the wiki, which quote mistakes on purpose."""
+    """Leaves out pages, skills, the wiki and the team's documents, which quote mistakes on purpose."""
     patches = [patch for patch in diff.patches if not is_knowledge(project, patch.path)]
     with suppress(GitkbError):
         vault = f"{vault_folder(project)}/"
         patches = [patch for patch in patches if not patch.path.startswith(vault)]
-    return diff._replace(patches=[patch for patch in patches if patch.path != project.config.buffer])
+    others = {project.config.buffer, *_documents(project)}
+    return diff._replace(patches=[patch for patch in patches if patch.path not in others])
+
+
+def _documents(project: Project) -> Iterable[str]:
+    patterns = recall_settings(project).documents
+    if not patterns:
+        return ()
+    from gitkb.recall.document_files import document_stamps
+
+    return document_stamps(project, patterns)
 
 
 def _catches(project: Project, diff: Diff, unmerged: Sequence[Mention] = ()) -> list[Catch]:
@@ -92,14 +103,19 @@ def _of_libraries(project: Project, diff: Diff) -> list[Catch]:
 
 
 def _catches_in_merge(project: Project, head: str, merging: Sequence[str]) -> list[Catch]:
-    """Compares the result with each parent. What the other side did knowing the lesson was checked over there."""
+    """Compares the result with each parent. What the other side did knowing the lesson was checked over there.
+
+    A fix that this branch loses is news to it all the same.
+    """
     unmerged = scan(project, [*merging, f"^{head}"])
     by_parent = {parent: _catches(project, staged_diff(project.repo, parent), unmerged) for parent in (head, *merging)}
     kept = []
     for parent, catches in by_parent.items():
         others = [other for other in by_parent if other != parent]
         for catch in catches:
-            if all(catch in by_parent[other] or not _knows(project, other, catch.lesson) for other in others):
+            is_lost_here = parent == head and not catch.guard
+            unchecked = (catch in by_parent[other] or not _knows(project, other, catch.lesson) for other in others)
+            if is_lost_here or all(unchecked):
                 kept.append(catch)
     return kept
 

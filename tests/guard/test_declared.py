@@ -45,6 +45,13 @@ def test_only_added_lines_count_and_a_comment_allows_one(repo, check):
     assert [each.line for each in guard(repo.project(), everything=True)] == [1, 3]
 
 
+def test_a_teams_document_may_quote_the_mistake(repo, check):
+    page(repo, "verify=False")
+    repo.configure('[recall]\ndocuments = ["docs/adr"]')
+    files = {"docs/adr/1 tls.md": "We had verify=False.\n", "docs/usage.md": "Pass verify=False.\n"}
+    assert check(files) == [("guard", "docs/usage.md", 1)]
+
+
 def test_any_id_on_the_page_allows_a_line(repo, check):
     declare(repo, "verify=False")
     repo.learn(f"The {LESSON.lower()}", tag="INCIDENT")

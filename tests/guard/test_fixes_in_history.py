@@ -90,6 +90,13 @@ def test_a_merge_that_loses_the_other_sides_fix(fixed):
     assert [each.check for each in guard(fixed.project(), "HEAD~..HEAD")] == ["undoes-fix"]
 
 
+def test_merging_a_branch_that_undid_the_fix_warns(fixed):
+    fixed.git("switch", "-qc", "topic")
+    fixed.commit("tidy", "--no-verify", files={"client.py": BUGGY})
+    fixed.git("switch", "-q", "main")
+    assert LEAK in fixed.run("git", "merge", "--no-ff", "topic").stderr
+
+
 def test_merging_a_branch_that_is_older_than_the_fix_is_quiet(fixed):
     fixed.git("switch", "-qc", "topic", "HEAD~")
     fixed.commit("feat: other")
