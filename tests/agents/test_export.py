@@ -64,7 +64,7 @@ def test_many_folders_make_few_short_files(repo):
         page = f"---\ntype: pattern\ntitle: Topic{number} needs thing{number}\npaths: [{path}]\n---\n\nText.\n"
         repo.write(f"knowledge/pattern-api-{number}.md", page)
     exported = repo.json("agent", "export")
-    assert len(exported["files"]) == 12 and exported["lessons"] + exported["without_room"] == 40
+    assert len(exported["files"]) <= 12 and exported["lessons"] == 40
     assert all(len(repo.read(path)) <= 4000 for path in exported["files"])
 
 

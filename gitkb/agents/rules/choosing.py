@@ -1,9 +1,11 @@
 """Chooses the lessons to export and groups them by folder. Nothing that is one machine's own has a say."""
 
+import math
 import posixpath
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence, Set
+from collections.abc import Iterable, Iterator, Sequence, Set
+from itertools import islice
 from typing import NamedTuple
 
 from gitkb.lessons.fixes.commits import is_knowledge, is_test_or_prose
@@ -15,6 +17,7 @@ from gitkb.store.cache import uses_cache
 from gitkb.store.project import Project
 
 MAX_FILES = 12
+MAX_RULES = 10  # In one file.
 _MAX_PATHS_PER_LESSON = 5
 _SEVERITIES = {"critical": 2, "high": 1, "low": -1}
 _TYPES = {"incident": 2, "pattern": 1}
@@ -25,6 +28,13 @@ class Rule(NamedTuple):
 
     entry: Entry
     paths: list[str]
+
+
+class Batch(NamedTuple):
+    """What goes into one file."""
+
+    folder: str
+    rules: list[Rule]  # The most important first.
 
 
 class Choice(NamedTuple):
@@ -48,28 +58,32 @@ def choose_rules(project: Project) -> Choice:
     return Choice(placed, doubted=len(lessons) - len(trusted), without_files=len(rules) - len(placed))
 
 
-def by_folder(rules: Sequence[Rule]) -> dict[str, list[Rule]]:
-    """Gives at most `MAX_FILES` groups in order of folder. The smallest one joins its parent until that holds."""
+def batches(rules: Sequence[Rule]) -> Iterator[Batch]:
+    """Shares the first rules out among at most `MAX_FILES` files. Neighbouring paths stay together."""
+    by_key = {rule.entry.key: rule for rule in rules}
+    unrepeated = (by_key[found.entry.key] for found in distinct(Found(rule.entry) for rule in rules))
+    best = list(islice(unrepeated, MAX_FILES * MAX_RULES))
+    for folder, group in sorted(_by_folder(best).items()):
+        by_path = sorted(group, key=lambda rule: rule.paths)
+        for start in range(0, len(group), MAX_RULES):
+            neighbours = by_path[start : start + MAX_RULES]
+            yield Batch(folder, [rule for rule in group if rule in neighbours])
+
+
+def _by_folder(rules: Sequence[Rule]) -> dict[str, list[Rule]]:
+    """The smallest group joins its parent's until the files are few enough."""
     homes = [posixpath.dirname(rule.paths[0].partition("*")[0]) for rule in rules]
     sizes = Counter(homes)
-    while len(sizes) > MAX_FILES:
+    while sum(math.ceil(size / MAX_RULES) for size in sizes.values()) > MAX_FILES:
         smallest = min(filter(None, sizes), key=lambda folder: (sizes[folder], -folder.count("/"), folder))
-        sizes[posixpath.dirname(smallest)] += sizes.pop(smallest)
-    groups: dict[str, list[Rule]] = {folder: [] for folder in sorted(sizes)}
+        size = sizes.pop(smallest)
+        parent = posixpath.dirname(smallest)
+        sizes[parent] += size
+        homes = [parent if home == smallest else home for home in homes]
+    groups: dict[str, list[Rule]] = {}
     for home, rule in zip(homes, rules, strict=True):
-        groups[_nearest(home, sizes)].append(rule)
-    return {folder: group for folder, group in groups.items() if group}
-
-
-def without_repeats(rules: Sequence[Rule]) -> Iterable[Rule]:
-    by_key = {rule.entry.key: rule for rule in rules}
-    return (by_key[found.entry.key] for found in distinct(Found(rule.entry) for rule in rules))
-
-
-def _nearest(folder: str, folders: Mapping[str, int]) -> str:
-    while folder not in folders:
-        folder = posixpath.dirname(folder)
-    return folder
+        groups.setdefault(home, []).append(rule)
+    return groups
 
 
 def _is_shared(entry: Entry) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from itertools import count
 
-from gitkb.agents.rules.choosing import by_folder, choose_rules, without_repeats
+from gitkb.agents.rules.choosing import batches, choose_rules
 from gitkb.agents.rules.writing import fitting, is_as_written, rule_file
 from gitkb.agents.setup import files
 from gitkb.store.config import RULE_PREFIXES
@@ -34,8 +34,8 @@ def export_rules(project: Project, agent: str) -> Exported:
     choice = choose_rules(project)
     texts: dict[str, str] = {}
     exported = 0
-    for folder, group in by_folder(choice.rules).items():
-        rules = fitting(agent, folder, without_repeats(group))
+    for folder, batch in batches(choice.rules):
+        rules = fitting(agent, folder, batch)
         if rules:
             texts[_free_path(agent, folder, taken=[*theirs, *texts])] = rule_file(agent, folder, rules)
             exported += len(rules)

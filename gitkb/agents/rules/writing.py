@@ -12,7 +12,6 @@ from gitkb.text.markdown import code, without_mentions
 from gitkb.text.plain import shorten
 
 MAX_CHARACTERS = 4000  # Copilot's code review reads no further.
-MAX_RULES = 15
 
 _MAX_STATEMENT = 300
 _PATHS_NAMED = 2
@@ -25,7 +24,7 @@ def fitting(agent: str, folder: str, rules: Iterable[Rule]) -> list[Rule]:
     """Takes rules, in order, for as long as their file stays short."""
     kept: list[Rule] = []
     for rule in rules:
-        if len(kept) == MAX_RULES or len(rule_file(agent, folder, [*kept, rule])) > MAX_CHARACTERS:
+        if len(rule_file(agent, folder, [*kept, rule])) > MAX_CHARACTERS:
             break
         kept.append(rule)
     return kept

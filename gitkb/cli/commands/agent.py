@@ -106,7 +106,7 @@ def _render_export(exported: "Exported") -> Iterator[Line]:
     left_out = {
         "in doubt": exported.doubted,
         "about no file": exported.without_files,
-        "repeated or past the limit of a file": exported.without_room,
+        "repeated or past the limits": exported.without_room,
     }
     if any(left_out.values()):
         yield f"Left out {', '.join(f'{number} {why}' for why, number in left_out.items() if number)}."
