@@ -4,7 +4,7 @@ import os
 import re
 import shlex
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from gitkb.errors import GitkbError
@@ -47,6 +47,7 @@ class Trial(Run):
     verdict: str
     patch: str | None = None
     without_patch: Run | None = None
+    unchecked: bool = False  # A push changed the ticket's lines, and this trial does not lift the hold.
 
 
 def prove_fix(
@@ -174,7 +175,7 @@ class _Bench:
             # A mere build says nothing of whether a push left the fault in place.
             if proof and proof.fails_without and proof.head == ledger.state.head:
                 ledger.mark_checked(ticket.number)
-        return trial
+        return replace(trial, unchecked=ticket.number in ledger.unchecked())
 
 
 def _shows_a_fault(run: Run) -> bool:

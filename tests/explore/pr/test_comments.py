@@ -31,7 +31,9 @@ def test_serious_tickets_are_bundled_worst_first_and_minor_ones_stay_tickets(me)
     assert draft["body"].split("\n\n") == [
         "## Iter 1 exploration — P0/P1 cluster (2 issues)",
         *("### #0003 — Crash at start", "**P0**", "**Fix proposal**", "No fix exists: upstream forbids it"),
-        *("### #0002 — Wrong total", "**P1** · `a.py:1`", "It sums twice.\n"),
+        *("### #0002 — Wrong total", "**P1** · `a.py:1`", "It sums twice.", "A long trace."),
+        "Write `Fixes #0003` in the message of the commit that fixes it, and likewise for the others."
+        " That ties the commit to the finding.\n",
     ]
     assert me("comment") == draft and "no PR number" in me.refused("comment", "--post")
     me.configure('language = "ja"')

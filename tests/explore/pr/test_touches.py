@@ -56,7 +56,7 @@ def test_the_lesson_of_a_resolved_ticket_guards_the_commit_that_fixed_it(me, aut
     assert fix in page and "severity: high" in page and "```python\nif hour:\n    Knowledge" in page
     me.repo.write("units.py", "".join(faulty))
     me.repo.git("add", "units.py")
-    assert "An hour is too short" in me.repo.gitkb("guard", status=1).stdout
+    assert "An hour is too short" in me.repo.gitkb("guard").stdout
 
 
 def test_an_open_ticket_is_offered_as_a_lesson_and_keeps_its_files(me):

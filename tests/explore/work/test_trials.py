@@ -46,17 +46,15 @@ def test_a_missing_test_or_dependency_is_not_taken_for_the_fault(me, number):
     assert me("poc", number, "--", "sh", "check.sh")["verdict"] == "proven"
 
 
-@pytest.mark.parametrize(
-    ("pushed", "verdict", "decision"),
-    [("mended\n", "fixed", "hold"), ("other\n", "stale", "hold")],
-)
-def test_a_trial_is_repeated_on_the_new_head(me, author, pushed, verdict, decision):
+@pytest.mark.parametrize(("pushed", "verdict"), [("mended\n", "fixed"), ("other\n", "stale")])
+def test_a_trial_is_repeated_on_the_new_head(me, author, pushed, verdict):
     number = me.file("Wrong constant", "P1", "--fix", "Mend it", "--location", "a.py:1")
     me.prove(number)
     author.commit("Change it", files={"a.py": pushed})
     assert f"gitkb explore recheck {number}" in me.text("sync")
-    assert me("recheck", number)["verdict"] == verdict
-    assert me("comment", "--anyway")["decision"] == decision
+    trial = me("recheck", number)
+    assert (trial["verdict"], trial["unchecked"]) == (verdict, True)
+    assert me("comment", "--anyway")["decision"] == "hold"
 
 
 def test_a_trial_that_still_shows_the_fault_lifts_the_hold(me, author):

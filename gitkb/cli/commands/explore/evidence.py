@@ -28,7 +28,7 @@ _NEXT_STEPS = {
     "failed": "Revise the patch or the proposal, or state that no fix exists.",
     "unchanged": "Apply the fix in {sandbox}, and run it again.",
     "fixed": "If you agree: gitkb explore ticket move {number} resolved",
-    "stale": "Check the ticket by hand, then move it to resolved or active.",
+    "stale": "Apply the fix anew in a sandbox, and run 'poc' again.",
 }
 _REGENERATE = "a shell command that rewrites the generated files (default: git config gitkb.explore.regenerate)"
 
@@ -115,6 +115,8 @@ def _show_trial(exploration: "Exploration", number: int, trial: "Trial", out: Ou
     colour = {"proven": "green", "fixed": "green", "failed": "red"}.get(trial.verdict, "yellow")
     ending = [styled(verdict, colour), f". Whole log: {shown(exploration, trial.log)}"]
     advice = _NEXT_STEPS[trial.verdict].format(number=number, sandbox=shown(exploration, trial.sandbox))
+    if trial.unchecked and trial.verdict != "fixed":
+        advice = f"{cited([number])} stays held after the push. Check it, then move it to resolved or active."
     out.show(trial, lambda _: [*trial.excerpt, ending, advice])
 
 
