@@ -23,6 +23,7 @@ HASH_FIELD = "body_sha256"
 FILE_FIELD = "source_file"
 PAGES_FIELD = "pdf_pages"
 _PAGE_START = re.compile("^## " + PAGE_HEADING.format(r"(\d{1,6})") + "$", re.MULTILINE)
+_LEADS_TO_NUMBER = re.compile(r"(?:\. ?){4} ?(\d{1,6})\b")
 
 
 @dataclass(frozen=True)
@@ -84,6 +85,11 @@ class Raw:
     def page_of(self, quote: str) -> int:
         """Finds the first page of a PDF that holds the quote. 0 if there is none, or this is no PDF."""
         return next((number for number, page in self._pdf_pages.items() if quote and page.holds(quote)), 0)
+
+    def is_contents(self, text: str) -> bool:
+        """Says whether a passage is from a PDF's table of contents or index, whose dots lead to its own pages."""
+        numbers = _LEADS_TO_NUMBER.findall(text) if self._pdf_pages else []
+        return bool(numbers) and max(map(int, numbers)) <= max(self._pdf_pages)
 
     def has_lost(self, claim: Citation, newest: "Raw") -> bool:
         """Says whether the source's newest snapshot lacks the quote, or the code, of a claim that cites this one."""

@@ -37,7 +37,8 @@ class Reader:
 
     def key_claims(self, raw: Raw, known: Collection[str] = ()) -> tuple[Claim, ...]:
         """Quotes the passages that say most, for want of a judge. `known` ones are on the page already."""
-        chosen = key_passages(passages(raw.evidence.text), raw.title, self._vault.settings.claims_per_source, known)
+        said = [passage for passage in passages(raw.evidence.text) if not raw.is_contents(passage.text)]
+        chosen = key_passages(said, raw.title, self._vault.settings.claims_per_source, known)
         return tuple(Claim("", passage.text, raw.name) for passage in chosen)
 
     def checked(self, digest: Digest, raws: Mapping[str, Raw]) -> Digest:

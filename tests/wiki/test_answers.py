@@ -147,6 +147,15 @@ def test_an_answer_must_hold_the_rare_words_of_the_question(wiki):
     assert "not found: Celery" in wiki.run("query", f"{question} in Celery?")
 
 
+def test_a_passage_on_another_subject_is_no_answer(wiki):
+    wiki.ingest(
+        path="/otter", title="Otter", text=[*CACHING, *(f"Shard {name} is kept in memory." for name in "bcdefgh")]
+    )
+    wiki.ingest(text=[*LEASES, "The maximum timeout of a job is 90 seconds, however often its lease is renewed."])
+    assert wiki.json("query", "What is the maximum timeout of a job?")["covered"]
+    assert not wiki.json("query", "What is the maximum timeout of a shard?", status=None)["covered"]
+
+
 def test_the_form_of_a_synthesis_is_no_gap(wiki):
     wiki.ingest()
     assert "Not covered" not in wiki.read(wiki.json("synthesize", "Heron lease cheat sheet")["pages"][0])

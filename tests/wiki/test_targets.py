@@ -64,6 +64,16 @@ def test_a_pdf_keeps_its_paragraphs_powers_and_code():
     assert text == "## Page 1\n\nA pool holds 10^6 jobs in its scheduler at most.\n\n```\nif full:\n  drain\n```"
 
 
+def test_a_pdfs_headings_and_contents_are_no_answers(wiki, site):
+    contents = "(1 Default lease of a worker . . . . . . . . 2) Tj"
+    section = f"/F1 14 Tf (1 Default lease of a worker) Tj /F1 10 Tf 0 -20 Td ({LEASES[1]}) Tj"
+    data = pdf(contents, section, "(Queue depth limit . . . . . . . . 500) Tj")
+    done = wiki.json("ingest", site.serve("/manual", data, "application/pdf"))
+    assert "### 1 Default lease of a worker\n" in wiki.read(done["raw"])
+    assert [each["text"] for each in wiki.json("query", "default lease of a worker")["passages"]] == [LEASES[1]]
+    assert "500" in wiki.json("query", "queue depth limit")["passages"][0]["text"]
+
+
 def test_a_scan_is_refused(wiki, tmp_path):
     (tmp_path / "scan.pdf").write_bytes(pdf(""))
     assert "OCR" in wiki.run("ingest", tmp_path / "scan.pdf", status=1)

@@ -74,6 +74,8 @@ def candidates_of(vault: Vault, page: Page) -> Iterator[Candidate]:
         return
     for each in paragraphs(current.evidence.text):
         whole = f"{each.text} {each.announced}"
+        if current.is_contents(each.text):
+            continue
         yield Candidate(
             each.text if each.kind == "code" else plain(each.text),
             page,

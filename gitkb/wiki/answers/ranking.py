@@ -21,7 +21,8 @@ _EVERYDAY, _UNKNOWN, _UNKNOWN_CJK = 0.3, 2.0, 0.8
 _ANSWERS = 0.6  # The coverage that an answer needs.
 # With a model: how close in meaning a passage must be to count, and to answer, and what a closeness of 1 scores.
 _RELATED, _ANSWERS_BY_MEANING, _MEANING_WEIGHT = 0.3, 0.55, 1.0
-_USUAL_LENGTH, _OPENING = 30, 8  # Stems.
+_DWELLS = 0.1  # The share of a page's candidates that hold a word of its subject.
+_USUAL_LENGTH, _OPENING, _SHORT_QUESTION = 30, 8, 4  # Stems.
 
 
 @dataclass(frozen=True)
@@ -49,9 +50,11 @@ def rank(question: Question, candidates: Sequence[Candidate], closeness: Mapping
     """`closeness` is in meaning, by position in `candidates`, and is empty without a model."""
     holdings = _holdings(question, candidates)
     weights = _weights(question, holdings)
-    on_page: defaultdict[str, set[str]] = defaultdict(set)
+    on_page: defaultdict[str, Counter[str]] = defaultdict(Counter)
     for candidate, holding in zip(candidates, holdings, strict=True):
-        on_page[candidate.page.name].update(holding.worth)
+        on_page[candidate.page.name].update(holding.worth.keys())
+    page_sizes = Counter(candidate.page.name for candidate in candidates)
+    needed = {name: _needed_words(question, on_page[name], size) for name, size in page_sizes.items()}
     ranked = []
     for position, (candidate, holding) in enumerate(zip(candidates, holdings, strict=True)):
         close = max(closeness.get(position, 0), 0)
@@ -59,10 +62,11 @@ def rank(question: Question, candidates: Sequence[Candidate], closeness: Mapping
             continue
         coverage = sum(weights[stem] * worth for stem, worth in holding.worth.items())
         answers = coverage >= _ANSWERS and _has_rarest_word(question, holding, weights)
+        answers = answers and needed[candidate.page.name] <= holding.worth.keys()
         if close >= _ANSWERS_BY_MEANING:
             answers = True
             coverage = max(coverage, close)
-        answers = answers and question.names <= on_page[candidate.page.name]
+        answers = answers and question.names <= on_page[candidate.page.name].keys()
         score = coverage + _focus(question, candidate, holding, weights) + _form(question, candidate)
         ranked.append(Ranked(candidate, score + _MEANING_WEIGHT * close, coverage, answers))
     ranked.sort(key=lambda each: (each.candidate.is_outdated, -each.score))
@@ -119,6 +123,14 @@ def _has_rarest_word(question: Question, holding: _Holding, weights: dict[str, f
     """A short question turns on its rarest word. A long one says enough without it."""
     rarest = max(weights, key=weights.__getitem__)
     return rarest in holding.worth or weights[rarest] < 0.25 or is_cjk(rarest)
+
+
+def _needed_words(question: Question, holders: Counter[str], page_size: int) -> set[str]:
+    """Gives the words of a short question that an answer from this page must hold: its own subject goes unsaid."""
+    telling = {stem for stem in question.words if stem not in question.everyday and not is_cjk(stem)}
+    if len(telling) > _SHORT_QUESTION:
+        return set()
+    return {stem for stem in telling if holders[stem] < _DWELLS * page_size}
 
 
 def _focus(question: Question, candidate: Candidate, holding: _Holding, weights: dict[str, float]) -> float:

@@ -2,9 +2,10 @@
 
 import ctypes
 import re
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing
-from itertools import groupby, pairwise
+from itertools import chain, groupby, pairwise
 from statistics import median_low
 from typing import NamedTuple
 
@@ -20,6 +21,8 @@ from gitkb.wiki.web.inline import as_prose, escaped
 
 MAX_PAGES = 5000
 MAX_CHARACTERS = 6_000_000
+_LARGE = 1.15  # Times the height of the body's type.
+_LONGEST_HEADING = 120
 _HYPHEN = "\x02"  # PDFium's mark for one that ends a line.
 _MONOSPACED = re.compile(rb"(?i)mono(?!type)|courier|consol|menlo|nimbusmon|(?:cm|sf|tx|t1x)(?:sl)?tt")
 _LIGATURES = str.maketrans({"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl"})
@@ -32,6 +35,7 @@ class _Line(NamedTuple):
     left: float
     baseline: float
     height: float
+    last_height: float
     pitch: float  # the width of each character if it is code, else 0
 
 
@@ -45,7 +49,11 @@ def from_pdf(data: bytes, name: str) -> Article:
     first_line = next((lines[0].text for lines in pages if lines), None)
     if first_line is None:
         raise SourceError(f"{name} has no readable text: it may be a scan", "run OCR on it and ingest the result")
-    texts = [f"## {PAGE_HEADING.format(number)}\n\n{_markdown(page)}" for number, page in enumerate(pages, 1) if page]
+    body_height = _body_height(pages)
+    texts = []
+    for number, lines in enumerate(pages, 1):
+        if lines:
+            texts.append(f"## {PAGE_HEADING.format(number)}\n\n{_markdown(lines, body_height)}")
     has_title = title and not _NO_TITLE.search(title)
     return Article(title if has_title else first_line, "\n\n".join(texts), pdf_pages=len(pages))
 
@@ -72,7 +80,10 @@ def _lines(page: pypdfium2.PdfTextPage) -> Iterator[_Line]:
         left, bottom, right, top = page.get_charbox(start, loose=True)
         is_code = all(_is_monospaced(page, at) for at in (start, (start + end) // 2, end - 1) if text[at] != " ")
         words = _with_scripts(page, text, range(start, end))
-        yield _Line(words, left, _baseline(page, start), top - bottom, right - left if is_code else 0)
+        _, last_bottom, _, last_top = page.get_charbox(end - 1, loose=True)
+        yield _Line(
+            words, left, _baseline(page, start), top - bottom, last_top - last_bottom, right - left if is_code else 0
+        )
 
 
 def _with_scripts(page: pypdfium2.PdfTextPage, text: str, places: range) -> str:
@@ -102,14 +113,36 @@ def _is_monospaced(page: pypdfium2.PdfTextPage, at: int) -> bool:
     return bool(_MONOSPACED.search(font.value))
 
 
-def _markdown(lines: list[_Line]) -> str:
+def _body_height(pages: list[list[_Line]]) -> float:
+    """Finds the size of type that most of the prose is set in."""
+    characters: Counter[float] = Counter()
+    for line in chain.from_iterable(pages):
+        characters[round(line.height, 1)] += 0 if line.pitch else len(line.text)
+    return max(characters, key=characters.__getitem__)
+
+
+def _markdown(lines: list[_Line], body_height: float) -> str:
     if all(line.pitch for line in lines):  # A typescript, such as an RFC.
         lines = [line._replace(pitch=0) for line in lines]
     blocks = []
-    for is_code, run in groupby(lines, key=lambda line: line.pitch > 0):
+    for role, run in groupby(lines, key=lambda line: _role(line, body_height)):
         alike = list(run)
-        blocks += [_code(alike)] if is_code else _paragraphs(alike)
+        words = one_line(" ".join(line.text for line in alike))
+        if role == "code":
+            blocks.append(_code(alike))
+        elif role == "large" and len(words) <= _LONGEST_HEADING and not words.endswith((".", "。")):
+            blocks.append(f"### {escaped(words)}")
+        else:
+            blocks += _paragraphs(alike)
     return "\n\n".join(blocks)
+
+
+def _role(line: _Line, body_height: float) -> str:
+    if line.pitch:
+        return "code"
+    # Both ends count, since a paragraph may open with a large initial.
+    is_large = min(line.height, line.last_height) > _LARGE * body_height
+    return "large" if is_large and not line.text.endswith(_HYPHEN) else "prose"
 
 
 def _code(lines: list[_Line]) -> str:
