@@ -54,6 +54,7 @@ def test_a_citation_of_a_pdf_leads_to_its_page(wiki, site):
     done = wiki.json("ingest", site.serve("/manual", data, "application/pdf"))
     assert f"## Page 3\n\n{LEASES[1]}" in wiki.read(done["raw"])
     assert "#Page 3|Heron manual, p. 3]]" in wiki.read(done["pages"][0])
+    assert f"{done['raw']}, p. 3 " in wiki.run("query", "default lease")
     wiki.assert_sound()
 
 

@@ -24,6 +24,7 @@ class Passage:
     outdated: bool = False
     disputed: bool = False
     header: str = ""  # of the table in which it is a row, or the term that it defines
+    pdf_page: int | None = None
 
 
 @dataclass(frozen=True)
@@ -71,4 +72,5 @@ def _worded(vault: Vault, reader: Reader, question: str, shortlist: list[Candida
 def _passage(vault: Vault, found: Candidate, text: str, quote: str) -> Passage:
     fresh = str(found.raw.dates.freshness or "unknown")
     page, raw = vault.shown(found.page.name), vault.shown(found.raw.name)
-    return Passage(text, page, raw, quote, fresh, found.is_outdated, found.is_disputed, found.header)
+    pdf_page = found.raw.page_of(quote) or None
+    return Passage(text, page, raw, quote, fresh, found.is_outdated, found.is_disputed, found.header, pdf_page)

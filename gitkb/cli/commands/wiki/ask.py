@@ -62,6 +62,7 @@ def _answer_lines(answer: "Answer") -> Iterator[Line]:
         if passage.disputed:
             yield styled("  Another source contradicts this; the page has both sides.", "yellow")
         yield styled(f"  page: {passage.page}", "dim")
-        yield styled(f"  raw:  {passage.raw} (fresh: {passage.fresh})", "dim")
+        place = f", p. {passage.pdf_page}" if passage.pdf_page else ""
+        yield styled(f"  raw:  {passage.raw}{place} (fresh: {passage.fresh})", "dim")
     if answer.covered and answer.missing:
         yield from ["", styled(f"These pages say nothing of: {', '.join(answer.missing)}", "yellow")]
