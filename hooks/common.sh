@@ -33,10 +33,21 @@ touches_watched() {
     ! git --no-literal-pathspecs "$@" -- $watched 2>/dev/null
 }
 
+# Succeeds unless git finds that no commit of this range may hold a lesson.
+has_tagged_commit() {
+    tagged=$(LC_ALL=C git rev-list -1 --encoding=UTF-8 -i -E --grep="$tags" "$1" -- 2>/dev/null) || return 0
+    [ -n "$tagged" ]
+}
+
+# Succeeds if a file in which one shim leaves word for the next holds this word, and then empties it.
+take_note() {
+    note=$git_dir/gitkb/$1
+    [ -r "$note" ] && read -r word <"$note" && [ "$word" = "$2" ] && echo 2>/dev/null >"$note"
+}
+
 # Succeeds if the buffer may differ between two commits.
 may_differ() {
-    tagged=$(LC_ALL=C git rev-list -1 --encoding=UTF-8 -i -E --grep="$tags" "$1...$2" -- 2>/dev/null) || return 0
-    [ -n "$tagged" ] || touches_watched diff-tree --quiet -r "$1" "$2"
+    has_tagged_commit "$1...$2" || touches_watched diff-tree --quiet -r "$1" "$2"
 }
 
 rebasing() {

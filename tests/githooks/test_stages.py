@@ -222,3 +222,15 @@ def test_a_line_of_a_lesson_that_the_editor_drops_gets_a_warning(repo):
     message = "fix: export\n\nKnowledge: [INCIDENT] Rows vanished after\n#482 closed the cursor\n\n#12 is a comment"
     said = repo.run("git", "commit", "-q", "--allow-empty", "-em", message, env={"GIT_EDITOR": "true"}).output
     assert "as a comment: #482 closed the cursor" in said and "#12" not in said
+
+
+def test_after_a_plain_commit_the_last_hook_starts_no_git(repo):
+    repo.git("add", repo.write("a.py", "a = 1\n"))
+    trace = repo.run("git", "commit", "-m", "Plain", env={"GIT_TRACE": "1"}).stderr
+    assert "built-in" not in trace.split("post-commit")[1]
+
+
+def test_an_abandoned_plain_commit_does_not_hide_the_next_lesson(repo):
+    repo.run("git", "commit", "--allow-empty", "-m", "", status=1)
+    repo.commit(f"s\n\nKnowledge: [PATTERN] {A}", "--no-verify")
+    assert A in repo.read(BUFFER)
