@@ -10,14 +10,14 @@ from gitkb.lessons.skills.candidates import find_candidates
 from gitkb.lessons.state.former_ids import former_ids
 from gitkb.recall.browse import all_entries
 from gitkb.recall.index import Index
-from gitkb.recall.model import BACKGROUND, DOCUMENT, WIKI, Found
+from gitkb.recall.model import BACKGROUND, DOCUMENT, WIKI, Entry, Found
 from gitkb.recall.opening import open_index
 from gitkb.recall.related import related
 from gitkb.recall.replacements import replacements
 from gitkb.recall.selection import each_once
 from gitkb.site.documents import document_articles, with_sections_joined
 from gitkb.site.lessons import lesson_articles
-from gitkb.site.model import Article, Link
+from gitkb.site.model import Article, Link, Searched
 from gitkb.site.places import with_places
 from gitkb.site.wiki import wiki_articles
 from gitkb.store.cache import uses_cache
@@ -33,7 +33,7 @@ LESSONS_FOLDER, WIKI_FOLDER = "lessons", "wiki"
 class Contents(NamedTuple):
     name: str  # Of the repository.
     articles: list[Article]  # Newest first.
-    texts: dict[str, str]  # What search reads, by address.
+    searched: dict[str, list[Searched]]  # By address.
     candidates: list[Candidate]
     lesson_addresses: dict[str, str]  # By id.
     forwarded: dict[str, Link]  # Where each address leads that a lesson had before it was joined or reworded.
@@ -42,8 +42,8 @@ class Contents(NamedTuple):
 @uses_cache
 def gather(project: Project) -> Contents:
     # What other worktrees hold is unmerged work, and not this checkout's to publish.
-    local = (each for each in all_entries(project) if not each.entry.tip)
-    found = _by_address(with_sections_joined(each_once(local)))
+    local = list(each_once(each for each in all_entries(project) if not each.entry.tip))
+    found = _by_address(with_sections_joined(local))
     index = open_index(project)
     wiki = {address: each for address, each in found.items() if each.entry.type == WIKI}
     lessons = {address: each for address, each in found.items() if each.entry.type not in BACKGROUND}
@@ -61,12 +61,22 @@ def gather(project: Project) -> Contents:
     articles = list(with_places(index, articles, found))
     articles.sort(key=lambda article: article.day, reverse=True)
 
-    texts = {}
-    for address, each in found.items():
-        text = "\n".join([*each.entry.keywords, index.body(each.entry.key)])
-        texts[address] = CITATION.sub("", text) if address in wiki else text
-    texts |= {article.address: article.markdown for article in articles if article.type == DOCUMENT}
-    return Contents(_name(project), articles, texts, candidates, addresses, _forwarded(project, articles, addresses))
+    searched = _searched(index, found, [each.entry for each in local])
+    return Contents(_name(project), articles, searched, candidates, addresses, _forwarded(project, articles, addresses))
+
+
+def _searched(index: Index, found: Mapping[str, Found], entries: Iterable[Entry]) -> dict[str, list[Searched]]:
+    """A section that has no address of its own is on its document's page."""
+    by_key = {each.entry.key: address for address, each in found.items()}
+    by_path = {each.entry.path: address for address, each in found.items()}
+    searched: dict[str, list[Searched]] = {address: [] for address in found}
+    for entry in entries:
+        text = "\n".join([*entry.keywords, index.body(entry.key)])
+        if entry.type == WIKI:
+            text = CITATION.sub("", text)
+        address = by_key.get(entry.key) or by_path[entry.path]
+        searched[address].append(Searched(entry.title, text))
+    return searched
 
 
 def _with_candidates(

@@ -65,7 +65,7 @@ def lesson_articles(project: Project, found: Mapping[str, Found], renames: Mappi
             guards=_guards(page, in_history),
             facts=facts,
             files=list(dict.fromkeys(_safe_line(renames.get(path, path)) for path in entry.anchors)),
-            other_names=[*entry.lessons, *(_safe_line(path) for path in entry.anchors if path in renames)],
+            other_names=[*entry.lessons, *map(_safe_line, entry.anchors)],
             sources=sources,
         )
 
@@ -132,7 +132,8 @@ def _page_text(page: Page, mentions: Sequence[Mention]) -> tuple[str, dict[str, 
     meta = {**table, **page.details, "keywords": page.keywords or table.get("keywords")}
     title = inline(page.title)
     origins = (f"- {origin_line(mention)}" for mention in mentions)
-    body = trimmed(body, {f"**{title}**", f"**{title}.**", f"**{title}。**", *origins})
+    files = (f"- `{path}`" for path in page.paths)
+    body = trimmed(body, {f"**{title}**", f"**{title}.**", f"**{title}。**", *origins, *files})
     return body, _facts(meta)
 
 
@@ -159,7 +160,7 @@ def _summary(entry: Entry, mentions: Sequence[Mention]) -> str:
     """What a list says below the title."""
     wording = entry.text.partition("\n")[0]
     if wording.rstrip(".。") != entry.title:
-        return wording
+        return re.sub(rf"^{re.escape(entry.title)}(?:\. |。)", "", wording)
     explanations = (quotable(mention.explanation) for mention in mentions)
     return _safe_line(next(filter(None, explanations), ""))
 

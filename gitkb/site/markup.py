@@ -20,7 +20,7 @@ from gitkb.recall.model import WIKI
 from gitkb.site.folder import fingerprint
 from gitkb.site.model import Article
 from gitkb.text.urls import URL_PATTERN
-from gitkb.wiki.markup.claims import CITATION, WIKILINK, citations, link_slug
+from gitkb.wiki.markup.claims import CITATION, MARK, WIKILINK, citations, link_slug
 from gitkb.wiki.pages import slug_of
 
 MAX_RENDERED = 200_000  # Characters. A longer page is shown as plain text.
@@ -30,7 +30,7 @@ _MAX_COLOURED = 5000
 _MAX_COLOURED_LINE = 300
 _LINKABLE = re.compile(
     rf" ?(?P<citation>{CITATION.pattern}|^raw/\S{{1,300}}$|^\[\[raw/[^\[\]]{{1,500}}\]\]$)"
-    rf"|(?P<page>{WIKILINK.pattern})|(?P<url>{URL_PATTERN})"
+    rf"|(?P<page>{WIKILINK.pattern})|(?P<url>{URL_PATTERN})|(?P<outdated>{MARK.pattern.removesuffix(' ?$')})"
 )
 _CHECKBOX = re.compile(r"\[([ xX])\] ")
 
@@ -94,6 +94,8 @@ class Renderer:
         for mark in _LINKABLE.finditer(text):
             if mark["citation"]:
                 html = _citation(mark["citation"], article)
+            elif mark["outdated"]:
+                html = f' <span class="badge doubt">{escape(mark["outdated"].strip(" ()（）"))}</span>'
             elif mark["page"]:
                 html = self._wiki_link(mark["page"])
             else:

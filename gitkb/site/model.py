@@ -30,6 +30,13 @@ class Cited(NamedTuple):
     note: str
 
 
+class Searched(NamedTuple):
+    """What search ranks: a page, or one section of a document."""
+
+    title: str
+    text: str
+
+
 class Article(NamedTuple):
     """One page of the site: a knowledge page, a pending lesson or a wiki page."""
 

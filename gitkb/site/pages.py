@@ -26,23 +26,27 @@ from gitkb.version import __version__
 from gitkb.wiki.web.urls import host_of
 
 FOLDERS = ("assets", LESSONS_FOLDER, WIKI_FOLDER)
-_ASSETS = ("site.css", "terms.js", "search.js", "places.js", "browse.js")
+_SCRIPTS = ("terms.js", "search.js", "places.js", "browse.js")
 _ROWS_AT_ONCE = 30
 
 
 def site_files(contents: Contents) -> Iterator[File]:
     """What is linked to comes before what links to it, so a site that is being served stays whole."""
     templates = _environment(contents.name)
-    for name in _ASSETS:
-        yield File.of(f"assets/{name}", bundled(f"templates/site/{name}").read_text("utf-8"))
+    scripts = list(map(_asset, _SCRIPTS))
+    yield from (_asset("site.css"), *scripts)
     yield from _article_files(contents, templates.get_template("article.html"))
     for address, link in contents.forwarded.items():
         yield File.of(address, templates.get_template("moved.html").render(link=link, top="../", here=""))
-    rows, texts = search_files(contents.articles, contents.texts)
+    rows, texts = search_files(contents.articles, contents.searched)
     yield from (rows, texts)
-    values = _overview(contents) | {"rows_file": rows, "texts_file": texts}
+    values = _overview(contents) | {"scripts": [rows, *scripts], "texts_file": texts}
     for name in ("all.html", "wiki.html", "skills.html", "charts.html", "index.html"):
         yield File.of(name, templates.get_template(name).render(values, top="", here=name))
+
+
+def _asset(name: str) -> File:
+    return File.of(f"assets/{name}", bundled(f"templates/site/{name}").read_text("utf-8"))
 
 
 def _article_files(contents: Contents, template: jinja2.Template) -> Iterator[File]:

@@ -2,16 +2,17 @@
 
 import json
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cache
 
 from gitkb.recall.doubts import DISCOUNTS
 from gitkb.site.folder import File
-from gitkb.site.model import Article
+from gitkb.site.model import Article, Searched
 from gitkb.store.fulltext.terms import search_words, spellings_of, terms_of
 from gitkb.text.plain import shorten
 from gitkb.text.tokens import STOP_WORDS
 
-MAX_SEARCHED = 20_000  # Characters of one page.
+MAX_SEARCHED = 20_000  # Characters of one page, or one section of a document.
 _SUMMARY_LENGTH = 180
 
 
@@ -38,33 +39,36 @@ def _trust(article: Article) -> float | None:
     return min((share for doubt, share in DISCOUNTS.items() if doubt in article.doubts), default=None)
 
 
-def search_files(articles: Sequence[Article], texts: Mapping[str, str]) -> tuple[File, File]:
+def search_files(articles: Sequence[Article], searched: Mapping[str, Sequence[Searched]]) -> tuple[File, File]:
     """The rows, and the full texts, which are larger and are loaded only for a search."""
-    searched = {}
-    for article in articles:
-        text = texts[article.address][:MAX_SEARCHED]
-        searched[article.address] = "\n".join([*_names(article), *article.guards, text])
-    shown = [" ".join([article.title, article.type, article.category, *article.files]) for article in articles]
+    texts = []
+    for number, article in enumerate(articles):
+        labels = _labels(article)
+        for part in searched[article.address]:
+            texts.append({"row": number, "title": part.title, "text": f"{labels}\n{part.text[:MAX_SEARCHED]}"})
     rows = {"rows": list(map(row, articles)), "stopWords": sorted(STOP_WORDS)}
-    return _script("rows", rows), _script("texts", {"texts": searched, "stems": _stems([*shown, *searched.values()])})
+    stems = _stems(f"{each['title']}\n{each['text']}" for each in texts)
+    return _script("rows", rows), _script("texts", {"texts": texts, "stems": stems})
 
 
-def _names(article: Article) -> list[str]:
-    commits = [source.commit for source in article.sources if source.commit]
-    return list(dict.fromkeys([article.id, *article.other_names, *commits]))
+def _labels(article: Article) -> str:
+    """Gives what finds an article besides its text, each on a line."""
+    commits = [source.commit for source in article.sources]
+    names = [article.id, *article.other_names, *commits, *article.files]
+    return "\n".join(filter(None, dict.fromkeys([article.type, article.category, *names, *article.guards])))
 
 
-def _stems(texts: Sequence[str]) -> list[list[str]]:
-    """Pairs each spelling with the stem that `gitkb search` gives it, the commonest first."""
-    holders: Counter[str] = Counter()
+def _stems(texts: Iterable[str]) -> list[tuple[str, str]]:
+    """Pairs each spelling with the stem that `gitkb search` gives it. Those that most texts hold come first."""
+
+    @cache
+    def pairs_in(piece: str) -> list[tuple[str, str]]:
+        return [pair for word in search_words(piece) for pair in zip(spellings_of(word), terms_of(word), strict=False)]
+
+    holders: Counter[tuple[str, str]] = Counter()
     for text in texts:
-        holders.update(set(text.split()))
-    counts: Counter[tuple[str, str]] = Counter()
-    for piece, count in holders.items():
-        for word in search_words(piece):
-            for pair in zip(spellings_of(word), terms_of(word), strict=False):
-                counts[pair] += count
-    return [list(pair) for pair in sorted(counts, key=lambda pair: (-counts[pair], pair))]
+        holders.update(set().union(*map(pairs_in, text.split())))
+    return sorted(holders, key=lambda pair: (-holders[pair], pair))
 
 
 def _script(name: str, data: object) -> File:

@@ -78,6 +78,9 @@ def _doubts(vault: Vault, page: Page) -> Iterator[tuple[str, str]]:
     unresolved = sum(not contradiction.resolved for contradiction in contradictions)
     if unresolved:
         yield "disputed", f"it holds {counted(unresolved, 'unresolved contradiction')}"
+    marked = sum(citation.is_marked for citation in page.citations)
+    if marked:
+        yield "outdated", f"a source has changed under {counted(marked, 'claim')}, marked below"
     if page.flag("stale"):
         yield "stale", "it is marked stale, and waits to be checked against its source"
     if page.confidence is not None and page.confidence < vault.settings.min_confidence:

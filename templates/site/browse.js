@@ -18,7 +18,7 @@ const FILTERS = {
   state: (row) => [row.pending && "pending", row.doubt && "doubted"],
 };
 
-let view = { rows: [], query: null, place: "" };
+let view = { matches: [], query: null, place: "" };
 let search = null; // Until the texts have come.
 let isLoading = false;
 let wasTyping = false;
@@ -60,12 +60,14 @@ function update(shown = STEP) {
   const anywhere = query ? search.matches(query) : rows.map((row) => ({ row, complete: true }));
   const here = anywhere.filter(({ row }) => wanted.every((place) => isAbout(row, place)));
   const passing = (except) =>
-    here.filter(({ row }) => Object.keys(filters).every((name) => name === except || FILTERS[name](row).includes(filters[name])));
+    here.filter(({ row }) =>
+      Object.keys(filters).every((name) => name === except || FILTERS[name](row).includes(filters[name])),
+    );
 
   const matches = passing();
-  const listed = shortlist(matches).map(({ row }) => row);
+  const listed = shortlist(matches);
   const isFiltered = wanted.length || Object.keys(filters).length;
-  view = { rows: query && !isFiltered ? withReplacements(listed) : listed, query, place: wanted.at(-1) ?? "" };
+  view = { matches: query && !isFiltered ? withReplacements(listed) : listed, query, place: wanted.at(-1) ?? "" };
   for (const name of Object.keys(FILTERS)) {
     const others = passing(name);
     showCounts(name, (value) => shortlist(others.filter(({ row }) => FILTERS[name](row).includes(value))).length);
@@ -82,7 +84,12 @@ function update(shown = STEP) {
 
 /** What replaced a lesson comes just before it. */
 function withReplacements(listed) {
-  return [...new Set(listed.flatMap((row) => [...(row.replacedBy ?? []).map((address) => rowAt.get(address)), row]))];
+  const byRow = new Map();
+  for (const match of listed) {
+    for (const address of match.row.replacedBy ?? []) byRow.set(rowAt.get(address), { row: rowAt.get(address) });
+    byRow.set(match.row, match);
+  }
+  return [...byRow.values()];
 }
 
 function showCounts(name, countOf) {
@@ -96,17 +103,26 @@ function showCounts(name, countOf) {
 /** Shows the way down to the chosen folder or file, and then what is inside it. */
 function showPlaces(matches) {
   const link = (place, label = /[^/]*\/?$/.exec(place)[0]) => {
-    const element = Object.assign(document.createElement("a"), { href: addressOf(aboutPlace(place)), textContent: label });
+    const element = Object.assign(document.createElement("a"), {
+      href: addressOf(aboutPlace(place)),
+      textContent: label,
+    });
     if (place === view.place) element.ariaCurrent = "true";
     element.dataset.place = place;
     return element;
   };
   const above = [link("", "all"), ...stepsTo(view.place).map((place) => link(place))];
   for (const element of above.slice(1)) element.className = "step";
-  const inside = placesInside(view.place, view.rows).map((place) => {
+  const inside = placesInside(
+    view.place,
+    view.matches.map(({ row }) => row),
+  ).map((place) => {
     const count = shortlist(matches.filter(({ row }) => isAbout(row, place))).length;
     const element = link(place);
-    element.append(" ", Object.assign(document.createElement("span"), { className: "count", textContent: count.toLocaleString("en") }));
+    element.append(
+      " ",
+      Object.assign(document.createElement("span"), { className: "count", textContent: count.toLocaleString("en") }),
+    );
     return element;
   });
   places.replaceChildren(...above, ...(/(?:^|\/)$/.test(view.place) ? inside : []));
@@ -120,12 +136,13 @@ function aboutPlace(place) {
 /** On a phone a row of filters scrolls sideways. */
 function bringIntoView(choice) {
   const row = choice.parentElement;
-  const isHidden = choice.offsetLeft < row.scrollLeft || choice.offsetLeft + choice.offsetWidth > row.scrollLeft + row.clientWidth;
+  const isHidden =
+    choice.offsetLeft < row.scrollLeft || choice.offsetLeft + choice.offsetWidth > row.scrollLeft + row.clientWidth;
   if (isHidden) row.scrollLeft = choice.offsetLeft - (row.clientWidth - choice.offsetWidth) / 2;
 }
 
 function describe(matches) {
-  const count = view.rows.length;
+  const count = view.matches.length;
   const pages = `${count ? count.toLocaleString("en") : "No"} ${count === 1 ? "page" : "pages"}`;
   const about = view.place ? ` about ${view.place}` : "";
   if (!count) return `${pages}${about} found. Try fewer words or filters.`;
@@ -136,8 +153,8 @@ function describe(matches) {
 }
 
 function showUpTo(shown) {
-  results.append(...view.rows.slice(results.children.length, shown).map(item));
-  more.hidden = results.children.length >= view.rows.length;
+  results.append(...view.matches.slice(results.children.length, shown).map(item));
+  more.hidden = results.children.length >= view.matches.length;
   remember("replaceState", shown);
 }
 
@@ -161,16 +178,18 @@ function step(isTyping = false) {
   update();
 }
 
-function item(row) {
+function item(match) {
+  const { row } = match;
   const element = document.getElementById("row").content.firstElementChild.cloneNode(true);
   const part = (name) => element.querySelector(`.${name}`);
   part("title").setAttribute("href", row.address);
   part("type").dataset.type = row.type;
   write(part("title"), row.title);
-  write(part("summary"), view.query ? search.passage(row, view.query) : (row.summary ?? ""));
+  write(part("summary"), passage(match, view.query));
   const file = row.files?.find((anchor) => !view.place || bearsOn(anchor, view.place));
   const labels = { ...row, file, pending: row.pending && "pending" };
-  for (const name of ["type", "category", "day", "file", "pending", "doubt"]) part(name).textContent = labels[name] ?? "";
+  for (const name of ["type", "category", "day", "file", "pending", "doubt"])
+    part(name).textContent = labels[name] ?? "";
   return element;
 }
 

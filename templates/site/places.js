@@ -1,7 +1,7 @@
 // Tells which pages are about a place, as `gitkb context` does. An anchor is a file, a `folder/` or a glob.
 "use strict";
 
-const MAX_PLACES_OFFERED = 10;
+const MAX_PLACES_OFFERED = 12;
 const globPatterns = new Map();
 
 /** A `*` matches across folders, and `**` with its slash also matches no folder at all. */
@@ -30,7 +30,10 @@ function stepsTo(place) {
 
 /** Reads a path as people type it. A folder needs no slash at its end. */
 function placeNamed(typed, rows) {
-  const path = typed.trim().replaceAll("\\", "/").replace(/^(?:\.?\/)+|^\.$/, "");
+  const path = typed
+    .trim()
+    .replaceAll("\\", "/")
+    .replace(/^(?:\.?\/)+|^\.$/, "");
   return isFolder(`${path}/`, rows) ? `${path}/` : path;
 }
 
@@ -38,7 +41,7 @@ function isFolder(path, rows) {
   return path.endsWith("/") && rows.some((row) => row.files?.some((anchor) => anchor.startsWith(path)));
 }
 
-/** Gives the folders and files right inside a folder that most of these rows name. */
+/** Gives what is right inside a folder and most of these rows name, the folders first. */
 function placesInside(folder, rows) {
   const counts = new Map();
   for (const row of rows) {
@@ -47,6 +50,6 @@ function placesInside(folder, rows) {
     for (const name of new Set(names)) counts.set(name, (counts.get(name) ?? 0) + 1);
   }
   const names = [...counts.keys()].filter((name) => !name.includes("*"));
-  names.sort((one, other) => counts.get(other) - counts.get(one) || (one < other ? -1 : 1));
+  names.sort().sort((one, other) => other.endsWith("/") - one.endsWith("/") || counts.get(other) - counts.get(one));
   return names.slice(0, MAX_PLACES_OFFERED).map((name) => folder + name);
 }

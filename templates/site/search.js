@@ -66,7 +66,14 @@ class Query {
     const words = wordsOf(rest).slice(0, MAX_WORDS);
     const joined = words.slice(1).map((word, place) => this.joined(words[place], word));
     words.forEach((word, place) => this.addWord(word, [joined[place - 1], joined[place]].filter(Boolean)));
-    if (!this.needs.length) this.addPhrase(text);
+    // With only stop words or punctuation to go by, those are looked for as they are.
+    if (!this.needs.length) (words.length ? words : [text]).forEach((word) => this.addPhrase(word));
+    // A pasted error quotes names that a page may word otherwise. Only a phrase that stands alone must be exact.
+    if (words.length)
+      this.weigh(
+        this.phrases.flatMap(wordsOf).flatMap((word) => vocabulary.termsOf(word)),
+        1,
+      );
   }
 
   addPhrase(phrase) {
@@ -97,7 +104,10 @@ class Query {
     if (!meant.length) return [stem];
     if (!meant[0].startsWith(spelling) && !isHash(spelling)) this.corrections.push(meant[0]);
     this.shares.delete(stem);
-    return this.weigh(meant.map((word) => this.vocabulary.stem(word)), GUESS_WEIGHT);
+    return this.weigh(
+      meant.map((word) => this.vocabulary.stem(word)),
+      GUESS_WEIGHT,
+    );
   }
 
   /** `time out` may be written `timeout`. */
@@ -118,7 +128,9 @@ class Query {
       const held = this.vocabulary.termsOf(word).filter((term) => this.shares.has(term));
       if (!held.length) continue;
       if (!IS_CJK.test(word)) marks.add(isAscii(word) ? `\\b${word}\\b` : word);
-      else for (const term of held.filter((each) => !isFragment(each))) marks.add(`(?=${term}).|(?<=${term[0]})${term[1]}`);
+      else
+        for (const term of held.filter((each) => !isFragment(each)))
+          marks.add(`(?=${term}).|(?<=${term[0]})${term[1]}`);
     }
     const pattern = new RegExp(`((?:${[...marks].join("|")})+)`, "i");
     return marks.size && pattern.test(text) ? pattern : null;
@@ -126,22 +138,27 @@ class Query {
 }
 
 class Search {
-  /** `texts` is by address. A page that it lacks is searched by what its row shows. */
-  constructor(rows, stopWords, { texts = {}, stems = [] } = {}) {
-    Object.assign(this, { rows, texts });
+  /** Each section of a document is ranked as a page. Without `texts`, what the rows show is searched. */
+  constructor(rows, stopWords, { texts, stems = [] } = {}) {
+    this.rows = rows;
+    this.pages = texts ?? rows.map(({ title, summary = "" }, row) => ({ row, title, text: summary }));
     this.vocabulary = new Vocabulary(stems, stopWords);
-    const body = (row) => [texts[row.address] ?? row.summary, row.type, row.category, ...(row.files ?? [])].join("\n");
-    const titles = rows.map((row) => row.title);
-    this.fields = [new Field(titles, this.vocabulary, TITLE_WEIGHT), new Field(rows.map(body), this.vocabulary, 1)];
+    const field = (name, weight) =>
+      new Field(
+        this.pages.map((page) => page[name]),
+        this.vocabulary,
+        weight,
+      );
+    this.fields = [field("title", TITLE_WEIGHT), field("text", 1)];
   }
 
   read(text) {
     return new Query(text, this.vocabulary, (term) => this.fields.some((field) => field.pagesByTerm.has(term)));
   }
 
-  /** Gives the pages that hold every phrase and any term, best first. `complete` marks those that hold every word. */
+  /** Gives the rows that hold any term, best first. `complete` marks those that hold every word. */
   matches(query) {
-    const count = this.rows.length;
+    const count = this.pages.length;
     const [scores, heldWeight, isTelling] = [0, 1, 2].map(() => new Float64Array(count));
     const frequencies = new Map();
     let queryWeight = 0;
@@ -158,35 +175,39 @@ class Search {
       frequencies.set(term, frequency);
       queryWeight += weight;
     }
-    const matches = [];
-    this.rows.forEach((row, page) => {
+    const matches = new Map();
+    this.pages.forEach(({ row: number, text }, page) => {
       const holds = (term) => frequencies.get(term)?.has(page);
       const isEnough = isTelling[page] || heldWeight[page] >= MIN_COVERAGE_BY_FRAGMENTS * queryWeight;
-      if (!isEnough || !query.phrases.every(holds)) return;
+      if (!isEnough) return;
       const complete = query.needs.every((choices) => choices.some((terms) => terms.every(holds)));
-      matches.push({ row, complete, score: scores[page] * (row.trust ?? 1) });
+      const row = this.rows[number];
+      const match = { row, text, score: scores[page] * (row.trust ?? 1) };
+      const earlier = matches.get(row) ?? match;
+      matches.set(row, { ...(earlier.score > match.score ? earlier : match), complete: complete || earlier.complete });
     });
-    return matches.sort((one, other) => other.score - one.score);
+    return [...matches.values()].sort((one, other) => other.score - one.score);
   }
 
   /** Tells by page how often it holds the term, weighted by where. */
   frequency(term) {
     const frequency = new Map();
     for (const field of this.fields) {
-      for (const page of field.pagesHolding(term)) frequency.set(page, (frequency.get(page) ?? 0) + field.weights[page]);
+      for (const page of field.pagesHolding(term))
+        frequency.set(page, (frequency.get(page) ?? 0) + field.weights[page]);
     }
     return frequency;
   }
+}
 
-  /** The row's summary, unless only the rest of its text shows why it was found. */
-  passage(row, query) {
-    const summary = row.summary ?? "";
-    if (query.marksIn(`${row.title}\n${summary}`)) return summary;
-    const line = (this.texts[row.address] ?? "").split("\n").findLast((each) => query.marksIn(each));
-    if (!line) return summary;
-    const start = Math.max(0, line.search(query.marksIn(line)) - 50);
-    return start ? `…${line.slice(start, start + 240).replace(/^\w* /, "")}` : line.slice(0, 240);
-  }
+/** Gives the row's summary, unless only the rest of its text shows why it was found. */
+function passage({ row, text = "" }, query) {
+  const summary = row.summary ?? "";
+  if (!query || query.marksIn(`${row.title}\n${summary}`)) return summary;
+  const line = text.split("\n").findLast((each) => query.marksIn(each));
+  if (!line) return summary;
+  const start = Math.max(0, line.search(query.marksIn(line)) - 50);
+  return start ? `…${line.slice(start, start + 240).replace(/^\w* /, "")}` : line.slice(0, 240);
 }
 
 /** Leaves out the weak matches. What is weak depends on the others, so filter first. */

@@ -8,7 +8,9 @@ const IS_CJK = new RegExp(`^[${CJK}]`);
 const IDENTIFIER_PART = /[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[0-9]+/g;
 const HYPHENATED = /(?<![\w./-])([A-Za-z]{1,20})(?:-|\.(?=js\b))([A-Za-z]{2,20})(?![\w/-])/g;
 const INFLECTION = /^(?:e|es|s|ed|ing|ings|y|ies|ied|ying|ly)?$/;
-const DERIVATION = /^(?:al|er|[ai]bi?l|iv|ful|ous|[ae]n[ct]|e?ment|e?ness|ion|at|or|iz|it|ic|ism){1,3}(?:e|es|s|ed|ing|y|ies|e?ly)?$/;
+const DERIVATION =
+  /^(?:al|er|[ai]bi?l|iv|ful|ous|[ae]n[ct]|e?ment|e?ness|ion|at|or|iz|it|ic|ism){1,3}(?:e|es|s|ed|ing|y|ies|e?ly)?$/;
+const ONE_SHORT_SYLLABLE = /^[^aeiouy]*[aeiouy][^aeiouwxy]$/; // `hoping` is `hope`, and not `hop`.
 const MAX_WORD = 80;
 const MAX_COMPLETIONS = 3;
 const SHORTEST_RESPELT = 4;
@@ -21,7 +23,12 @@ const isFragment = (term) => IS_CJK.test(term) && (term.length === 1 || /[ã-ã‚
 
 /** Takes off accents, and gives Japanese characters their usual width. */
 function unaccented(text) {
-  return isAscii(text) ? text : text.normalize("NFKD").replace(/[\u0300-\u036f]/g, "").normalize("NFC");
+  return isAscii(text)
+    ? text
+    : text
+        .normalize("NFKD")
+        .replace(/[\u0300-\u036f]/g, "")
+        .normalize("NFC");
 }
 
 function wordsOf(text) {
@@ -87,7 +94,8 @@ class Vocabulary {
     for (let length = spelling.length; length >= 3; length -= 1) {
       const [base, ending] = [spelling.slice(0, length), spelling.slice(length)];
       if (!INFLECTION.test(ending) && !(length > 3 && DERIVATION.test(ending))) continue;
-      const forms = [/^(?:ed|ing)/.test(ending) && `${base}e`, base, base.replace(/y$/, "i"), base.replace(/(.)\1$/, "$1")];
+      const keepsItsE = ONE_SHORT_SYLLABLE.test(base) && /^(?:e|ing)/.test(ending);
+      const forms = keepsItsE ? [`${base}e`] : [base, base.replace(/y$/, "i"), base.replace(/(.)\1$/, "$1")];
       const stem = forms.find((form) => this.known.has(form));
       if (stem) return stem;
     }
@@ -98,7 +106,8 @@ class Vocabulary {
   meantBy(word) {
     const completions = this.spellings.filter((other) => other.startsWith(word));
     // A page may know only the start of a hash.
-    if (isHash(word)) return [...completions, ...this.spellings.filter((other) => isHash(other) && word.startsWith(other))];
+    if (isHash(word))
+      return [...completions, ...this.spellings.filter((other) => isHash(other) && word.startsWith(other))];
     if (completions.length) return completions.slice(0, MAX_COMPLETIONS);
     if (word.length < SHORTEST_RESPELT || /\d/.test(word)) return [];
     const sameInitial = this.spellings.filter((other) => other[0] === word[0]);

@@ -5,13 +5,11 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from threading import Thread
 
 import pytest
-from chromium import CHROMIUM, open_chromium
+from browsing import expect, needs_chromium, search, titles
 
 from support import Repo
 
-playwright = pytest.importorskip("playwright.sync_api", reason="the browser tests need playwright")
-pytestmark = pytest.mark.skipif(not CHROMIUM, reason="no Chromium on the PATH; install it, or set CHROMIUM")
-expect = playwright.expect
+pytestmark = needs_chromium
 
 BILLED = "Retrying a charge billed the customer twice"
 JITTER = "Back off with jitter between retries"
@@ -65,36 +63,6 @@ def folder(tmp_path_factory):
     repo.learn(MARKUP, "REFERENCE:security")
     repo.write("wiki-vault/wiki/concepts/leases.md", "---\ntitle: Leases\n---\nThey expire. (source: raw/a.md)\n")
     return repo.path / repo.json("site")["out"]
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with playwright.sync_playwright() as driver:
-        yield open_chromium(driver)
-
-
-@pytest.fixture
-def page(browser, folder):
-    """The front page, from disk. A script's error, a blocked resource or a request to elsewhere fails the test."""
-    page, trouble = browser.new_page(), []
-    page.on("pageerror", lambda error: trouble.append(error))
-    page.on("console", lambda message: message.type == "error" and trouble.append(message.text))
-    own = (folder.as_uri(), "http://127.0.0.1:")
-    page.on("request", lambda request: request.url.startswith(own) or trouble.append(request.url))
-    page.goto((folder / "index.html").as_uri())
-    yield page
-    page.close()
-    assert trouble == []
-
-
-def titles(page):
-    expect(page.locator("#results")).to_have_attribute("aria-busy", "false")
-    return page.locator("#results .title").all_text_contents()
-
-
-def search(page, query):
-    page.get_by_role("searchbox").fill(query)
-    return titles(page)
 
 
 @pytest.mark.parametrize(

@@ -5,6 +5,7 @@ from lxml import html
 
 from gitkb.site.contents import gather
 from gitkb.site.search import MAX_SEARCHED
+from support import Repo
 
 TOKEN = "ghp_" + "a1B2c3D4e5" * 4
 WIKI_PAGE = """---
@@ -172,3 +173,46 @@ def test_code_that_looks_like_a_link_keeps_its_title(plain, published):
     plain.learn("Never call handlers[name](event) without a check")
     plain.gitkb("flush")
     assert "handlers[name](event)" in published()["all.html"]
+
+
+def test_a_mined_lesson_links_to_its_commit_even_in_a_shallow_clone(plain, tmp_path):
+    subject = "fix: close the pool on exit"
+    message = f"{subject}\n\nWorkers leaked connections because the pool was never closed, which crashed the server."
+    plain.commit("Start", files={"pool.py": "pool = open_pool()\n"})
+    commit = plain.commit(message, files={"pool.py": "pool = open_pool()\natexit.register(pool.close)\n"})
+    plain.gitkb("mine", "--yes")
+    plain.git("clone", "--depth=1", plain.path.as_uri(), tmp_path / "shallow")
+    for repo, known_subject in ((plain, subject), (Repo(tmp_path / "shallow", plain.env), "")):
+        repo.git("config", "remote.origin.url", "git@github.com:org/shop.git")
+        (article,) = articles(repo).values()
+        (source,) = article.sources
+        assert (source.lost, source.subject) == (False, known_subject)
+        assert source.url == f"https://github.com/org/shop/commit/{commit}"
+
+
+def test_guards_and_a_given_severity_show_before_and_after_a_flush(plain, published):
+    plain.commit("fix: verify\n\nKnowledge: [INCIDENT] A proxy read our tokens\nSeverity: high\nGuard: verify=False")
+    plain.learn("The pool ran dry", "INCIDENT")
+    for _ in range(2):
+        found, files = articles(plain), published()
+        guarded, bare = (files[found[title].address] for title in ("A proxy read our tokens", "The pool ran dry"))
+        assert "<code>verify=False</code>" in guarded and "<dt>Severity</dt><dd>high</dd>" in guarded
+        assert "Guards" not in bare and "Severity" not in bare
+        assert not any("prettier-ignore" in text or "markdownlint" in text for text in files.values())
+        plain.gitkb("flush")
+
+
+def test_a_folder_or_a_glob_is_not_charted_as_a_file(plain, published):
+    incident = "---\ntype: incident\ncategory: api\ntitle: Lost\npaths: [orders, 'db/*.sql', orders/pay.py]\n---\n"
+    plain.commit("Start", files={"knowledge/lost.md": incident, "orders/pay.py": "paid = True\n"})
+    assert articles(plain)["Lost"].files == ["orders/", "db/*.sql", "orders/pay.py"]
+    assert html.fromstring(published()["charts.html"]).xpath("//span[@class='file']/text()") == ["orders/pay.py"]
+
+
+def test_a_claim_that_its_source_dropped_is_marked_and_doubted(plain, published):
+    gone = "⚠️ gone from its source since 2025-04-01"
+    plain.write("wiki-vault/wiki/concepts/leases.md", WIKI_PAGE.replace("itself. ", f"itself. ({gone}) "))
+    document = html.fromstring(published()["wiki/concepts-leases.html"])
+    assert document.xpath("//div[@class='prose']//span[@class='badge doubt']/text()") == [gone]
+    assert len(document.xpath("//a[@class='cite']")) == 2
+    assert "A source has changed under 1 claim" in document.text_content()
