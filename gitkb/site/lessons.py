@@ -160,7 +160,7 @@ def _summary(entry: Entry, mentions: Sequence[Mention]) -> str:
     """What a list says below the title."""
     wording = entry.text.partition("\n")[0]
     if wording.rstrip(".。") != entry.title:
-        return re.sub(rf"^{re.escape(entry.title)}(?:\. |。)", "", wording)
+        return wording.removeprefix(f"{entry.title}. ").removeprefix(f"{entry.title}。")
     explanations = (quotable(mention.explanation) for mention in mentions)
     return _safe_line(next(filter(None, explanations), ""))
 
