@@ -57,6 +57,9 @@ def _faults(project: Project, file: MessageFile, path: str) -> Iterator[_Fault]:
     for line, hint in islice(near_misses(parsed.unread), _MAX_FINDINGS_OF_A_KIND):
         yield _Fault("near-miss", "warning", f"not a lesson: {shorten(redact(line), 70)}", hint, near=line)
     yield from islice(_escaped_line_ends(parsed), _MAX_FINDINGS_OF_A_KIND)
+    for detail in parsed.unknown_details[:_MAX_FINDINGS_OF_A_KIND]:
+        problem = f"'{shorten(redact(detail.written), 70)}' is not a known value, and stays part of the explanation"
+        yield _Fault("unknown-detail", "warning", problem, f"use one of: {', '.join(detail.allowed)}", detail.written)
     yield from islice(_cut_by_a_comment(project, file, parsed), _MAX_FINDINGS_OF_A_KIND)
     dropped = _squashed_but_missing(project, parsed)
     if dropped:

@@ -22,8 +22,8 @@ _IN_ANOTHER_ENCODING = f"[^ -~][ym]?({'|'.join(TYPES)})[^ -9;-~]"
 _SOME_TEXT = "`?([[:alnum:]]|[^ -~].{9})[^[:cntrl:]]*.?$"
 # Japanese may wrap inside a word.
 _WRAPPED_CLUES = ("パスワ", "ワード")
-# A literal `\n`, and a line such as `#482 ...` that git may drop as a comment.
-_MISREAD_CLUES = (r"\\n", "^#[[:alnum:]]")
+# A literal `\n`, a line such as `#482 ...` that git may drop as a comment, and a trailer whose value may be unknown.
+_MISREAD_CLUES = (r"\\n", "^#[[:alnum:]]", "^ *(severity|discovered-at|detect-at)")
 _LONG_MESSAGE = 4000  # The patterns are written for grep, and Python's engine can be slow on them.
 
 

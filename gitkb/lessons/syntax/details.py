@@ -17,6 +17,15 @@ class Detail(NamedTuple):
     incident: int  # The line on which its incident starts.
     field: str  # Of a mention.
     value: str  # Empty if what the line says is none of the field's values.
+    written: str
+
+    @property
+    def allowed(self) -> Sequence[str]:
+        return _values_of(self.field)
+
+
+def _values_of(field: str) -> Sequence[str]:
+    return SEVERITIES if field == "severity" else PHASES
 
 
 def read_details(lines: Sequence[str], incidents: Sequence[int]) -> Iterator[Detail]:
@@ -29,9 +38,8 @@ def read_details(lines: Sequence[str], incidents: Sequence[int]) -> Iterator[Det
             continue
         field = found[1].lower().replace("-", "_")
         value = _OTHER_NAMES.get(found[2].lower(), found[2].lower())
-        allowed = SEVERITIES if field == "severity" else PHASES
         incident = incidents[max(bisect_right(incidents, number) - 1, 0)]
-        yield Detail(number, incident, field, value if value in allowed else "")
+        yield Detail(number, incident, field, value if value in _values_of(field) else "", line)
 
 
 def with_details(mentions: dict[int, Mention], details: Iterable[Detail]) -> dict[int, Mention]:

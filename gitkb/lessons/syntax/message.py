@@ -7,13 +7,14 @@ lesson starts and ends decides its id, which makes these rules a stored format.
 import re
 from bisect import bisect_left
 from collections.abc import Callable, Iterator, Mapping
-from itertools import chain, groupby, pairwise
+from itertools import chain, groupby
 from typing import NamedTuple
 
 from gitkb.lessons.model import Mention, Reading, packed
-from gitkb.lessons.syntax.details import read_details, with_details
+from gitkb.lessons.syntax.details import Detail, read_details, with_details
 from gitkb.lessons.syntax.extents import AGENT_FOOTER, FOOTER, NOT_PROSE, Extents
 from gitkb.lessons.syntax.foreign import foreign_numbers
+from gitkb.lessons.syntax.splitting import split_squash
 from gitkb.lessons.syntax.squashes import Change, unmarked_changes, with_squash_context
 from gitkb.lessons.syntax.tags import (
     CONVENTIONAL_TYPES,
@@ -34,11 +35,7 @@ MAX_EXPLANATION_LENGTH = 4000
 _MAX_SUBJECT_LENGTH = 1000
 _MAX_SOURCE_LENGTH = 200
 _SOURCE_KEYS = ("spec", "role", "task")
-_LOG_HEADERS = ("Author: ", "Merge: ", "Date: ", "AuthorDate: ", "Commit: ", "CommitDate: ")
-_LOG_INDENT = "    "
 _BOILERPLATE = re.compile(rf"---|\(cherry picked from|[A-Z][\w-]{{1,30}}-(?:[Bb]y|Id): |{AGENT_FOOTER}")
-# A bullet such as `* **Note** ...` belongs to a list in the body, and is no subject.
-_BULLET_WITH_MARKUP = r"\* \W{1,3}\w+[a-z]\b"
 _MERGE_LOG_HEADING = r"\* (?:\S+|(?:[a-z -]+ )?'.{1,200}'(?: of \S+)?):(?: \(\d+ commits\))?"
 
 
@@ -46,6 +43,7 @@ class Parsed(NamedTuple):
     mentions: list[Mention]
     too_long: int  # How many lessons were skipped for their length.
     unread: Iterator[str]  # Lines that are no part of a lesson, a quotation or a code block.
+    unknown_details: list[Detail]  # Trailers such as `Severity: dire`.
 
 
 class _LessonSpan(NamedTuple):
@@ -75,7 +73,8 @@ def parse_message(
     mentions = with_squash_context(changes, message)
     fitting = [mention for mention in mentions if len(mention.text) <= MAX_LESSON_LENGTH]
     unread = chain.from_iterable(part.unread() for part in parts)
-    return Parsed(fitting, len(mentions) - len(fitting), unread)
+    unknown_details = [detail for part in parts for detail in part.details if not detail.value]
+    return Parsed(fitting, len(mentions) - len(fitting), unread, unknown_details)
 
 
 def subject_and_explanation(message: str) -> tuple[str, str]:
@@ -83,60 +82,6 @@ def subject_and_explanation(message: str) -> tuple[str, str]:
     lines = unix_lines(message).lstrip("\ufeff").strip("\n").split("\n")
     whole = _Message(lines, {kind: kind for kind in TYPES}, has_subject=True)
     return whole.subject(), whole.explanation()
-
-
-def split_squash(message: str) -> list[list[str]]:
-    """Gives the lines of each message that a squash joined, so that a lesson keeps its own subject and source."""
-    lines = unix_lines(message).lstrip("\ufeff").strip("\n").split("\n")
-    for number, line in enumerate(lines):
-        if line.startswith("commit ") and _opens_a_log_entry(lines, number):
-            return _split_log(lines)
-    bounds = [0, *_squashed_subjects(lines), len(lines)]
-    return [lines[start:end] for start, end in pairwise(bounds)]
-
-
-def _squashed_subjects(lines: list[str]) -> Iterator[int]:
-    """Yields their line numbers. A forge writes `Title (#12)`, then each as a bullet in a paragraph of its own."""
-    if len(lines) <= 2 or not lines[2].startswith("* ") or not re.search(r"\(#\d+\) *$", lines[0]):
-        return
-    fenced = fenced_numbers(lines)
-    padded = [*lines, ""]
-    for number in range(2, len(lines)):
-        line = lines[number]
-        if not line.startswith("* ") or number in fenced:
-            continue
-        stands_alone = not padded[number - 1] and not padded[number + 1]
-        if stands_alone and not re.match(_BULLET_WITH_MARKUP, line):
-            yield number
-
-
-def _opens_a_log_entry(lines: list[str], number: int) -> bool:
-    if not lines[number].startswith("commit ") or number + 1 == len(lines):
-        return False
-    return lines[number + 1].startswith(_LOG_HEADERS)
-
-
-def _split_log(lines: list[str]) -> list[list[str]]:
-    """Gives the outer message, then each one that it holds as `git log` prints them: under headers, and indented."""
-    outer: list[str] = []
-    entries: list[list[str]] = []
-    in_entry = False
-    for number, line in enumerate(lines):
-        if _opens_a_log_entry(lines, number):
-            outer.append("")
-            entries.append([])
-            in_entry = True
-            continue
-        is_above_subject = in_entry and not entries[-1]
-        if is_above_subject and (not line.strip() or line.startswith(_LOG_HEADERS)):
-            continue
-        if line[: len(_LOG_INDENT)].strip():
-            in_entry = False
-        if in_entry:
-            entries[-1].append(line.removeprefix(_LOG_INDENT))
-        else:
-            outer.append(line)
-    return [outer, *entries]
 
 
 class _Message:
@@ -166,7 +111,7 @@ class _Message:
         for paragraph in self._paragraphs:
             self._read_paragraph(paragraph)
         incidents = [lesson.lines.start for lesson in self._lessons if lesson.tag.type == "incident"]
-        self._details = list(read_details(self._lines, sorted(incidents)))
+        self.details = list(read_details(self._lines, sorted(incidents)))
 
     def changes(self, author: str) -> list[Change]:
         """Groups the lessons by the commit that they may have come from, in a squash that did not mark those."""
@@ -206,7 +151,7 @@ class _Message:
                 guard_lines="\n".join(self._guards.get(lesson.lines.start, [])),
                 readings=self._readings(lesson, text),
             )
-        return with_details(mentions, self._details)
+        return with_details(mentions, self.details)
 
     def unread(self) -> Iterator[str]:
         """Yields the lines that are no part of a lesson or a quotation. A tag with no text is one of them."""
@@ -365,8 +310,8 @@ class _Message:
     def explanation(self) -> str:
         """Gives the body without its lessons, trailers and boilerplate."""
         left_out = self._lesson_lines() | self._trailer_lines | self._foreign
-        left_out -= {detail.line for detail in self._details}  # One that says something unknown is not lost.
-        left_out |= {detail.line for detail in self._details if detail.value}
+        left_out -= {detail.line for detail in self.details}  # One that says something unknown is not lost.
+        left_out |= {detail.line for detail in self.details if detail.value}
         for lesson in self._lessons:
             above = lesson.lines.start - 1
             if self._lines[above].endswith((":", "：")):  # "What I learned:" would lead up to nothing.

@@ -6,7 +6,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from gitkb.lessons.syntax.foreign import foreign_numbers
-from gitkb.lessons.syntax.message import split_squash
+from gitkb.lessons.syntax.splitting import split_squash
 from gitkb.text.keys import join_wrapped
 from gitkb.text.markdown import fenced_numbers
 from gitkb.text.plain import one_line

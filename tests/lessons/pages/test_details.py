@@ -29,9 +29,13 @@ def test_each_trailer_belongs_to_the_incident_above_it(repo):
     assert "HIGH" not in repo.page_text()
 
 
-def test_an_unknown_value_is_kept_as_part_of_the_explanation(repo):
-    repo.commit("fix: it\n\nKnowledge: [INCIDENT] The queue stalled\nDiscovered-At: production\n")
-    assert stated(repo) == {"The queue stalled": {}} and "Discovered-At: production" in repo.page_text()
+@pytest.mark.parametrize(("line", "choice"), [("Discovered-At: production", "design"), ("Severity: critical", "high")])
+def test_an_unknown_value_gets_a_warning_and_is_kept_in_the_explanation(repo, line, choice):
+    repo.learn("Drain the queue")  # From here on the shim knows which messages need no check.
+    message = f"fix: it\n\nKnowledge: [INCIDENT] The queue stalled\n{line}"
+    said = repo.run("git", "commit", "--allow-empty", "-m", message).stderr
+    assert f"'{line}' is not a known value" in said and choice in said
+    assert stated(repo)["The queue stalled"] == {} and line in repo.page_text()
 
 
 def test_a_guessed_phase_selects_an_incident_and_is_not_printed(repo):
