@@ -4,14 +4,17 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
-from gitkb.text.randomness import has_long_random_token
-from gitkb.text.secrets import ASSIGNMENT, CURL_LOGIN, OPTION, find_secret, is_password
+from gitkb.text.randomness import has_long_random_token, is_generated
+from gitkb.text.secrets import ASSIGNMENT, CURL_LOGIN, MYSQL_LOGIN, OPTION, SQL_LOGIN, find_secret, is_password
 
 _KEY_FILE_NAME = (
-    r"(?i)(?:^|/)(?:\.env[^/]*|id_(?:rsa|dsa|ecdsa|ed25519)[^/]*|[._]?(?:netrc|npmrc|pypirc|pgpass|htpasswd|kubeconfig)"
-    r"|[^/]*\.(?:env|pem|key|p8|p12|pfx|ppk|jks|keystore|asc|gpg|tfvars|tfstate)"
-    r"|(?:[^/]*[._-])?(?:key|secret|credential|password|token)s?(?:\.(?:txt|json|ya?ml|toml|ini|conf|xml|properties))?"
-    r"|\.?(?:ssh|secrets)/[^/.]*)$"
+    r"(?i)(?:^|/)(?:\.env[^/]*|id_(?:rsa|dsa|ecdsa|ed25519)[^/]*|client_secret[^/]*\.json|\.docker/config\.json"
+    r"|[._]?(?:netrc|npmrc|pypirc|pgpass|htpasswd|kube/?config|dockercfg|s3cfg|my\.cnf)"
+    r"|[^/]*\.(?:env|pem|key|p8|p12|pfx|ppk|jks|keystore|asc|gpg|ovpn|tfvars|tfstate)"
+    r"|(?:[^/]*[._-])?(?:(?:api|priv|private)?key|keystore|secret|credential|password|token|service.account)s?"
+    r"|[^/]*[._-]pass|\.?(?:ssh|secrets)/[^/.]*)"
+    # A data format, an environment or a copy may follow: `secrets.prod.yaml`, `tls.key.old`.
+    r"(?:\.(?:txt|json|ya?ml|toml|ini|conf|xml|properties|prod|production|staging|dev|local|enc|old|bak|j2)){0,3}$"
 )
 _KEY_FILE_CLUES = ("PRIVATE KEY", "PuTTY", "kind: Secret")
 _MIXED = re.compile(r"[0-9][A-Za-z]{1,20}[0-9]")
@@ -32,10 +35,16 @@ _PASSWORD_PLACES = (
     r"://[^\s:/@]{0,128}:([^\s/@]{3,256})@(?!sha\d)",
     r"(?:PASS(?:WORD|WD)?|SECRET|TOKEN|_KEY)(?:=|:-)" + _BARE,
     r"(?im)(?:password|passwd|passphrase|secret)(?:: +|=|\s{1,40}value: +)([\w!#%&*+@^~-]{6,200})\r?$",
-    r"\b(?:mysql\w{0,8}|sshpass)\b[^\n]{0,200}? -p ?[\"']?" + _BARE,
-    r"(?i)\bidentified by " + _QUOTED,
+    MYSQL_LOGIN,
+    SQL_LOGIN,
     r"(?i)\blogin \S{1,100}\s{1,20}password " + _BARE,
 )
+# No list of places is complete, so a word with a password's shape is suspect on any line near one of these.
+_TALK_OF_LOGINS = (
+    r"(?i)pass(?!e[sd]|ing| )|(?:require|store|key)pass|\bpwd?\b|psk|secret|token|credential|auth(?!or\b)|log_?in"
+    r"|[_a-z]key\b|securestring|getconnection|redis-cli|sqlcmd|@tcp\(|パスワード"
+)
+_WORD = r"""(["']?)(?<![A-Za-z0-9])([A-Za-z0-9][A-Za-z0-9!#%&*+^~]{7,200}+)(?![(\[_]|[./-]\w)"""
 
 
 def is_named_like_a_key(path: str) -> bool:
@@ -78,4 +87,26 @@ def _possible_passwords(text: str) -> Iterator[str]:
     for value in re.findall(ASSIGNMENT + r"([\w!#%&*+@^~-]{6,200})(?![\w(\[])", text):
         if re.search(r"[0-9]", value) and not value.isdigit():
             values.append(value)
+    values += _password_shaped_words(text)
     return (value for value in values if is_password(value) and "(" not in value[:12])
+
+
+def _password_shaped_words(text: str) -> Iterator[str]:
+    lines = text.split("\n")
+    near_talk: set[str] = set()
+    for number, line in enumerate(lines):
+        if re.search(_TALK_OF_LOGINS, line):
+            near_talk.update(lines[max(number - 1, 0) : number + 2])
+    for quote, word in re.findall(_WORD, "\n".join(near_talk)):
+        if _is_shaped_like_a_password(word, is_quoted=bool(quote)):
+            yield word
+
+
+def _is_shaped_like_a_password(word: str, *, is_quoted: bool) -> bool:
+    """A name such as `OAuth2Client` mixes letters with digits too, so a word with no quotes needs more than that."""
+    if re.fullmatch("[0-9a-f]{7,12}|0x[0-9A-Fa-f]+", word) or not re.search("[A-Za-z]{2}", word):
+        return False
+    if is_generated(word):
+        return True
+    has_digit = re.search("[0-9]", word) is not None
+    return has_digit and (is_quoted or re.search("[!#&]|[a-z](?:19|20)[0-9]{2}$", word) is not None)

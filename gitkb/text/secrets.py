@@ -10,6 +10,14 @@ from typing import NamedTuple
 from gitkb.text.randomness import is_generated
 
 REDACTED = "[redacted]"
+_PUBLIC_VALUE = "|".join(
+    [
+        r"(?:\.?/|~/|https?:|arn:|sha256:|projects/).*",  # Where a secret is kept.
+        r"(?:[a-z]{3,}-){2,}[a-z0-9]{5,10}",  # The name of a Kubernetes object.
+        r"(?:\d+(?:h|ms?|s))+",  # A duration.
+        r"0x[0-9a-fA-F]{40}",  # The address of a contract.
+    ]
+)
 
 
 class Secret(NamedTuple):
@@ -48,15 +56,16 @@ def is_password(value: str) -> bool:
     """Tells whether what stands in a password's place is one, and no stand-in or variable."""
     stand_in = re.fullmatch(
         r"(?i)(?:my|db|the|some|app|user|test|dev)?[-_]?(?:pass(?:word|wd)?|pwd?|secret|token|key)\d{0,3}"
-        r"|postgres|mysql|redis|root|admin|guest|test|user|bar|x-oauth-basic|string|[*x#•]+|pass\W?word\W\D*|pass\Wword",
+        r"|(?:api|access|auth|personal|oauth|github|client)[-_a-z]{0,12}(?:token|key|secret)|パスワード"
+        r"|postgres|mysql|redis|root|admin|guest|test|user|bar|tiger|x-oauth-basic|string|[*x#•]+"
+        r"|pass\W?word\W\D*|pass\Wword|p(?:@|%40)ss(?:word)?",
         value,
     )
     return _is_filled_in(value) and not stand_in and not re.fullmatch(r"[A-Z_]+|\[.*\]", value)
 
 
 def _is_random(value: str) -> bool:
-    is_address = value.startswith(("/", "./", "~/", "http:", "https:", "arn:", "sha256:"))
-    return _is_filled_in(value) and not is_address and is_generated(value)
+    return _is_filled_in(value) and not re.fullmatch(_PUBLIC_VALUE, value) and is_generated(value)
 
 
 def _is_login(login: str) -> bool:
@@ -80,25 +89,31 @@ class _Rule(NamedTuple):
 
 
 _NAME = (
-    r"(?:pass(?:word|wd|phrase)|(?<=_)pass|pwd|secret|token|credentials?|パスワード"
-    r"|(?:api|access|secret|private|auth|account|signing|encryption|master|license)[-_ ]?key)(?:[-_]?base)?"
+    r"(?:pass(?:word|wd|phrase)|(?<=_)pass|(?-i:(?<=[a-z])Pass)|(?:require|store)pass|pwd|secret|credentials?"
+    r"|(?<!publickey)(?<!page)(?<!page_)token|パスワード|APIキー"
+    r"|(?!(?-i:signingkey))"  # Git's setting names a public key.
+    r"(?:api|app|access|secret|private|auth|account|signing|encryption|master|license|jwt|hmac)[-_ ]?key)"
+    r"(?:[-_]?(?:base|prod(?:uction)?|staging|dev|\d))?"
 )
-_NAME_CLUES = ("pass", "pwd", "secret", "token", "key", "credential", "パスワード")
+_NAME_CLUES = ("pass", "pwd", "secret", "token", "key", "credential", "パスワード", "キー")
 _GIVES_VALUE = "|".join(
     [
-        r"(?:: ?[\w&\[\]|. ]{1,30}| string)?[ \t]{0,8}(?:=>|:=|=)",  # Perhaps after a type.
-        r"[ \t]{0,8}(?::-?|[：は])| is ",
-        r"(?<=[a-z]) (?=[\"'`])|>(?=[^<>\s]{1,200}</)",
+        r"(?:: ?[\w&\[\]|.?' ]{1,30}| string|\[\d{0,4}\])?[ \t]{0,8}(?:=>|:=|={1,3}|<-)",  # Perhaps after a type.
+        r": [|>]-?\r?\n|[ \t]{0,8}(?::-?|[：は])| is ",
+        r"(?<=[a-z])[ (](?=[\"'`])|>(?=[^<>\s]{1,200}</)",
         r"(?<=[\"']), ?(?:default ?= ?)?(?=[\"'])|\)? (?:or|\|\||\?\?) (?=[\"'])",  # A default.
-        r"[,\s]{1,40}[\"']?value[\"']?[:=]",  # A name and a value, as Kubernetes has them.
+        r"[,\s]{1,40}[\"']?value[\"']? ?[:=]",  # A name and a value, as Kubernetes has them.
     ]
 )
+_STRING_PREFIX = r"""(?:(?:[bru@\\]|"")(?=["']))?"""
 # Each of these two ends where a secret's value starts.
-ASSIGNMENT = rf"(?i){_NAME}[\"'`]?\]?(?:{_GIVES_VALUE})[ \t]{{0,8}}"
+ASSIGNMENT = rf"(?i){_NAME}\\?[\"'`]?\]?(?:{_GIVES_VALUE})[ \t]{{0,8}}{_STRING_PREFIX}"
 OPTION = rf"(?i)(?:--|(?-i:\b(?:ENV|ARG) ))[\w-]{{0,40}}?{_NAME}[ =][\"']?"
 CURL_LOGIN = r"\bcurl\b(?s:.){0,300}?\s(?:-u ?|--user[ =])[\"']?[^\s:]{1,100}:([^\s\"'`]{4,200})"
+MYSQL_LOGIN = r"\b(?:mysql\w{0,8}|sshpass)\b[^\n]{0,200}? -p ?[\"']?([^\s\"'`]{4,200})"
+SQL_LOGIN = r"(?i)\bidentified by [\"']([^\"'\n]{4,200})"
 # It only looks ahead, since a harmless value may hold the next name: `secret = env.SECRET || "..."`.
-_VALUE = r"(?=[\"'`]?((?<=[\"'])[!#-&(-~]{10,200}(?=[\"'])|[a-z0-9!#$%&*+./=?@^_{}~-]{10,500}+(?![\w(\[])))"
+_VALUE = r"(?=[\"'`]?((?<=[\"'])[!#-&(-~]{10,200}(?=[\"'])|[a-z0-9!#$%&*+./=?@^_{~-]{10,500}+(?![(\[])))"
 _START = r"(?<![A-Za-z0-9_-])"
 _RULES = (
     _Rule(
@@ -106,7 +121,7 @@ _RULES = (
         ("private key",),
         r"-----BEGIN [A-Z0-9 ]{0,20}PRIVATE KEY(?: BLOCK)?-----"
         r"(?:\s|\\[nr]|[>\"'+]|(?:Proc-Type|DEK-Info|Version|Comment):[^\n]{0,80}\n){0,200}"
-        r"[A-Za-z0-9+/]{16}[A-Za-z0-9+/=\s\\]*(?:-----END [A-Z0-9 ]{0,40}-----)?",
+        r"(?![A-Za-z0-9]{0,30} [a-z])[A-Za-z0-9+/]{16}[A-Za-z0-9+/=\s\\]*(?:-----END [A-Z0-9 ]{0,40}-----)?",
         bool,
     ),
     _Rule("GitHub token", ("ghp_", "gho_", "ghu_", "ghs_", "ghr_"), _START + r"gh[pousr]_[A-Za-z0-9]{30,}"),
@@ -126,9 +141,12 @@ _RULES = (
     _Rule("JSON web token", ("eyj",), _START + r"eyJ[A-Za-z0-9_-]{8,}\.eyJ[A-Za-z0-9_-]{8,}\.[A-Za-z0-9_-]{16,}"),
     _Rule("password in a URL", ("://",), r"://([^\s:/@]{0,128}:([^\s/@]{3,256})@\[?[\w.-]{0,255}\w)", _is_login),
     _Rule("authorization header", ("bearer ", "basic "), r"(?i)\b(?:bearer|basic) ([a-z0-9._~+/=-]{20,})", _is_random),
+    _Rule("authorization header", ("token",), r"(?i)\bauthorization: token ([a-z0-9._~+/=-]{20,})", _is_random),
     _Rule("assigned secret", _NAME_CLUES, ASSIGNMENT + _VALUE, _is_random),
     _Rule("secret in a command", _NAME_CLUES, OPTION + _VALUE, _is_random),
     _Rule("secret in a command", ("curl",), CURL_LOGIN, _is_random),
+    _Rule("secret in a command", ("mysql", "sshpass"), MYSQL_LOGIN, _is_random),
+    _Rule("secret in a command", ("identified",), SQL_LOGIN, _is_random),
 )
 _CLUES = tuple((clue, rule) for rule in _RULES for clue in rule.clues)
 CLUE_WORDS = tuple(dict.fromkeys(clue.split()[-1] for clue, _ in _CLUES))

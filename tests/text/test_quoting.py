@@ -19,6 +19,12 @@ NOISE = "q7Zp2Lm9Xc4Vb8Nw1Rt6Ky3H"
         "mysql -u root -pwintermute",
         "curl -u ci:wintermute $URL",
         "<password>winter4mute</password>",
+        'smtp.login("bob@acme.io", "hunter2hunter")',
+        'requests.get(url, auth=("admin", "Winter2024!"))',
+        'variable "db_password" {\n  default = "Tr0ub4dor&3"\n}',
+        "- value: S3cr3t!pass\n  name: DB_PASSWORD",
+        "docker login -u ci -p Winter2024",
+        f"requirepass {NOISE[:12]}",
     ],
 )
 def test_a_suspicion_is_enough(text):
@@ -35,6 +41,8 @@ def test_a_suspicion_is_enough(text):
         "TLS_ECDHE_RSA_WITH_AES_128_GCM_SHA256",
         "This reverts commit 2c26b46b68ffc68ff99b453c1d30413413422d70.",
         "# " + "-" * 60,
+        "client = OAuth2Client(token_url, auth=Argon2Hasher)",
+        'digest = hmac.new(secret_key, body, "sha256")',
     ],
 )
 def test_ordinary_code_and_prose_are_quoted(text):
@@ -50,5 +58,6 @@ def test_a_passage_is_judged_with_its_file():
 
 def test_a_file_is_known_by_its_name():
     keys = ["ci/deploy_key", "id_ed25519", "prod.env", "config/secrets.yml", ".npmrc", "tls/server.KEY"]
+    keys += ["secrets.prod.yaml", "tls.key.old", "apikey.txt", "gcp/service-account.json", ".vault_pass"]
     assert all(map(is_named_like_a_key, keys))
     assert not any(map(is_named_like_a_key, ["src/token.py", "monkey", "keyboard.json"]))

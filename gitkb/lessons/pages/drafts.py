@@ -11,10 +11,11 @@ from gitkb.lessons.model import Mention, Occurrences, category_of, stated_catego
 from gitkb.lessons.pages.details import stated_details
 from gitkb.lessons.pages.evidence import MAX_ANCHORS, find_anchors
 from gitkb.lessons.pages.excerpts import Excerpt, find_excerpts
+from gitkb.lessons.pages.explanations import quotable_explanation
 from gitkb.store.config import TYPES
 from gitkb.store.project import Project
 from gitkb.text.plain import shorten
-from gitkb.text.quoting import is_safe_to_quote, quotable
+from gitkb.text.quoting import quotable
 from gitkb.text.secrets import find_secret, redact
 from gitkb.text.wordings import group_wordings
 
@@ -98,7 +99,7 @@ def _lessons_without_secrets(project: Project, lessons: Iterable[Occurrences]) -
 
 def _with_context_redacted(project: Project, mention: Mention) -> Mention:
     """Drops what the commit says around the lesson, where that may hold a secret."""
-    if not is_safe_to_quote(mention.explanation):
+    if mention.explanation and not quotable_explanation(project, mention):
         project.reporter.warn(f"left out the explanation of lesson {mention.id}: it may hold a secret")
         mention = mention._replace(explanation="")
     if find_secret(mention.guard_lines):

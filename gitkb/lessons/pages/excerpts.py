@@ -17,8 +17,13 @@ _HUNK_LINES = 200
 MAX_LINE_LENGTH = 200
 MAX_FILE_BYTES = 1 << 20
 _NOT_WORTH_QUOTING = r"(?i)(?:^|/)(?:go\.sum|[^/]*(?:[.-]lock(?:\.json|\.yaml)?|\.min\.\w+|\.(?:svg|map)))$"
+# These say the lesson again, and so would win on words.
+_RELEASE_NOTES = (
+    r"(?i)(?:^|/)(?:change(?:s|log)|\.changeset|news(?:fragments)?|history|rel(?:ease)?[-_]?notes)"
+    r"(?:(?:\.d)?/.*\.(?:md|rst|txt|adoc)|\.(?:md|rst|txt|adoc|\d+))?$"
+)
 _IMPORT = r"\s*(?:import\b|from \S+ import\b|#include\b|use [\w:]+.*;|using [\w.]+;|require\b|$)"
-_TEST_OR_DOC = r"(?i)(?:^|[/_.])(?:tests?|specs?|docs?|changelog)(?:[/_.]|$)"
+_TEST_OR_DOC = r"(?i)(?:^|[/_.])(?:tests?|specs?|docs?|documentation|readme|changelog)(?:[/_.]|$)|^t/"
 _SIDE_CHANGE_WEIGHT = 0.3  # Tests, docs and imports come with a fix, and are seldom the fix itself.
 _GAP = "..."
 
@@ -91,6 +96,8 @@ def _best_hunk(text: str, hunks: list[Hunk]) -> Hunk | None:
 def is_quotable(hunk: Hunk) -> bool:
     path, lines = hunk
     if not any(line.strip() for line in lines) or re.search(_NOT_WORTH_QUOTING, path) or is_named_like_a_key(path):
+        return False
+    if re.search(_RELEASE_NOTES, path):
         return False
     is_submodule = lines[0].startswith("Subproject commit ")
     is_minified = sum(map(len, lines)) > MAX_LINE_LENGTH * len(lines)
