@@ -19,9 +19,11 @@ _HASH_COMMENTS = frozenset(
 )
 _DASH_COMMENTS = frozenset("sql lua hs elm".split())
 _NO_COMMENTS = frozenset("json html xml md rst txt".split())
-_STRING = r"""(?P<string>"(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+')"""
+# Each alternative starts with a literal, which lets the engine skip ahead. So a line break is put before the text.
+_STRING = r"""\"(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+'"""
 # An excerpt may start inside a block comment: then its lines start with a star, or it closes without having opened.
-_SLASH_COMMENT = r"/\*(?s:.*?)(?:\*/|\Z)|(?<!:)//.*|^[ \t]*\*(?: .*|/|$)|\A(?s:(?!/\*).)*?\*/[ \t\r]*$"
+_SLASH_COMMENT = r"/\*(?s:.*?)(?:\*/|\Z)|/(?<!:/)/.*|\n[ \t]*\*(?: .*|/|$)"
+_UNOPENED_COMMENT = r"\n(?<=\A\n)(?!//)(?s:(?!/\*).)*?\*/[ \t\r]*$"
 _KEPT_SPACE = "\0"
 _LINE_ENDINGS = ",;{\\"
 _CHARACTERS_PER_WEIGHT = 6
@@ -33,9 +35,9 @@ def bare_lines(path: str, lines: Sequence[str]) -> list[str]:
     if not lines:
         return []
     noise = "|".join([*_comment_patterns(path), _STRING])
-    text = re.sub(noise, _without_noise, "\n".join(lines), flags=re.MULTILINE)
-    text = re.sub(r"[^\S\n]+", "", text).replace(_KEPT_SPACE, " ")
-    bare = (line.lstrip("}").rstrip(_LINE_ENDINGS) for line in text.split("\n"))
+    text = re.sub(noise, _without_noise, "\n".join(["", *lines]), flags=re.MULTILINE)
+    unspaced = "\n".join(["".join(line.split()) for line in text.split("\n")[1:]]).replace(_KEPT_SPACE, " ")
+    bare = [line.lstrip("}").rstrip(_LINE_ENDINGS) for line in unspaced.split("\n")]
     has_word = re.compile(r"\w").search
     return [line if has_word(line) else "" for line in bare]
 
@@ -79,15 +81,16 @@ def is_source_file(path: str) -> bool:
 def _comment_patterns(path: str) -> list[str]:
     suffix = suffix_of(path)
     if suffix in _SLASH_COMMENTS:
-        return [_SLASH_COMMENT]
+        return [_SLASH_COMMENT, _UNOPENED_COMMENT]
     if suffix in _HASH_COMMENTS:
-        return [r"(?<!\S)#.*"]
+        return [r"#(?<!\S#).*"]
     if suffix in _DASH_COMMENTS:
         return ["--.*"]
     return []
 
 
 def _without_noise(match: re.Match[str]) -> str:
-    if match["string"]:
-        return match["string"].replace("'", '"').replace(" ", _KEPT_SPACE)
-    return "\n" * match[0].count("\n")
+    noise = match[0]
+    if noise[0] in "\"'":
+        return noise.replace("'", '"').replace(" ", _KEPT_SPACE)
+    return "\n" * noise.count("\n")
