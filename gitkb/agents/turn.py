@@ -9,6 +9,7 @@ from gitkb.agents.conversation import Conversation
 from gitkb.agents.events import Call
 from gitkb.agents.worktrees import worktree_holding
 from gitkb.errors import GitkbError
+from gitkb.git.repository import Repository
 from gitkb.store.project import MAX_PATH_LENGTH, Project
 
 
@@ -51,7 +52,7 @@ def _is_file_name(file: str) -> bool:
 def _project(cwd: str) -> Project:
     """`cwd` follows the agent into a worktree, and also out of the repository, to which the session still belongs."""
     try:
-        return Project.open(cwd or None)
+        return Project(Repository.discover(cwd or None, read_head=True))
     except GitkbError:
         started_in = os.environ.get("CLAUDE_PROJECT_DIR")
         if not started_in:

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 
 from gitkb.cli.output import Output, use_utf8
 from gitkb.errors import GitkbError
+from gitkb.git.repository import Repository
 from gitkb.githooks.stages import run_stage
 from gitkb.store.cache import CacheBusy
 from gitkb.store.project import Project
@@ -20,7 +21,8 @@ def run_hook(stage: str, arguments: Sequence[str], out: Output) -> bool:
     findings = []
     try:
         if not os.environ.get("GITKB_OWN_COMMIT"):
-            findings = run_stage(Project.open(reporter=out, wait=False), stage, arguments, _read_stdin)
+            project = Project(Repository.discover(read_head=True), out, wait=False)
+            findings = run_stage(project, stage, arguments, _read_stdin)
     except CacheBusy:
         pass  # The next hook or command catches up.
     except Exception as error:

@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from gitkb.errors import GitkbError
 from gitkb.git.command import Git, line_joined, literal
@@ -12,6 +12,8 @@ from gitkb.git.memo import Memo, once_per_state
 from gitkb.reporter import Reporter
 
 _BLOBS_AT_ONCE = 2000
+_PLACES = ("--path-format=absolute", "--show-toplevel", "--git-dir", "--git-common-dir")
+_TIPS = ("--revs-only", "HEAD", "--glob=refs/replace")  # Git stops at a HEAD that has no commit, without an error.
 # The first file that exists names the operation, so the more specific ones come first.
 _OPERATIONS = {
     "rebase-apply/applying": "am",
@@ -38,6 +40,10 @@ class _Tips(NamedTuple):
     replacements: list[str]
 
 
+def _tips_in(hashes: list[str]) -> _Tips:
+    return _Tips(hashes[0], hashes[1:]) if hashes else _Tips(head=None, replacements=[])
+
+
 class Repository:
     def __init__(self, git: Git, git_dir: Path, common_dir: Path) -> None:
         self.git = git
@@ -48,20 +54,27 @@ class Repository:
         self.reporter = Reporter()  # Whoever opens the repository for a user puts theirs here.
 
     @classmethod
-    def discover(cls, start: str | os.PathLike[str] | None = None) -> "Repository":
-        """The repository around `start`; by default the one that git itself would use here."""
+    def discover(cls, start: str | os.PathLike[str] | None = None, *, read_head: bool = False) -> "Repository":
+        """The repository around `start`; by default the one that git itself would use here.
+
+        A caller that needs HEAD at once saves a process with `read_head`.
+        """
         git = Git(Path(os.path.abspath(start or ".")), inherit_location=start is None)
         if git.directory.is_file():
             git.directory = git.directory.parent
-        done = git.attempt("rev-parse", "--path-format=absolute", "--show-toplevel", "--git-dir", "--git-common-dir")
+        done = git.attempt("rev-parse", *_PLACES, *(_TIPS if read_head else ()))
         if done.returncode:
             said = done.stderr.decode(errors="replace").strip().removeprefix("fatal: ")
             raise GitkbError(said, hint="run gitkb inside a git work tree, or name one with 'gitkb -C DIR'")
-        places = os.fsdecode(done.stdout).split("\n")[:-1]
-        if len(places) != 3:
+        lines = os.fsdecode(done.stdout).split("\n")[:-1]
+        places, tips = lines[:3], lines[3:]
+        if len(places) != 3 or not all(map(str.isalnum, tips)):
             raise GitkbError("git did not say where the repository is", hint="gitkb needs git 2.39 or newer")
         git.directory, git_dir, common_dir = map(Path, places)
-        return cls(git, git_dir, common_dir)
+        repo = cls(git, git_dir, common_dir)
+        if read_head:
+            repo.memo[_Tips] = _tips_in(tips)
+        return repo
 
     def forget(self) -> None:
         """Call it when the repository may have changed: after a write, or after waiting."""
@@ -78,13 +91,10 @@ class Repository:
         cuts = [self.common_dir / "shallow", self.common_dir / "info/grafts"]
         return " ".join([*self._tips().replacements, *(path.read_text() for path in cuts if path.exists())])
 
-    @once_per_state
     def _tips(self) -> _Tips:
-        done = self.git.attempt("rev-parse", "--glob=refs/replace", "HEAD", "--")
-        if done.returncode:
-            return _Tips(head=None, replacements=[])
-        *replacements, head = done.stdout.decode().replace("--", "").split()
-        return _Tips(head, replacements)
+        if _Tips not in self.memo:
+            self.memo[_Tips] = _tips_in(self.git.attempt("rev-parse", *_TIPS).stdout.decode().split())
+        return cast(_Tips, self.memo[_Tips])
 
     @property
     def branch(self) -> str | None:

@@ -20,11 +20,12 @@ def configure(parser: ArgumentParser) -> None:
 @looking_ahead()
 def run(args: Namespace, out: Output) -> int:
     from gitkb.cli.hits import hit_lines
+    from gitkb.git.repository import Repository
     from gitkb.recall.search import search
     from gitkb.store.project import Project
 
     # `KnowledgeBase.search` makes this same call, but importing dataclasses for its hits costs nearly a Python start.
-    project = Project.open(reporter=out)
+    project = Project(Repository.discover(read_head=True), out)
     hits = search(project, " ".join(args.query), kind=args.type, category=args.category, limit=args.limit)
     out.show({"hits": [hit.record() for hit in hits]}, lambda _: hit_lines(hits) if hits else ["Nothing matches."])
     return 0
