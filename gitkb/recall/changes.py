@@ -17,6 +17,7 @@ MAX_ADDED_LINES = 2000
 _MAX_LINE_LENGTH = 400
 _MAX_PATCH_LINES = 50_000
 _MAX_REGIONS = 50
+_MAX_PATHSPECS = 50
 _DIFF = ("diff", "--no-ext-diff", "--no-textconv", "--no-color", "--no-relative", "--no-renames")
 
 
@@ -32,7 +33,9 @@ def read_change(project: Project, revision_range: str) -> Change:
     sides = _sides_to_compare(project.repo, revision_range)
     outside_knowledge = [_excluding(project.config.pages_dir), _excluding(".gitkb")]
     paths = git.fields(*_DIFF, "--name-only", "-z", *sides, "--", *outside_knowledge)
-    arguments = ("--no-relative", *sides, "--", *outside_knowledge)
+    # Naming the files spares git a second look at the whole work tree.
+    pathspecs = map(literal, paths) if 0 < len(paths) <= _MAX_PATHSPECS else outside_knowledge
+    arguments = ("--no-relative", *sides, "--", *pathspecs)
     patches = read_patches(project.repo, "diff", *arguments, most_lines=_MAX_PATCH_LINES)
     added = [line.strip()[:_MAX_LINE_LENGTH] for patch in patches for line in _written(patch)]
     return Change(paths, added[:MAX_ADDED_LINES], list(_regions(project.repo, sides[0], patches)))
