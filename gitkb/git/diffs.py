@@ -3,6 +3,7 @@
 import codecs
 from collections.abc import Collection, Iterator
 from itertools import islice
+from typing import NamedTuple
 
 from gitkb.git.command import line_joined
 from gitkb.git.repository import Repository
@@ -10,8 +11,14 @@ from gitkb.git.repository import Repository
 _DIFF_TREE = ("diff-tree", "--stdin", "--root", "-r", "--diff-merges=first-parent", "--no-color", "--no-abbrev")
 _MAX_LINE_BYTES = 4096
 _MAX_HUNKS_PER_COMMIT = 200
+_RENAME_LIMIT = 1000
 
 Hunk = tuple[str, list[str]]
+
+
+class Touched(NamedTuple):
+    paths: set[str]
+    added_or_removed: set[str]
 
 
 def changed_paths(repo: Repository, commits: Collection[str], *, removed: bool = False) -> dict[str, list[str]]:
@@ -26,6 +33,35 @@ def changed_paths(repo: Repository, commits: Collection[str], *, removed: bool =
         else:
             current = paths[record.decode().strip()]
     return paths
+
+
+def renames(repo: Repository, commits: Collection[str]) -> dict[str, dict[str, str]]:
+    """Gives, for each commit, the new path of each file that it renamed, by its old one."""
+    renamed: dict[str, dict[str, str]] = {commit: {} for commit in commits}
+    arguments = (*_DIFF_TREE, "--raw", "-z", "-M", f"-l{_RENAME_LIMIT}", "--diff-filter=R")
+    fields = iter(repo.git.run(*arguments, stdin=line_joined(commits)).decode(errors="replace").split("\0")[:-1])
+    current: dict[str, str] = {}
+    for field in fields:
+        if field.startswith(":"):
+            old_path, new_path = islice(fields, 2)
+            current[old_path] = new_path
+        else:
+            current = renamed[field.strip()]
+    return renamed
+
+
+def touched_files(repo: Repository, commits: Collection[str]) -> Touched:
+    """Compares each commit with each of its parents."""
+    touched = Touched(paths=set(), added_or_removed=set())
+    if not commits:
+        return touched
+    options = ("--stdin", "--root", "-m", "-r", "-z", "--no-renames", "--no-commit-id", "--name-status")
+    fields = repo.git.run("diff-tree", *options, stdin=line_joined(commits)).decode(errors="replace").split("\0")
+    for status, path in zip(fields[::2], fields[1::2], strict=False):
+        touched.paths.add(path)
+        if status in ("A", "D"):
+            touched.added_or_removed.add(path)
+    return touched
 
 
 def added_lines(repo: Repository, commits: Collection[str], most: int) -> Iterator[tuple[str, list[Hunk]]]:

@@ -1,4 +1,4 @@
-"""Trees, blobs, renames and patch ids: through pygit2 where libgit2 can read the repository, through git elsewhere.
+"""Trees, blobs and patch ids: through pygit2 where libgit2 can read the repository, through git elsewhere.
 
 Importing pygit2 costs several Python starts, so hooks and warm searches stay out of this module's functions.
 """
@@ -16,7 +16,6 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 _FILE_MODES = (0o100644, 0o100755)
-_RENAME_LIMIT = 1000
 
 
 def files_at(repo: Repository, commit: str, folder: str, limit: int) -> dict[str, bytes | None]:
@@ -45,34 +44,6 @@ def files_at(repo: Repository, commit: str, folder: str, limit: int) -> dict[str
         return dict(zip(blobs, repo.read_blobs(list(blobs.values()), limit), strict=True))
 
     return _pygit2_or_git(repo, with_pygit2, with_git)
-
-
-def renames(repo: Repository, commit: str) -> dict[str, str]:
-    """The new path of each file that the commit renamed, by its old one. The commit must have a parent."""
-
-    def with_pygit2(library: "pygit2.Repository") -> dict[str, str]:
-        import pygit2
-        from pygit2.enums import DeltaStatus, DiffFind
-
-        new = library[commit].peel(pygit2.Commit)
-        diff = new.parents[0].tree.diff_to_tree(new.tree)
-        diff.find_similar(DiffFind.FIND_RENAMES, rename_limit=_RENAME_LIMIT)
-        moved = (delta for delta in diff.deltas if delta.status == DeltaStatus.RENAMED)
-        return {_text(delta.old_file.raw_path): _text(delta.new_file.raw_path) for delta in moved}
-
-    def with_git() -> dict[str, str]:
-        options = ("-r", "-z", "-M", f"-l{_RENAME_LIMIT}", "--name-status", "--diff-filter=R")
-        fields = _text(repo.git.run("diff-tree", *options, f"{commit}^", commit)).split("\0")
-        return dict(zip(fields[1::3], fields[2::3], strict=True))
-
-    # libgit2 takes a blob that a partial clone lacks for one that is like no other, and reports no error.
-    if repo.is_partial:
-        return with_git()
-    return _pygit2_or_git(repo, with_pygit2, with_git)
-
-
-def _text(raw: bytes) -> str:
-    return raw.decode(errors="replace")
 
 
 def patch_ids(repo: Repository, commits: Collection[str]) -> dict[str, str]:

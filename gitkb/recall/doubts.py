@@ -1,6 +1,7 @@
 """Reasons to trust a lesson less. They are worked out for what is about to be shown, and kept until something moves."""
 
 from collections.abc import Iterable, Sequence
+from contextlib import nullcontext
 
 from gitkb.recall.index import Index
 from gitkb.recall.model import WIKI, Doubt, Doubts, Entry, Found
@@ -29,14 +30,12 @@ def find_doubts(index: Index, entries: Sequence[Entry]) -> dict[str, Doubts]:
         return doubts
     from gitkb.recall.judging import judge
 
-    if not index.current:
-        return doubts | judge(index, unjudged)
-    with index.writing():
+    with index.writing() if index.current else nullcontext():
         judged = judge(index, unjudged)
         # Do not cache if another process advanced the index.
-        if _is_at_head(index):
+        if index.current and _is_at_head(index):
             index.cache_doubts(judged)
-    return doubts | judged
+    return doubts | {key: judgement.doubts for key, judgement in judged.items()}
 
 
 def _is_at_head(index: Index) -> bool:

@@ -6,31 +6,33 @@ from gitkb.recall.drift import surviving_shares
 from gitkb.recall.index import Index
 from gitkb.recall.index.history import Move
 from gitkb.recall.lagging import moves_at_head, verdicts_at_head
-from gitkb.recall.model import Doubt, Doubts, Entry
-from gitkb.recall.relapses import relapses
+from gitkb.recall.model import Doubt, Entry, Judgement
+from gitkb.recall.standing import Standing, standings
 from gitkb.recall.verdicts import Verdicts, read_verdicts
 
 _LARGELY_CHANGED_BELOW = 0.4
 
 
-def judge(index: Index, entries: Sequence[Entry]) -> dict[str, Doubts]:
-    """Gives the doubts of each entry, by key."""
+def judge(index: Index, entries: Sequence[Entry]) -> dict[str, Judgement]:
+    """Gives a judgement of each entry, by key."""
     verdicts_by_tip = _verdicts_by_tip(index, entries)
     moves = moves_at_head(index)
     new_paths = {old_path: move.new_path for old_path, move in moves.items()}
     local_entries = [entry for entry in entries if not entry.tip]
-    shares = surviving_shares(index.project.repo, local_entries, new_paths)
-    # Where every added line is still there, so is the fix.
-    undone_in = relapses(index.project, [entry for entry in local_entries if shares.get(entry.key, 0) < 1], new_paths)
-    judged: dict[str, Doubts] = {}
+    standing_by_key = standings(index.project, local_entries, new_paths)
+    displaced = [entry for entry in local_entries if not standing_by_key.get(entry.key, Standing()).is_in_place]
+    shares = surviving_shares(index.project.repo, displaced, new_paths)
+    judged = {}
     for entry in entries:
+        standing = standing_by_key.get(entry.key, Standing())
         doubts = _doubts_from_verdicts(entry, verdicts_by_tip[entry.tip])
         # A revert takes the code with it, and another branch has its own files.
-        if not doubts and entry.key in undone_in:
-            doubts["undone"] = f"undone, as {undone_in[entry.key]} has lost its fix, so the mistake may be back"
+        if not doubts and standing.undone_in:
+            doubts["undone"] = f"undone, as {standing.undone_in} has lost its fix, so the mistake may be back"
         elif "reverted" not in doubts and not entry.tip:
             doubts |= _doubts_from_code(entry, moves, shares.get(entry.key, 1))
-        judged[entry.key] = doubts
+        files = standing.files | {new_paths.get(path) or path for path in entry.anchors}
+        judged[entry.key] = Judgement(doubts, sorted(files))
     return judged
 
 

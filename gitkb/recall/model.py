@@ -81,6 +81,11 @@ class Verdict(NamedTuple):
     target_subject: str = ""
 
 
+class Judgement(NamedTuple):
+    doubts: Doubts
+    files: list[str]  # A change to any of them may change the doubts.
+
+
 class Found(NamedTuple):
     """An entry, with how well and why it fits."""
 

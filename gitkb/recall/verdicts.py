@@ -103,7 +103,7 @@ class Verdicts:
             return None
         by_hash = self._reverts.get(origin.commit[:7], [])
         by_subject = self._reverts.get(_bare_subject(origin.subject), [])
-        for verdict in by_hash + by_subject:
+        for verdict in dict.fromkeys(by_hash + by_subject):
             if verdict.commit in trail or not self._is_aimed_at(verdict, origin):
                 continue
             if not self._standing_revert(_as_origin(verdict), [*trail, verdict.commit]):

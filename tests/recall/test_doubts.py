@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gitkb import KnowledgeBase
-from gitkb.git.objects import renames
+from gitkb.git.diffs import renames
 from gitkb.recall.verdicts import superseded_ids
 from support import Repo
 
@@ -160,7 +160,7 @@ def test_lint_reports_a_doubt_without_failing_and_not_before_a_commit(taught):
 
 
 @pytest.mark.parametrize("kind", ["plain", "sha256", "partial"])
-def test_renames_are_read_with_pygit2_and_where_it_cannot_with_git(tmp_path, kind):
+def test_renames_are_read_in_every_kind_of_clone(tmp_path, kind):
     repo = Repo.create(tmp_path / "repo", *(["--object-format=sha256"] if kind == "sha256" else []))
     repo.learn(LESSON, files={"pool.py": CODE, "other.py": "unrelated\n"})
     repo.git("rm", "-q", "pool.py", "other.py")
@@ -168,8 +168,18 @@ def test_renames_are_read_with_pygit2_and_where_it_cannot_with_git(tmp_path, kin
     if kind == "partial":
         repo.git("config", "uploadpack.allowFilter", "true")
         repo = repo.clone("clone", "--filter=blob:none")
-    assert renames(repo.project().repo, repo.head()) == {"pool.py": "lib/workers.py"}
+    assert renames(repo.project().repo, [repo.head()]) == {repo.head(): {"pool.py": "lib/workers.py"}}
     assert why(repo, "lib/workers.py") and hit(repo).doubts == []
+
+
+def test_doubts_are_judged_again_only_after_a_commit_that_bears_on_them(taught, monkeypatch):
+    assert doubts(taught) == []
+    taught.commit("Elsewhere", files={"other.py": "other = 1\n"})
+    with monkeypatch.context() as patch:
+        patch.setattr("gitkb.recall.judging.judge", None)
+        assert hit(taught).doubts == []
+    taught.commit("Rewrite", files={"pool.py": "start_threads()\n"})
+    assert doubts(taught) == ["changed"]
 
 
 def test_supersedes_takes_several_ids_and_no_quotation():

@@ -4,13 +4,13 @@ import sqlite3
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from gitkb.git.history import MAX_MESSAGE_BYTES, Commit, read_commits
-from gitkb.git.journeys import journey
 from gitkb.git.memo import once_per_state
 from gitkb.lessons.model import Mention, Reading, unpacked
 from gitkb.lessons.state.catalog import discards, pages_holding
 from gitkb.store.cache import get_state, set_state, uses_cache, writing
 from gitkb.store.config import TYPES
 from gitkb.store.files import size_label
+from gitkb.store.journeys import journey
 from gitkb.store.project import Project
 from gitkb.text.plain import one_line
 
@@ -190,7 +190,7 @@ def _rebuild(project: Project, db: sqlite3.Connection, head: str) -> None:
 
 def _follow_head(project: Project, db: sqlite3.Connection, tip: str, head: str) -> bool:
     """Brings the cache from `tip` to `head`, or gives False if it should start again."""
-    way = journey(project.repo, tip, head)
+    way = journey(project, tip, head)
     if way is None:
         return False
     for table in ("mentions", "skipped"):

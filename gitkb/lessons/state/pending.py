@@ -49,11 +49,15 @@ def added_by_hand(project: Project) -> list[Mention]:
     return [entry.mention for entry in _own_entries(project) if entry.mention]
 
 
-@once_per_state
 def _own_entries(project: Project) -> list[OwnEntry]:
+    return own_entries(buffer_text(project))
+
+
+@once_per_state
+def buffer_text(project: Project) -> str:
     buffer = project.path(project.config.buffer)
     restore_late_lines(project, buffer)
-    return own_entries(read_buffer(buffer))
+    return read_buffer(buffer)
 
 
 def lessons_added_to(buffer: Path) -> list[Mention]:

@@ -9,7 +9,7 @@ from collections.abc import Collection, Mapping
 from contextlib import AbstractContextManager
 from typing import Literal
 
-from gitkb.recall.model import Document, Doubts, Entry, Origin
+from gitkb.recall.model import Document, Doubts, Entry, Judgement, Origin
 from gitkb.store.cache import get_state, set_state, writing
 from gitkb.store.fulltext.index import FULLTEXT_SCHEMA, FullText
 from gitkb.store.mirror import MIRROR_SCHEMA
@@ -31,7 +31,7 @@ CREATE TABLE IF NOT EXISTS departures (path TEXT PRIMARY KEY, hash TEXT, success
 CREATE TABLE IF NOT EXISTS verdicts (
     hash TEXT, subject TEXT, date TEXT, kind TEXT, target TEXT, target_subject TEXT, PRIMARY KEY (hash, kind, target)
 );
-CREATE TABLE IF NOT EXISTS doubts (key TEXT PRIMARY KEY, doubts TEXT NOT NULL);
+CREATE TABLE IF NOT EXISTS doubts (key TEXT PRIMARY KEY, doubts TEXT NOT NULL, files TEXT NOT NULL);
 """
 _IN_LIST = "IN (SELECT value FROM json_each(?))"
 
@@ -39,6 +39,7 @@ _IN_LIST = "IN (SELECT value FROM json_each(?))"
 Checkpoint = Literal[
     "stamp",  # Everything that an answer about lessons depends on.
     "files",  # The part of that which is not history: pages, config and lines added to the buffer by hand.
+    "buffer",  # The latest text of the buffer to which nobody had added a lesson.
     "tip",  # The commit at HEAD.
     "shape",  # The repository's `history_shape`.
     "wiki",  # The folder of the wiki's pages.
@@ -119,7 +120,7 @@ class Index:
         self.db.executemany("INSERT INTO anchors (path, key, kind, anchor_count) VALUES (?, ?, ?, ?)", rows)
 
     def remove(self, key: str) -> None:
-        for table in ("entries", "digests", "anchors", "sweeps"):
+        for table in ("entries", "digests", "anchors", "sweeps", "doubts"):
             self.db.execute(f"DELETE FROM {table} WHERE key = ?", (key,))
         self.fulltext.remove(key)
 
@@ -135,9 +136,13 @@ class Index:
         rows = self.db.execute(f"SELECT key, doubts FROM doubts WHERE key {_IN_LIST}", (json.dumps(list(keys)),))
         return {key: json.loads(doubts) for key, doubts in rows}
 
-    def cache_doubts(self, doubts_by_key: Mapping[str, Doubts]) -> None:
-        rows = [(key, json.dumps(doubts)) for key, doubts in doubts_by_key.items()]
-        self.db.executemany("REPLACE INTO doubts (key, doubts) VALUES (?, ?)", rows)
+    def cache_doubts(self, judged: Mapping[str, Judgement]) -> None:
+        rows = [(key, json.dumps(each.doubts), json.dumps(each.files)) for key, each in judged.items()]
+        self.db.executemany("REPLACE INTO doubts (key, doubts, files) VALUES (?, ?, ?)", rows)
+
+    def forget_doubts_about(self, paths: Collection[str]) -> None:
+        query = f"DELETE FROM doubts WHERE EXISTS (SELECT 1 FROM json_each(files) WHERE value {_IN_LIST})"
+        self.db.execute(query, (json.dumps(list(paths)),))
 
     def forget_doubts(self) -> None:
         self.db.execute("DELETE FROM doubts")

@@ -35,6 +35,12 @@ def add_verdicts(index: Index, verdicts: Iterable[Verdict]) -> None:
     index.db.executemany(query, (verdict._asdict() for verdict in verdicts))
 
 
+def is_verdict_target(index: Index, commits: Collection[str]) -> bool:
+    """Tells whether a revert may name one of these commits."""
+    query = "SELECT 1 FROM verdicts WHERE substr(target, 1, 7) IN (SELECT substr(value, 1, 7) FROM json_each(?))"
+    return bool(index.db.execute(query, (json.dumps(list(commits)),)).fetchone())
+
+
 def load_departures(index: Index) -> dict[str, Departure]:
     rows = index.db.execute("SELECT path, hash, successor FROM departures")
     return {path: Departure(commit, successor) for path, commit, successor in rows}

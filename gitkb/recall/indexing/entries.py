@@ -3,15 +3,15 @@
 Each is stored with a digest of all that its entry was made from. A page goes by its path, a pending lesson by its id.
 """
 
+import zlib
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from gitkb.lessons.model import Mention
 from gitkb.lessons.state.catalog import discards, lessons_by_page, load_pages, page_digests, pages_holding
 from gitkb.lessons.state.history import commits_by_lesson, history_mentions, ids_in_commits
-from gitkb.lessons.state.pending import added_by_hand
+from gitkb.lessons.state.pending import added_by_hand, buffer_text
 from gitkb.recall.index import Index
-from gitkb.recall.indexing.sweeps import may_be_of_a_sweep, note_sweeps
 from gitkb.recall.model import Document
 from gitkb.store.project import Project
 
@@ -22,13 +22,25 @@ _PAGES_AT_ONCE = 400  # They are held in memory.
 _NO_DIGEST = ""  # It equals no real one, so the entry is read once more when the pages next change.
 
 
+def hand_added(index: Index) -> list[Mention]:
+    """Gives the lessons that somebody added to the buffer. A long one that has none is not parsed twice."""
+    text = buffer_text(index.project).encode(errors="surrogateescape")
+    digest = f"{len(text)} {zlib.crc32(text)}"
+    if index.checkpoint("buffer") == digest:
+        return []
+    mentions = added_by_hand(index.project)
+    if not mentions:
+        index.set_checkpoint("buffer", digest)
+    return mentions
+
+
 def reindex_commits(index: Index, commits: Collection[str]) -> bool:
     """Indexes the lessons of the commits that HEAD has gained, and tells whether there were any.
 
     When HEAD has only moved forward, no other entry can differ, but for lines added by hand, which name HEAD's files.
     """
     project = index.project
-    ids = ids_in_commits(project, commits) | {mention.id for mention in added_by_hand(project)}
+    ids = ids_in_commits(project, commits) | {mention.id for mention in hand_added(index)}
     if not ids:
         return False
     paths_by_id = pages_holding(project, ids)
@@ -42,7 +54,7 @@ def reindex_changed(index: Index) -> bool:
     """Indexes every page and pending lesson whose digest has changed, and tells whether there were any."""
     commits = commits_by_lesson(index.project)
     pages = _page_digests(index.project, commits)
-    pending = _pending_digests(index.project, commits)
+    pending = _pending_digests(index, commits)
     stored = index.digests()
     for key in stored.keys() - pages.keys() - pending.keys():
         index.remove(key)
@@ -68,14 +80,15 @@ def _page_digests(project: Project, commits: Mapping[str, str]) -> dict[str, str
     return digests
 
 
-def _pending_digests(project: Project, commits: Mapping[str, str]) -> dict[str, str]:
+def _pending_digests(index: Index, commits: Mapping[str, str]) -> dict[str, str]:
     """A pending lesson's entry depends on the categories, its commits and its lines in the buffer."""
+    project = index.project
     # A flush that is under way counts already, since its commit will change no file.
     settled = {id_ for _, id_ in lessons_by_page(project)}
     settled.update(discards(project))
     categories = " ".join(project.config.categories)
     digests = {id_: f"{categories} {commits[id_]}" for id_ in commits.keys() - settled}
-    for mention in added_by_hand(project):
+    for mention in hand_added(index):
         if mention.id not in settled:
             digests.setdefault(mention.id, categories)
             digests[mention.id] += f" {mention!a} {project.repo.head}"
@@ -84,10 +97,12 @@ def _pending_digests(project: Project, commits: Mapping[str, str]) -> dict[str, 
 
 def _replace(index: Index, *, pages: Mapping[str, str], pending: Mapping[str, str]) -> None:
     """Indexes these pages and pending lessons anew, each with the digest that it maps to."""
+    from gitkb.recall.indexing.sweeps import may_be_of_a_sweep, note_sweeps
+
     digests = {**pages, **pending}
     for key in digests:
         index.remove(key)
-    documents = _documents(index.project, list(pages), pending)
+    documents = _documents(index, list(pages), pending)
     loosely_anchored = []
     for document in index.project.reporter.track(documents, "Indexing", len(digests)):
         index.add(document)
@@ -97,14 +112,15 @@ def _replace(index: Index, *, pages: Mapping[str, str], pending: Mapping[str, st
     index.add_digests(digests)
 
 
-def _documents(project: Project, paths: Sequence[str], pending_ids: Collection[str]) -> Iterator[Document]:
+def _documents(index: Index, paths: Sequence[str], pending_ids: Collection[str]) -> Iterator[Document]:
+    project = index.project
     for start in range(0, len(paths), _PAGES_AT_ONCE):
         yield from _page_documents(project, paths[start : start + _PAGES_AT_ONCE])
     if not pending_ids:
         return
     from gitkb.recall.indexing.documents import lesson_documents
 
-    by_hand = [mention for mention in added_by_hand(project) if mention.id in pending_ids]
+    by_hand = [mention for mention in hand_added(index) if mention.id in pending_ids]
     yield from lesson_documents(project, [*history_mentions(project, pending_ids), *by_hand])
 
 

@@ -5,20 +5,22 @@ history, so departures are kept from tip to tip. A move is the whole way, from a
 present name or its deletion. Moves are worked out from the departures for each tip.
 """
 
-from collections.abc import Collection, Mapping, Set
+from collections.abc import Collection, Mapping, Sequence, Set
 from contextlib import closing, suppress
 
-from gitkb.git.command import GitError, line_joined
-from gitkb.git.journeys import Journey
+from gitkb.git.command import GitError
+from gitkb.git.diffs import renames
 from gitkb.git.repository import Repository
 from gitkb.recall.index import Index
 from gitkb.recall.index.anchors import anchored_files, dates_by_anchor
 from gitkb.recall.index.history import Departure, Move, add_departures, load_departures, replace_moves
 from gitkb.recall.indexing.removals import Removals
+from gitkb.store.journeys import Journey
 from gitkb.store.project import Project
 
 # A file was there when its lesson was learned, but a branch may be this far behind the one that renamed the file.
 _MAX_BRANCH_AGE_SECONDS = 180 * 24 * 3600
+_COMMITS_AT_ONCE = 50
 
 
 def follow_moves(index: Index, way: Journey | None) -> None:
@@ -38,14 +40,6 @@ def follow_moves(index: Index, way: Journey | None) -> None:
             trails.catch_up(way)
         trails.trace(missing)
     replace_moves(index, {path: trails.move_of(path) for path in missing})
-
-
-def adds_or_removes_files(repo: Repository, commits: Collection[str]) -> bool:
-    """Tells whether these commits can have moved any anchor."""
-    if not commits:
-        return False
-    options = ("--stdin", "--root", "-m", "-r", "--no-renames", "--no-commit-id", "--name-only", "--diff-filter=AD")
-    return bool(repo.git.run("diff-tree", *options, stdin=line_joined(commits)))
 
 
 class _Trails:
@@ -125,19 +119,21 @@ def _paths_at(repo: Repository, commit: str) -> set[str]:
 def _departures(project: Project, paths: Collection[str], removals: Mapping[str, str]) -> dict[str, Departure]:
     """Asks of the commit that removed each path whether that was a rename."""
     commits = {removals[path] for path in paths if path in removals}
-    tracked = project.reporter.track(commits, "Finding renames", len(commits))
-    renames_by_commit = {commit: _renames_in(project.repo, commit) for commit in tracked}
+    renames_by_commit = _renames_in(project, sorted(commits))
     departures = {}
     for path in paths:
         commit = removals.get(path)
-        successor = renames_by_commit[commit].get(path) if commit else None
+        successor = renames_by_commit.get(commit or "", {}).get(path)
         departures[path] = Departure(commit, successor)
     return departures
 
 
-def _renames_in(repo: Repository, commit: str) -> dict[str, str]:
-    from gitkb.git.objects import renames
-
-    with suppress(GitError):  # A partial clone that is offline cannot compare contents.
-        return renames(repo, commit)
-    return {}
+def _renames_in(project: Project, commits: Sequence[str]) -> dict[str, dict[str, str]]:
+    """A partial clone that is offline cannot compare contents, and one such commit would stop its whole batch."""
+    size = 1 if project.repo.is_partial else _COMMITS_AT_ONCE
+    batches = [commits[start : start + size] for start in range(0, len(commits), size)]
+    renames_by_commit: dict[str, dict[str, str]] = {}
+    for batch in project.reporter.track(batches, "Finding renames", len(batches)):
+        with suppress(GitError):
+            renames_by_commit |= renames(project.repo, batch)
+    return renames_by_commit

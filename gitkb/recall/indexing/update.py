@@ -2,38 +2,38 @@
 
 from collections.abc import Mapping, Sequence
 
-from gitkb.git.journeys import Journey, journey
+from gitkb.git.diffs import touched_files
 from gitkb.git.repository import Worktree
 from gitkb.lessons.state.catalog import catalog_version
-from gitkb.lessons.state.pending import added_by_hand
 from gitkb.recall.index import Index
-from gitkb.recall.index.history import add_verdicts, forget_all_commits, forget_commits
-from gitkb.recall.indexing.entries import reindex_changed, reindex_commits
-from gitkb.recall.indexing.moves import adds_or_removes_files, follow_moves
+from gitkb.recall.index.history import add_verdicts, forget_all_commits, forget_commits, is_verdict_target, load_moves
+from gitkb.recall.indexing.entries import hand_added, reindex_changed, reindex_commits
 from gitkb.recall.model import ELSEWHERE
 from gitkb.recall.verdicts import read_verdicts
+from gitkb.store.journeys import Journey, journey
 
 
 def update(index: Index, siblings: Sequence[Worktree], documents: Mapping[str, int]) -> None:
     """Call it inside `writing`. `documents` holds the stamp of each of the team's own, by path."""
     repo = index.project.repo
     way = _rewind(index)
+    touched = touched_files(repo, way.gained) if way and not way.lost else None
+    has_tree_changed = touched is None or bool(touched.added_or_removed)
     entries_changed = _follow_lessons(index, way)
     _follow_siblings(index, siblings)
     _follow_verdicts(index, way)
     if documents or index.checkpoint("documents"):
         from gitkb.recall.indexing.team_documents import follow_documents
 
-        entries_changed |= follow_documents(index, documents, has_tree_changed=_may_have_other_files(index, way))
-    if entries_changed or _may_have_other_files(index, way):
-        follow_moves(index, way)
-    index.forget_doubts()
+        entries_changed |= follow_documents(index, documents, has_tree_changed=has_tree_changed)
+    if entries_changed or has_tree_changed:
+        _follow_moves(index, way)
+    if touched is None:
+        index.forget_doubts()
+    else:
+        index.forget_doubts_about(touched.paths)
     index.set_checkpoint("tip", repo.head or "")
     index.set_checkpoint("shape", repo.history_shape)
-
-
-def _may_have_other_files(index: Index, way: Journey | None) -> bool:
-    return way is None or bool(way.lost) or adds_or_removes_files(index.project.repo, way.gained)
 
 
 def _rewind(index: Index) -> Journey | None:
@@ -42,7 +42,7 @@ def _rewind(index: Index) -> Journey | None:
     tip = index.checkpoint("tip")
     way = None
     if repo.head and tip and index.checkpoint("shape") == repo.history_shape:
-        way = journey(repo, tip, repo.head)
+        way = journey(index.project, tip, repo.head)
     if way is None:
         forget_all_commits(index)
     else:
@@ -53,10 +53,11 @@ def _rewind(index: Index) -> Journey | None:
 def _follow_lessons(index: Index, way: Journey | None) -> bool:
     """Indexes this worktree's pages and pending lessons, and tells whether any entry was written."""
     project = index.project
-    files = ascii((catalog_version(project), project.config.file.text, added_by_hand(project)))
+    files = ascii((catalog_version(project), project.config.file.text, hand_added(index)))
     if way and not way.lost and index.checkpoint("files") == files:
         return reindex_commits(index, way.gained)
     index.set_checkpoint("files", files)
+    index.forget_doubts()
     return reindex_changed(index)
 
 
@@ -77,4 +78,16 @@ def _follow_verdicts(index: Index, way: Journey | None) -> None:
     if way is None and repo.head:
         add_verdicts(index, read_verdicts(repo, [repo.head]))
     elif way and way.gained:
-        add_verdicts(index, read_verdicts(repo, way.gained, ["--no-walk"]))
+        verdicts = list(read_verdicts(repo, way.gained, ["--no-walk"]))
+        add_verdicts(index, verdicts)
+        if verdicts or is_verdict_target(index, way.gained):
+            index.forget_doubts()
+
+
+def _follow_moves(index: Index, way: Journey | None) -> None:
+    from gitkb.recall.indexing.moves import follow_moves
+
+    before = load_moves(index)
+    follow_moves(index, way)
+    if load_moves(index) != before:
+        index.forget_doubts()

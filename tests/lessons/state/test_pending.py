@@ -142,3 +142,20 @@ def test_check_with_three_dots_knows_what_either_side_flushed(repo):
 
 def test_check_refuses_a_name_that_is_no_commit(repo):
     assert "not a revision" in repo.gitkb("check", "HEAD:README.md", status=1).stderr
+
+
+def test_a_wrong_clock_behind_many_merges_hides_nothing(plain):
+    def commit(message, day, *parents):
+        options = [option for parent in parents for option in ("-p", parent)]
+        env = {"GIT_COMMITTER_DATE": f"{day} 12:00"}
+        return plain.git("commit-tree", "HEAD^{tree}", "-m", message, *options, env=env)
+
+    shared = lesson = commit(f"Learn\n\nKnowledge: [PATTERN] {A}", "2020-01-01")
+    for day in range(1, 10):
+        shared = commit("Wrong clock", f"2001-01-0{day}", shared)
+    base = commit("Base", "2021-01-01", shared)
+    topics = [commit(f"Topic {number}", "2021-02-01", base) for number in range(10)]
+    plain.git("reset", "-q", "--hard", commit("Merge", "2021-03-01", *topics, lesson))
+    assert plain.pending() == [A]
+    plain.git("reset", "-q", "--hard", commit("Elsewhere", "2021-04-01", base))
+    assert plain.pending() == [A]
