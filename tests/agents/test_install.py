@@ -161,11 +161,12 @@ def test_each_agent_gets_skills_that_it_reads_and_any_clone_can_take_all_out(pla
     [
         ("gemini", ".gemini/settings.json", '// Ours\n{\n  "theme": "a//b" // dark\n}\n'),
         ("gemini", ".gemini/settings.json", "{\n  // Nothing yet\n}\n"),
+        ("gemini", ".gemini/settings.json", '{\r\n  "theme": "x", // dark, mostly\r\n  // "old": 1\r\n}\r\n'),
         ("opencode", "opencode.json", '{\n  /* x */ "mcp": {\n    "other": {"type": "remote"},\n  },\n}\n'),
         ("cursor", ".cursor/hooks.json", '{"version": 1, "hooks": {"stop": [{"command": "./audit"}]}}'),
         ("codex", ".codex/config.toml", '\ufeffmodel = "o3" # fast\r\n\r\n[mcp_servers.other]\r\ncommand = "x"'),
     ],
-    ids=range(5),
+    ids=range(6),
 )
 def test_comments_and_other_entries_survive_with_no_record(plain, agent, path, theirs):
     plain.write(path, theirs)
@@ -205,9 +206,11 @@ def test_installing_again_mends_what_the_first_release_wrote(plain):
     plain.write(SETTINGS, json.dumps({"model": "opus", "hooks": {"PreToolUse": [group]}}))
     plain.write("AGENTS.md", "<!-- gitkb: begin -->\nRun gitkb.\n<!-- gitkb: end -->\n")
     plain.write("CLAUDE.md", "Be brief.\n")
+    assert "[agent-hook]" in plain.gitkb("doctor", status=None).stdout
     assert "Removed AGENTS.md" in plain.gitkb("agent", "install").stdout
+    assert "[agent-hook]" not in plain.gitkb("doctor", status=None).stdout
     [group] = json.loads(plain.read(SETTINGS))["hooks"]["PreToolUse"]
-    assert "|Bash" in group["matcher"] and group["hooks"][0]["command"].endswith("|| true")
+    assert "|Bash" in group["matcher"] and group["hooks"][0]["command"].endswith("; exit 0")
     uninstall(plain.project())
     assert plain.read(SETTINGS) == '{"model": "opus"}' and plain.read("CLAUDE.md") == "Be brief.\n"
 
@@ -220,3 +223,27 @@ def test_local_settings_stay_out_of_commits_until_uninstall(plain):
     uninstall(plain.project())
     assert plain.read(".git/info/exclude") == excludes
     assert "Claude Code alone" in plain.gitkb("agent", "install", "--local", "--for", "codex", status=1).stderr
+
+
+def test_a_comment_stays_on_its_own_line():
+    longer = jsontext.append('{\n  "a": 1 // why\n}', [], 2, "b")
+    assert longer == '{\n  "a": 1, // why\n  "b": 2\n}'
+
+
+@pytest.mark.parametrize(("name", "left"), [("a", {"b": 2}), ("b", {"a": 1})])
+def test_a_file_whose_commas_lead_stays_valid(name, left):
+    assert json.loads(jsontext.remove('{ "a": 1\n, "b": 2\n}', [name])) == left
+
+
+@pytest.mark.parametrize("agent", LAYOUTS)
+def test_no_mcp_leaves_the_server_out_and_takes_out_one_that_is_there(plain, agent):
+    before = files(plain)
+    plain.gitkb("agent", "install", "--for", agent, "--no-mcp")
+    without = files(plain)
+    settings = [without.get(plain.path / path, b"") for path in LAYOUTS[agent].entries]
+    assert b'gitkb-knowledge"' not in b"".join(settings) and b"mcp_servers" not in b"".join(settings)
+    assert install(plain.project(), agent).changed
+    install(plain.project(), agent, mcp=False)
+    assert files(plain) == without
+    uninstall(plain.project())
+    assert files(plain) == before

@@ -152,6 +152,15 @@ def test_agent_uninstall_puts_back_exactly_what_was_there(upgraded):
     assert upgraded.git("diff", "before-gitkb", "--", *agent_files) == ""
 
 
+def test_agent_install_brings_the_settings_and_the_paragraph_up_to_date(upgraded):
+    assert "[agent-hook]" in upgraded.gitkb("doctor", status=None).stdout
+    assert upgraded.json("agent", "install")["kept"] == []
+    assert "[agent-hook]" not in upgraded.gitkb("doctor", status=None).stdout
+    assert upgraded.read("AGENTS.md").count("Where `gitkb` is not on PATH") == 1
+    upgraded.gitkb("agent", "uninstall")
+    assert upgraded.git("diff", "before-gitkb", "--", ".claude/settings.json", ".mcp.json", "AGENTS.md") == ""
+
+
 def test_the_vault_answers_passes_lint_and_takes_another_source(upgraded, answers):
     keys = ("quote", "page", "raw")
     today = upgraded.json(*shlex.split(QUESTION))

@@ -40,6 +40,13 @@ def read(project: Project, path: str) -> str | None:
         return None
 
 
+def read_if_inside(project: Project, path: str) -> str | None:
+    """An agent's folder may be a link out of the repository, where install never writes."""
+    real = os.path.realpath(project.root / path)
+    is_inside = real.startswith(os.path.join(os.path.realpath(project.root), ""))
+    return read(project, path) if is_inside and os.path.isfile(real) else None
+
+
 def write(project: Project, planned: dict[str, str | None]) -> None:
     for path, text in planned.items():
         # AGENTS.md is often a link to CLAUDE.md, and must stay one.

@@ -7,7 +7,7 @@ from typing import Any
 
 from gitkb.agents.setup import jsontext
 
-_OUR_COMMAND = re.compile(r"gitkb agent hook(?: --for \w+)?(?: \|\| true)?$")  # It may follow a runner.
+_OUR_COMMAND = re.compile(r"gitkb agent hook(?: --for \w+)?(?:; exit 0| \|\| true)?$")  # It may follow a runner.
 _FIRST_COMMAND = "gitkb agent hook"
 _FIRST_MATCHER = "Read|Edit|MultiEdit|Write|NotebookEdit"
 
@@ -56,7 +56,7 @@ class Hooks:
     @property
     def _command(self) -> str:
         """Never fails, since Copilot denies a tool whose hook does, and a teammate may not have gitkb."""
-        return f"command -v gitkb >/dev/null && {self._call} || true"
+        return f"command -v gitkb >/dev/null && {self._call}; exit 0"  # PowerShell has no `true`.
 
     def _entry(self, event: str) -> dict[str, Any]:
         # Capturing a report makes a commit, which runs the repository's own hooks.
@@ -77,6 +77,11 @@ class Hooks:
         if group.get("matcher") == _FIRST_MATCHER and len(group.get("hooks", ())) == 1:
             text = jsontext.replace(text, [*pointer[:3], "matcher"], self.matchers[event])
         return text
+
+
+def has_first_command(text: str) -> bool:
+    """Tells whether the settings hold the command of release 0.1, which fails for whoever lacks gitkb."""
+    return f'"{_FIRST_COMMAND}"' in text
 
 
 def _our_hooks(text: str, event: str) -> list[list[str | int]]:

@@ -12,7 +12,7 @@ from gitkb.agents.setup import files
 from gitkb.agents.setup.layouts import LAYOUTS, LOCAL_SETTINGS, SHARED_SETTINGS, Entry, Layout
 from gitkb.agents.setup.paragraph import Paragraph
 from gitkb.agents.setup.record import Record
-from gitkb.agents.setup.server_entries import MCP_KEY, JsonServer, TomlServer
+from gitkb.agents.setup.server_entries import MCP_KEY, NoServer, Server
 from gitkb.bundled import bundled
 from gitkb.errors import GitkbError
 from gitkb.store.project import Project
@@ -25,7 +25,7 @@ class Changes:
     removed: list[str] = field(default_factory=list)  # By install.
 
 
-def install(project: Project, agent: str = "claude", *, local: bool = False) -> Changes:
+def install(project: Project, agent: str = "claude", *, local: bool = False, mcp: bool = True) -> Changes:
     """With `local`, the hooks go into this user's own settings. Nothing is written unless every file can be."""
     if local and agent != "claude":
         raise GitkbError("--local is for Claude Code alone", hint="leave it out; the hooks are silent without gitkb")
@@ -33,9 +33,13 @@ def install(project: Project, agent: str = "claude", *, local: bool = False) -> 
     planned: dict[str, str | None] = {}
     removed = ["AGENTS.md"] if _hides_instructions(project, layout) else []
     for path, entries in _entries(project, layout, local, leaving=removed).items():
+        if not mcp:
+            entries = [NoServer(entry) if isinstance(entry, Server) else entry for entry in entries]
         old = files.read(project, path)
         new = files.edited(path, old, [entry.add for entry in entries])
-        if new is not None and new != old:
+        if new is None and old is not None:
+            removed.append(path)
+        elif new is not None and new != old:
             planned[path] = new
             original = _without_gitkb(record, path, old, entries)
             is_reversible = files.edited(path, new, [entry.remove for entry in entries]) == original
@@ -54,7 +58,7 @@ def install(project: Project, agent: str = "claude", *, local: bool = False) -> 
         _keep_out_of_commits(project, record)
     record.save()
     files.write(project, planned | dict.fromkeys(removed))
-    _warn_of_missing_parts(project, layout)
+    _warn_of_missing_parts(project, layout, mcp)
     return Changes(list(planned), kept, removed)
 
 
@@ -64,15 +68,15 @@ def uninstall(project: Project) -> Changes:
     planned: dict[str, str | None] = {}
     kept = []
     for path, entries in _all_entries().items():
-        old = _read_if_ours(project, path)
+        old = files.read_if_inside(project, path)
         new = _without_gitkb(record, path, old, entries)
         if new != old:
             planned[path] = new
-        if MCP_KEY in (new or "") and any(isinstance(entry, JsonServer | TomlServer) for entry in entries):
+        if MCP_KEY in (new or "") and any(isinstance(entry, Server) for entry in entries):
             kept.append(path)
     folders = [*project.config.skill_dirs, *(folder for each in LAYOUTS.values() for folder in each.skill_folders)]
     for path, shipped in _own_files(folders, LAYOUTS.values()).items():
-        old = _read_if_ours(project, path)
+        old = files.read_if_inside(project, path)
         if old is not None and _is_as_written(record, path, old, shipped):
             planned[path] = None
         elif old is not None:
@@ -123,13 +127,6 @@ def _without_gitkb(record: Record, path: str, text: str | None, entries: Sequenc
     return files.edited(path, text, [entry.remove for entry in entries]) if original is None else original
 
 
-def _read_if_ours(project: Project, path: str) -> str | None:
-    """Another agent's folder may be a link out of the repository, where install never writes."""
-    real = os.path.realpath(project.root / path)
-    is_inside = real.startswith(os.path.join(os.path.realpath(project.root), ""))
-    return files.read(project, path) if is_inside and os.path.isfile(real) else None
-
-
 def _skill_folders(project: Project, layout: Layout) -> Sequence[str]:
     return project.config.skill_dirs if _reads_approved_skills(project, layout) else layout.skill_folders[:1]
 
@@ -162,12 +159,12 @@ def _keep_out_of_commits(project: Project, record: Record) -> None:
         record.note_exclusion()
 
 
-def _warn_of_missing_parts(project: Project, layout: Layout) -> None:
+def _warn_of_missing_parts(project: Project, layout: Layout, mcp: bool) -> None:
     from importlib.util import find_spec
 
     if not shutil.which("gitkb"):
         project.reporter.warn("'gitkb' is not on PATH, where the agent will look for it")
-    if not find_spec("mcp"):
+    if mcp and not find_spec("mcp"):
         from gitkb.extras import install_command
 
         project.reporter.warn(f"the MCP server needs an extra; run: {install_command('mcp')}")

@@ -12,6 +12,8 @@ Pointer = Sequence[str | int]
 _GAP = re.compile(r"[\s,:]*")
 _STRING_OR_COMMENT = re.compile(r'("(?:[^"\\]|\\.)*")|//[^\r\n]*|/\*.*?\*/', re.DOTALL)
 _STRING_OR_LAST_COMMA = re.compile(r'("(?:[^"\\]|\\.)*")|,(?=\s*[]}])')
+_TO_LINE_END = re.compile(r"(,?)([ \t]*//[^\r\n]*)")
+_FIRST_COMMA = re.compile(r"\A((?:\s|//[^\r\n]*|/\*.*?\*/)*+),", re.DOTALL)
 _DECODER = json.JSONDecoder()
 
 
@@ -70,6 +72,10 @@ def append(text: str, pointer: Pointer, value: Any, key: str | None = None) -> s
         item = lead + label + json.dumps(value, indent=step).replace("\n", lead)
     else:
         item = f" {label}{json.dumps(value)}"
+    remark = _TO_LINE_END.match(text, last.end)
+    if remark and "\n" in lead:  # A comment stays on the line that it is about.
+        last_comma, comment = remark.groups()
+        return f"{text[: last.end]},{comment}{item}{last_comma}{text[remark.end() :]}"
     return f"{text[: last.end]},{item}{text[last.end :]}"
 
 
@@ -87,14 +93,18 @@ def remove(text: str, pointer: Pointer) -> str:
     place = _place(children, pointer[-1])
     child = children[place]
     if len(children) == 1:
-        comments = text[opening + 1 : child.start].rstrip() + text[child.end : closing].removeprefix(",")
+        comments = text[opening + 1 : child.start].rstrip() + _without_comma(text[child.end : closing])
         return text[: opening + 1] + (comments if comments.strip() else "") + text[closing:]
     if place == 0:
-        comments = text[child.end : children[1].start].removeprefix(",").lstrip()
+        comments = _without_comma(text[child.end : children[1].start]).lstrip()
         return text[: child.start] + comments + text[children[1].start :]
     previous_end = children[place - 1].end
-    comments = text[previous_end : child.start].removeprefix(",")
-    return text[:previous_end] + (comments if comments.strip() else "") + text[child.end :]
+    comments = _without_comma(text[previous_end : child.start])
+    rest = text[child.end :].removeprefix(",")
+    comma = "," if text.startswith(",", child.end) else ""
+    if not comments.strip() or rest.startswith(("\r", "\n")):
+        comments = comments.rstrip()
+    return text[:previous_end] + comma + comments + rest
 
 
 def prune(text: str, pointer: Pointer) -> str:
@@ -105,6 +115,11 @@ def prune(text: str, pointer: Pointer) -> str:
         if not text.startswith(("{}", "[]"), _locate(_blanked(text), pointer)):
             return text
     return "" if text.strip() == "{}" else text
+
+
+def _without_comma(gap: str) -> str:
+    """Takes the comma out of what lies between two members, and none out of a comment."""
+    return _FIRST_COMMA.sub(r"\1", gap)
 
 
 def _blanked(text: str) -> str:

@@ -50,6 +50,22 @@ class TomlServer:
         return (before if after.strip() else before.removesuffix(newline)) + after.removeprefix(newline)
 
 
+Server = JsonServer | TomlServer
+
+
+@dataclass(frozen=True)
+class NoServer:
+    """Stands in a server's place for a team that does not want its entry, and takes out one that is there."""
+
+    server: Server
+
+    def add(self, text: str) -> str:
+        return self.server.remove(text)
+
+    def remove(self, text: str) -> str:
+        return self.server.remove(text)
+
+
 def _toml_entry(text: str) -> object:
     servers = tomllib.loads(text).get("mcp_servers")
     return servers.get(MCP_KEY) if isinstance(servers, dict) else None

@@ -53,6 +53,8 @@ def configure(parser: ArgumentParser) -> None:
     )
     local = "put Claude Code's hooks in .claude/settings.local.json, for you alone"
     actions.choices["install"].add_argument("--local", action="store_true", help=local)
+    no_mcp = "leave out the MCP server, which an agent lists as unavailable to a teammate without gitkb"
+    actions.choices["install"].add_argument("--no-mcp", action="store_true", help=no_mcp)
     model = "with gitkb.embeddings on: download the model if need be (default), use only a local one, or use none"
     uses = ("download", "local", "none")
     actions.choices["refresh"].add_argument("--model", choices=uses, default="download", help=model)
@@ -68,12 +70,12 @@ def _install(args: Namespace, out: Output) -> None:
     from gitkb.agents.setup.layouts import LAYOUTS
     from gitkb.store.project import Project
 
-    changes = install(Project.open(reporter=out), args.agent, local=args.local)
+    changes = install(Project.open(reporter=out), args.agent, local=args.local, mcp=not args.no_mcp)
     layout = LAYOUTS[args.agent]
     steps = [f"Restart {layout.title} to load them.", layout.next_step]
     if not args.local:
         steps.append("Commit them to share the set-up.")
-    closing = " ".join(filter(None, steps)) if changes.changed else "Already installed."
+    closing = " ".join(filter(None, steps)) if changes.changed or changes.removed else "Already installed."
     out.show(changes, lambda _: _render(changes, "Wrote", closing))
 
 
@@ -87,7 +89,7 @@ def _uninstall(args: Namespace, out: Output) -> None:
 
 def _render(changes: "Changes", verb: str, closing: str) -> Iterator[Line]:
     yield from (f"{verb} {path}" for path in changes.changed)
-    yield from (f"Removed {path}, which hid CLAUDE.md" for path in changes.removed)
+    yield from (f"Removed {path}, which held only gitkb's entry" for path in changes.removed)
     yield from (f"Kept {path}, which is not as gitkb writes it" for path in changes.kept)
     yield closing
 

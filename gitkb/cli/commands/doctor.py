@@ -3,11 +3,13 @@
 from argparse import ArgumentParser, Namespace
 
 from gitkb.agents.settings import agent_settings
+from gitkb.agents.setup.checks import AGENT_RULES
 from gitkb.cli.findings import show_findings
 from gitkb.cli.output import Output
 from gitkb.explore.workspace.settings import read_settings
 from gitkb.githooks.doctor import diagnose
 from gitkb.recall.settings import recall_settings
+from gitkb.store.lint import run_rules
 from gitkb.store.project import Project
 from gitkb.wiki.settings import load_settings
 
@@ -17,7 +19,8 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace, out: Output) -> int:
-    findings = diagnose(Project.open(reporter=out), _read_every_table)
+    project = Project.open(reporter=out)
+    findings = diagnose(project, _read_every_table) + run_rules(AGENT_RULES, project)
     if not findings and not out.json:
         out.say("All is well: the hooks reach gitkb, and nothing keeps lessons from their pages.")
     return show_findings(findings, out)
