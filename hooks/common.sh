@@ -2,6 +2,8 @@
 # A shim only decides whether there may be work, because starting Python costs more than a whole commit.
 
 status=0
+newline='
+'
 
 # Runs the hook that was here before gitkb, if there was one.
 chain() {
@@ -33,16 +35,34 @@ touches_watched() {
     ! git --no-literal-pathspecs "$@" -- $watched 2>/dev/null
 }
 
+# Sets $staged, a path to a line.
+list_staged() {
+    staged=$(git -c core.quotePath=false diff-index --cached --name-only HEAD -- 2>/dev/null)
+}
+
+# Fails if $staged plainly holds no watched path. Git quotes an unusual name, which could hide one.
+may_stage_watched() {
+    rest="$watched	"
+    while [ -n "$rest" ]; do
+        path=${rest%%	*} rest=${rest#*	}
+        case $staged in *"${path#:(literal)}"* | *\"*) return 0 ;; esac
+    done
+    return 1
+}
+
 # Succeeds unless git finds that no commit of this range may hold a lesson.
 has_tagged_commit() {
     tagged=$(LC_ALL=C git rev-list -1 --encoding=UTF-8 -i -E --grep="$tags" "$1" -- 2>/dev/null) || return 0
     [ -n "$tagged" ]
 }
 
-# Succeeds if a file in which one shim leaves word for the next holds this word, and then empties it.
-take_note() {
-    note=$git_dir/gitkb/$1
-    [ -r "$note" ] && read -r word <"$note" && [ "$word" = "$2" ] && echo 2>/dev/null >"$note"
+# One shim leaves a word for the next in a file of this name.
+leave_note() {
+    printf '%s\n' "$2" 2>/dev/null >"$git_dir/gitkb/$1"
+}
+
+has_note() {
+    [ -r "$git_dir/gitkb/$1" ] && read -r word <"$git_dir/gitkb/$1" && [ "$word" = "$2" ]
 }
 
 # Succeeds if the buffer may differ between two commits.

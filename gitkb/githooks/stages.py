@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from gitkb.errors import GitkbError
 from gitkb.githooks.watched import may_hold_lessons, update_watched
-from gitkb.guard.watching import extend_guarded, update_guarded
+from gitkb.guard.watching import confirm_guarded, extend_guarded, update_guarded
 from gitkb.store.project import Project
 
 if TYPE_CHECKING:
@@ -67,7 +67,7 @@ def _check_commit(project: Project, path: str) -> list["Finding"]:
         findings += _counted(project, check_staged(project, file.message[:MAX_MESSAGE_BYTES]))
     except GitkbError as error:  # What is wrong with the message still counts.
         project.reporter.warn(f"gitkb did not check this commit for recorded mistakes: {error.message}")
-    update_guarded(project)
+    confirm_guarded(project)
     return findings
 
 

@@ -1,6 +1,7 @@
 """Tells the commit-msg shim, which starts no Python for other commits, which files have a fix or a guard."""
 
 import json
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
@@ -24,6 +25,15 @@ def update_guarded(project: Project) -> None:
             path.unlink()
 
 
+def confirm_guarded(project: Project) -> None:
+    """Call it before a commit. It works the list out only if the shim did not find it current."""
+    if not os.environ.get("GITKB_LIST_IS_CURRENT"):
+        update_guarded(project)
+        return
+    with suppress(OSError):
+        _carry_to_head(project)
+
+
 def extend_guarded(project: Project) -> None:
     """Call it after a commit. If the shim found the list good for that commit, adding its files is enough."""
     from gitkb.lessons.state.history import guarded_mentions
@@ -34,11 +44,17 @@ def extend_guarded(project: Project) -> None:
         was_cleared = path.with_suffix(".state").read_bytes().strip() == b"cleared"
         if was_cleared and repo.head and all(mention.commit != repo.head for mention in guarded_mentions(project)):
             options = ("-r", "--root", "--no-commit-id", "--name-only")
-            changed = repo.git.run("-c", "core.quotePath=false", "diff-tree", *options, repo.head)
-            after_tip = path.read_bytes().partition(b"\n")[2]
-            write_atomically(path, f":{repo.head}\n".encode() + after_tip + changed)
+            no_index = {"GIT_INDEX_FILE": f"{path}.none"}  # Git would read it for nothing.
+            changed = repo.git.run("-c", "core.quotePath=false", "diff-tree", *options, repo.head, env=no_index)
+            _carry_to_head(project, changed)
             return
     update_guarded(project)
+
+
+def _carry_to_head(project: Project, more_paths: bytes = b"") -> None:
+    path = project.cache.folder / _FILE_NAME
+    after_tip = path.read_bytes().partition(b"\n")[2]
+    write_atomically(path, f":{project.repo.head}\n".encode() + after_tip + more_paths)
 
 
 def _lines(project: Project) -> list[str]:

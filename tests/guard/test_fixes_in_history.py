@@ -54,6 +54,13 @@ def test_python_starts_only_for_a_file_with_a_fix_also_after_a_flush_and_a_renam
     assert LEAK in commit(fixed)
 
 
+def test_a_file_that_another_hook_stages_later_is_checked(fixed):
+    fixed.write(".git/hooks.gitkb/prepare-commit-msg", "#!/bin/sh\ngit add client.py\n").chmod(0o755)
+    fixed.git("add", fixed.write("other.py", "more()\n"))
+    fixed.write("client.py", BUGGY)
+    assert LEAK in fixed.run("git", "commit", "-m", "tidy").stderr
+
+
 def test_a_lesson_that_arrived_without_a_hook_is_guarded(fixed):
     tip = fixed.head()
     fixed.git("switch", "-qc", "old", "HEAD~")
