@@ -1,7 +1,9 @@
 """Works out which part of a squash belongs to one of its lessons."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping
+from itertools import chain
+from math import fsum
 from typing import NamedTuple
 
 from gitkb.git.command import GitError
@@ -12,7 +14,10 @@ from gitkb.store.project import Project
 from gitkb.text.tokens import terms
 
 _HUNK_LINES = 200
-_CLEAR_LEAD = 1.5
+_NAME_WEIGHT = 2
+_SHARE_OF_BEST = 0.25
+_CLEAR_LEAD = 3
+_MIN_OWN_WORDS = 2  # Unrelated code often shares one word with a lesson.
 
 
 class _Claim(NamedTuple):
@@ -66,29 +71,46 @@ def _stated_files(mention: Mention, changed: Collection[str]) -> list[str]:
 
 def _likely_files(mention: Mention, terms_by_path: Mapping[str, set[str]]) -> list[str]:
     """Picks the files that match this lesson best, or else those that no other change matches better."""
-    claims = dict(zip(terms_by_path, _claims(mention, list(terms_by_path.values())), strict=True))
-    best = max((claim.own for claim in claims.values()), default=0)
-    won = [path for path, claim in claims.items() if claim.own > claim.rival and claim.own >= best / 2]
+    claims = _claims(mention, terms_by_path)
+    enough = _SHARE_OF_BEST * max((claim.own for claim in claims.values()), default=0)
+    won = [path for path, claim in claims.items() if claim.own > claim.rival and claim.own >= enough]
     contested = [path for path, claim in claims.items() if claim.own > 0 and claim.own >= claim.rival / 2]
     unclaimed = [path for path, claim in claims.items() if not claim.rival]
     return won or contested or unclaimed or list(claims)
+
+
+def _claims(mention: Mention, terms_by_path: Mapping[str, set[str]]) -> dict[str, _Claim]:
+    """A word counts for more in a file's name, and for less the more files hold it."""
+    own, rivals = _terms_of_changes(mention)
+    names = {path: set(terms(path)) for path in terms_by_path}
+    file_count = Counter(chain.from_iterable(terms_by_path.values()))
+    name_count = Counter(chain.from_iterable(names.values()))
+
+    def match(path: str, wanted: set[str]) -> float:
+        anywhere = fsum(1 / file_count[term] for term in terms_by_path[path] & wanted)
+        in_name = fsum(1 / name_count[term] for term in names[path] & wanted)
+        return anywhere + _NAME_WEIGHT * in_name
+
+    return {path: _Claim(match(path, own), max(match(path, rival) for rival in rivals)) for path in terms_by_path}
 
 
 def own_hunks(mention: Mention, hunks: list[Hunk]) -> list[Hunk]:
     """Keeps the hunks that clearly match this lesson better than any other change of its squash."""
     if not mention.squashed_with:
         return hunks
-    claims = _claims(mention, [set(terms("\n".join([path, *lines]))) for path, lines in hunks])
-    return [hunk for hunk, claim in zip(hunks, claims, strict=True) if claim.own > _CLEAR_LEAD * claim.rival]
+    own, rivals = _terms_of_changes(mention)
+    only_own = own.difference(*rivals)
+    kept = []
+    for path, lines in hunks:
+        held = set(terms("\n".join([path, *lines])))
+        own_count = len(held & only_own)
+        rival_count = max(len(held & (rival - own)) for rival in rivals)
+        if own_count >= _MIN_OWN_WORDS and own_count > _CLEAR_LEAD * rival_count:
+            kept.append((path, lines))
+    return kept
 
 
-def _claims(mention: Mention, pieces: Sequence[set[str]]) -> list[_Claim]:
-    """A word counts for less the more pieces hold it."""
-    spread = Counter(term for piece in pieces for term in piece)
-    own_terms = set(terms(f"{mention.subject} {mention.text}"))
+def _terms_of_changes(mention: Mention) -> tuple[set[str], list[set[str]]]:
+    """Gives the words of the lesson's own change, and those of each other one."""
     rivals = [set(terms(words)) for words in mention.squashed_with.split("\n")]
-
-    def match(piece: set[str], wanted: set[str]) -> float:
-        return sum(1 / spread[term] for term in sorted(piece & wanted))
-
-    return [_Claim(match(piece, own_terms), max(match(piece, rival) for rival in rivals)) for piece in pieces]
+    return set(terms(f"{mention.subject} {mention.text}")), rivals

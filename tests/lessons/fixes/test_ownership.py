@@ -69,6 +69,19 @@ def test_a_lesson_whose_words_match_nothing_gets_the_unclaimed_files_and_no_exce
     assert page.paths == ["db.py"] and "```" not in page.body
 
 
+def test_one_shared_word_is_too_little_for_an_excerpt(repo):
+    message = f"Harden it (#7)\n\n* tidy the imports\n\n* two\n\n[PATTERN] {CLOCK}\n"
+    repo.commit(message, files={"cors.py": "ALLOW_ORIGIN = site\n"})
+    assert "ALLOW_ORIGIN" not in flushed(repo)[CLOCK].body
+
+
+def test_a_word_in_a_files_name_outweighs_one_in_its_code(repo):
+    message = f"Harden it (#7)\n\n* one\n\n[INCIDENT] {POOL}\n\n* two\n\n[PATTERN] {CLOCK}\n"
+    repo.commit(message, files={"pool.py": "wait(seconds=thirty)\n", "auth.py": "CLOCK_SKEW = 30\n"})
+    pages = flushed(repo)
+    assert (pages[POOL].paths, pages[CLOCK].paths) == (["pool.py"], ["auth.py"])
+
+
 def test_the_lessons_of_an_ordinary_commit_share_its_files(repo):
     repo.commit(f"Harden it\n\nKnowledge: [INCIDENT] {POOL}\nKnowledge: [PATTERN] {CLOCK}\n", files=FILES)
     assert [page.paths for page in flushed(repo).values()] == [["auth.py", "db.py"]] * 2
