@@ -70,3 +70,22 @@ def test_a_line_added_by_hand_follows_its_file_without_the_cache(repo):
     repo.git("commit", "-qm", "Move")
     shutil.rmtree(repo.path / ".git/gitkb")
     assert first(repo, "jobs.py") == ("Keep flow.py free of state", "about jobs.py (once flow.py)")
+
+
+def test_a_twin_pages_files_do_not_depend_on_when_it_was_indexed(plain):
+    plain.learn("Drain the pool first", files={"one.py": "one = 1\n"})
+    plain.gitkb("flush")
+    (page,) = plain.pages()
+    twin = page.read_text()
+    plain.git("revert", "--no-edit", "HEAD")
+    plain.learn("Drain the pool first", files={"two.py": "two = 2\n"})
+    plain.gitkb("flush")
+    plain.gitkb("context", "two.py")
+    plain.commit("Merge a twin", files={"knowledge/pattern-data-a-twin.md": twin})
+
+    def files_of_twin():
+        return KnowledgeBase.open(plain.path).show("knowledge/pattern-data-a-twin.md").anchors
+
+    warm = files_of_twin()
+    shutil.rmtree(plain.path / ".git/gitkb")
+    assert files_of_twin() == warm == ["one.py", "two.py"]
