@@ -37,9 +37,13 @@ def install(project: Project, agent: str = "claude", *, local: bool = False, mcp
             entries = [NoServer(entry) if isinstance(entry, Server) else entry for entry in entries]
         old = files.read(project, path)
         new = files.edited(path, old, [entry.add for entry in entries])
-        if new is None and old is not None:
+        if old and new is None:  # It held the server alone, but may have been there before that.
+            new = record.original(path, old)
+        if new == old:
+            continue
+        if new is None:
             removed.append(path)
-        elif new is not None and new != old:
+        else:
             planned[path] = new
             original = _without_gitkb(record, path, old, entries)
             is_reversible = files.edited(path, new, [entry.remove for entry in entries]) == original
