@@ -148,23 +148,30 @@ class Repository:
         if self._may_have_own_settings():
             listing = self.git.attempt("config", "-z", "--get-regexp", r"^gitkb\.").stdout
             for item in os.fsdecode(listing).split("\0")[:-1]:
-                key, _, value = item.partition("\n")
-                values.setdefault(key, []).append(value)
+                key, has_value, value = item.partition("\n")
+                values.setdefault(key, []).append(value if has_value else "true")
         return values
 
     def _may_have_own_settings(self) -> bool:
         env = self.git.env
         if any(name.startswith("GIT_CONFIG_") and re.search("(?i)gitkb\\.|include", env[name]) for name in env):
             return True
+        return any(re.search(rb"(?i)\[(?:gitkb|include)", _bytes_if_readable(file)) for file in self.config_files())
+
+    def config_files(self) -> list[Path]:
+        """Lists where git may keep its settings, without the files that those include."""
+        env = self.git.env
         home = env.get("HOME") or os.path.expanduser("~")
-        files = [
+        # The system's file lies under git's own prefix, as with Homebrew, conda and Git for Windows.
+        prefixes = ["", *(os.path.dirname(folder.rstrip("/")) for folder in os.get_exec_path(env))]
+        system = {env.get("GIT_CONFIG_SYSTEM", f"{prefix}/etc/gitconfig") for prefix in prefixes}
+        return [
             self.common_dir / "config",
             self.git_dir / "config.worktree",
             Path(env.get("GIT_CONFIG_GLOBAL", f"{home}/.gitconfig")),
             Path(env.get("XDG_CONFIG_HOME") or f"{home}/.config", "git/config"),
-            Path(env.get("GIT_CONFIG_SYSTEM", "/etc/gitconfig")),
+            *map(Path, sorted(system)),
         ]
-        return any(re.search(rb"(?i)\[(?:gitkb|include)", _bytes_if_readable(file)) for file in files)
 
     def operation(self) -> str | None:
         """The merge, rebase or the like that is under way."""

@@ -1,7 +1,9 @@
 import json
+import shutil
 
 import pytest
 
+from gitkb.git.repository import Repository
 from support import Repo
 
 LESSON = "Never call sleep_forever in a webhook handler, since deliveries time out"
@@ -98,3 +100,15 @@ def test_a_library_may_be_named_in_an_included_file(repo, library, tmp_path):
     repo.git("config", "--file", str(tmp_path / "shared"), "gitkb.library", str(library.path))
     repo.git("config", "include.path", str(tmp_path / "shared"))
     assert hits(repo, "search", "deliveries") == [(LESSON, "payments")]
+
+
+def test_settings_are_seen_in_the_system_file_of_a_git_that_has_its_own_prefix(repo, tmp_path, monkeypatch):
+    prefix = tmp_path / "homebrew"
+    (prefix / "etc").mkdir(parents=True)
+    (prefix / "etc/gitconfig").write_text("[GitKB]\n\tembeddings\n\tlibrary = ../payments\n")
+    wrapper = f'unset GIT_CONFIG_NOSYSTEM; GIT_CONFIG_SYSTEM={prefix}/etc/gitconfig exec {shutil.which("git")} "$@"'
+    repo.hook("git", wrapper, folder=str(prefix / "bin"))
+    monkeypatch.delenv("GIT_CONFIG_SYSTEM", raising=False)
+    monkeypatch.setenv("PATH", str(prefix / "bin"), prepend=":")
+    settings = Repository.discover(repo.path).own_settings()
+    assert settings == {"gitkb.embeddings": ["true"], "gitkb.library": ["../payments"]}
