@@ -2,26 +2,33 @@
 
 import json
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from importlib import import_module
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from gitkb.agents.events import Call, Command, Edit, Event, Failure, Prompt, Read, Report, Start, Stop
 from gitkb.agents.protocols.fields import Fields
-from gitkb.agents.turn import Turn
 from gitkb.errors import GitkbError
-from gitkb.store.files import size_label
+
+if TYPE_CHECKING:
+    from gitkb.agents.turn import Turn
 
 MAX_EVENT_BYTES = 32 << 20
 
 
-def answer(data: bytes, agent: str = "claude") -> dict[str, Any] | None:
-    """Gives the JSON object to print, if there is anything to say."""
+def answer(
+    data: bytes, agent: str = "claude", *, before_recall: Callable[[], object] | None = None
+) -> dict[str, Any] | None:
+    """Gives the JSON object to print, if there is anything to say. A call with no event opens no repository."""
     protocol = import_module(f"gitkb.agents.protocols.{agent}")
     fields = _parsed(data)
     call: Call = protocol.read(fields)
     if not call.events:
         return call.own_reply
+    if before_recall and not all(isinstance(event, Command | Stop) for event in call.events):
+        before_recall()
+    from gitkb.agents.turn import Turn
+
     turn = Turn.of(call, agent)
     paragraphs: list[str] = []
     for event in call.events:
@@ -30,13 +37,13 @@ def answer(data: bytes, agent: str = "claude") -> dict[str, Any] | None:
     return protocol.reply(fields, text) if text else None
 
 
-def _is_ours(turn: Turn, paragraph: str) -> bool:
+def _is_ours(turn: "Turn", paragraph: str) -> bool:
     """An agent that also loads another's settings runs two hooks. The first to say a thing is the one that says it."""
     conversation, name = turn.conversation, f"said {zlib.crc32(paragraph.encode(errors='replace'))}"
     return conversation.claim_note(name, turn.agent) or conversation.note(name) in ("", turn.agent)
 
 
-def _due_now(turn: Turn, call: Call, paragraphs: list[str]) -> str:
+def _due_now(turn: "Turn", call: Call, paragraphs: list[str]) -> str:
     """Holds back what the agent would not hear at this call, and adds it to the next answer that it does hear."""
     text = "".join(f"{paragraph}\n" for paragraph in paragraphs)
     if not call.is_heard:
@@ -50,6 +57,8 @@ def _due_now(turn: Turn, call: Call, paragraphs: list[str]) -> str:
 
 def _parsed(data: bytes) -> Fields:
     if len(data) > MAX_EVENT_BYTES:
+        from gitkb.store.files import size_label
+
         raise GitkbError(f"the event is over the limit of {size_label(MAX_EVENT_BYTES)}")
     try:
         return Fields(json.loads(data.decode("utf-8-sig", "replace")))
@@ -57,7 +66,7 @@ def _parsed(data: bytes) -> Fields:
         raise GitkbError(f"the event is not valid JSON: {error}") from error
 
 
-def _behave(turn: Turn, event: Event) -> Iterator[str]:
+def _behave(turn: "Turn", event: Event) -> Iterator[str]:
     """Imports only the behaviour that is called for, since imports are most of the hook's time."""
     match event:
         case Start():

@@ -146,3 +146,15 @@ def test_a_failure_is_told_from_the_status_or_else_the_output(command, output, s
 def test_a_lesson_that_the_guard_quotes_is_not_told_again_in_the_same_answer(hook):
     said = str(hook("claude", "PreToolUse", tool_input=PATH | {"old_string": "a = 1", "new_string": "b = get()"}))
     assert said.count(LESSON) == 1
+
+
+def test_files_that_the_shell_reads_by_a_pattern_count_as_read(hook):
+    assert hook("claude", "PreToolUse", tool_input={"command": "cat *.rs"}) is None
+    assert LESSON in str(hook("claude", "PreToolUse", tool_input={"command": "head -20 p*.py"}))
+
+
+@pytest.mark.parametrize("name", ["PreToolUse", "PostToolUse"])
+def test_a_command_that_only_looks_around_starts_no_git(plain, name):
+    call = {"hook_event_name": name, "tool_input": {"command": "ls -l | wc"}, "tool_response": {"stdout": "3"}}
+    said = plain.gitkb("agent", "hook", stdin=json.dumps(call), env={"PYTHONPROFILEIMPORTTIME": "1"})
+    assert "gitkb.agents.hook" in said.stderr and "subprocess" not in said.stderr

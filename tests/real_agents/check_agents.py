@@ -10,6 +10,7 @@ ON_READ = "Webhooks arrive twice, so deduplicate on the event id"
 ON_SHELL_READ = "The ledger is append only"
 ON_EDIT = "Refunds need their own idempotency key"
 ON_FAILURE = "PoolExhaustedError means that an export left its cursor open"
+TITLES = "The titles of the lessons recorded here"
 REQUEST = "its commit records no lesson"
 GUARD = "matches the guard of"
 CHECK = "test -e mended || { echo 'PoolExhaustedError: export cursor' >&2; exit 1; }\n"
@@ -31,6 +32,11 @@ def agent(request, repo, tmp_path):
     return request.param(repo, tmp_path)
 
 
+def in_full(lesson):
+    """Tells a lesson that is recalled, which follows its type, from its title in the list at the start."""
+    return f': \\"{lesson}'
+
+
 def first_with(text, requests):
     """Gives the number of the first request that holds the text, and checks that none holds it twice."""
     assert all(request.count(text) <= 1 for request in requests), text
@@ -49,8 +55,9 @@ def test_each_lesson_reaches_the_models_next_request(agent):
         agent.edit("refund.py", "a = 1", "a = get(verify=False)"),
     ]
     requests = agent.run("How are invoices rounded at the grand total?", steps)
-    told = ["keeps lessons in its commit", ON_PROMPT, ON_READ, ON_SHELL_READ, ON_FAILURE, REQUEST, ON_EDIT, GUARD]
-    assert [first_with(text, requests) for text in told] == [0, 0, 1, 2, 3, 7, 8, 8], agent.output
+    lessons = map(in_full, [ON_PROMPT, ON_READ, ON_SHELL_READ, ON_FAILURE, ON_EDIT])
+    told = ["keeps lessons in its commit", TITLES, *lessons, REQUEST, GUARD]
+    assert [first_with(text, requests) for text in told] == [0, 0, 0, 1, 2, 3, 8, 7, 8], agent.output
     assert len(requests) == len(steps) + 1
     assert "gitkb-explore" in requests[0]  # The skill.
     assert "gitkb context PATH" in requests[0]  # The paragraph.
@@ -88,5 +95,5 @@ def test_copilot_hears_each_thing_once_through_claude_codes_settings(agent, has_
     agent.repo.gitkb("agent", "install")
     steps = [agent.read("pay.py"), agent.shell("sh check.sh")]
     requests = agent.run("How are invoices rounded at the grand total?", steps)
-    told = ["keeps lessons in its commit", ON_PROMPT, ON_READ, ON_FAILURE]
-    assert [first_with(text, requests) for text in told] == [0, 0, 1, 2], agent.output
+    told = ["keeps lessons in its commit", TITLES, *map(in_full, [ON_PROMPT, ON_READ, ON_FAILURE])]
+    assert [first_with(text, requests) for text in told] == [0, 0, 0, 1, 2], agent.output

@@ -2,11 +2,10 @@
 
 from typing import Any
 
-from gitkb.agents.events import Call, Event, Failure, Prompt, Report, Start, Stop
+from gitkb.agents.events import Call, Command, Event, Failure, Prompt, Report, Start, Stop
 from gitkb.agents.protocols.fields import Fields
-from gitkb.agents.protocols.outcomes import outcome
+from gitkb.agents.protocols.outcomes import notable, outcome
 from gitkb.agents.protocols.tools import file_events, shell_command
-from gitkb.agents.worktrees import is_in_linked_worktree
 
 _PERSONS_SOURCES = ("", "user", "sdk")  # Any other turn is a wake-up or a notice that the agent made itself.
 
@@ -45,7 +44,7 @@ def _events(fields: Fields) -> list[Event]:
         case "PreToolUse" if not fields.text("tool_name").startswith("mcp_"):
             return file_events(arguments)
         case "PostToolUse" if command:
-            return [_outcome(fields, command)]
+            return notable(_outcome(fields, command))
         case "PostToolUseFailure" if not fields.says("is_interrupt"):
             return [Failure(command, fields.text("error"))]
         case "Stop" if not fields.says("stop_hook_active"):
@@ -59,13 +58,15 @@ def _pass_cwd_to_server(fields: Fields) -> dict[str, Any] | None:
     """The MCP server stays where the session began, so a call from another worktree must name it."""
     if event_name(fields) != "PreToolUse" or not fields.text("tool_name").startswith("mcp__gitkb-knowledge__"):
         return None
+    from gitkb.agents.worktrees import is_in_linked_worktree
+
     arguments, cwd = fields.part("tool_input"), fields.text("cwd")
     if arguments.text("cwd") or not is_in_linked_worktree(cwd):
         return None
     return {"hookSpecificOutput": {"hookEventName": "PreToolUse", "updatedInput": arguments.plus(cwd=cwd)}}
 
 
-def _outcome(fields: Fields, command: str) -> Event:
+def _outcome(fields: Fields, command: str) -> Command | Failure:
     """Claude Code has another event for a failure. The others have only this one, and give the output as text."""
     response = fields.part("tool_response")
     if response.has("stdout"):

@@ -5,7 +5,7 @@ from typing import Any
 from gitkb.agents.events import Call, Event, Failure, Prompt, Start, Stop
 from gitkb.agents.protocols import claude
 from gitkb.agents.protocols.fields import Fields
-from gitkb.agents.protocols.outcomes import outcome
+from gitkb.agents.protocols.outcomes import notable, outcome
 from gitkb.agents.protocols.tools import file_events, shell_command
 
 
@@ -45,5 +45,5 @@ def _tool_events(fields: Fields) -> list[Event]:
     if fields.has("error") or result.text("resultType") == "failure":
         return [Failure(command, fields.text("error") or result.text("textResultForLlm"))] if command else []
     if result.has("resultType", "textResultForLlm"):
-        return [outcome(command, result.text("textResultForLlm"))] if command else []
+        return notable(outcome(command, result.text("textResultForLlm"))) if command else []
     return file_events(arguments)

@@ -2,7 +2,7 @@
 
 import re
 
-from gitkb.agents.events import Command, Failure
+from gitkb.agents.events import Command, Event, Failure
 
 _TAIL_CHARACTERS = 4000
 _STATED_STATUS = r"(?im)^(?:exit code:?|process exited with code|command exited with code|<.* exit code) (-?\d{1,9})>?$"
@@ -19,6 +19,14 @@ def outcome(command: str, output: str, status: int | None = None) -> Command | F
     if status or (is_hidden and _reads_as_failure(command, output)):
         return Failure(command, output)
     return Command(command)
+
+
+def notable(result: Command | Failure) -> list[Event]:
+    """Leaves out the success of a command that only looks around, as most do."""
+    from gitkb.agents.shell import working_commands
+
+    matters = isinstance(result, Failure) or "git" in result.text or working_commands(result.text)
+    return [result] if matters else []
 
 
 def _stated_status(output: str) -> int | None:

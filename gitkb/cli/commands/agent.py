@@ -3,7 +3,8 @@
 import os
 import sys
 from argparse import ArgumentParser, Namespace
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack
 from typing import TYPE_CHECKING, Any
 
 from gitkb.cli.output import Line, Output
@@ -119,8 +120,12 @@ def _render_export(exported: "Exported") -> Iterator[Line]:
         yield f"Up to date: {held}." if exported.files else "No lesson to export."
 
 
-@looking_ahead()
 def _hook(args: Namespace, out: Output) -> None:
+    with ExitStack() as stack:
+        _answer_hook(args, out, before_recall=lambda: stack.enter_context(looking_ahead()))
+
+
+def _answer_hook(args: Namespace, out: Output, before_recall: Callable[[], object]) -> None:
     import json
     import threading
 
@@ -132,7 +137,7 @@ def _hook(args: Namespace, out: Output) -> None:
             return
         if args.agent not in _AGENTS:
             raise ValueError(f"--for takes one of {', '.join(_AGENTS)}")
-        reply = answer(sys.stdin.buffer.read(MAX_EVENT_BYTES + 1), args.agent)
+        reply = answer(sys.stdin.buffer.read(MAX_EVENT_BYTES + 1), args.agent, before_recall=before_recall)
         if reply:
             print(json.dumps(reply))
     except Exception as error:  # Whatever goes wrong here, the agent's work goes on.
