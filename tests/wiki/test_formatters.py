@@ -60,6 +60,9 @@ def test_a_log_line_is_folded_and_read_back(line):
 
 @pytest.mark.skipif(not shutil.which("commitlint"), reason="commitlint is not installed")
 def test_commitlint_passes_the_wikis_commits(wiki):
+    wiki.configure(
+        "[subjects]", 'wiki-refresh = "chore: refresh {slug}"', 'wiki-heartbeat = "chore: note the run of {mode}"'
+    )
     base = wiki.repo.head()
     page = {"path": "/docs" + "/a-long-folder" * 9, "title": "How a worker of Heron takes, renews and gives up a lease"}
     wiki.ingest("--watch", **page)

@@ -17,7 +17,7 @@ def test_only_a_change_of_text_makes_a_new_raw(wiki):
     wiki.publish(text=MORE)
     assert f"would-update {slug_of(page)}" in wiki.run("refresh-tier-a", "--dry-run") and wiki.repo.head() == head
     assert wiki.json("refresh-tier-a")["updated"] == [slug_of(page)]
-    assert wiki.subjects(2) == [f"chore: refresh(tier-a): {slug_of(page)} at DATE", "Trust it more"]
+    assert wiki.subjects(2) == [f"refresh(tier-a): {slug_of(page)} at DATE", "Trust it more"]
     assert "hand its lease back" in wiki.read(page) and wiki.meta(page)["confidence"] == "0.9"
     wiki.assert_sound()
 

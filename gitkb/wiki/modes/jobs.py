@@ -39,7 +39,5 @@ def finish_job(vault: Vault, mode: str, lines: Sequence[str], *, eventful: bool 
         return
     change.baseline.changes[field] = today
     change.log(*lines)
-    is_refresh = mode.startswith("refresh-")
-    scope = f"refresh({mode.removeprefix('refresh-')})" if is_refresh else f"chore: {mode}"
-    subject = "chore: {scope}: {field} = {date}" if is_refresh else "{scope}: {field} = {date}"
-    change.commit("heartbeat", subject, scope=scope, field=field, mode=mode)
+    scope = f"refresh({mode.removeprefix('refresh-')})" if mode.startswith("refresh-") else f"chore: {mode}"
+    change.commit("heartbeat", "{scope}: {field} = {date}", scope=scope, field=field, mode=mode)

@@ -122,7 +122,7 @@ class _Refresh:
             self._note(self.result.failed, listed, f"fail {listed.slug}: {answer.message}", answer.explained)
             if not self._is_tier_a:
                 page.fields["fetch_status"] = "failed"
-                self._commit(change, "chore: {scope}: {slug} fetch failed ({date})", listed)
+                self._commit(change, "{scope}: {slug} fetch failed ({date})", listed)
             return
         if isinstance(answer, Snapshot) and self._is_tier_a and (new_url := _new_home(raw.url, answer)):
             self._queue_migration(change, listed, raw.url, new_url)
@@ -136,7 +136,7 @@ class _Refresh:
             retired = retire(change, page)  # A claim may have been added to an older raw since.
             if retired.gone or retired.returned:
                 self.result.changes[listed.slug] = SourceChange(gone=retired.gone, returned=retired.returned)
-            self._commit(change, "chore: {scope}: {slug} at {date}", listed)
+            self._commit(change, "{scope}: {slug} at {date}", listed)
             self._note(self.result.unchanged, listed, f"unchanged {listed.slug}")
             return
         new = store(change, replace(answer, tier=page.tier), listed.slug, raw.folder)
@@ -144,7 +144,7 @@ class _Refresh:
         if self._is_tier_a and change.baseline.is_behind(page.version):
             change.baseline.advance(page.version, new.name)
         change.log(f"{self._mode}: updated {listed.slug} ({date.today()})")
-        self._commit(change, "chore: {scope}: {slug} at {date}", listed)
+        self._commit(change, "{scope}: {slug} at {date}", listed)
         self.result.updated.append(listed.slug)
         self.result.changes[listed.slug] = self._difference(page, raw, new, retired)
 
@@ -168,7 +168,7 @@ class _Refresh:
         if not is_known:
             move = {"old_url": old, "new_url": new, "detected_on": date.today(), "source_slug": page.slug}
             change.baseline.set_entries(MIGRATIONS, [*pending, move])
-            self._commit(change, "chore: {scope}: migration_pending append {slug}", page)
+            self._commit(change, "{scope}: migration_pending append {slug}", page)
         line = f"(suppressed: pending migration {page.slug})" if is_known else f"moved {page.slug}: {new}"
         self._note(self.result.moved, page, line, new)
 
