@@ -15,9 +15,12 @@ NOT_PROSE = ("---", "#", "(cherry picked from")
 AGENT_FOOTER = r"(?:🤖 Generated with |Generated with \[)"
 _ISSUE_FOOTER = r"(?:Fix(?:es|ed)?|Close[sd]?|Resolve[sd]?|Refs?)(?:,? [\w./-]{0,100}#\d+)+\.?$"
 _TICKET = r"(?>\[?(?:https?://\S+|[\w./-]{0,100}[#!]\d+|[a-z][a-z0-9]{1,15}-\d+)\]?)"
-_TRACKER_VERB = r"(?:fix(?:es|ed)?|close[sd]?|resolve[sd]?|refs?|references|relate[sd] to|part of|implements|addresses)"
+_TRACKER_VERB = (
+    r"(?:fix(?:es|ed)?|close[sd]?|resolve[sd]?|refs?|references|relate[sd] to|part of|implements|addresses"
+    r"|updates|towards|see merge request|related work items)"
+)
 _FURTHER_TICKET = rf",? (?:and )?(?:{_TRACKER_VERB} )?{_TICKET}"
-_TRACKER_FOOTER = rf"(?i:{_TRACKER_VERB}(?: issue| ticket)? {_TICKET}(?:{_FURTHER_TICKET}){{0,50}}\.?$)"
+_TRACKER_FOOTER = rf"(?i:{_TRACKER_VERB}(?: issue| ticket|:)? {_TICKET}(?:{_FURTHER_TICKET}){{0,50}}\.?$)"
 FOOTER = f"{_ISSUE_FOOTER}|{_TRACKER_FOOTER}|{AGENT_FOOTER}"
 _ENDS_A_LESSON = re.compile(rf"{BULLET}|```|~~~|{_ISSUE_FOOTER}|{AGENT_FOOTER}")
 

@@ -24,6 +24,7 @@ def texts(body):
     [
         *("Closes SHOP-481", "Fixes SHOP-1, SHOP-2 and #3.", "Resolves https://example.com/issues/4", "Part of AB#12"),
         *("Ticket: SHOP-481", "Note: this is apart", "Change-Id: I12ab", "BREAKING CHANGE: the flag is gone", "#482"),
+        *("Updates #12", "See merge request acme/shop!12", "Related work items: #52, #53"),
         "<!-- one tag for each line -->",
     ],
 )
