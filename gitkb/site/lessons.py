@@ -10,6 +10,7 @@ from gitkb.git.memo import once_per_state
 from gitkb.git.repository import Repository
 from gitkb.lessons.model import Mention, occurrences_by_id
 from gitkb.lessons.pages.details import stated_details
+from gitkb.lessons.pages.explanations import quotable_explanation
 from gitkb.lessons.pages.rendering import origin_line
 from gitkb.lessons.state.catalog import load_pages
 from gitkb.lessons.state.history import history_mentions
@@ -48,7 +49,7 @@ def lesson_articles(project: Project, found: Mapping[str, Found], renames: Mappi
         if page:
             markdown, facts = _page_text(page, mentions)
         else:
-            markdown, facts = _pending_text(entry, in_history), _pending_facts(in_history)
+            markdown, facts = _pending_text(project, entry, in_history), _pending_facts(in_history)
         days = [source.day for source in sources if source.day]
         first_day = min(days) if days else _day_added(project).get(entry.path or "", "")
         yield Article(
@@ -57,7 +58,7 @@ def lesson_articles(project: Project, found: Mapping[str, Found], renames: Mappi
             type=entry.type,
             category=redact(entry.category),
             title=entry.title,
-            summary=_summary(entry, in_history),
+            summary=_summary(project, entry, in_history),
             markdown=markdown,
             path=entry.path,
             day=first_day,
@@ -137,9 +138,9 @@ def _page_text(page: Page, mentions: Sequence[Mention]) -> tuple[str, dict[str, 
     return body, _facts(meta)
 
 
-def _pending_text(entry: Entry, mentions: Sequence[Mention]) -> str:
+def _pending_text(project: Project, entry: Entry, mentions: Sequence[Mention]) -> str:
     statement = f"**{inline(entry.text)}**" if entry.text.rstrip(".。") != entry.title else ""
-    explanations = dict.fromkeys(prose(quotable(printable(mention.explanation))) for mention in mentions)
+    explanations = dict.fromkeys(prose(printable(quotable_explanation(project, mention))) for mention in mentions)
     return "\n\n".join(filter(None, [statement, *explanations]))
 
 
@@ -156,12 +157,12 @@ def _facts(meta: Mapping[str, object]) -> dict[str, str]:
     return facts
 
 
-def _summary(entry: Entry, mentions: Sequence[Mention]) -> str:
+def _summary(project: Project, entry: Entry, mentions: Sequence[Mention]) -> str:
     """What a list says below the title."""
     wording = entry.text.partition("\n")[0]
     if wording.rstrip(".。") != entry.title:
         return wording.removeprefix(f"{entry.title}. ").removeprefix(f"{entry.title}。")
-    explanations = (quotable(mention.explanation) for mention in mentions)
+    explanations = (quotable_explanation(project, mention) for mention in mentions)
     return _safe_line(next(filter(None, explanations), ""))
 
 

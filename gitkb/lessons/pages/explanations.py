@@ -4,6 +4,7 @@ import re
 
 from gitkb.lessons.model import Mention
 from gitkb.store.project import Project
+from gitkb.text.plain import printable
 from gitkb.text.quoting import is_safe_to_quote
 
 _HASH = r"(?<![0-9A-Za-z])[0-9a-f]{16,64}(?![0-9A-Za-z])"
@@ -12,7 +13,7 @@ _MAX_HASHES = 10
 
 def quotable_explanation(project: Project, mention: Mention) -> str:
     """Returns the explanation, or "" if it may hold a secret. A hash looks like one, until git knows the commit."""
-    text = mention.explanation
+    text = printable(mention.explanation)
     if is_safe_to_quote(text):
         return text
     hashes = set(re.findall(_HASH, text))
