@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING
 
 from gitkb.lessons.state.former_ids import current_name
+from gitkb.lessons.state.retired import refuse_retired
 from gitkb.lessons.syntax.names import find_named, resolve_name
 from gitkb.recall.doubts import with_doubts
 from gitkb.recall.hits import Shown, as_hit
@@ -93,7 +94,10 @@ def _named(project: Project, entries: list[Entry], name: str) -> Entry:
             by_id.setdefault(id_, entry)
         if entry.path:
             by_path.setdefault(entry.path, entry)
-    named = resolve_name(current_name(project, name, by_id, by_path), by_id, by_path, "page or lesson")
+    name = current_name(project, name, by_id, by_path)
+    if not find_named(name, by_id, by_path):
+        refuse_retired(project, name)
+    named = resolve_name(name, by_id, by_path, "page or lesson")
     return by_path[named.key] if named.is_page else by_id[named.key]
 
 

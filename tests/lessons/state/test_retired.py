@@ -22,6 +22,11 @@ def test_a_commit_a_capture_and_an_add_say_why_the_lesson_was_retired(retired):
     assert retired.pending() == []
 
 
+def test_show_says_why_a_lesson_was_retired(retired):
+    (discard,) = (retired.path / ".gitkb/discarded").iterdir()
+    assert "was retired: it breaks TLS" in retired.gitkb("show", discard.stem[:8], status=1).stderr
+
+
 @pytest.mark.parametrize(
     "refresh", [lambda repo: repo.gitkb("buffer").stderr, lambda repo: commit(repo, "Tidy\n\n[PATTERN] Pin it")]
 )
