@@ -11,6 +11,9 @@ import sys
 from collections.abc import Iterator
 from typing import Any
 
+# Standing alone, a call in these languages reads as a conversion or a declaration, and would match nothing.
+_CALL_CONTEXTS = {"go": "func _() { _ = %s }", "c": "void f() { x = %s; }", "cpp": "void f() { x = %s; }"}
+
 
 def main() -> None:
     request = json.load(sys.stdin.buffer)
@@ -22,7 +25,8 @@ def main() -> None:
         try:
             answer: dict[str, Any] = {"spans": [list(_spans(job, *request["texts"][each])) for each in job["texts"]]}
         except BaseException as error:  # A panic in ast-grep is no Exception.
-            answer = {"error": str(error).strip().rpartition("\n")[2].strip()}
+            causes = str(error).partition("Stack backtrace:")[0]
+            answer = {"error": causes.strip().rpartition("\n")[2].strip()}
         faulthandler.cancel_dump_traceback_later()
         print(json.dumps(answer), flush=True)
 
@@ -35,8 +39,20 @@ def _spans(job: dict[str, Any], language: str, text: str) -> Iterator[tuple[int,
         return
     from ast_grep_py import SgRoot
 
-    for node in SgRoot(text, language).root().find_all(pattern=job["pattern"]):
+    for node in SgRoot(text, language).root().find_all(pattern=_in_context(job["pattern"], language)):
         yield node.range().start.line, node.range().end.line
+
+
+def _in_context(pattern: str, language: str) -> Any:
+    from ast_grep_py import SgRoot
+
+    context = _CALL_CONTEXTS.get(language)
+    if context:
+        as_code = pattern.replace("$", "_")
+        call = SgRoot(context % as_code, language).root().find(kind="call_expression")
+        if call and call.text() == as_code:
+            return {"context": context % pattern, "selector": "call_expression"}
+    return pattern
 
 
 if __name__ == "__main__":

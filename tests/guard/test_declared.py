@@ -30,6 +30,15 @@ def test_each_kind_is_proved_and_refuses_the_mistake(repo, written):
     assert "jobs/sync.py:3: error" in said and LESSON in said and "notes.md" not in said
 
 
+def test_a_structural_pattern_finds_a_call_in_go_and_c(repo, check):
+    page(repo, "ast:time.Sleep($X) in *.go", "ast:gets($A) in *.c")
+    files = {
+        "a.go": "package a\nfunc f() {\n\ttime.Sleep(1)\n}\n",
+        "b.c": "void f() {\n  gets(line);\n  puts(line);\n}\n",
+    }
+    assert check(files) == [("guard", "a.go", 3), ("guard", "b.c", 2)]
+
+
 def test_one_that_is_invalid_is_refused_and_one_that_catches_nothing_is_not_proved(repo):
     assert "missing )" in declare(repo, "/sleep(/", status=1)
     assert "does not work" in declare(repo, "ast:a = 1; b = 2", removing="x = 1\n", status=1)
