@@ -45,5 +45,6 @@ if __name__ == "__main__":
     gc.disable()
     use_utf8()
     passed = run_hook(sys.argv[1], sys.argv[2:], Output())
-    gc.freeze()  # Python looks for cycles as it exits, even when the collector is off.
-    sys.exit(0 if passed else _FINDING_STATUS)
+    sys.stdout.flush()
+    sys.stderr.flush()
+    os._exit(0 if passed else _FINDING_STATUS)  # Freeing every module would cost half a Python start.

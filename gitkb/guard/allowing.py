@@ -3,7 +3,6 @@
 import re
 
 from gitkb.guard.model import Lesson
-from gitkb.lessons.state.former_ids import with_former_ids
 from gitkb.store.project import Project
 
 _ALLOW = r"(?i)gitkb: *allow +([\w-]+(?:[ ,]+[\w-]+)*)"
@@ -16,5 +15,7 @@ def is_allowed(project: Project, lesson: Lesson, code: str) -> bool:
     prefixes = tuple(name for name in names if len(name) >= _SHORTEST_PREFIX)
     if not prefixes:
         return False
+    from gitkb.lessons.state.former_ids import with_former_ids
+
     ids = with_former_ids(project, [lesson.id.lower(), *lesson.page_ids.split()])
     return any(id_.startswith(prefixes) for id_ in ids)

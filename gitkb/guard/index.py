@@ -2,7 +2,6 @@
 
 import json
 import sqlite3
-import zlib
 from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
@@ -12,7 +11,7 @@ from gitkb.lessons.fixes.commits import main_hunks
 from gitkb.lessons.fixes.record import Fix, decode_fix, encode_fix
 from gitkb.lessons.model import Mention
 from gitkb.lessons.state.catalog import catalog_version, load_pages, page_digests
-from gitkb.lessons.state.history import history_mentions, mention_keys
+from gitkb.lessons.state.history import history_mentions, history_version, mention_keys
 from gitkb.store.cache import get_state, set_state, uses_cache, writing
 from gitkb.store.config import TYPES
 from gitkb.store.project import Project
@@ -67,11 +66,10 @@ def _known_fixes(rows: Iterable[tuple[str, str]]) -> list[KnownFix]:
 def database(project: Project) -> sqlite3.Connection:
     """Gives the index, up to date. Call it from a function marked with `uses_cache`."""
     db = project.cache.database("guard", _SCHEMA)
-    mentions = " ".join(mention_keys(project, kind) for kind in TYPES)
     now = {
         "shape": project.repo.history_shape,
         "pages": catalog_version(project),
-        "mentions": str(zlib.crc32(mentions.encode())),
+        "mentions": history_version(project),
     }
     if all(get_state(db, key) == value for key, value in now.items()):
         return db
@@ -82,7 +80,7 @@ def database(project: Project) -> sqlite3.Connection:
                 db.execute(f"DELETE FROM {table}")
         if is_reshaped or get_state(db, "pages") != now["pages"]:
             _follow_pages(project, db)
-        _follow_history(project, db, set(mentions.split()))
+        _follow_history(project, db)
         for key, value in now.items():
             set_state(db, key, value)
     return db
@@ -101,7 +99,8 @@ def _follow_pages(project: Project, db: sqlite3.Connection) -> None:
             _add(db, holders[page.path], KnownFix(lesson_of(source, page), main_hunks(fix)))
 
 
-def _follow_history(project: Project, db: sqlite3.Connection, keys: set[str]) -> None:
+def _follow_history(project: Project, db: sqlite3.Connection) -> None:
+    keys = {key for kind in TYPES for key in mention_keys(project, kind).split()}
     (on_pages,) = db.execute("SELECT group_concat(mention, ' ') FROM fixes WHERE holder != mention").fetchone()
     new = set(_keep_only(db, keys.difference((on_pages or "").split()), is_page=False))
     mentions = history_mentions(project, {key.partition(":")[0] for key in new})

@@ -9,7 +9,6 @@ from gitkb.git.command import literal
 from gitkb.store.cache import get_state, set_state, writing
 from gitkb.store.lookahead import fingerprint_ahead, request_snapshot
 from gitkb.store.project import Project
-from gitkb.store.snapshots import Snapshot
 from gitkb.store.stamps import SUFFIXES, fingerprint_of, path_stamp, scan
 
 MAX_PAGE_BYTES = 1 << 20
@@ -95,6 +94,8 @@ def mirror(
     is_unchanged = get_state(db, fingerprint_key) == fingerprint
     # Only once the folder has come to rest, so that no command pays for both reading and a snapshot.
     if is_unchanged and is_large and is_all_on_disk and not project.is_library:
+        from gitkb.store.snapshots import Snapshot
+
         request_snapshot(Snapshot(project.repo.git_dir, path, fingerprint))
     if is_unchanged and get_state(db, listing_key) == listing:
         return

@@ -1,5 +1,6 @@
 """How often each pattern occurs, and where. Cached, so that a commit counts only the patterns that it changes."""
 
+import json
 import sqlite3
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
@@ -11,12 +12,17 @@ from gitkb.lessons.state.pending import added_by_hand, settled
 from gitkb.store.cache import get_state, set_state, uses_cache, writing
 from gitkb.store.project import Project
 
+# History and the pages each count a pattern in `tallies`. `highest` has the count that holds.
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS tallies (
     id TEXT, in_history INTEGER, text TEXT, category TEXT, occurrences INTEGER, specs TEXT, since TEXT,
     PRIMARY KEY (id, in_history)
 ) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS highest (
+    id TEXT PRIMARY KEY, text TEXT, category TEXT, occurrences INTEGER, specs TEXT, since TEXT
+) WITHOUT ROWID;
 """
+_COLUMNS = "id, text, category, occurrences, specs, since"
 _UNDATED = "~"  # Sorts after every date.
 
 
@@ -31,12 +37,10 @@ class Tally(NamedTuple):
 
 @uses_cache
 def pattern_tallies(project: Project) -> list[Tally]:
-    """Counts every pattern that is not discarded. History and the pages each count it, and the higher count holds."""
+    """Counts every pattern that is not discarded."""
     db = project.cache.database("tallies", _SCHEMA)
     _catch_up(project, db)
-    # SQLite takes the other columns from the row that has the maximum. On a tie, history wins.
-    query = "SELECT id, text, category, occurrences, specs, since, max(2 * occurrences + in_history) FROM tallies"
-    tallies = {row[0]: Tally._make(row[:-1]) for row in db.execute(f"{query} GROUP BY id")}
+    tallies = {tally.id: tally for tally in map(Tally._make, db.execute(f"SELECT {_COLUMNS} FROM highest"))}
 
     done = settled(project)
     by_hand = [mention for mention in added_by_hand(project) if mention.type == "pattern" and mention.id not in done]
@@ -69,8 +73,19 @@ def _catch_up(project: Project, db: sqlite3.Connection) -> None:
         changed = _changed_ids(cached["history"], current["history"])
         db.executemany("DELETE FROM tallies WHERE id = ? AND in_history", [(id_,) for id_ in changed])
         _store(db, _tally(project, history_mentions(project, changed)), in_history=True)
+        _keep_highest(db, changed if cached["pages"] == current["pages"] else None)
         for key, value in current.items():
             set_state(db, key, value)
+
+
+def _keep_highest(db: sqlite3.Connection, ids: set[str] | None) -> None:
+    """Does it for these patterns, or for all. On a tie, history wins."""
+    chosen = "1" if ids is None else "id IN (SELECT value FROM json_each(:ids))"
+    values = {"ids": json.dumps(list(ids or ()))}
+    db.execute(f"DELETE FROM highest WHERE {chosen}", values)
+    # SQLite takes the other columns from the row that has the maximum.
+    query = f"SELECT {_COLUMNS}, max(2 * occurrences + in_history) FROM tallies WHERE {chosen} GROUP BY id"
+    db.execute(f"INSERT INTO highest SELECT {_COLUMNS} FROM ({query})", values)
 
 
 def _changed_ids(old_keys: str, new_keys: str) -> set[str]:
@@ -95,6 +110,5 @@ def _tally(project: Project, mentions: Iterable[Mention]) -> Iterator[Tally]:
 
 
 def _store(db: sqlite3.Connection, tallies: Iterable[Tally], *, in_history: bool) -> None:
-    columns = "id, text, category, occurrences, specs, since, in_history"
     rows = [(*tally, in_history) for tally in tallies]
-    db.executemany(f"INSERT INTO tallies ({columns}) VALUES (?, ?, ?, ?, ?, ?, ?)", rows)
+    db.executemany(f"INSERT INTO tallies ({_COLUMNS}, in_history) VALUES (?, ?, ?, ?, ?, ?, ?)", rows)

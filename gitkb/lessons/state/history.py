@@ -1,5 +1,6 @@
 """The lessons in git history. Those reachable from HEAD are cached, and follow HEAD wherever it moves."""
 
+import os
 import sqlite3
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
@@ -53,6 +54,12 @@ def mention_keys(project: Project, kind: str) -> str:
     """Gives a word `id:commit` for each mention of this type: the quickest way to see which lessons have changed."""
     query = "SELECT group_concat(id || ':' || substr(hash, 1, 12), ' ') FROM mentions WHERE type = ?"
     return _database(project).execute(query, (kind,)).fetchone()[0] or ""
+
+
+@uses_cache
+def history_version(project: Project) -> str:
+    """Changes whenever the mentions may have, and stays while HEAD gains and loses only commits without one."""
+    return get_state(_database(project), "version") or ""
 
 
 @uses_cache
@@ -162,6 +169,11 @@ def _follow_settlement(project: Project, db: sqlite3.Connection) -> None:
     if changes:
         with writing(db):
             db.executemany("UPDATE mentions SET id = ?, text = ? WHERE id = ? AND readings = ?", changes)
+            _start_new_version(db)
+
+
+def _start_new_version(db: sqlite3.Connection) -> None:
+    set_state(db, "version", os.urandom(8).hex())  # A counter would repeat itself in a cache that is made anew.
 
 
 def _catch_up(project: Project, db: sqlite3.Connection) -> None:
@@ -174,9 +186,12 @@ def _catch_up(project: Project, db: sqlite3.Connection) -> None:
         # Read again under the lock, since another process may have just written the cache.
         tip = get_state(db, "tip")
         is_same_basis = get_state(db, "basis") == basis
+        changes_before = db.total_changes
         has_followed = is_same_basis and tip and head and _follow_head(project, db, tip, head)
         if not has_followed:
             _rebuild(project, db, head)
+        if db.total_changes != changes_before:
+            _start_new_version(db)
         set_state(db, "tip", head)
         set_state(db, "basis", basis)
 

@@ -74,13 +74,15 @@ class _Reader:
         if number in self._verbatim:
             self._entries.append(OwnEntry(self._section, [line]))
             return 1
+        if self._tick_off(_generated_key(line.strip())):
+            return 1
 
         normalised = _normalised(line)
         if normalised in _HEADINGS:
             self._section = _HEADINGS[normalised]
             return 1
         is_timestamp = self._section == _TITLE and normalised.startswith(_UPDATED.lower())
-        if is_timestamp or number in self._closings or self._tick_off(_generated_key(line.strip())):
+        if is_timestamp or number in self._closings:
             return 1
 
         mention = read_lesson([line])
