@@ -55,9 +55,10 @@ def test_each_lesson_reaches_the_models_next_request(agent):
         agent.edit("refund.py", "a = 1", "a = get(verify=False)"),
     ]
     requests = agent.run("How are invoices rounded at the grand total?", steps)
-    lessons = map(in_full, [ON_PROMPT, ON_READ, ON_SHELL_READ, ON_FAILURE, ON_EDIT])
-    told = ["keeps lessons in its commit", TITLES, *lessons, REQUEST, GUARD]
-    assert [first_with(text, requests) for text in told] == [0, 0, 0, 1, 2, 3, 8, 7, 8], agent.output
+    lessons = map(in_full, [ON_PROMPT, ON_READ, ON_SHELL_READ, ON_FAILURE])
+    undone = f'undoes the fix of the lesson \\"{ON_EDIT}'
+    told = ["keeps lessons in its commit", TITLES, *lessons, REQUEST, undone, GUARD]
+    assert [first_with(text, requests) for text in told] == [0, 0, 0, 1, 2, 3, 7, 8, 8], agent.output
     assert len(requests) == len(steps) + 1
     assert "gitkb-explore" in requests[0]  # The skill.
     assert "gitkb context PATH" in requests[0]  # The paragraph.
