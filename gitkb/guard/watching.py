@@ -20,6 +20,7 @@ def update_guarded(project: Project) -> None:
     path = project.cache.folder / _FILE_NAME
     with suppress(OSError):
         try:
+            write_atomically(path.with_suffix(".inputs"), os.fsencode("".join(_input_lines(project))))
             write_atomically(path, "\n".join([*_lines(project), ""]).encode(errors="replace"))
         except GitkbError:
             path.unlink()
@@ -65,11 +66,26 @@ def _lines(project: Project) -> list[str]:
     paths = [*fixed_paths(project), *filter(None, present_names(project).values())]
     declared = declared_guards(project)
     pathspecs = pathspecs_of(declared) if declared else []
-    if project.library_paths:  # A library gains guards with no hook of ours running.
-        pathspecs = ["*"]
+    if project.library_paths:
+        from gitkb.guard.libraries import library_pathspecs
+
+        pathspecs += library_pathspecs(project)
     # An empty line would match every path. With a colon in front, none of these can be a path that git prints.
     header = [project.repo.head or "", project.config.pages_dir, "\t".join(pathspecs), "end"]
     return [f":{line}" for line in header] + [_as_git_prints(path) for path in paths if path]
+
+
+def _input_lines(project: Project) -> Iterator[str]:
+    """Names the files outside the work tree whose change can outdate the list, each after its kind."""
+    for file in project.repo.config_files():
+        if file.is_relative_to(project.root):  # The clone may be moved.
+            yield f"config {file.relative_to(project.root)}\n"
+        elif file.parent.is_dir():
+            yield f"config {file}\n"
+    if project.library_paths:
+        from gitkb.guard.libraries import library_inputs
+
+        yield from (f"library {file}\n" for file in library_inputs(project))
 
 
 @contextmanager

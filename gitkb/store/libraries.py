@@ -32,48 +32,43 @@ class Library(Project):
 
 def from_libraries(project: Project, read: Callable[[Library], Iterable[T]]) -> list[T]:
     """Gathers what `read` gives for each library. One that fails costs a warning."""
+    if len(set(project.library_paths)) > MAX_LIBRARIES:
+        project.reporter.warn(f"{LIBRARY_SETTING}: only the first {MAX_LIBRARIES} libraries are read")
     gathered: list[T] = []
-    for library in _libraries(project):
+    for folder in _folders(project):
         try:
-            gathered += _read_whole(library, read)
+            gathered += _read_whole(project, folder, read)
         except (GitkbError, OSError) as error:
-            _leave_out(project, library.root, error)
+            project.reporter.warn(f"left out the library {folder} ({LIBRARY_SETTING}): {one_line(str(error))}")
     return gathered
 
 
-def _read_whole(library: Library, read: Callable[[Library], Iterable[T]]) -> list[T]:
+def from_every_library(project: Project, read: Callable[[Library], Iterable[T]]) -> list[T]:
+    """Does the same without a warning, and raises if one fails."""
+    return [item for folder in _folders(project) for item in _read_whole(project, folder, read)]
+
+
+def _read_whole(project: Project, folder: Path, read: Callable[[Library], Iterable[T]]) -> list[T]:
+    library = _open(project, folder)
+    if library is None:
+        return []
     return library.cache.guard(lambda: list(read(library)))
 
 
-@once_per_state
-def _libraries(project: Project) -> list[Library]:
-    """Passes over this repository itself, so that one list in a user's global config serves all that it names."""
-    values = list(dict.fromkeys(project.library_paths))
-    if len(values) > MAX_LIBRARIES:
-        project.reporter.warn(f"{LIBRARY_SETTING}: only the first {MAX_LIBRARIES} libraries are read")
+def _folders(project: Project) -> list[Path]:
+    values = list(dict.fromkeys(project.library_paths))[:MAX_LIBRARIES]
     common_dir = project.repo.common_dir
     main_worktree = common_dir.parent if common_dir.name == ".git" else project.root
-    folders = (os.path.realpath(main_worktree / os.path.expanduser(value)) for value in values[:MAX_LIBRARIES])
-    libraries = []
-    for folder in map(Path, dict.fromkeys(folders)):
-        try:
-            repo = _repository_at(folder)
-        except (GitkbError, OSError) as error:
-            _leave_out(project, folder, error)
-            continue
-        if repo.common_dir != common_dir:
-            libraries.append(Library(repo, project))
-    return libraries
+    folders = (Path(os.path.realpath(main_worktree / os.path.expanduser(value))) for value in values)
+    return list(dict.fromkeys(folders))
 
 
-def _repository_at(folder: Path) -> Repository:
+@once_per_state
+def _open(project: Project, folder: Path) -> Library | None:
+    """Passes over this repository itself, so that one list in a user's global config serves all that it names."""
     if not folder.is_dir():
         raise GitkbError("there is no such folder")
     repo = Repository.discover(folder)
     if not repo.root.samefile(folder):
         raise GitkbError("it is not the top of a git work tree")
-    return repo
-
-
-def _leave_out(project: Project, folder: Path, error: Exception) -> None:
-    project.reporter.warn(f"left out the library {folder} ({LIBRARY_SETTING}): {one_line(str(error))}")
+    return None if repo.common_dir == project.repo.common_dir else Library(repo, project)

@@ -112,3 +112,29 @@ def test_settings_are_seen_in_the_system_file_of_a_git_that_has_its_own_prefix(r
     monkeypatch.setenv("PATH", str(prefix / "bin"), prepend=":")
     settings = Repository.discover(repo.path).own_settings()
     assert settings == {"gitkb.embeddings": ["true"], "gitkb.library": ["../payments"]}
+
+
+def commit_starts_python(repo, name, text):
+    repo.write(name, text)
+    repo.git("add", name)
+    said = repo.run("git", "commit", "-m", "Change", env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr
+    return "import time" in said, "in the repository payments" in said
+
+
+@pytest.mark.parametrize("scope", ["--local", "--global"])
+def test_a_commit_starts_python_only_for_the_files_that_its_guards_cover(repo, tmp_path, scope):
+    library = Repo.create(tmp_path / "elsewhere/payments").adopt()
+    library.commit(f"fix: hooks\n\nKnowledge: [INCIDENT] {LESSON}\nGuard: sleep_forever( in *.py\n")
+    library.gitkb("flush")
+    repo.commit("Start", files={"a.txt": "a\n"})
+    repo.env = repo.env | {"GIT_CONFIG_GLOBAL": str(shutil.copy(f"{repo.env['HOME']}/.gitconfig", tmp_path / "own"))}
+    repo.gitkb("init")
+    repo.git("config", scope, "gitkb.library", str(library.path))
+    assert commit_starts_python(repo, "a.py", "sleep_forever()\n") == (True, True)
+    assert commit_starts_python(repo, "a.js", "one()\n") == (False, False)
+    assert commit_starts_python(repo, "b.py", "sleep_forever()\n") == (True, True)
+
+    library.commit("fix: eval\n\nKnowledge: [INCIDENT] Input was run as code\nGuard: eval( in *.js\n")
+    library.gitkb("flush")
+    assert commit_starts_python(repo, "b.js", "eval(x)\n") == (True, True)
+    assert commit_starts_python(repo, "a.txt", "b\n") == (False, False)
