@@ -17,7 +17,8 @@ from gitkb.lessons.syntax.reverts import is_revert
 CLUE_WORDS = (*FIX_WORDS, "revert", *KINDS)
 
 _MAY_NAME_A_CULPRIT = re.compile(r"fixes:.{0,300}?[0-9a-f]{7}")
-_MAY_HOLD_A_RECORD = re.compile(rf"(?:{'|'.join(KINDS)})[:：(]")
+# It finds the mark and then looks back, which is several times quicker than trying each key at each letter.
+_MAY_HOLD_A_RECORD = re.compile(f"[:：(](?:{'|'.join(f'(?<={key}.)' for key in KINDS)})")
 
 
 class Sighting(NamedTuple):

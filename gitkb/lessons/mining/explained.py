@@ -4,8 +4,7 @@ import re
 
 from gitkb.lessons.mining.messages import Clue, as_explanation, capitalised, headed, lead_of, prose_of
 from gitkb.lessons.mining.passages import best_passage, plain_sentences
-from gitkb.lessons.mining.signs import is_chore, may_tell_of_a_fault, says_fix, signs_in
-from gitkb.lessons.mining.vocabulary import Words
+from gitkb.lessons.mining.signs import is_chore, says_fix, signs_in, tells_of_a_fix
 from gitkb.lessons.syntax.paragraphs import Message, is_forge_merge
 
 _FOR_A_SUBJECT_THAT_SAYS_FIX = 1
@@ -22,8 +21,7 @@ def may_explain_a_fix(text: str) -> bool:
         subject = body.lstrip().partition("\n")[0]
     elif subject.startswith("Merge "):
         return False
-    words = Words(text)
-    return may_tell_of_a_fault(words) and says_fix(subject, words) and not is_chore(subject)
+    return tells_of_a_fix(subject, text) and not is_chore(subject)
 
 
 def explained_clue(message: Message, text: str) -> Clue | None:

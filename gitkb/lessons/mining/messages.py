@@ -14,21 +14,23 @@ _MAX_LEAD_LENGTH = 300
 _PREFIX = re.compile(SUBJECT_PREFIX)
 TRAILER_LIKE = re.compile(r"(?i)(?:[a-z][a-z0-9-]{0,63}|[a-z]{1,20}\([^()]{1,100}\))(?:: |:$|：)")
 _BOOKKEEPING = re.compile(
-    r"(?i)(?![\w-]{0,20}(?:reason|cause|why))(?:"
+    r"(?i)(?=[^:]{1,130}:)(?:"
     r"(?:[a-z]{1,20}(?:-[a-z0-9]{1,20}){1,5}|cc|link|fixes|closes|resolves|refs?|see|tested|tests?|test plan|confidence"
     r"|constraint|rejected|directive|warn|limit|spec|role|task|differential revision|reviewed by|reviewers|subscribers"
     r"|pull request resolved|release notes?|related work items"
     r"|(?:intent|decision|rejected|constraint|learned)\([^()]{1,100}\)):(?:\s|$)"
     r"|[a-z]{1,20}: \S+(?:, \S+){0,20}$)"
-    r"|(?-i:[A-Z_]{1,20})=|conflicts:$|-{3}|#(?!\d)|[-*] \[[ x]\]|(?:closes|fixes|resolves) \S*\d\.?$"
+    r"|(?-i:[A-Z_]{1,20}+)=|conflicts:$|-{3}|#(?!\d)|[-*] \[[ x]\]|(?:closes|fixes|resolves) \S*\d\.?$"
     r"|\(cherry[ -]picked from|\[ ?upstream commit|see merge request |\W{0,3}generated with "
 )
+_GIVES_A_REASON = re.compile(r"(?i)[\w-]{0,20}(?:reason|cause|why)")
 _BACKPORTED = re.compile(r"(?i)commit [0-9a-f]{7,64} upstream")
-_SENTENCE_END = re.compile(r"[.!?](?<!\be\.g.)(?<!\bi\.e.)(?<!\bvs.)(?= |$)|[。！？]")
+_SENTENCE_END = re.compile(r"[.!?。！？](?:(?<![.!?])|(?= |$)(?<!\be\.g.)(?<!\bi\.e.)(?<!\bvs.))")
 _POINTERS = re.compile(
     r"https?://\S+|\S*[#!]\d+|\b[0-9a-f]{7,64}\b|\b[A-Z]{2,10}-\d+\b|(?<!\w)@[\w-]+|(?<=requested )by \S+"
     r"|\[(?:skip ci|ci skip|no ci)\]"
 )
+_PLAIN_WORD = re.compile("[a-z]+(?: |$)")
 _WORD = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]{2}|[^\W\d_]{2,}")
 
 
@@ -57,8 +59,12 @@ def prose_of(message: Message) -> list[list[str]]:
 def _prose_lines(paragraph: list[str]) -> Iterator[str]:
     dropped = ""
     for line in paragraph:
-        dropped = line if (dropped and _runs_on(dropped, line)) or _BOOKKEEPING.match(line.lstrip()) else ""
-        if not dropped:
+        start = line.lstrip()
+        is_bookkeeping = _BOOKKEEPING.match(start) and not _GIVES_A_REASON.match(start)
+        if is_bookkeeping or (dropped and _runs_on(dropped, line)):
+            dropped = line
+        else:
+            dropped = ""
             yield line
 
 
@@ -73,8 +79,8 @@ def as_explanation(paragraphs: Sequence[Sequence[str]], beside: str = "") -> str
 
 
 def _is_within(paragraph: Sequence[str], text: str) -> bool:
-    opens_alike = one_line(paragraph[0])[:20] in text  # Spares most paragraphs the unwrapping.
-    return bool(text) and opens_alike and unwrapped(paragraph) in text
+    # A look at how it opens spares most paragraphs the unwrapping.
+    return bool(text) and one_line(paragraph[0])[:20] in text and unwrapped(paragraph) in text
 
 
 def lead_of(text: str) -> str:
@@ -101,7 +107,7 @@ def headed(subject: str, lead: str) -> str:
 
 def capitalised(text: str) -> str:
     """Leaves a first word alone if it may be a name in the code."""
-    return re.sub("^[a-z]+(?: |$)", lambda word: word[0].capitalize(), text)
+    return text[0].upper() + text[1:] if _PLAIN_WORD.match(text) else text
 
 
 def words_of(text: str) -> list[str]:

@@ -1,6 +1,7 @@
 """Scans history once for clues, and ranks the lessons that they propose."""
 
 from collections.abc import Collection, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
 from gitkb.git.command import line_joined
@@ -21,12 +22,13 @@ from gitkb.lessons.syntax.reverts import read_revert
 from gitkb.lessons.syntax.tags import MAX_LESSON_LENGTH
 from gitkb.store.config import TYPES
 from gitkb.store.project import Project
-from gitkb.text.keys import lesson_id, lesson_key
+from gitkb.text.keys import id_of_key, lesson_id, lesson_key
 from gitkb.text.plain import one_line, shorten
 from gitkb.text.secrets import find_secret
 
 _SHORT_HASH = 7
 _MOST_FOR_REPEATS = 3
+_BATCH_SIZE = 200
 
 
 class _Found(NamedTuple):
@@ -35,19 +37,18 @@ class _Found(NamedTuple):
     clue: Clue
 
 
+class _Scan(NamedTuple):
+    found: list[_Found]
+    changed: dict[str, list[str]]  # The paths of each commit that was found.
+    reverted: set[str]  # Short hashes.
+
+
 def find_proposals(project: Project, since: str | None = None, paths: Sequence[str] = ()) -> dict[str, Occurrences]:
     """Gives them by id, best first, without those that a page or a discard file names."""
     start = Since() if since is None else read_since(project.repo, since)
     report_shallow(project)
-    found: list[_Found] = []
-    reverted: set[str] = set()
-    for commit in _promising_commits(project, start):
-        found += _proposed_by(project, commit)
-        if "revert" in commit.message.lower():
-            targets = read_revert(commit.message).targets
-            reverted.update(target.commit[:_SHORT_HASH] for target in targets if target.commit)
+    found, changed, reverted = _scan(project, start)
     known = _known_commits(project, {culprit for each in found for culprit in each.clue.culprits})
-    changed = files_by_commit(project, [each.mention for each in found])
     ranking = Ranking(changed.values(), known, names_at_head(project.repo))
     wanted = with_earlier_names(project.repo, paths)
     told = _commits_with_a_page(project)
@@ -70,6 +71,28 @@ def find_proposals(project: Project, since: str | None = None, paths: Sequence[s
         return -points - min(len(proposals[id_]) - 1, _MOST_FOR_REPEATS), -time
 
     return {id_: proposals[id_] for id_ in sorted(proposals, key=rank)}
+
+
+def _scan(project: Project, since: Since) -> _Scan:
+    """Git lists the files of each batch of finds while the next messages are read."""
+    scan = _Scan([], {}, set())
+    listings = []
+    batch: list[Mention] = []
+    with ThreadPoolExecutor(max_workers=1) as background:
+        for commit in _promising_commits(project, since):
+            for each in _proposed_by(project, commit):
+                scan.found.append(each)
+                batch.append(each.mention)
+            if len(batch) >= _BATCH_SIZE:
+                listings.append(background.submit(files_by_commit, project, batch))
+                batch = []
+            if "revert" in commit.message.lower():
+                targets = read_revert(commit.message).targets
+                scan.reverted.update(target.commit[:_SHORT_HASH] for target in targets if target.commit)
+        listings.append(background.submit(files_by_commit, project, batch))
+    for listing in listings:
+        scan.changed.update(listing.result())
+    return scan
 
 
 def _commits_with_a_page(project: Project) -> set[str | None]:
@@ -103,10 +126,11 @@ def _proposed_by(project: Project, commit: Commit) -> Iterator[_Found]:
         if clue.type == "incident" and _is_tagged(project, commit):
             continue
         text = shorten(clue.text, MAX_LESSON_LENGTH)
-        if lesson_key(text):
+        key = lesson_key(text)
+        if key:
             author = one_line(commit.author)[:200]
             mention = Mention(
-                id=lesson_id(clue.type, text),
+                id=id_of_key(clue.type, key),
                 type=clue.type,
                 text=text,
                 spec=one_line(clue.scope or "") or spec_of(message.subject),

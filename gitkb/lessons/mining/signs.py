@@ -1,6 +1,7 @@
 """Finds the words by which a message says that it fixes something, why that went wrong, and what harm it did."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 from gitkb.lessons.mining.vocabulary import Vocabulary, Words
@@ -117,8 +118,21 @@ def signs_in(text: str) -> Signs:
     )
 
 
-def says_fix(subject: str, body: Words | None = None) -> bool:
-    return _FIX_IN_SUBJECT.occurs_in(Words(subject)) or (body is not None and _FIX_IN_BODY.occurs_in(body))
+@lru_cache(maxsize=2)  # A subject is asked about before its message is read, and again after.
+def says_fix(subject: str) -> bool:
+    return _FIX_IN_SUBJECT.occurs_in(Words(subject))
+
+
+def tells_of_a_fix(subject: str, message: str) -> bool:
+    """Tells whether a message says that it fixes something, and may say what was wrong."""
+    if says_fix(subject):
+        return may_tell_of_a_fault(Words(message))
+    lower = message.lower()
+    # Splitting a whole message is the dearest step, and every English entry of `_FIX_IN_BODY` holds one of these.
+    if message.isascii() and "fix" not in lower and "bug" not in lower and "resolves" not in lower:
+        return False
+    words = Words(message)
+    return _FIX_IN_BODY.occurs_in(words) and may_tell_of_a_fault(words)
 
 
 def may_tell_of_a_fault(words: Words) -> bool:
@@ -128,6 +142,7 @@ def may_tell_of_a_fault(words: Words) -> bool:
     return _CAUSE.occurs_in(words) and _FAULT_TENSE.occurs_in(words)
 
 
+@lru_cache(maxsize=2)
 def is_chore(subject: str) -> bool:
     return bool(_CHORE_OPENING.match(subject)) or _CHORE.occurs_in(Words(subject))
 

@@ -6,6 +6,8 @@ import string
 _ENDINGS = ("", "s", "es", "d", "ed", "ing", "ly")
 _LETTERS = (string.ascii_lowercase + "'").encode()
 _OTHERS_TO_SPACES = bytes(byte if byte in _LETTERS else ord(" ") for byte in range(256))
+# Every vocabulary adds its keys, so that one pass over a text finds the few words that matter to any of them.
+_KEYS_OF_ALL: set[str] = set()
 
 
 class Words:
@@ -13,6 +15,7 @@ class Words:
 
     def __init__(self, text: str) -> None:
         self.english = text.encode("ascii", "replace").lower().translate(_OTHERS_TO_SPACES).decode().split()
+        self.known = _KEYS_OF_ALL.intersection(self.english)
         self.japanese = "" if text.isascii() else text
 
 
@@ -25,7 +28,8 @@ class Vocabulary:
         for entry in re.split(r",\s+", english.strip()):
             for ending in _ENDINGS if entry.endswith("*") else [""]:
                 self._add(entry.removesuffix("*") + ending)
-        self._keys = self._words.union(self._phrases)
+        self._phrase_keys = set(self._phrases)
+        _KEYS_OF_ALL.update(self._words, self._phrases)
 
     def _add(self, entry: str) -> None:
         if " " in entry:
@@ -35,8 +39,10 @@ class Vocabulary:
             self._words.add(entry)
 
     def occurs_in(self, words: Words) -> bool:
-        found = self._keys.intersection(words.english)
-        if found and (not self._words.isdisjoint(found) or self._has_a_phrase(words, found)):
+        if not self._words.isdisjoint(words.known):
+            return True
+        keys = self._phrase_keys & words.known
+        if keys and self._has_a_phrase(words, keys):
             return True
         return bool(words.japanese) and any(entry in words.japanese for entry in self._japanese)
 

@@ -61,7 +61,9 @@ def path_like_words(text: str) -> list[str]:
 
 def files_by_commit(project: Project, mentions: Sequence[Mention]) -> dict[str, list[str]]:
     """Lists the paths that the commit of each mention changed."""
-    commits = {mention.commit for mention in mentions if mention.commit} - project.repo.shallow_cut()
+    cut = project.repo.shallow_cut()
+    # Their order is kept, since git reads neighbouring commits far faster than scattered ones.
+    commits = dict.fromkeys(mention.commit for mention in mentions if mention.commit and mention.commit not in cut)
     changed: dict[str, list[str]] = {}
     try:
         changed = changed_paths(project.repo, commits)

@@ -14,7 +14,8 @@ _CHANGELOG_ENTRY = rf"{BULLET}(?:\*\*)?\[(?:[Pp]attern|[Ii]ncident|[Rr]eference)
 
 def foreign_numbers(lines: Sequence[str], fenced: Collection[int]) -> set[int]:
     """Gives their line numbers. Like a fence, a comment or a block that is never closed hides nothing."""
-    if not any("<" in line or "#" in line for line in lines):
+    text = "\n".join(lines)
+    if "<!--" not in text and "<details" not in text and "# " not in text:
         return set()
     plain = ["" if number in fenced else line.strip() for number, line in enumerate(lines)]
     numbers = set(_comments(plain))
