@@ -17,6 +17,7 @@ _MAX_PARAGRAPH_LENGTH = 8000
 
 _FORGE_MERGE = re.compile(r"Merge (?:pull request #\d+ from |branch '.{1,200}' into ')|Merged in \S+ \(pull request #")
 _LIST_PREFIX = re.compile(r"^(?:\* |Merged PR \d+: )")
+_NEXT_ITEM = re.compile(r"\n(?<=\w\n)[-*] ")
 _PULL_NUMBERS = re.compile(r"(?: \((?:pull request )?[#!]\d{1,9}\))+$")
 # Gerrit and the like repeat the reverted commit's whole message below such a line.
 _QUOTES_THE_ORIGINAL = re.compile(r"(?i)original (?:change's |issue's |commit )?(?:description|message):")
@@ -31,7 +32,7 @@ class Message(NamedTuple):
 def read_messages(text: str) -> Iterator[Message]:
     """Yields one message, or each of those that a squash joined."""
     for lines in split_squash(text):
-        runs = groupby(_own_lines(lines[1:]), lambda line: bool(line.strip()))
+        runs = groupby(_own_lines(lines[1:]), bool)
         paragraphs = [list(run) for has_text, run in runs if has_text]
         subject = _take_subject(lines[0] if lines else "", paragraphs)
         yield Message(_tidied(subject), paragraphs)
@@ -43,13 +44,13 @@ def is_forge_merge(subject: str) -> bool:
 
 
 def without_pull_number(subject: str) -> str:
-    return _PULL_NUMBERS.sub("", subject)
+    return _PULL_NUMBERS.sub("", subject) if ")" in subject else subject
 
 
 def unwrapped(lines: Sequence[str]) -> str:
     """Puts the start of a paragraph on one line."""
     start = "\n".join(lines[:_LINES_OF_A_PARAGRAPH])[:_MAX_PARAGRAPH_LENGTH]
-    start = re.sub(r"(?<=\w)\n[-*] ", "; ", start)  # Keeps the items of a list from running together.
+    start = _NEXT_ITEM.sub("; ", start)  # Keeps the items of a list from running together.
     if start.isascii():
         return one_line(start).strip()
     text = ""
@@ -84,9 +85,9 @@ def _tidied(subject: str) -> str:
 def _own_lines(lines: list[str]) -> Iterator[str]:
     """Blanks code blocks, quotations, comments and quoted changelogs."""
     fenced = fenced_numbers(lines)
-    foreign = foreign_numbers(lines, fenced)
+    hidden = fenced | foreign_numbers(lines, fenced)
     for number, line in enumerate(lines):
         if _QUOTES_THE_ORIGINAL.match(line):
             return
-        is_hidden = number in foreign or number in fenced or line.lstrip().startswith(">")
+        is_hidden = number in hidden or line.lstrip().startswith(">")
         yield "" if is_hidden else line.rstrip()
