@@ -2,13 +2,15 @@
 
 import re
 
+from gitkb.lessons.mining.chores import is_chore
 from gitkb.lessons.mining.messages import Clue, as_explanation, capitalised, headed, lead_of, prose_of
-from gitkb.lessons.mining.passages import best_passage, plain_sentences
-from gitkb.lessons.mining.signs import is_chore, says_fix, signs_in, tells_of_a_fix
+from gitkb.lessons.mining.passages import Passage, best_passage, opening_cause, plain_sentences
+from gitkb.lessons.mining.signs import says_fix, signs_in, tells_of_a_fix
 from gitkb.lessons.syntax.paragraphs import Message, is_forge_merge
 
 _FOR_A_SUBJECT_THAT_SAYS_FIX = 1
 _FOR_A_SUBJECT_ALONE = 2
+_FOR_A_CAUSE_ALONE = 1
 # A first line with no final stop that is full, or whose sentence plainly goes on right below it.
 _WRAPPED_SUBJECT = re.compile(r".{55,90}[^.!?。\s] *\r?\n *[^-*\s]|.{25,90}[^.!?。\s] *\r?\n *[a-z(:`]")
 _ENDS_IN_JAPANESE = re.compile(r"[。\u3040-\u30ff\u3400-\u9fff]$")
@@ -33,7 +35,7 @@ def explained_clue(message: Message, text: str) -> Clue | None:
         prose = [rest, *prose[1:]] if rest else prose[1:]
     if is_chore(subject):
         return None
-    passage = best_passage(prose)
+    passage = best_passage(prose) or _plain_cause(subject, prose)
     if passage:
         lesson = _with_subject(subject, passage.text)
         weight = passage.points + _FOR_A_SUBJECT_THAT_SAYS_FIX * says_fix(subject)
@@ -43,6 +45,14 @@ def explained_clue(message: Message, text: str) -> Clue | None:
     else:
         return None
     return Clue("incident", lesson, weight, as_explanation(prose, beside=lesson), needs_code=True)
+
+
+def _plain_cause(subject: str, prose: list[list[str]]) -> Passage | None:
+    """No list holds every harm, so under a subject that says it fixes, a cause will do. It ranks low."""
+    if not says_fix(subject):
+        return None
+    cause = opening_cause(prose, harm_is_known=signs_in(subject).grave_harm)
+    return Passage(cause, _FOR_A_CAUSE_ALONE) if cause else None
 
 
 def _with_subject(subject: str, passage: str) -> str:

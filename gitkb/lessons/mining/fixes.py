@@ -2,8 +2,9 @@
 
 import re
 
+from gitkb.lessons.mining.chores import is_chore
 from gitkb.lessons.mining.messages import Clue, as_explanation, headed, lead_of, prose_of, words_of
-from gitkb.lessons.mining.signs import is_chore, signs_in
+from gitkb.lessons.mining.signs import signs_in
 from gitkb.lessons.syntax.paragraphs import Message, unwrapped
 
 _FIXES = re.compile(

@@ -6,7 +6,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from gitkb.lessons.mining.messages import sentences_of
-from gitkb.lessons.mining.signs import Signs, is_remedy, may_tell_of_a_fault, signs_in
+from gitkb.lessons.mining.signs import REMEDY_LABEL, Signs, is_remedy, may_tell_of_a_fault, signs_in
 from gitkb.lessons.mining.vocabulary import Words
 from gitkb.lessons.syntax.paragraphs import unwrapped
 from gitkb.lessons.syntax.tags import BULLET
@@ -23,6 +23,15 @@ _FOR_A_LOOSE_END = -2
 _BULLET = re.compile(rf" {{0,3}}{BULLET}")
 _LABEL = re.compile(
     r"(?i)\W{0,2}(?:problem|issue|(?:root )?cause|reason|symptom|bug|why|原因|問題|現象|理由)\W{0,2}[:：][* ]*"
+)
+_ANY_LABEL = re.compile(f"{_LABEL.pattern}|{REMEDY_LABEL}")
+# Japanese authors often end a sentence with the line, and with no full stop.
+_JAPANESE_ENDINGS = ("た", "ます", "です", "ません", "ない", "いる", "しまう")
+_HIRAGANA = re.compile("[\u3041-\u309f、。]")
+# It says what the new code is for, or what the author chose.
+_PURPOSE = re.compile(
+    r"(?i)^(?:ensure|clear|made|try|correctly|I)\b|ために"
+    r"|\b(?:so (?:that|as|long|it|we|I|they|let|just|use|make|add|do|don't)|now|should|we can|(?:to|will) avoid)\b"
 )
 _REFERS_BACK = re.compile(
     r"(?i)(?:this|that|these|those|it|they|such|so|but|however|thus|hence|therefore|otherwise|then|which|and|all of"
@@ -59,6 +68,17 @@ def best_passage(prose: Sequence[list[str]]) -> Passage | None:
     return best if best and best.points >= _LEAST_POINTS else None
 
 
+def opening_cause(prose: Sequence[list[str]], *, harm_is_known: bool) -> str:
+    """Gives the body's first sentence if it tells how the fault came about, in whatever tense and words."""
+    sentences = plain_sentences(next(_list_items(prose), []))
+    if not sentences:
+        return ""
+    first = _read(sentences[0])
+    tells_how = first.signs.cause or (harm_is_known and first.signs.condition)
+    tells_the_remedy = is_remedy(first.text) or _PURPOSE.search(first.text)
+    return first.text if first.is_usable and tells_how and not tells_the_remedy else ""
+
+
 def plain_sentences(lines: Sequence[str]) -> list[str]:
     text = unwrapped(lines)
     if ":`" in text:
@@ -67,18 +87,24 @@ def plain_sentences(lines: Sequence[str]) -> list[str]:
 
 
 def _list_items(prose: Sequence[list[str]]) -> Iterator[list[str]]:
-    """Yields the paragraphs, split at their bullets. An indented one is a pasted log or code, and is skipped."""
+    """Yields the paragraphs, split into their items. An indented one is a pasted log or code, and is skipped."""
     for paragraph in prose:
         if paragraph[0].startswith(("    ", "\t")):
             continue
         item: list[str] = []
         for line in paragraph:
             bullet = _BULLET.match(line)
-            if bullet and item:
+            if item and (bullet or _starts_anew(item[-1], line)):
                 yield item
                 item = []
             item.append(line[bullet.end() :] if bullet else line)
         yield item
+
+
+def _starts_anew(above: str, line: str) -> bool:
+    if above.endswith(_JAPANESE_ENDINGS):
+        return not _HIRAGANA.match(line)
+    return not line[0].islower() and bool(_ANY_LABEL.match(line))
 
 
 def _read(sentence: str) -> _Sentence:

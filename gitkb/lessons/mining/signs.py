@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 from gitkb.lessons.mining.vocabulary import Vocabulary, Words
 
-_ENGLISH_FIX_WORDS = ("fix", "bug", "prevent", "avoid", "correct", "resolve", "regression", "crash", "leak", "deadlock")
-_JAPANESE_FIX_WORDS = ("修正", "不具合", "バグ", "直し", "直す", "解消", "防ぐ", "防止", "回避")
+_ENGLISH_FIX_WORDS = "fix bug prevent avoid correct resolve repair regression crash leak deadlock"
+_JAPANESE_FIX_WORDS = "修正 不具合 バグ 直し 直す 解消 解決 防ぐ 防止 回避 対策 問題"
 # Git looks for these first, so that only some of the messages reach Python.
-FIX_WORDS = (*_ENGLISH_FIX_WORDS, *_JAPANESE_FIX_WORDS)
+FIX_WORDS = (*_ENGLISH_FIX_WORDS.split(), *_JAPANESE_FIX_WORDS.split())
 
 _FIX_IN_SUBJECT = Vocabulary(
-    ", ".join(f"{word}*" for word in (*_ENGLISH_FIX_WORDS, "bugfix", "hotfix")), " ".join(_JAPANESE_FIX_WORDS)
+    ", ".join(f"{word}*" for word in (*_ENGLISH_FIX_WORDS.split(), "bugfix", "hotfix")), _JAPANESE_FIX_WORDS
 )
 _FIX_IN_BODY = Vocabulary(
     "fixes, fixed, fixing, bugfix, fix this, fix that, fix it, fix by, to fix, the fix, this bug, the bug, resolves",
@@ -21,11 +21,12 @@ _FIX_IN_BODY = Vocabulary(
 _CAUSE = Vocabulary(
     """because, cause*, causing, due to, lead to, leads to, led to, leading to, result in, results in, resulted in,
     resulting in, as a result, otherwise, since, so, therefore, thus, hence, meant, which means, which made, which left,
-    leaving, problem is that, problem was, issue was, the reason, assume*, assuming, forgot, turns out, turned out""",
+    leaving, making the, making them, problem is that, problem was, issue was, the reason, assume*, assuming, forgot,
+    turns out, turned out""",
     "ため ので 原因 せいで により によって ことで 結果 起因 前提 ておらず",
 )
 _CONDITION = Vocabulary(
-    "when, whenever, where, whereby, if, after, while, unless, until, without", "場合 とき 時に 際に すると れると たら"
+    "when, whenever, where, whereby, if, after, while, unless, until, without", "場合 とき 時に 際に すと ると たら"
 )
 _GRAVE_HARM = Vocabulary(
     """crash*, panic*, panicked, panicking, segfault*, segmentation fault, deadlock*, race*, racy, leak*, corrupt*,
@@ -57,29 +58,15 @@ _CHATTER = Vocabulary(
     courtesy, reported by, found by, pointed out, test*, ci, travis, appveyor, fuzzer, harmless, no harm, is safe,
     no actual, not too, no functional, not a problem, accidentally pushed, accidentally committed,
     inadvertently committed, be committed, in theory, rare in practice, no known, not leaked, do not need,
-    follow up change, theoretical*, false positive*""",
-    "ありがとう レビュー 指摘 たぶん テスト",
+    follow up change, theoretical*, false positive*, you're right, you are right, good point, as suggested""",
+    "ありがとう おっしゃる すみません レビュー 指摘 たぶん テスト",
 )
-_CHORE = Vocabulary(
-    """typo*, spelling, misspell*, grammar, wording, lint*, linter*, eslint, pylint, golint, golangci, clippy, gofmt,
-    mypy, pep, flake*, flaky, flakey, flakiness, deflake, go vet, staticcheck, code style, coding style,
-    code formatting, compiler warning*, build warning*, bump*, update dependencies, upgrade dependencies, update deps,
-    update vendor*, review comment*, review feedback, review round, address review, address comments, address feedback,
-    code review, nit*, changelog, readme, docstring*, merge conflict*, wip, benchmark*, testing""",
-    """誤字 脱字 タイポ 表記ゆれ リント フォーマット修正 インデント バージョンアップ バージョンを上げ レビュー指摘
-    レビュー対応 指摘対応 指摘修正 ビルドエラー コンパイルエラー 不安定なテスト""",
-)
-_CHORE_OPENING = re.compile(
-    r"(?i)(?:fix\(|\[)?(?:docs?|tests?|ci|chore|style|build|deps|feat|refactor|release)(?:\]|\b\S{0,40}:)"
-    r"|(?:fixup|squash)!|(?:\S+ )?(?:update|upgrade) \S+ (?:from \S+ )?to v?\d+\.\d"
-    r"|(?:\S+ )?fix(?:e[sd])?:? (?:the |a |some )?"
-    r"(?:comment|doc|test|ci|build|whitespace|indentation|formatting|warning)"
-    r"s?(?:\.?$| (?:in|for|on|and|after|fail\w+)\b)"
-)
+REMEDY_LABEL = r"\W{0,2}(?:fix|solution|対応|対策|修正|解決策?)(?:内容)?\W{0,2}[:：]"
 _REMEDY = re.compile(
     r"(?i)(?:also,? )?(?:(?:this|the) (?:commit|patch|change|pr|fix)|to (?:fix|address|solve|resolve|prevent|avoid)"
     r"|.{0,200}\blet's|we now|now|instead|fix (?:this|it|that)|with this|as part of"
     r"|(?:add|use|make|move|remove|change|update|replace|switch)(?:e?d)?)\b"
+    rf"|{REMEDY_LABEL}"
 )
 
 
@@ -126,7 +113,8 @@ def says_fix(subject: str) -> bool:
 def tells_of_a_fix(subject: str, message: str) -> bool:
     """Tells whether a message says that it fixes something, and may say what was wrong."""
     if says_fix(subject):
-        return may_tell_of_a_fault(Words(message))
+        words = Words(message)
+        return _CAUSE.occurs_in(words) or may_tell_of_a_fault(words)
     lower = message.lower()
     # Splitting a whole message is the dearest step, and every English entry of `_FIX_IN_BODY` holds one of these.
     if message.isascii() and "fix" not in lower and "bug" not in lower and "resolves" not in lower:
@@ -140,11 +128,6 @@ def may_tell_of_a_fault(words: Words) -> bool:
     if _HARM.occurs_in(words) or _GRAVE_HARM.occurs_in(words):
         return True
     return _CAUSE.occurs_in(words) and _FAULT_TENSE.occurs_in(words)
-
-
-@lru_cache(maxsize=2)
-def is_chore(subject: str) -> bool:
-    return bool(_CHORE_OPENING.match(subject)) or _CHORE.occurs_in(Words(subject))
 
 
 def is_remedy(sentence: str) -> bool:

@@ -14,7 +14,8 @@ class Words:
     """A text, split once for every vocabulary that is asked about it."""
 
     def __init__(self, text: str) -> None:
-        self.english = text.encode("ascii", "replace").lower().translate(_OTHERS_TO_SPACES).decode().split()
+        letters = text.replace("’", "'").encode("ascii", "replace").lower()
+        self.english = letters.translate(_OTHERS_TO_SPACES).decode().split()
         self.known = _KEYS_OF_ALL.intersection(self.english)
         self.japanese = "" if text.isascii() else text
 

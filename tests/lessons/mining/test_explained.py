@@ -69,6 +69,17 @@ def test_a_fix_gives_its_subject_and_the_sentence_that_explains_it(message, line
             "fix: 在庫の更新\n\n原因：ロックを取らずに在庫を読んでいた。",
             "在庫の更新。ロックを取らずに在庫を読んでいた。",
         ),
+        (
+            "Fix sorting\n\nNames were compared as text, so 10 came first.",
+            "Fix sorting. Names were compared as text, so 10 came first.",
+        ),
+        ("Fix a deadlock\n\nIt holds the lock while it waits.", "Fix a deadlock. It holds the lock while it waits."),
+        ("Repair the export\n\nIts fields weren’t quoted.", "Repair the export. Its fields weren’t quoted."),
+        ("fix: quote fields\n\nCause: a comma split the row\nFix: use csv", "Quote fields. A comma split the row"),
+        (
+            "在庫が負になる問題に対応\n\nロックを取らずに更新していたため負になっていた\n行ロックを追加",
+            "在庫が負になる問題に対応。ロックを取らずに更新していたため負になっていた",
+        ),
         ("カートが空のときにクラッシュする不具合を修正", "カートが空のときにクラッシュする不具合を修正"),
     ],
 )
@@ -90,7 +101,14 @@ def test_a_lesson_can_be_understood_alone(message, lesson):
         "docs: fix the guide",
         "[TESTS] Fix the store's suite",
         "fixup! release the lock",
+        "Fix rubocop offenses",
+        "Fix an intermittent test failure",
+        "Address PR feedback, with a fix",
+        "Fix the copyright year",
         "誤字を修正",
+        "コメントを修正",
+        "ご指摘の箇所を修正",
+        "不具合のためクライアントを2.1に更新",
         "レビュー指摘の修正",
         "Merge branch 'fix-lock'",
         "Add a lock with a prefix",
@@ -100,8 +118,21 @@ def test_chores_and_features_are_no_lessons(subject):
     assert texts(f"{subject}\n\n{WHY}") == []
 
 
+@pytest.mark.parametrize("subject", ["Release 1.2.3", "v2.4.1", "Update dependency react to v18.2.0"])
+def test_a_release_that_lists_its_fixes_is_no_lesson(subject):
+    assert texts(f"{subject}\n\nFixes #12. {WHY}") == []
+
+
 @pytest.mark.parametrize(
-    "body", ["", "Exactly, thanks, that was wrong.", "Use a set, because it is simpler.", "The test failed on CI."]
+    "body",
+    [
+        "",
+        "Exactly, thanks, that was wrong.",
+        "Use a set, because it is simpler.",
+        "The test failed on CI.",
+        "The rows are sorted so that a diff is short.",
+        "You're right, that was wrong.",
+    ],
 )
 def test_a_fix_that_tells_neither_cause_nor_harm_is_no_lesson(body):
     assert texts(f"Fix the store\n\n{body}") == []
