@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from gitkb.errors import GitkbError
 from gitkb.git.command import Git
-from gitkb.store.stamps import fingerprint_of, scan
+from gitkb.store.stamps import fingerprint_of, path_stamp, scan
 
 # Whatever the user has set, git looks at every file, runs no hook and writes one plain index.
 _SETTINGS = (
@@ -39,6 +39,7 @@ class Snapshot(NamedTuple):
     git_dir: Path
     folder: Path
     fingerprint: str
+    listing: str = ""  # The folder's own stamp, if it has no subfolder. While that stays, no file is new.
 
     @property
     def label_file(self) -> Path:
@@ -51,11 +52,13 @@ class Snapshot(NamedTuple):
 
 
 class Comparison:
-    """Two git processes that compare a folder with an index while this process does something else."""
+    """Has git compare a folder with an index while this process does something else."""
 
     def __init__(self, snapshot: Snapshot, index: Path) -> None:
         self.snapshot = snapshot
-        self._processes = [_start_git(snapshot, index, command) for command in (_LIST_CHANGED, _LIST_NEW)]
+        self._processes = [_start_git(snapshot, index, _LIST_CHANGED)]
+        if snapshot.listing != str(path_stamp(snapshot.folder)):
+            self._processes.append(_start_git(snapshot, index, _LIST_NEW))
 
     def differences(self) -> bytes | None:
         """Waits for the names of changed, removed and new files, each ended by NUL. Gives None if git failed."""
@@ -68,9 +71,10 @@ class Comparison:
 def saved_snapshots(git_dir: Path) -> list[Snapshot]:
     snapshots = []
     for label in (git_dir / "gitkb").glob("*.snapshot"):
-        fingerprint, _, folder = os.fsdecode(label.read_bytes()).partition("\0")
+        stamps, _, folder = os.fsdecode(label.read_bytes()).partition("\0")
+        fingerprint, _, listing = stamps.partition(" ")
         if os.path.isdir(folder):
-            snapshots.append(Snapshot(git_dir, Path(folder), fingerprint))
+            snapshots.append(Snapshot(git_dir, Path(folder), fingerprint, listing))
     return snapshots
 
 
@@ -80,9 +84,12 @@ def save_snapshot(snapshot: Snapshot) -> None:
 
     with suppress(OSError, GitkbError), FileLock(snapshot.label_file.with_suffix(".lock"), timeout=0):
         draft = _draft_from_last_index(snapshot)
-        if _update_index(snapshot, draft) and _current_fingerprint(snapshot.folder) == snapshot.fingerprint:
-            draft.replace(snapshot.index_file)
-            snapshot.label_file.write_bytes(os.fsencode(f"{snapshot.fingerprint}\0{snapshot.folder}"))
+        if not _update_index(snapshot, draft):
+            return
+        current = _as_it_stands(snapshot)
+        if current.fingerprint == snapshot.fingerprint:
+            draft.replace(current.index_file)
+            current.label_file.write_bytes(os.fsencode(f"{current.fingerprint} {current.listing}\0{current.folder}"))
 
 
 def _draft_from_last_index(snapshot: Snapshot) -> Path:
@@ -104,10 +111,11 @@ def _update_index(snapshot: Snapshot, index: Path) -> bool:
     return process.returncode == 0
 
 
-def _current_fingerprint(folder: Path) -> str:
+def _as_it_stands(snapshot: Snapshot) -> Snapshot:
+    listing = str(path_stamp(snapshot.folder))
     stamps: dict[str, int] = {}
-    scan(str(folder), stamps)
-    return fingerprint_of(stamps)
+    is_flat = scan(str(snapshot.folder), stamps)
+    return snapshot._replace(fingerprint=fingerprint_of(stamps), listing=listing if is_flat else "")
 
 
 def _start_git(snapshot: Snapshot, index: Path, command: tuple[str, ...]) -> subprocess.Popen[bytes]:
