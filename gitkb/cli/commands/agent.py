@@ -30,7 +30,7 @@ class _ActionParser(CommandParser):
 
 
 def configure(parser: ArgumentParser) -> None:
-    actions = parser.add_subparsers(required=True, metavar="ACTION", parser_class=_ActionParser)
+    actions = parser.add_subparsers(prog=parser.prog, required=True, metavar="ACTION", parser_class=_ActionParser)
     for name, action, summary in (
         ("install", _install, "give an agent the hooks, the MCP server, the skills and a paragraph of instructions"),
         ("uninstall", _uninstall, "take out exactly what install added, for every agent"),

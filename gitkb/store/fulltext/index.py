@@ -31,6 +31,15 @@ FULLTEXT_SCHEMA = """
 CREATE TABLE IF NOT EXISTS fulltext_documents (
     id INTEGER PRIMARY KEY, key TEXT UNIQUE NOT NULL, labels TEXT NOT NULL, title_size INTEGER, body_size INTEGER
 );
+CREATE TABLE IF NOT EXISTS fulltext_totals AS SELECT 0 AS documents, 0 AS titles, 0 AS bodies;
+CREATE TRIGGER IF NOT EXISTS fulltext_added AFTER INSERT ON fulltext_documents BEGIN
+    UPDATE fulltext_totals
+    SET documents = documents + 1, titles = titles + new.title_size, bodies = bodies + new.body_size;
+END;
+CREATE TRIGGER IF NOT EXISTS fulltext_removed AFTER DELETE ON fulltext_documents BEGIN
+    UPDATE fulltext_totals
+    SET documents = documents - 1, titles = titles - old.title_size, bodies = bodies - old.body_size;
+END;
 CREATE VIRTUAL TABLE IF NOT EXISTS fulltext USING fts5(title, body, tokenize = ascii);
 CREATE VIRTUAL TABLE IF NOT EXISTS fulltext_terms USING fts5vocab(fulltext, row);
 CREATE VIRTUAL TABLE IF NOT EXISTS fulltext_words USING fts5(words, tokenize = ascii, detail = none, columnsize = 0);
@@ -124,8 +133,7 @@ class FullText:
             self._db.execute(f"DELETE FROM {table} WHERE rowid = ?", row)
 
     def document_count(self) -> int:
-        count: int = self._db.execute("SELECT count(*) FROM fulltext_documents").fetchone()[0]
-        return count
+        return self._statistics().documents
 
     def count_holding(self, term: str) -> int:
         return _count_holding(self._db, term)
@@ -178,7 +186,7 @@ class FullText:
         return _best_first(lifted)
 
     def _statistics(self) -> _Statistics:
-        query = "SELECT count(*), avg(title_size), avg(body_size) FROM fulltext_documents"
+        query = "SELECT documents, 1.0 * titles / documents, 1.0 * bodies / documents FROM fulltext_totals"
         return _Statistics(*self._db.execute(query).fetchone())
 
     def _opening_terms(self, key: str) -> set[str]:
