@@ -3,8 +3,9 @@
 from collections.abc import Collection, Sequence
 
 from gitkb.git.command import literal
+from gitkb.git.diffs import renames
 from gitkb.git.patches import patches_of_commits
-from gitkb.lessons.fixes.commits import fix_in, fixes_of
+from gitkb.lessons.fixes.commits import fixes_of, hunks_in
 from gitkb.lessons.fixes.occurrences import fixes_for
 from gitkb.lessons.fixes.record import Fix
 from gitkb.lessons.state.catalog import load_pages
@@ -12,6 +13,8 @@ from gitkb.recall.index import Index
 from gitkb.recall.index.anchors import sweeps_of
 from gitkb.recall.model import Entry
 from gitkb.store.project import Project
+
+_MAX_SWEEP_HUNKS = 100  # In one file.
 
 
 def fixes_by_occurrence(project: Project, entries: Sequence[Entry]) -> list[tuple[str, Fix]]:
@@ -31,12 +34,12 @@ def entry_fixes(index: Index, entries: Sequence[Entry]) -> dict[str, Fix]:
     # A partial clone would fetch the old contents from the network, one commit at a time.
     if index.project.repo.is_partial:
         return {}
-    renames = index.renames()
+    new_paths = index.renames()
     anchors = {entry.key: entry.anchors for entry in entries}
     hunks: dict[str, Fix] = {key: [] for key in anchors}
     for key, fix in fixes_by_occurrence(index.project, entries):
         own = [hunk for hunk in fix if hunk.path in anchors.get(key, ())]
-        hunks.setdefault(key, []).extend(hunk._replace(path=renames.get(hunk.path, hunk.path)) for hunk in own)
+        hunks.setdefault(key, []).extend(hunk._replace(path=new_paths.get(hunk.path, hunk.path)) for hunk in own)
     return hunks
 
 
@@ -46,9 +49,15 @@ def sweep_fixes(index: Index, paths: Collection[str]) -> dict[str, Fix]:
     keys_by_commit = sweeps_of(index, paths)
     if not keys_by_commit or repo.is_partial:
         return {}
+    patches_by_commit = dict(patches_of_commits(repo, keys_by_commit, [literal(path) for path in paths]))
+    # Seen through its own name alone, a file that was only moved looks newly written.
+    adding = [commit for commit, patches in patches_by_commit.items() if not all(patch.old_path for patch in patches)]
+    renames_by_commit = renames(repo, adding) if adding else {}
     fixes: dict[str, Fix] = {}
-    for commit, patches in patches_of_commits(repo, keys_by_commit, [literal(path) for path in paths]):
-        hunks = [hunk for patch in patches for hunk in fix_in([patch])]
+    for commit, patches in patches_by_commit.items():
+        moved = renames_by_commit.get(commit, {}).values()
+        written = [patch for patch in patches if patch.old_path or patch.path not in moved]
+        hunks = [hunk for patch in written for hunk in hunks_in(patch, _MAX_SWEEP_HUNKS)]
         for key in keys_by_commit[commit]:
             fixes.setdefault(key, []).extend(hunks)
     return fixes

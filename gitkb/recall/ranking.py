@@ -70,7 +70,7 @@ def near_lines(
 
 
 def _nearness(index: Index, regions: Sequence[Region], entries: Sequence[Entry]) -> dict[str, Nearness]:
-    """A sweep says little about its files, so it counts only where the very lines are its own."""
+    """A sweep says little about its files, so it counts only where its code is at or close to the lines."""
     regions = [region for region in regions if region.spans]
     if not regions:
         return {}
@@ -78,7 +78,7 @@ def _nearness(index: Index, regions: Sequence[Region], entries: Sequence[Entry])
     fixes = entry_fixes(index, latest)
     sweeps = sweep_fixes(index, [region.path for region in regions])
     measured = nearness_by_key(regions, fixes | sweeps)
-    return {key: near for key, near in measured.items() if key in fixes or (near.on_its_lines and near.why)}
+    return {key: near for key, near in measured.items() if key in fixes or near.why}
 
 
 def _of_nearness(near: Nearness) -> float:

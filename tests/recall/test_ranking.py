@@ -45,12 +45,20 @@ def test_an_agents_ranged_read_brings_the_nearest_first(plain):
     assert said.index("Totals were wrong") < said.index("Disks filled up")
 
 
-def test_a_sweep_speaks_only_on_its_own_lines(plain):
+def test_a_sweep_speaks_only_near_its_own_lines(plain):
     names = [f"m{n}.py" for n in range(32)]
     plain.commit("Add", files=dict.fromkeys(names, pipeline([])))
     plain.learn("Rows went missing", files=dict.fromkeys(names, pipeline(["parse"])))
     assert first(plain, "m7.py:32")[0] == "Rows went missing"
     assert KnowledgeBase.open(plain.path).context(["m7.py:80"]) == []
+    assert first(plain, "m7.py:27") == ("Rows went missing", "its code is close by, at m7.py:32")
+
+
+def test_a_sweep_that_moves_files_has_not_written_their_lines(plain):
+    plain.commit("Add", files={f"old/m{n}.py": pipeline([]) + f"number = {n}\n" for n in range(32)})
+    plain.git("mv", "old", "new")
+    plain.learn("Keep the modules together")
+    assert KnowledgeBase.open(plain.path).context(["new/m7.py:3"]) == []
 
 
 def test_a_keyword_is_found_when_it_is_asked_for(plain):

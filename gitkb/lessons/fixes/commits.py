@@ -57,6 +57,12 @@ def fix_in(patches: Iterable[Patch]) -> Fix:
     return [_hunk(path, edit, _LINES_PER_SIDE // len(kept)) for path, edit in kept]
 
 
+def hunks_in(patch: Patch, most: int) -> Fix:
+    """Gives one file's changes beyond layout in more detail than a fix keeps."""
+    edits = [(patch.path, edit) for edit in edits_in(patch) if not edit.is_layout]
+    return [_hunk(path, edit, _LINES_PER_SIDE) for path, edit in _sample(edits, most)]
+
+
 def main_hunks(fix: Fix) -> Fix:
     """Sets the fix's tests and docs aside, unless it has nothing else."""
     return [hunk for hunk in fix if not is_test_or_prose(hunk.path)] or fix
