@@ -7,6 +7,7 @@ from gitkb.git.history import read_commits
 from gitkb.git.repository import Repository
 from gitkb.lessons.state.former_ids import with_former_ids
 from gitkb.lessons.syntax.names import bare_name, find_named
+from gitkb.lessons.syntax.revert_words import REVERT_WORDS
 from gitkb.recall.model import Entry, Origin, Verdict
 from gitkb.store.project import Project
 
@@ -16,7 +17,7 @@ _MAX_REVERTS_OF_REVERTS = 50
 
 
 def read_verdicts(repo: Repository, revisions: Iterable[str], options: Sequence[str] = ()) -> Iterator[Verdict]:
-    for commit in read_commits(repo, revisions, mentioning=["revert", "Reapply", "Supersedes:"], options=options):
+    for commit in read_commits(repo, revisions, mentioning=[*REVERT_WORDS, "Supersedes:"], options=options):
         subject = commit.message.partition("\n")[0].strip()
         for target, target_subject in _reverted_commits(repo, commit.message):
             yield Verdict(commit.hash, subject, commit.date, "reverts", target, target_subject)

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from gitkb.lessons.syntax.paragraphs import Message, is_forge_merge, read_messages, unwrapped, without_pull_number
+from gitkb.lessons.syntax.revert_words import has_revert_word
 
 _MAX_TITLE_LENGTH = 1000
 
@@ -13,7 +14,8 @@ _HASH = r"[0-9a-f]{7,64}\b"
 _CITED = rf"`?{_HASH}`?(?: \((?:\".{{1,300}}?\"|.{{1,300}}?, \d{{4}}-\d\d-\d\d)\)| \".{{1,300}}?\")?"
 _OPENING = r"(?i)(?:^|(?<=[.:;] )|(?<=。))(?:[-*] )?(?:this (?:commit |patch |change |pr )?)?"
 _REVERTED = (
-    rf"(?:(?:commits?:? (?:[-*] )?)?{_CITED}(?:(?:,? and|[,;]|) (?:commit |[-*] )?{_CITED}){{0,50}}"
+    rf"(?:(?:(?:commit|changeset)s?:? (?:[-*] )?)?{_CITED}"
+    rf"(?:(?:(?:,? and|[,;]|) (?:commit |[-*] )?|\.\.\.?){_CITED}){{0,50}}"
     rf"(?:, reversing changes made to {_CITED}|,? which (?:is|was) (?:upstream )?commit {_HASH}(?: upstream)?)?"
     r"|(?:merge request |pull request |pr )?[\w./-]{0,200}[#!]\d+"
     r"|https?://\S+"
@@ -23,12 +25,16 @@ _REVERTED = (
 _FORMULA = re.compile(rf"{_OPENING}(?:partially |partly )?revert(?:s|ed)?(?: the following)? {_REVERTED}")
 # `This is effectively a revert of abc1234` casts doubt on that commit, though its own commit is about something else.
 _ANY_FORMULA = re.compile(
-    rf"{_OPENING}(?:is )?(?:(?:partially|partly|effectively|essentially|fully|also|manually) )?(?:an? )?(?:partial )?"
-    rf"revert(?:s|ed|ing)?(?: of)?(?: the(?: following)?)? {_REVERTED}"
+    rf"{_OPENING}(?:is |I |we )?(?:(?:partially|partly|effectively|essentially|fully|also|manually) )?"
+    r"(?:an? )?(?:partial )?(?:revert(?:s|ed|ing)?|undo(?:es)?|back(?:s|ed)? out|rolls? ?back)"
+    rf"(?: of)?(?: the(?: following)?)? {_REVERTED}"
 )
 _WHY = r"(?:because|since|due to|as it|which|it (?:breaks|broke|caused|causes)) "
-# A branch, a ticket or a component: `[1.2] `, `SHOP-4 `, `fix(cart): `.
-_PREFIX = r"(?:\[[^\]]{1,40}\]:? ?|[a-z]{2,10}-\d{1,9} (?:- )?|(?!revert)[\w()/.!-]{1,40}: ){0,3}"
+# A branch, a ticket, a component or an emoji: `[1.2] `, `SHOP-4 `, `fix(cart): `, `:rewind: `.
+_PREFIX = (
+    r"(?:\[[^\]]{1,40}\]:? ?|[a-z]{2,10}-\d{1,9} (?:- )?|(?!revert):?[\w()/.!-]{1,40}(?::| -) "
+    r"|pull request #\d{1,9}: |[^\w\x00-\x7f]{1,3} ?){0,3}"
+)
 _QUOTED_SUBJECT = re.compile(
     rf"(?i){_PREFIX}(?P<verb>revert(?:\^\d\d?)?|re-?apply|re-?land):? "
     rf"""(?:["“](?P<double>.+?)["”](?=,? {_WHY}|[^"”]*$)|'(?P<single>.+)'(?!\w))(?P<rest>.*)"""
@@ -83,8 +89,7 @@ class RevertSubject(NamedTuple):
 
 def read_revert(text: str) -> Revert:
     """Reads a whole commit message. Its subject counts only where it gives no hash for certain."""
-    lowered = text.lower()
-    if "revert" not in lowered and "reapply" not in lowered:
+    if not has_revert_word(text):
         return Revert([])
     messages = list(read_messages(text))
     by_hash: dict[str, Target] = {}
@@ -157,7 +162,7 @@ def _targets_by_hash(message: Message) -> Iterator[Target]:
     for passage in _passages(message):
         for line in passage:
             subject = _undone_subject(line) or subject
-        if "revert" not in "".join(passage).lower():
+        if not has_revert_word(" ".join(passage)):
             continue
         for formula in _ANY_FORMULA.finditer(unwrapped(passage)):
             merge = _MAINLINE.search(formula[0])
