@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from gitkb.errors import GitkbError
 from gitkb.githooks.watched import may_hold_lessons, update_watched
-from gitkb.guard.watching import confirm_guarded, extend_guarded, update_guarded
+from gitkb.guard.watching import confirm_guarded, extend_guarded, is_cleared_by_shim, update_guarded
 from gitkb.store.project import Project
 
 if TYPE_CHECKING:
@@ -54,7 +54,6 @@ def run_stage(project: Project, stage: str, arguments: Sequence[str], stdin: Cal
 def _check_commit(project: Project, path: str) -> list["Finding"]:
     from gitkb.git.history import MAX_MESSAGE_BYTES
     from gitkb.githooks.message_file import MessageFile
-    from gitkb.guard.checking import check_staged
 
     project.trust_folder_timestamp = True  # Where a page is staged, pre-commit has read it.
     file = MessageFile.read(project, Path(path))
@@ -63,6 +62,10 @@ def _check_commit(project: Project, path: str) -> list["Finding"]:
         from gitkb.githooks.messages import check_message
 
         findings += check_message(project, file, path)
+    if is_cleared_by_shim():
+        return findings
+    from gitkb.guard.checking import check_staged
+
     try:
         findings += _counted(project, check_staged(project, file.message[:MAX_MESSAGE_BYTES]))
     except GitkbError as error:  # What is wrong with the message still counts.

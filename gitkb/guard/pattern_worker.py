@@ -26,7 +26,7 @@ def main() -> None:
             answer: dict[str, Any] = {"spans": [list(_spans(job, *request["texts"][each])) for each in job["texts"]]}
         except BaseException as error:  # A panic in ast-grep is no Exception.
             causes = str(error).partition("Stack backtrace:")[0]
-            answer = {"error": causes.strip().rpartition("\n")[2].strip()}
+            answer = {"error": re.sub(r"^\d+: ", "", causes.strip().rpartition("\n")[2].strip())}
         faulthandler.cancel_dump_traceback_later()
         print(json.dumps(answer), flush=True)
 

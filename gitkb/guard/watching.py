@@ -12,6 +12,8 @@ from gitkb.store.project import Project
 # Four lines, which `hooks/commit-msg` reads in this order: the commit that the list holds for, the pages' folder, the
 # guards' pathspecs between tabs, and a seal. Then a path to a line, as git prints it.
 _FILE_NAME = "guarded"
+# The shim sets it to `current` if the list holds for HEAD, and to `cleared` if the commit also touches nothing on it.
+_SHIM_VERDICT = "GITKB_GUARDED"
 _QUOTED_BY_GIT = frozenset('"\\\t\n\r')
 
 
@@ -26,9 +28,13 @@ def update_guarded(project: Project) -> None:
             path.unlink()
 
 
+def is_cleared_by_shim() -> bool:
+    return os.environ.get(_SHIM_VERDICT) == "cleared"
+
+
 def confirm_guarded(project: Project) -> None:
     """Call it before a commit. It works the list out only if the shim did not find it current."""
-    if not os.environ.get("GITKB_LIST_IS_CURRENT"):
+    if os.environ.get(_SHIM_VERDICT) != "current":
         update_guarded(project)
         return
     with suppress(OSError):

@@ -20,8 +20,8 @@ from gitkb.recall.replacements import with_replacements
 from gitkb.recall.selection import best_first, checked_category, distinct, found_matches, one_of
 from gitkb.recall.settings import recall_settings
 from gitkb.store.cache import uses_cache
+from gitkb.store.config import PHASES
 from gitkb.store.fulltext.index import MAX_QUERY_CHARACTERS
-from gitkb.store.pages import PHASES
 from gitkb.store.project import Project
 from gitkb.text.markdown import code, without_mentions
 from gitkb.text.plain import shorten

@@ -21,6 +21,8 @@ _MAX_KEY_PARTS = 64
 FORMAT = 1
 
 TYPES = ("pattern", "incident", "reference")
+PHASES = ("specifications", "design", "tasks", "impl")
+SEVERITIES = ("high", "medium", "low")
 CATEGORIES = ("state", "api", "async", "data", "security", "integration")
 # Tables that a feature reads for itself, with `Config.section`.
 FEATURE_TABLES = ("skills", "recall", "agent", "wiki", "explore")

@@ -11,9 +11,6 @@ from gitkb.text.keys import ID_PATTERN
 from gitkb.text.markdown import unfenced_lines
 from gitkb.text.plain import decode, one_line
 
-PHASES = ("specifications", "design", "tasks", "impl")
-SEVERITIES = ("high", "medium", "low")
-
 # Pages of an SDD project keep their metadata in a table. These are its rows, and our keys for them.
 TABLE_ROWS = {
     "category": "category",

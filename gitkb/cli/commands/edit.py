@@ -12,7 +12,7 @@ from gitkb.cli.output import Line, Output
 from gitkb.errors import GitkbError
 from gitkb.lessons.actions.edit import Edited, find_target
 from gitkb.lessons.actions.rewriting import Statement
-from gitkb.store.pages import SEVERITIES
+from gitkb.store.config import SEVERITIES
 from gitkb.store.transaction import refuse_unfinished_operation
 
 _FIELD = r"(?i)\s*(severity|path|guard) *:(.*)"

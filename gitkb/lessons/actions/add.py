@@ -20,8 +20,9 @@ from gitkb.lessons.state.pending import pending
 from gitkb.lessons.syntax.message import spec_of, subject_and_explanation
 from gitkb.lessons.syntax.tags import read_source, read_tag
 from gitkb.lessons.syntax.wording import checked_text, checked_type, refuse_secret, refuse_unknown_category
+from gitkb.store.config import PHASES, SEVERITIES
 from gitkb.store.files import size_label
-from gitkb.store.pages import PHASES, SEVERITIES, stem_of
+from gitkb.store.pages import stem_of
 from gitkb.store.project import Project
 from gitkb.store.transaction import transaction
 from gitkb.text.keys import lesson_id

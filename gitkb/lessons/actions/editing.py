@@ -10,9 +10,10 @@ from gitkb.errors import GitkbError
 from gitkb.lessons.pages.links import relinked
 from gitkb.lessons.state.catalog import page_digests
 from gitkb.store import frontmatter
+from gitkb.store.config import PHASES, SEVERITIES
 from gitkb.store.files import read_limited
 from gitkb.store.mirror import MAX_PAGE_BYTES
-from gitkb.store.pages import PHASES, SEVERITIES, Page, listed, stem_of
+from gitkb.store.pages import Page, listed, stem_of
 from gitkb.store.project import Project
 from gitkb.text.file_style import saved_like
 from gitkb.text.markdown import inline

@@ -8,11 +8,11 @@ from gitkb.errors import GitkbError
 from gitkb.lessons.lint.scope import File, Scope
 from gitkb.lessons.pages.placeholders import PLACEHOLDER
 from gitkb.lessons.syntax.guards import checked_guard
-from gitkb.store.config import TYPES
+from gitkb.store.config import PHASES, SEVERITIES, TYPES
 from gitkb.store.files import size_label
 from gitkb.store.lint import Problem
 from gitkb.store.mirror import MAX_PAGE_BYTES
-from gitkb.store.pages import PHASES, SEVERITIES, guards_in, listed, stem_of
+from gitkb.store.pages import guards_in, listed, stem_of
 from gitkb.text.keys import ID_PATTERN
 from gitkb.text.markdown import unescaped, unfenced_lines, without_code_spans
 from gitkb.text.secrets import find_secrets, redact

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from gitkb.lessons.model import Mention
-from gitkb.store.pages import PHASES, SEVERITIES
+from gitkb.store.config import PHASES, SEVERITIES
 
 _TRAILER = r"(?i)(severity|discovered-at|detect-at) ?[:：] ?(.*?)\.?"
 _OTHER_NAMES = {"implementation": "impl", "requirements": "specifications", "spec": "specifications"}
