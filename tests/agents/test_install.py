@@ -247,3 +247,20 @@ def test_no_mcp_leaves_the_server_out_and_takes_out_one_that_is_there(plain, age
     assert files(plain) == without
     uninstall(plain.project())
     assert files(plain) == before
+
+
+def test_an_empty_file_that_agents_share_by_links_survives_uninstall(plain):
+    plain.write("AGENTS.md", "")
+    plain.write(".mcp.json", "{}\n")
+    (plain.path / ".cursor").mkdir()
+    for link, target in {
+        "CLAUDE.md": "AGENTS.md",
+        "GEMINI.md": "AGENTS.md",
+        ".cursor/mcp.json": "../.mcp.json",
+    }.items():
+        (plain.path / link).symlink_to(target)
+    before = files(plain)
+    for agent in LAYOUTS:
+        install(plain.project(), agent)
+    uninstall(plain.project())
+    assert files(plain) == before
