@@ -20,6 +20,7 @@ class Conversation:
         self._folder = self._all / self.name
         self._notes = self._folder.with_suffix(".notes")  # These outlast a compaction.
         self._is_named = bool(session)
+        self.main: Conversation = Conversation(repo, session) if agent else self
 
     def claim(self, ids: Sequence[str]) -> bool:
         """Whether none of these was told before. From now on they have been."""

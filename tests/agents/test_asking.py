@@ -53,6 +53,7 @@ def test_a_fight_is_asked_about_once_even_after_compaction_and_leaves_no_transcr
     ("failing", "times", "passing", "is_asked"),
     [
         (TEST, 2, "cd . && CI=1 pytest -q tests 2>&1 | tail -5", True),
+        (TEST, 2, f"ruff check . && {TEST}", True),
         (TEST, 1, TEST, False),
         (TEST, 3, "pytest tests/test_other.py", False),
         (TEST, 3, "pytest --version", False),
@@ -96,6 +97,15 @@ def test_a_reverts_own_commit_is_asked_about_at_the_stop_and_cannot_loop(plain, 
     assert not agent.runs("git revert --no-edit HEAD") and not agent.event("Stop", stop_hook_active=True)
     assert json.loads(agent.event("Stop")).keys() == keys
     assert not agent.event("Stop")
+
+
+def test_a_conversation_and_its_subagents_are_asked_once_between_them(agent, plain):
+    for _ in range(2):
+        agent.event("PostToolUseFailure", agent_id="sub", tool_input={"command": TEST}, error="TimeoutError")
+    plain.commit("Mend the pool")
+    assert agent.event("PostToolUse", agent_id="sub", tool_input={"command": f"{TEST} && git commit -m Mend"})
+    agent.fights()
+    assert not agent.commits()
 
 
 def test_a_switch_of_branch_is_no_commit(agent, plain):

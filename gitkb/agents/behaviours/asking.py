@@ -28,7 +28,7 @@ _REQUEST = (
 
 
 def note_failure(turn: Turn, failure: Failure) -> None:
-    words = _words(failure.command)
+    words = _words(working_commands(failure.command))
     if words and agent_settings(turn.project).ask_for_lessons:
         # A wider run settles it too, as `pytest tests` does for `pytest tests/test_pool.py`.
         settled_by = [_checksum(words[:length]) for length in range(1, len(words) + 1)]
@@ -58,11 +58,13 @@ def on_stop(turn: Turn) -> Iterator[str]:
 
 
 def _note_success(turn: Turn, command: str) -> None:
-    checksum = _checksum(_words(command))
+    programs = working_commands(command)
+    # Each part of a list has passed too, as `pytest` has in `ruff check && pytest`.
+    passed = {_checksum(_words(programs)), *(_checksum(_words([program])) for program in programs)}
     heads, unsettled = [], []
     for line in turn.conversation.note(_failures(turn)).splitlines(keepends=True):
         head, *settled_by = line.split()
-        if checksum in settled_by:
+        if passed.intersection(settled_by):
             heads.append(head)
         else:
             unsettled.append(line)
@@ -85,7 +87,7 @@ def _request(turn: Turn) -> str:
     if _head(turn) == head_at_end:
         return ""
     turn.conversation.drop_note("trouble")
-    if _has_lesson_since(turn, head_at_start) or not turn.conversation.claim_note("asked"):
+    if _has_lesson_since(turn, head_at_start) or not turn.conversation.main.claim_note("asked"):
         return ""
     return _REQUEST.format(trouble=trouble)
 
@@ -122,10 +124,10 @@ def _commits(action: list[str]) -> bool:
     return action[0] == "commit"
 
 
-def _words(command: str) -> list[str]:
+def _words(programs: list[list[str]]) -> list[str]:
     """Gives what a command runs and on what, without the options that differ from one try to the next."""
     words = []
-    for program in working_commands(command):
+    for program in programs:
         for word in program:
             if not word.startswith("-"):
                 words += re.findall(r"[^/:]+", word)
