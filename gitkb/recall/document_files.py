@@ -21,7 +21,8 @@ _KNOWLEDGE_FILE = r"(?i)(?:^|/)knowledge(?:/[^/]+)?\.ya?ml$"  # SDD's file, and 
 _BLANK_FORM = r"(?i)(?:^|/)(?:0+-|_)?(?:(?:adr|rfc|decision|incident|post-?mortem)[-_])?template\.\w+$"
 _USUAL_FOLDER = (
     r"(?i)((?:[^/]+/){0,3}?(?:adrs?|decisions|(?:architecture[-_])?decision[-_](?:records|log)"
-    r"|architecture[-_]decisions|post[-_]?mortems?|incidents|incident[-_]reports|retrospectives|runbooks|rfcs))/"
+    r"|architecture[-_]decisions|post[-_]?mortems?|incidents|incident[-_]reports|retrospectives|runbooks|rfcs"
+    r"|障害報告書?|ポストモーテム|意思決定記録))/"
 )
 _NOT_OURS = r"(?i)(?:^|/)(?:vendor|third[-_]party|node_modules|tests?|testdata|fixtures|templates|examples?)/"
 _MAX_OFFERED = 10

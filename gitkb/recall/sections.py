@@ -27,8 +27,12 @@ _DEEPEST_HEADING = 3
 _FIELD = r"(?im)^[ *_|-]{{0,6}}(?:{})[ *_]{{0,4}}[:：|][ *_]{{0,4}}([^|\n]+)"  # As in `* **Status:** accepted`.
 _COMMENT = r"(?ms)^<!--.{0,2000}?-->"
 _STATUS = "status|ステータス|状態"
+_STATUS_HEADING = rf"(?i)[\W\d]{{0,8}}(?:{_STATUS}) ?(?:[:：]|$)"  # As in `1. Status` and `Status: Rejected`.
 _METADATA = f"{_STATUS}|date|日付|deciders|authors?|owners?|tags"
-_NO_LONGER_HOLDS = r"(?i)\W*(?:super[sc]eded|deprecated|rejected|obsolete|withdrawn|replaced|廃止|却下)"
+_NO_LONGER_HOLDS = (
+    r"(?i)\W*(?:super[sc]eded|deprecated|rejected|obsolete|withdrawn|replaced|廃止|却下|非推奨|取り?下げ|置き?換え)"
+)
+_STRUCK_OUT = r"~~[^~\n]{1,200}~~"
 _INDENT_OF_A_KEY = r"(?m)^[ -]+(?=(?:id|status|severity|summary|detail|source|created_at):)"
 _SEVERITIES = {"c": "critical", "h": "high", "m": "medium", "l": "low"}
 
@@ -93,14 +97,14 @@ def _of_markdown(path: str, text: str) -> Sections:
 
     pieces = list(_pieces(body, headings))
     top = "\n".join(piece.markdown for piece in pieces if not piece.name)
-    status_section = "\n".join(piece.markdown for piece in pieces if _is_status(piece))
+    status_section = "\n".join(_status_in(piece) for piece in pieces if _is_status(piece))
     retired_as = _retirement(_line_of(meta, "status") or _field(top, _STATUS) or status_section)
     date = _day(_line_of(meta, "date") or _field(top, "date|日付") or file_name)
     parts = []
     repeats: Counter[str] = Counter()
     for piece in pieces:
         markdown = piece.markdown if piece.name else re.sub(_FIELD.format(_METADATA), "", piece.markdown)
-        if _is_status(piece) or not re.search(r"\w", markdown):
+        if re.fullmatch(_STATUS_HEADING, piece.name) or not re.search(r"\w", markdown):
             continue
         repeats[piece.name] += 1
         section = Section(
@@ -128,7 +132,11 @@ def _pieces(markdown: str, headings: Sequence[_Heading]) -> Iterator[_Piece]:
 
 
 def _is_status(piece: _Piece) -> bool:
-    return bool(re.fullmatch(_STATUS, piece.name, re.IGNORECASE))
+    return bool(re.match(_STATUS_HEADING, piece.name))
+
+
+def _status_in(piece: _Piece) -> str:
+    return re.sub(_STATUS_HEADING, "", piece.name, count=1) or piece.markdown
 
 
 def _headings(markdown: str) -> Iterator[_Heading]:
@@ -140,7 +148,7 @@ def _headings(markdown: str) -> Iterator[_Heading]:
 
 def _field(markdown: str, names: str) -> str:
     found = re.search(_FIELD.format(names), markdown)
-    return plain_line(found[1]) if found else ""
+    return found[1] if found else ""
 
 
 def _records(project: Project, path: str, text: str) -> Iterator[tuple[int, Any]]:
@@ -191,7 +199,7 @@ def _line_of(fields: Mapping[str, Any], key: str) -> str:
 
 def _retirement(status: str) -> str:
     """Gives the line that retires a document, which may stand below an `Accepted`."""
-    for line in map(plain_line, status.split("\n")):
+    for line in map(plain_line, re.sub(_STRUCK_OUT, "", status).split("\n")):
         if re.match(_NO_LONGER_HOLDS, line):
             return shorten(line, _MAX_TITLE)
     return ""

@@ -154,3 +154,23 @@ def test_init_offers_the_usual_folders_and_takes_sdd_knowledge(plain):
     plain.gitkb("init", "--documents")
     assert titles(plain, "search", "outbox") and titles(plain, "search", "reinstall")
     assert plain.json("init")["offered"] == []
+
+
+@pytest.mark.parametrize(
+    ("status", "is_retired"),
+    [
+        ("## Status\n\n~~Accepted~~ Superseded by 5", True),
+        ("Status: ~~Accepted~~ **Deprecated**", True),
+        ("## Status: Rejected", True),
+        ("## 1. ステータス\n\n非推奨", True),
+        ("## Status\n\n~~Rejected~~ Accepted", False),
+        ("## Status codes\n\nRejected mail gives 550.", False),
+    ],
+)
+def test_a_status_and_a_decision_are_known_however_they_are_marked_up(team, status, is_retired):
+    team.write(
+        PATH, f"# Mail\n\n{status}\n\n## 2. Context\n\nshop/views.py is slow.\n\n## 3. Decision:\n\nUse an outbox.\n"
+    )
+    (hit,) = team.json("search", "outbox")["hits"]
+    assert bool(hit["doubts"]) == is_retired
+    assert team.json("show", hit["id"])["anchors"] == ["shop/views.py"]

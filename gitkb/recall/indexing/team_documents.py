@@ -22,7 +22,7 @@ _URL = r"\w{2,12}://[^\s)>]+"
 _WORD = r"(?<![A-Za-z0-9_./*-])[A-Za-z0-9_./*-]{3,200}|(?<=`)[^`\s]{3,200}(?=`)"
 _FILE_IN_A_FOLDER = r"\.?[\w-]+/(?:[\w.-]+/)*[\w.-]*\w\.[A-Za-z]\w{0,7}"
 _GLOB_IN_A_FOLDER = r"\.?[\w-]+/[\w./*-]*\*[\w./*-]*"
-_CONCLUSION = r"(?i)decisions?|decision outcome|lessons learn(?:ed|t)|決定|教訓"
+_CONCLUSION = r"(?i)[\W\d]*(?:decisions?|decision outcome|lessons learn(?:ed|t)|決定(?:事項|内容)?|教訓|再発防止策?)\W*"
 
 
 class _Indexed(NamedTuple):
