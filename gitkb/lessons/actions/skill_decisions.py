@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from hashlib import sha256
 
 from gitkb.errors import GitkbError
+from gitkb.lessons.actions.edit import find_target
 from gitkb.lessons.actions.refresh import refresh_buffer
 from gitkb.lessons.lint.skills import MAX_DESCRIPTION_LENGTH, MAX_NAME_LENGTH, is_skill_name
 from gitkb.lessons.records import Candidate
@@ -55,7 +56,8 @@ def find_candidate(project: Project, wanted: str, *, or_pattern: bool = False) -
     if not ids:
         hint = "'gitkb skills' lists them"
         if or_pattern:
-            hint += "; any pattern's id will do too, and gitkb edit ID --text '[PATTERN] ...' makes a lesson one"
+            _refuse_another_type(project, wanted)
+            hint += "; any pattern's id will do too"
         raise GitkbError(f"there is no skill candidate '{wanted}'", hint)
     choices = {owners[id_].name if id_ in owners else id_ for id_ in ids}
     chosen = only_match(wanted, choices, "skill candidate")
@@ -63,6 +65,16 @@ def find_candidate(project: Project, wanted: str, *, or_pattern: bool = False) -
         return by_name[chosen]
     refuse_secret(patterns[chosen].text, "the lesson")
     return single_candidate(project, patterns[chosen])
+
+
+def _refuse_another_type(project: Project, name: str) -> None:
+    try:
+        lesson = find_target(project, name).stated
+    except GitkbError:
+        return  # It names no lesson at all.
+    if lesson.type != "pattern":
+        hint = f"a skill says what to do, so say that first: gitkb edit {lesson.id} --text '[PATTERN] what to do'"
+        raise GitkbError(f"only a pattern becomes a skill, and {lesson.id} is of the type {lesson.type}", hint)
 
 
 def _ids_named(project: Project, name: str, ids: Collection[str]) -> list[str]:

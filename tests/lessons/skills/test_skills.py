@@ -236,3 +236,10 @@ def test_lint_warns_once_of_a_skill_whose_lesson_has_fallen(repo, fate):
     (finding,) = [each for each in repo.json("lint")["findings"] if each["path"] == SKILL]
     assert (finding["check"], finding["severity"]) == ("stale-skill", "warning")
     assert f"lesson {id_} was {fate}" in finding["message"]
+
+
+def test_approving_an_incident_says_how_to_make_it_a_pattern(plain):
+    plain.commit("fix: tls\n\nKnowledge: [INCIDENT] A proxy read our traffic\n")
+    id_ = plain.lessons()[0]["id"]
+    refusal = plain.gitkb("skills", "approve", id_[:6], status=1).stderr
+    assert "is of the type incident" in refusal and f"gitkb edit {id_} --text '[PATTERN]" in refusal
