@@ -62,6 +62,17 @@ def test_a_change_is_seen_and_the_next_snapshot_holds_it(saved, change):
     assert not saved.index_file.exists()
 
 
+def test_a_flat_folder_is_listed_only_once_its_own_stamp_has_changed(saved, monkeypatch, tmp_path):
+    shutil.rmtree(saved.folder / "deep")
+    flat = snapshot_of(saved.folder, saved.git_dir)
+    save_snapshot(flat)
+    monkeypatch.setenv("GIT_TRACE", str(tmp_path / "trace"))
+    assert ahead(flat.folder) == flat.fingerprint
+    assert "ls-files" not in (tmp_path / "trace").read_text()
+    (flat.folder / "new.md").write_text("New\n")
+    assert ahead(flat.folder) is None
+
+
 def test_an_edit_in_the_tick_of_the_snapshot_is_seen_though_it_keeps_size_and_mtime(saved):
     page = saved.folder / "one.md"
     times = (page.stat().st_atime_ns, page.stat().st_mtime_ns)
