@@ -50,13 +50,14 @@ def renames(repo: Repository, commits: Collection[str]) -> dict[str, dict[str, s
     return renamed
 
 
-def touched_files(repo: Repository, commits: Collection[str]) -> Touched:
-    """Compares each commit with each of its parents."""
+def touched_files(repo: Repository, old_tip: str, new_tip: str, commits: Collection[str]) -> Touched:
+    """Compares the tips, and each commit between them with its parent. What a merge did shows in the tips."""
     touched = Touched(paths=set(), added_or_removed=set())
     if not commits:
         return touched
-    options = ("--stdin", "--root", "-m", "-r", "-z", "--no-renames", "--no-commit-id", "--name-status")
-    fields = repo.git.run("diff-tree", *options, stdin=line_joined(commits)).decode(errors="replace").split("\0")
+    options = ("--stdin", "--root", "-r", "-z", "--no-renames", "--no-commit-id", "--name-status")
+    comparisons = line_joined([*commits, f"{new_tip} {old_tip}"])
+    fields = repo.git.run("diff-tree", *options, stdin=comparisons).decode(errors="replace").split("\0")
     for status, path in zip(fields[::2], fields[1::2], strict=False):
         touched.paths.add(path)
         if status in ("A", "D"):

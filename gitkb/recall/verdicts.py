@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
 
 from gitkb.git.history import read_commits
 from gitkb.git.repository import Repository
@@ -59,7 +60,7 @@ class Verdicts:
     def __init__(self, project: Project, tip: str, verdicts: Iterable[Verdict]) -> None:
         self._project = project
         self._repo = project.repo
-        self._tip = tip
+        self._is_in_history = cache(lambda commit: project.repo.is_ancestor(commit, tip))  # It can take a deep walk.
         self._reverts: dict[str, list[Verdict]] = {}
         self._supersessions: dict[str, list[Verdict]] = {}
         for verdict in sorted(verdicts):
@@ -117,7 +118,7 @@ class Verdicts:
         if origin.commit.startswith(verdict.target) or verdict.target.startswith(origin.commit):
             return True
         # A rebase or a squash gives the commit another hash, and leaves the old one in the revert's message.
-        if verdict.target_subject != _bare_subject(origin.subject) or self._repo.is_ancestor(verdict.target, self._tip):
+        if verdict.target_subject != _bare_subject(origin.subject) or self._is_in_history(verdict.target):
             return False
         if verdict.commit == origin.commit:
             return True

@@ -182,6 +182,16 @@ def test_doubts_are_judged_again_only_after_a_commit_that_bears_on_them(taught, 
     assert doubts(taught) == ["changed"]
 
 
+def test_a_rewrite_made_in_a_merge_raises_a_doubt(taught):
+    taught.git("switch", "-qc", "side")
+    taught.commit("Elsewhere", files={"other.py": "other = 1\n"})
+    taught.git("switch", "-q", "main")
+    assert doubts(taught) == []
+    taught.git("merge", "-q", "--no-ff", "--no-commit", "side")
+    taught.commit("Merge", files={"pool.py": "start_threads()\n"})
+    assert doubts(taught) == ["changed"]
+
+
 def test_supersedes_takes_several_ids_and_no_quotation():
     message = "s\n\n```\nSupersedes: k000\n```\n    supersedes: K123, `k456` knowledge/pattern-api-x.md.\r\n"
     assert superseded_ids(message) == ["k123", "k456", "pattern-api-x"]

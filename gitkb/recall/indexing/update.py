@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from gitkb.git.diffs import touched_files
+from gitkb.git.diffs import Touched, touched_files
 from gitkb.git.repository import Worktree
 from gitkb.lessons.state.catalog import catalog_version
 from gitkb.recall.index import Index
@@ -17,7 +17,7 @@ def update(index: Index, siblings: Sequence[Worktree], documents: Mapping[str, i
     """Call it inside `writing`. `documents` holds the stamp of each of the team's own, by path."""
     repo = index.project.repo
     way = _rewind(index)
-    touched = touched_files(repo, way.gained) if way and not way.lost else None
+    touched = _touched_on(index, way)
     has_tree_changed = touched is None or bool(touched.added_or_removed)
     entries_changed = _follow_lessons(index, way)
     _follow_siblings(index, siblings)
@@ -34,6 +34,15 @@ def update(index: Index, siblings: Sequence[Worktree], documents: Mapping[str, i
         index.forget_doubts_about(touched.paths)
     index.set_checkpoint("tip", repo.head or "")
     index.set_checkpoint("shape", repo.history_shape)
+
+
+def _touched_on(index: Index, way: Journey | None) -> Touched | None:
+    """Gives None unless HEAD has only moved forward."""
+    repo = index.project.repo
+    old_tip = index.checkpoint("tip")
+    if way is None or way.lost or not old_tip or not repo.head:
+        return None
+    return touched_files(repo, old_tip, repo.head, way.gained)
 
 
 def _rewind(index: Index) -> Journey | None:
