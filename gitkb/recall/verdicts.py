@@ -10,6 +10,7 @@ from gitkb.lessons.state.former_ids import with_former_ids
 from gitkb.lessons.syntax.names import bare_name, find_named
 from gitkb.lessons.syntax.revert_words import REVERT_WORDS
 from gitkb.recall.model import Entry, Origin, Verdict
+from gitkb.store.graph import is_ancestor
 from gitkb.store.project import Project
 
 _SUPERSEDES = r"(?i)[ \t*-]*Supersedes:(.*)"
@@ -60,7 +61,7 @@ class Verdicts:
     def __init__(self, project: Project, tip: str, verdicts: Iterable[Verdict]) -> None:
         self._project = project
         self._repo = project.repo
-        self._is_in_history = cache(lambda commit: project.repo.is_ancestor(commit, tip))  # It can take a deep walk.
+        self._is_in_history = cache(lambda commit: is_ancestor(project, commit, tip))  # It can take a deep walk.
         self._reverts: dict[str, list[Verdict]] = {}
         self._supersessions: dict[str, list[Verdict]] = {}
         for verdict in sorted(verdicts):
@@ -97,7 +98,7 @@ class Verdicts:
             return True
         # A copy of the first commit, as a cherry-pick makes, keeps its date.
         repeats = [origin for origin in entry.origins if origin.date != entry.origins[0].date]
-        return any(self._repo.is_ancestor(verdict.commit, origin.commit) for origin in repeats)
+        return any(is_ancestor(self._project, verdict.commit, origin.commit) for origin in repeats)
 
     def _standing_revert(self, origin: Origin, trail: Sequence[str] = ()) -> str | None:
         """Gives the revert of this commit that has not itself been reverted."""
@@ -129,7 +130,7 @@ class Verdicts:
         return origin.date <= verdict.date
 
     def _is_latest_with_its_subject(self, origin: Origin, *, before: str) -> bool:
-        if not self._repo.is_ancestor(origin.commit, before):
+        if not is_ancestor(self._project, origin.commit, before):
             return False
         subject = _bare_subject(origin.subject)
         between = read_commits(self._repo, [before, f"^{origin.commit}"], mentioning=[subject])

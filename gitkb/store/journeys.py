@@ -6,9 +6,11 @@ from typing import NamedTuple
 from gitkb.git.command import line_joined
 from gitkb.git.memo import once_per_state
 from gitkb.store.cache import get_state, set_state, writing
+from gitkb.store.graph import with_graph, write_graph
 from gitkb.store.project import Project
 
 _TIPS_REMEMBERED = 50
+_LIST = ("rev-list", "--timestamp", "--left-right", "--parents")
 
 
 class Journey(NamedTuple):
@@ -34,14 +36,14 @@ def journey(project: Project, old_tip: str, new_tip: str) -> Journey | None:
     if old_tip == new_tip:
         return Journey(gained={}, lost={})
     git = project.repo.git
-    listing = git.attempt("rev-list", "--timestamp", "--left-right", "--parents", f"{old_tip}...{new_tip}", "--")
+    listing = git.attempt(*_LIST, f"{old_tip}...{new_tip}", "--", env=with_graph(project))
     if listing.returncode:
         return None
     listed = list(_parse(listing.stdout))
     gained = [each for each in listed if each.mark == ">"]
     lost = [each for each in listed if each.mark == "<"]
     if _may_list_too_many(project, lost, [old_tip, new_tip]):
-        reached = set(git.text("rev-list", new_tip, "--").split())
+        reached = set(git.text("rev-list", new_tip, "--", env=with_graph(project)).split())
         lost = [each for each in lost if each.commit not in reached]
     return Journey(_parents_by_commit(gained), _parents_by_commit(lost))
 
@@ -64,8 +66,10 @@ def _latest_skew(project: Project, tips: list[str]) -> int:
     with writing(db):
         checked = (get_state(db, "tips") or "").split() if get_state(db, "shape") == shape else []
         revisions = line_joined([*tips, *(f"^{tip}" for tip in checked)])
-        options = ("--timestamp", "--left-right", "--parents", "--boundary", "--ignore-missing", "--stdin")
-        listed = list(_parse(project.repo.git.run("rev-list", *options, stdin=revisions)))
+        if not checked:
+            write_graph(project, tips)  # All of history is about to be read anyway.
+        options = ("--boundary", "--ignore-missing", "--stdin")
+        listed = list(_parse(project.repo.git.run(*_LIST, *options, stdin=revisions, env=with_graph(project))))
         latest = max([int(get_state(db, "skew") or -1), *_skewed_times(listed)])
         set_state(db, "skew", str(latest))
         set_state(db, "tips", " ".join([*checked, *tips][-_TIPS_REMEMBERED:]))

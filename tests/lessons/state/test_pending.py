@@ -159,3 +159,12 @@ def test_a_wrong_clock_behind_many_merges_hides_nothing(plain):
     assert plain.pending() == [A]
     plain.git("reset", "-q", "--hard", commit("Elsewhere", "2021-04-01", base))
     assert plain.pending() == [A]
+
+    graph = plain.path / ".git/gitkb/graph/info/commit-graph"
+    graph.unlink()
+    graph.write_text("damaged")
+    plain.git("reset", "-q", "--hard", commit("Merge", "2021-05-01", *topics, lesson))
+    plain.learn(B)
+    assert set(plain.pending()) == {A, B}
+    plain.git("reset", "-q", "--hard", base)
+    assert plain.pending() == [A]
