@@ -78,7 +78,7 @@ def _parse(lines: Iterable[bytes]) -> list[Patch]:
             patches[-1].sections.append(section)
         elif section:
             if line.startswith((b"+", b"-", b" ")):
-                section.lines.append(line[:1].decode() + line[1:].decode("utf-8-sig", "replace"))
+                section.lines.append((line[:1] + line[1:].removeprefix(codecs.BOM_UTF8)).decode(errors="replace"))
         elif line.startswith(b"--- "):
             old_path = _path_in(line)
         elif line.startswith(b"+++ "):

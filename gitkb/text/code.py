@@ -44,9 +44,15 @@ def bare_lines(path: str, lines: Sequence[str]) -> list[str]:
 
 def laid_out_lines(path: str, lines: Sequence[str]) -> list[str]:
     """Gives each line as it is written, marked so that it equals no bare line. Comments and blank lines become ""."""
+    return as_laid_out(lines, bare_lines(path, lines))
+
+
+def as_laid_out(lines: Sequence[str], reduced: Sequence[str]) -> list[str]:
+    """Does the same for a caller that has the lines' bare forms or fingerprints already."""
+    is_punctuation = re.compile(r"\s*[][{}();,][][{}();,\s]*").fullmatch
     kept = []
-    for line, bare in zip(lines, bare_lines(path, lines), strict=True):
-        is_code = bare or re.fullmatch(r"\s*[][{}();,][][{}();,\s]*", line)
+    for line, bare in zip(lines, reduced, strict=True):
+        is_code = bare or is_punctuation(line)
         kept.append(f"\n{line.rstrip()}" if is_code else "")
     return kept
 

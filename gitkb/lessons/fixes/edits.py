@@ -54,10 +54,10 @@ def _code_lines(path: str, section: Section, reduce: Callable[[str, list[str]], 
     for line in section.lines:
         old = "" if line[0] == "+" else next(before)
         new = "" if line[0] == "-" else next(after)
-        sides = {" ": new} if old == new else {"-": old, "+": new}
-        for sign, bare in sides.items():
-            if bare:
-                yield Line(sign, number, line[1:], bare, fingerprint(bare))
+        if old and old != new:
+            yield Line("-", number, line[1:], old, fingerprint(old))
+        if new:
+            yield Line(" " if old == new else "+", number, line[1:], new, fingerprint(new))
         if line[0] != "-":
             number += 1
 

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from gitkb.lessons.fixes.commits import main_hunks
 from gitkb.lessons.fixes.record import Fix, Hunk
-from gitkb.text.code import fingerprint, fingerprints, laid_out_lines
+from gitkb.text.code import as_laid_out, fingerprint, fingerprints
 
 UNDONE_SHARE = 0.55
 
@@ -28,7 +28,7 @@ def code_reader(text_of: Callable[[str], str]) -> CodeReader:
 
     @cache
     def laid_out(path: str) -> list[str]:
-        return [line and fingerprint(line) for line in laid_out_lines(path, lines_of(path))]
+        return [line and fingerprint(line) for line in as_laid_out(lines_of(path), bare(path))]
 
     def read_code(hunk: Hunk) -> list[str]:
         own_lines = {hunk.above, *hunk.removed, *hunk.added, hunk.below} - {""}
