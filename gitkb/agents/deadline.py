@@ -7,9 +7,9 @@ from threading import Event, Thread
 from typing import Literal, TypeVar
 
 from gitkb.agents.settings import agent_settings
-from gitkb.recall.closeness import closeness_to, prepare_meaning
 from gitkb.recall.index import Index
 from gitkb.recall.opening import open_index
+from gitkb.recall.words.closeness import closeness_to, prepare_meaning
 from gitkb.store.cache import uses_cache
 from gitkb.store.meaning.choice import chosen_model
 from gitkb.store.project import Project
@@ -93,7 +93,7 @@ def refresh(project: Project, model: ModelUse = "download") -> int | None:
 @uses_cache
 def _refreshed(project: Project, model: ModelUse) -> int:
     from gitkb.guard.renames import present_names
-    from gitkb.recall.doubts import find_doubts
+    from gitkb.recall.doubts.labels import find_doubts
     from gitkb.store.libraries import from_libraries
 
     present_names(project)  # It brings the index of fixes up to date.

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from gitkb.cli.output import Line, styled
 from gitkb.recall.model import DOCUMENT, Entry, Found
-from gitkb.recall.passages import marked
+from gitkb.recall.words.passages import marked
 from gitkb.text.plain import shorten
 
 if TYPE_CHECKING:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from gitkb.recall.document_files import usual_places
+from gitkb.recall.documents.files import usual_places
 from gitkb.recall.settings import recall_settings
 from gitkb.store.config import CONFIG_PATH, MAX_CONFIG_BYTES
 from gitkb.store.files import read_limited, write_atomically

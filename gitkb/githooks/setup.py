@@ -10,7 +10,7 @@ from gitkb.githooks.watched import update_watched
 from gitkb.guard.watching import update_guarded
 from gitkb.lessons.actions.refresh import refresh_buffer
 from gitkb.lessons.state.pending import pending, report_gaps
-from gitkb.recall.document_files import SDD_KNOWLEDGE
+from gitkb.recall.documents.files import SDD_KNOWLEDGE
 from gitkb.store.config import CONFIG_PATH, MAX_CONFIG_BYTES, SDD_FOLDERS
 from gitkb.store.files import write_atomically
 from gitkb.store.project import Project

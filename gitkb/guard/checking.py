@@ -79,7 +79,7 @@ def _documents(project: Project) -> Iterable[str]:
     patterns = recall_settings(project).documents
     if not patterns:
         return ()
-    from gitkb.recall.document_files import document_stamps
+    from gitkb.recall.documents.files import document_stamps
 
     return document_stamps(project, patterns)
 

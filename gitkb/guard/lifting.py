@@ -7,8 +7,8 @@ from gitkb.lessons.state.catalog import discards, load_pages, pages_holding
 from gitkb.lessons.state.former_ids import with_former_ids
 from gitkb.lessons.state.history import history_mentions
 from gitkb.lessons.syntax.names import find_named
+from gitkb.recall.doubts.verdicts import Verdicts, read_verdicts, superseded_ids
 from gitkb.recall.model import Entry, Origin
-from gitkb.recall.verdicts import Verdicts, read_verdicts, superseded_ids
 from gitkb.store.pages import stem_of
 from gitkb.store.project import Project
 

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from gitkb.lessons.state.former_ids import current_name
 from gitkb.lessons.state.retired import refuse_retired
 from gitkb.lessons.syntax.names import find_named, resolve_name
-from gitkb.recall.doubts import with_doubts
+from gitkb.recall.doubts.labels import with_doubts
 from gitkb.recall.hits import Shown, as_hit
 from gitkb.recall.index import Index
 from gitkb.recall.model import BACKGROUND, DOCUMENT, Entry, Found
@@ -102,7 +102,7 @@ def _named(project: Project, entries: list[Entry], name: str) -> Entry:
 
 
 def _section_text(project: Project, entry: Entry) -> str:
-    from gitkb.recall.sections import read_sections
+    from gitkb.recall.documents.sections import read_sections
 
     sections = read_sections(project, entry.path or "").parts
     return "".join(section.markdown for section in sections if section.id == entry.id)

@@ -5,20 +5,20 @@ from dataclasses import replace
 
 from gitkb.errors import GitkbError
 from gitkb.lessons.pages.details import guess_phase
-from gitkb.recall.anchors import anchored_to
 from gitkb.recall.budget import estimate_tokens
-from gitkb.recall.changes import names_before_staging, read_change
-from gitkb.recall.doubts import with_doubts
-from gitkb.recall.everyday import telling_words
+from gitkb.recall.code.anchors import anchored_to
+from gitkb.recall.code.changes import names_before_staging, read_change
+from gitkb.recall.code.regions import split_line_numbers
+from gitkb.recall.doubts.labels import with_doubts
+from gitkb.recall.doubts.replacements import with_replacements
 from gitkb.recall.hits import Hit, as_hit
 from gitkb.recall.index import Index, filter_labels
 from gitkb.recall.model import BACKGROUND, Entry, Found
 from gitkb.recall.opening import open_index
-from gitkb.recall.regions import split_line_numbers
-from gitkb.recall.relevance import fitting
-from gitkb.recall.replacements import with_replacements
 from gitkb.recall.selection import best_first, checked_category, distinct, found_matches, one_of
 from gitkb.recall.settings import recall_settings
+from gitkb.recall.words.everyday import telling_words
+from gitkb.recall.words.relevance import fitting
 from gitkb.store.cache import uses_cache
 from gitkb.store.config import PHASES
 from gitkb.store.fulltext.index import MAX_QUERY_CHARACTERS
@@ -99,7 +99,7 @@ def _gather(
         regions += change.regions
         added = change.added
     if regions:
-        from gitkb.recall.ranking import near_lines
+        from gitkb.recall.code.ranking import near_lines
 
         yield from near_lines(index, paths, regions, _fitting_code(index, added, labels))
     else:

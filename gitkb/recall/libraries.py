@@ -3,12 +3,12 @@
 from collections.abc import Callable, Iterator, Sequence
 
 from gitkb.lessons.state.catalog import discards, pages_holding
-from gitkb.recall.doubts import with_doubts
+from gitkb.recall.doubts.labels import with_doubts
 from gitkb.recall.index import Index
 from gitkb.recall.model import Found
 from gitkb.recall.opening import open_index
-from gitkb.recall.passages import best_passage
 from gitkb.recall.selection import each_once
+from gitkb.recall.words.passages import best_passage
 from gitkb.store.libraries import Library, from_libraries
 from gitkb.store.project import Project
 

@@ -46,7 +46,7 @@ def _stamp(project: Project, siblings: Iterable[Worktree], documents: dict[str, 
 def _document_stamps(project: Project, patterns: Sequence[str]) -> dict[str, int]:
     if not patterns:
         return {}
-    from gitkb.recall.document_files import document_stamps
+    from gitkb.recall.documents.files import document_stamps
 
     return document_stamps(project, patterns)
 

@@ -1,6 +1,6 @@
 """Picks the lessons whose titles are worth knowing before any task is."""
 
-from gitkb.recall.doubts import with_doubts
+from gitkb.recall.doubts.labels import with_doubts
 from gitkb.recall.index import Index
 from gitkb.recall.model import BACKGROUND, Entry, Found
 from gitkb.recall.selection import each_once

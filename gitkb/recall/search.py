@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 
 from gitkb.errors import GitkbError
-from gitkb.recall.closeness import closeness_to, joined
-from gitkb.recall.doubts import with_doubts
+from gitkb.recall.doubts.labels import with_doubts
+from gitkb.recall.doubts.replacements import with_replacements
 from gitkb.recall.index import Index, filter_labels
 from gitkb.recall.model import Found
 from gitkb.recall.opening import open_index
-from gitkb.recall.passages import best_passage
-from gitkb.recall.replacements import with_replacements
 from gitkb.recall.selection import checked_category, checked_type, each_once, found_matches
+from gitkb.recall.words.closeness import closeness_to, joined
+from gitkb.recall.words.passages import best_passage
 from gitkb.store.cache import uses_cache
 from gitkb.store.fulltext.index import MAX_QUERY_CHARACTERS, Match
 from gitkb.store.project import Project

@@ -9,11 +9,11 @@ from gitkb.lessons.records import Candidate
 from gitkb.lessons.skills.candidates import find_candidates
 from gitkb.lessons.state.former_ids import former_ids
 from gitkb.recall.browse import all_entries
+from gitkb.recall.doubts.replacements import replacements
 from gitkb.recall.index import Index
 from gitkb.recall.model import BACKGROUND, DOCUMENT, WIKI, Entry, Found
 from gitkb.recall.opening import open_index
 from gitkb.recall.related import related
-from gitkb.recall.replacements import replacements
 from gitkb.recall.selection import each_once
 from gitkb.site.documents import document_articles, with_sections_joined
 from gitkb.site.lessons import lesson_articles

@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cache, partial
 
-from gitkb.recall.document_files import MARKDOWN_SUFFIXES
+from gitkb.recall.documents.files import MARKDOWN_SUFFIXES
+from gitkb.recall.documents.sections import read_sections
 from gitkb.recall.model import DOCUMENT, Found
-from gitkb.recall.sections import read_sections
 from gitkb.site.model import Article
 from gitkb.site.trimming import trimmed
 from gitkb.store.project import Project

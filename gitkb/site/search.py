@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 
-from gitkb.recall.doubts import DISCOUNTS
+from gitkb.recall.doubts.labels import DISCOUNTS
 from gitkb.site.folder import File
 from gitkb.site.model import Article, Searched
 from gitkb.store.fulltext.terms import search_words, spellings_of, terms_of

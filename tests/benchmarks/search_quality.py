@@ -17,11 +17,11 @@ from statistics import mean
 
 from workload import Repo
 
-from gitkb.recall.closeness import closeness_to, prepare_meaning
 from gitkb.recall.opening import open_index
 from gitkb.recall.search import search
 from gitkb.recall.selection import best_first
-from gitkb.recall.tasks import fitting_task
+from gitkb.recall.words.closeness import closeness_to, prepare_meaning
+from gitkb.recall.words.tasks import fitting_task
 
 
 def records(path):

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from gitkb import GitkbError, KnowledgeBase
 from gitkb.recall.browse import all_entries
 from gitkb.recall.indexing.documents import wiki_document
-from gitkb.recall.passages import best_passage, marked
+from gitkb.recall.words.passages import best_passage, marked
 from gitkb.store.fulltext.index import MAX_QUERY_CHARACTERS
 
 PAGE = "---\ntype: reference\ncategory: data\ntitle: Backups\n---\n\nThey run nightly.\n\n{}\n"

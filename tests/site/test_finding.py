@@ -4,7 +4,7 @@ import pytest
 from browsing import expect, needs_chromium, search, titles
 
 from gitkb.recall import search as command
-from gitkb.recall.anchors import anchored_to
+from gitkb.recall.code.anchors import anchored_to
 from gitkb.recall.opening import open_index
 from support import Repo
 

@@ -6,8 +6,8 @@ from functools import partial
 from gitkb.agents.behaviours.recalling import remind
 from gitkb.agents.events import Failure
 from gitkb.agents.turn import Turn
-from gitkb.recall.error_output import error_lines
-from gitkb.recall.relevance import fitting
+from gitkb.recall.words.error_output import error_lines
+from gitkb.recall.words.relevance import fitting
 
 
 def on_failure(turn: Turn, failure: Failure) -> Iterator[str]:

@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 
 from gitkb.agents.events import FileEdit, FileRead, Replacement
 from gitkb.agents.turn import Turn
+from gitkb.recall.code.ranking import near_lines
+from gitkb.recall.code.regions import MAX_SPANS, Region, Span, looked_at, text_of
 from gitkb.recall.index import Index
 from gitkb.recall.model import Found
-from gitkb.recall.ranking import near_lines
-from gitkb.recall.regions import MAX_SPANS, Region, Span, looked_at, text_of
 
 
 def near_reads(turn: Turn, index: Index, files: Sequence[FileRead]) -> list[Found]:

@@ -8,11 +8,11 @@ from gitkb.agents.behaviours.recalling import CONSIDERED_PER_FILE, MAX_FILES, re
 from gitkb.agents.deadline import closeness_in_time
 from gitkb.agents.events import Prompt
 from gitkb.agents.turn import Turn
-from gitkb.recall.anchors import anchored_to
+from gitkb.recall.code.anchors import anchored_to
 from gitkb.recall.index import Index
 from gitkb.recall.model import Found
-from gitkb.recall.relevance import fitting
-from gitkb.recall.tasks import fitting_task
+from gitkb.recall.words.relevance import fitting
+from gitkb.recall.words.tasks import fitting_task
 from gitkb.store.fulltext.index import MAX_QUERY_CHARACTERS
 
 

@@ -6,7 +6,7 @@ from itertools import islice
 from gitkb.agents.behaviours.recalling import CONSIDERED_PER_FILE, LESSONS_PER_FILE, MAX_FILES, remind
 from gitkb.agents.events import FileRead, Read
 from gitkb.agents.turn import Turn
-from gitkb.recall.anchors import anchored_to
+from gitkb.recall.code.anchors import anchored_to
 
 
 def on_read(turn: Turn, read: Read) -> Iterator[str]:

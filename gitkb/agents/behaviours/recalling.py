@@ -5,10 +5,10 @@ from collections.abc import Callable
 from gitkb.agents.deadline import in_time, recall_in_time
 from gitkb.agents.reminders import MAX_LESSONS, reminder
 from gitkb.agents.turn import Turn
-from gitkb.recall.doubts import with_doubts
+from gitkb.recall.doubts.labels import with_doubts
+from gitkb.recall.doubts.replacements import with_replacements
 from gitkb.recall.index import Index
 from gitkb.recall.model import Found
-from gitkb.recall.replacements import with_replacements
 from gitkb.recall.selection import best_first, distinct
 
 MAX_FILES = 20

@@ -7,10 +7,10 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from gitkb.recall.documents.sections import Section, read_sections
 from gitkb.recall.index import Index
 from gitkb.recall.indexing.prose import plain_text
 from gitkb.recall.model import DOCUMENT, Document, Entry
-from gitkb.recall.sections import Section, read_sections
 from gitkb.store.pages import read_page
 from gitkb.store.project import Project
 

@@ -5,11 +5,11 @@ from collections.abc import Mapping, Sequence
 from gitkb.git.diffs import Touched, touched_files
 from gitkb.git.repository import Worktree
 from gitkb.lessons.state.catalog import catalog_version
+from gitkb.recall.doubts.verdicts import read_verdicts
 from gitkb.recall.index import Index
 from gitkb.recall.index.history import add_verdicts, forget_all_commits, forget_commits, is_verdict_target, load_moves
 from gitkb.recall.indexing.entries import hand_added, reindex_changed, reindex_commits
 from gitkb.recall.model import ELSEWHERE
-from gitkb.recall.verdicts import read_verdicts
 from gitkb.store.journeys import Journey, journey
 
 

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from gitkb import KnowledgeBase
 from gitkb.git.diffs import renames
-from gitkb.recall.verdicts import superseded_ids
+from gitkb.recall.doubts.verdicts import superseded_ids
 from support import Repo
 
 LESSON = "Use eventlet for the worker pool"
@@ -176,7 +176,7 @@ def test_doubts_are_judged_again_only_after_a_commit_that_bears_on_them(taught, 
     assert doubts(taught) == []
     taught.commit("Elsewhere", files={"other.py": "other = 1\n"})
     with monkeypatch.context() as patch:
-        patch.setattr("gitkb.recall.judging.judge", None)
+        patch.setattr("gitkb.recall.doubts.judging.judge", None)
         assert hit(taught).doubts == []
     taught.commit("Rewrite", files={"pool.py": "start_threads()\n"})
     assert doubts(taught) == ["changed"]

@@ -7,12 +7,12 @@ from collections.abc import Iterable, Sequence
 from datetime import date
 
 from gitkb.lessons.fixes.commits import is_test_or_prose
-from gitkb.recall.anchors import anchored_to
-from gitkb.recall.fixes import entry_fixes, sweep_fixes
+from gitkb.recall.code.anchors import anchored_to
+from gitkb.recall.code.fixes import entry_fixes, sweep_fixes
+from gitkb.recall.code.nearness import Nearness, nearness_by_key
+from gitkb.recall.code.regions import Region
 from gitkb.recall.index import Index
 from gitkb.recall.model import WIKI, Entry, Found
-from gitkb.recall.nearness import Nearness, nearness_by_key
-from gitkb.recall.regions import Region
 from gitkb.store.fulltext.terms import search_terms, terms_of
 
 # What each sign adds to the logarithm of a lesson's odds. They come from fits to the commits that authors cite.

@@ -28,7 +28,7 @@ def find_doubts(index: Index, entries: Sequence[Entry]) -> dict[str, Doubts]:
     unjudged = [entry for entry in entries if entry.key not in doubts and entry.type != WIKI]
     if not unjudged:
         return doubts
-    from gitkb.recall.judging import judge
+    from gitkb.recall.doubts.judging import judge
 
     with index.writing() if index.current else nullcontext():
         judged = judge(index, unjudged)

@@ -8,7 +8,7 @@ from gitkb import KnowledgeBase
 from gitkb.agents.hook import answer
 from gitkb.agents.reminders import MAX_TOKENS
 from gitkb.recall.budget import estimate_tokens
-from gitkb.recall.doubts import find_doubts
+from gitkb.recall.doubts.labels import find_doubts
 from gitkb.recall.index import Index
 from support import Repo
 

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from markdown_it import MarkdownIt
 
 from gitkb.errors import GitkbError
-from gitkb.recall.document_files import MARKDOWN_SUFFIXES
+from gitkb.recall.documents.files import MARKDOWN_SUFFIXES
 from gitkb.store import frontmatter
 from gitkb.store.frontmatter.loader import load_yaml
 from gitkb.store.mirror import MAX_PAGE_BYTES

@@ -6,9 +6,9 @@ from typing import NamedTuple
 from gitkb.git.repository import Repository
 from gitkb.lessons.fixes.presence import CodeReader, code_reader, undone_at
 from gitkb.lessons.fixes.record import Fix, renamed
-from gitkb.recall.fixes import fixes_by_occurrence
+from gitkb.recall.code.fixes import fixes_by_occurrence
+from gitkb.recall.code.regions import MAX_FILE_BYTES
 from gitkb.recall.model import Entry
-from gitkb.recall.regions import MAX_FILE_BYTES
 from gitkb.store.project import Project
 from gitkb.text.plain import decode
 

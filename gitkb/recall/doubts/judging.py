@@ -2,13 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 
-from gitkb.recall.drift import surviving_shares
+from gitkb.recall.doubts.drift import surviving_shares
+from gitkb.recall.doubts.lagging import moves_at_head, verdicts_at_head
+from gitkb.recall.doubts.standing import Standing, standings
+from gitkb.recall.doubts.verdicts import Verdicts, read_verdicts
 from gitkb.recall.index import Index
 from gitkb.recall.index.history import Move
-from gitkb.recall.lagging import moves_at_head, verdicts_at_head
 from gitkb.recall.model import Doubt, Entry, Judgement
-from gitkb.recall.standing import Standing, standings
-from gitkb.recall.verdicts import Verdicts, read_verdicts
 
 _LARGELY_CHANGED_BELOW = 0.4
 

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from gitkb.git.diffs import added_lines
 from gitkb.git.repository import Repository
+from gitkb.recall.code.regions import MAX_FILE_BYTES
 from gitkb.recall.model import Entry
-from gitkb.recall.regions import MAX_FILE_BYTES
 
 _LINES_PER_HUNK = 40
 _LINES_PER_COMMIT = 120

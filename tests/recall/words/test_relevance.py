@@ -2,9 +2,9 @@
 
 import pytest
 
-from gitkb.recall.error_output import error_lines
 from gitkb.recall.opening import open_index
-from gitkb.recall.relevance import fitting
+from gitkb.recall.words.error_output import error_lines
+from gitkb.recall.words.relevance import fitting
 from support import Repo
 
 LESSONS = {

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from gitkb.recall.doubts import with_doubts
+from gitkb.recall.doubts.labels import with_doubts
 from gitkb.recall.index import Index
 from gitkb.recall.model import Found
 
@@ -25,7 +25,7 @@ def with_replacements(index: Index, found: Iterable[Found]) -> Iterator[Found]:
 
 
 def replacements(index: Index, old: Found) -> list[Found]:
-    from gitkb.recall.judging import superseding_commit
+    from gitkb.recall.doubts.judging import superseding_commit
 
     commit = superseding_commit(index, old.entry)
     entries = index.entries_from(commit) if commit else []

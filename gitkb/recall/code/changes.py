@@ -9,7 +9,7 @@ from gitkb.errors import GitkbError
 from gitkb.git.command import literal
 from gitkb.git.patches import Patch, read_patches
 from gitkb.git.repository import Repository
-from gitkb.recall.regions import MAX_FILE_BYTES, MAX_SPANS, Region, Span
+from gitkb.recall.code.regions import MAX_FILE_BYTES, MAX_SPANS, Region, Span
 from gitkb.store.project import Project
 from gitkb.text.plain import decode
 

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from gitkb.lessons.fixes.commits import is_test_or_prose
 from gitkb.lessons.fixes.record import Fix, Hunk
-from gitkb.recall.locating import Location, Locator
-from gitkb.recall.regions import Region, Span
+from gitkb.recall.code.locating import Location, Locator
+from gitkb.recall.code.regions import Region, Span
 from gitkb.text.code import fingerprints, weight
 
 _HALVING_DISTANCE = 5  # In lines.

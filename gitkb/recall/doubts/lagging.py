@@ -2,10 +2,10 @@
 
 import os
 
+from gitkb.recall.doubts.verdicts import read_verdicts
 from gitkb.recall.index import Index
 from gitkb.recall.index.history import Move, load_moves, load_verdicts
 from gitkb.recall.model import Verdict
-from gitkb.recall.verdicts import read_verdicts
 
 
 def verdicts_at_head(index: Index) -> list[Verdict]:

@@ -7,12 +7,12 @@ is close in meaning. Both are guesses, so neither is made for a chore that the l
 import math
 from collections.abc import Iterator, Mapping, Sequence
 
-from gitkb.recall.closeness import CLOSE_IN_MEANING
-from gitkb.recall.everyday import chore_words, is_common, telling_words
 from gitkb.recall.index import Index
 from gitkb.recall.model import Entry, Found
-from gitkb.recall.relevance import Rarity, fitting, words_among
 from gitkb.recall.selection import found_matches, why_words_match
+from gitkb.recall.words.closeness import CLOSE_IN_MEANING
+from gitkb.recall.words.everyday import chore_words, is_common, telling_words
+from gitkb.recall.words.relevance import Rarity, fitting, words_among
 from gitkb.store.fulltext.index import MAX_QUERY_CHARACTERS
 from gitkb.store.fulltext.terms import search_terms, terms_of
 

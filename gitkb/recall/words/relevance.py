@@ -12,11 +12,11 @@ import re
 from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
-from gitkb.recall.everyday import is_common, telling_words
 from gitkb.recall.index import Index
 from gitkb.recall.model import WIKI, Entry, Found
-from gitkb.recall.passages import best_passage
 from gitkb.recall.selection import found_matches, why_words_match
+from gitkb.recall.words.everyday import is_common, telling_words
+from gitkb.recall.words.passages import best_passage
 from gitkb.store.fulltext.index import MAX_QUERY_CHARACTERS, Match
 from gitkb.store.fulltext.terms import search_terms, terms_of
 from gitkb.text.tokens import is_cjk, split_words

@@ -1,0 +1,1 @@
+"""Matches lessons to a query, a prompt or an error message."""
