@@ -1,4 +1,4 @@
-"""Serve search, context, show, pending and record_lesson over the Model Context Protocol, on stdin and stdout."""
+"""Serve recall, the guard, record_lesson and the wiki over the Model Context Protocol, on stdin and stdout."""
 
 from argparse import ArgumentParser, Namespace
 from importlib.util import find_spec

@@ -1,4 +1,4 @@
-"""Runs an exploratory verification of a pull request. Workers find the bugs; these commands keep the rules."""
+"""Run an exploratory verification of a pull request. Workers find the bugs; these commands keep the rules."""
 
 from argparse import ArgumentParser, Namespace
 
