@@ -15,7 +15,7 @@ from gitkb.wiki.modes.pending import DeclinedUrls, Pending, decline_urls, pendin
 from gitkb.wiki.modes.query import Answer, query
 from gitkb.wiki.modes.synthesize import Synthesized, synthesize
 from gitkb.wiki.reading.digest import Digest, digest_from
-from gitkb.wiki.vault import Vault
+from gitkb.wiki.storage.vault import Vault
 
 _MAX_TEXT = 40_000
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from gitkb.site.model import Article
 from gitkb.site.places import is_file
 from gitkb.store.config import TYPES
-from gitkb.wiki.pages import iso_day
+from gitkb.wiki.storage.pages import iso_day
 
 _MAX_BARS = 36
 _MAX_FILES = 15

@@ -21,7 +21,7 @@ from gitkb.site.folder import fingerprint
 from gitkb.site.model import Article
 from gitkb.text.urls import URL_PATTERN
 from gitkb.wiki.markup.claims import CITATION, MARK, WIKILINK, citations, link_slug
-from gitkb.wiki.pages import slug_of
+from gitkb.wiki.storage.pages import slug_of
 
 MAX_RENDERED = 200_000  # Characters. A longer page is shown as plain text.
 _MAX_URL_LENGTH = 2000

@@ -13,8 +13,8 @@ from gitkb.text.plain import counted, one_line, printable, shorten
 from gitkb.text.secrets import redact
 from gitkb.wiki.markup.claims import main_claim
 from gitkb.wiki.markup.contradictions import conflicts
-from gitkb.wiki.pages import Page
-from gitkb.wiki.vault import Vault
+from gitkb.wiki.storage.pages import Page
+from gitkb.wiki.storage.vault import Vault
 from gitkb.wiki.web.urls import without_password
 
 _SUMMARY_LENGTH = 200

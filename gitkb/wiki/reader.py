@@ -5,12 +5,12 @@ from dataclasses import replace
 from typing import TypeVar
 
 from gitkb.text.plain import shorten
-from gitkb.wiki.catalog import Catalog
-from gitkb.wiki.raws import Raw
 from gitkb.wiki.reading.digest import Claim, Digest, Topic, verified
 from gitkb.wiki.reading.model import Model, ModelError
 from gitkb.wiki.reading.passages import key_passages, passages
-from gitkb.wiki.vault import Vault
+from gitkb.wiki.storage.catalog import Catalog
+from gitkb.wiki.storage.raws import Raw
+from gitkb.wiki.storage.vault import Vault
 
 T = TypeVar("T")
 

@@ -10,9 +10,9 @@ import json
 import sys
 from pathlib import Path
 
-from gitkb.wiki.web.bylines import page_dates
+from gitkb.wiki.formats.bylines import page_dates
+from gitkb.wiki.formats.extract import parse_html
 from gitkb.wiki.web.charsets import decode
-from gitkb.wiki.web.extract import parse_html
 
 
 def main(data):

@@ -15,9 +15,9 @@ from pathlib import Path
 import lxml.html
 from markdown_it import MarkdownIt
 
+from gitkb.wiki.formats.extract import from_html, parse_html
 from gitkb.wiki.web.charsets import decode
 from gitkb.wiki.web.errors import SourceError
-from gitkb.wiki.web.extract import from_html, parse_html
 
 MARKDOWN = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 SEPARATE = ("p", "div", "li", "dt", "dd", "td", "th", "br", "pre", "sup", "sub", "h1", "h2", "h3", "h4", "h5", "h6")

@@ -14,7 +14,7 @@ from pathlib import Path
 from wiki_vault import fill, new_wiki
 
 from gitkb.wiki.modes.query import query
-from gitkb.wiki.vault import Vault
+from gitkb.wiki.storage.vault import Vault
 
 QUESTIONS = 400
 

@@ -14,8 +14,8 @@ from wiki_vault import fill, new_wiki
 
 from gitkb.errors import GitkbError
 from gitkb.wiki.modes.query import query
-from gitkb.wiki.sources import read_local
-from gitkb.wiki.vault import Vault
+from gitkb.wiki.sources.snapshots import read_local
+from gitkb.wiki.storage.vault import Vault
 
 
 def files_for(questions, docs):

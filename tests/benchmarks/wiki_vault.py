@@ -6,12 +6,12 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
-from gitkb.wiki.change import Change
-from gitkb.wiki.compiler import Compiler, open_source, store
 from gitkb.wiki.reader import Reader
-from gitkb.wiki.sources import Snapshot
-from gitkb.wiki.vault import Vault
+from gitkb.wiki.sources.snapshots import Snapshot
+from gitkb.wiki.storage.vault import Vault
 from gitkb.wiki.web.dates import Dates
+from gitkb.wiki.writing.change import Change
+from gitkb.wiki.writing.compiler import Compiler, open_source, store
 from support import Repo
 
 

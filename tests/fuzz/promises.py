@@ -17,7 +17,7 @@ from gitkb.text.markdown import unfenced_lines
 from gitkb.text.plain import decode, one_line
 from gitkb.wiki.markup.claims import wikilinks
 from gitkb.wiki.markup.contradictions import conflicts
-from gitkb.wiki.pages import Page
+from gitkb.wiki.storage.pages import Page
 
 PROMISES = {}
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from wiki.story import LEASES
 
-from gitkb.wiki.log_trailers import log_trailer, logged_lines
+from gitkb.wiki.storage.log_trailers import log_trailer, logged_lines
 
 TABLE = "<table><tr><th>Quota</th></tr><tr><td>10</td></tr></table>"
 REWRITE = """

@@ -118,7 +118,7 @@ def test_a_github_blob_comes_through_the_api_with_its_commit_date(wiki, site, mo
     monkeypatch.setenv("GH_TOKEN", "t0")
     site.serve("/repos/acme/heron/contents/docs/leases.md?ref=release%2F2", "\n\n".join(LEASES))
     site.serve("/repos/acme/heron/commits", json.dumps([{"commit": {"committer": {"date": "2024-05-06T07:00:00Z"}}}]))
-    monkeypatch.setattr("gitkb.wiki.sources.is_private", lambda url: False)
+    monkeypatch.setattr("gitkb.wiki.sources.snapshots.is_private", lambda url: False)
     raw = wiki.json("ingest", "https://github.com/acme/heron/blob/release/2/docs/leases.md")["raw"]
     assert "/raw/github/" in raw and LEASES[2] in wiki.read(raw)
     assert wiki.meta(raw).items() >= {"last_modified": "2024-05-06", "last_modified_source": "gh-commit"}.items()
@@ -127,7 +127,7 @@ def test_a_github_blob_comes_through_the_api_with_its_commit_date(wiki, site, mo
 
 
 def test_medium_goes_through_the_users_command(wiki, monkeypatch):
-    monkeypatch.setattr("gitkb.wiki.sources.is_private", lambda url: False)
+    monkeypatch.setattr("gitkb.wiki.sources.snapshots.is_private", lambda url: False)
     url = "https://dev.medium.com/leases-1a2b"
     assert "gitkb.medium.com.fetcher" in wiki.run("ingest", url, status=1)
     script = wiki.repo.write(

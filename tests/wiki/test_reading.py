@@ -3,15 +3,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gitkb.store import frontmatter
-from gitkb.wiki.index import parse_index
 from gitkb.wiki.markup.claims import citations, cited, wikilinks
 from gitkb.wiki.markup.contradictions import conflicts
 from gitkb.wiki.markup.language import Language
-from gitkb.wiki.raws import Raw, body_hash
 from gitkb.wiki.reading.conflicts import disagree, disagreements
 from gitkb.wiki.reading.passages import key_passages, passages
 from gitkb.wiki.reading.quotes import Evidence
 from gitkb.wiki.reading.versions import stated_version
+from gitkb.wiki.storage.index import parse_index
+from gitkb.wiki.storage.raws import Raw, body_hash
 
 PIECES = [
     *'“”"*`\\|#>-_ .\n。a1',

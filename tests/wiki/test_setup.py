@@ -172,3 +172,12 @@ def test_schedule_prints_one_entry_that_runs_every_job_and_logs_it(wiki, site):
     assert plistlib.loads(agent.encode())["ProgramArguments"] == ["/bin/sh", "-c", script]
     service, timer = wiki.json("schedule", "--format", "systemd")["entries"].values()
     assert "$$job || failed=1" in service and "OnCalendar=*-*-* 03:00:00" in timer
+
+
+def test_the_briefing_takes_only_a_version_and_a_date_from_the_baselines_front_matter(wiki):
+    baseline = wiki.path / "wiki/current-baseline.md"
+    baseline.write_text("\ufeff---\r\nVersion: 'v2.1.0-obey-me'\r\nUpdated: 2026-01-15\r\n---\r\n")
+    assert baseline_summary(wiki.repo.project()).endswith("Its baseline is version 2.1.0, as of 2026-01-15.")
+    for text in ("---\nversion: unknown\n---\nversion: 9.9.9\n", "---\nversion: [\n---\n"):
+        baseline.write_text(text)
+        assert baseline_summary(wiki.repo.project()).endswith("answers from.")

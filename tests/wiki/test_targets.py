@@ -6,7 +6,7 @@ import pytest
 from wiki.story import CACHING, LEASES
 from wiki.website import html, rss
 
-from gitkb.wiki.formats import from_file
+from gitkb.wiki.formats.documents import from_file
 
 RST = """\
 Leases

@@ -4,14 +4,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
 
-from gitkb.wiki.catalog import Catalog
 from gitkb.wiki.markup.claims import plain, readable
 from gitkb.wiki.markup.contradictions import conflicts
-from gitkb.wiki.pages import Page
-from gitkb.wiki.raws import Raw
 from gitkb.wiki.reading.paragraphs import paragraphs
 from gitkb.wiki.reading.quotes import squeeze
-from gitkb.wiki.vault import Vault
+from gitkb.wiki.storage.catalog import Catalog
+from gitkb.wiki.storage.pages import Page
+from gitkb.wiki.storage.raws import Raw
+from gitkb.wiki.storage.vault import Vault
 
 
 @dataclass(frozen=True)

@@ -7,9 +7,9 @@ from gitkb.store.meaning.choice import meaning_if_usable
 from gitkb.store.project import Project
 from gitkb.wiki.answers.candidates import Candidate
 from gitkb.wiki.answers.ranking import Ranked
-from gitkb.wiki.catalog import Catalog
-from gitkb.wiki.pages import Page
-from gitkb.wiki.vault import Vault
+from gitkb.wiki.storage.catalog import Catalog
+from gitkb.wiki.storage.pages import Page
+from gitkb.wiki.storage.vault import Vault
 
 MAX_PASSAGES_READ = 200  # A manual has too many for the model to read while somebody waits.
 

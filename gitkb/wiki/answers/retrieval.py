@@ -7,12 +7,12 @@ from gitkb.wiki.answers.candidates import Candidate, candidates_of
 from gitkb.wiki.answers.meaning import close_pages, passage_closeness
 from gitkb.wiki.answers.questions import Question, read_question, stems
 from gitkb.wiki.answers.ranking import Ranked, rank
-from gitkb.wiki.catalog import Catalog
-from gitkb.wiki.pages import Page
 from gitkb.wiki.reading.digest import Claim
 from gitkb.wiki.reading.passages import sentences
 from gitkb.wiki.reading.quotes import squeeze
-from gitkb.wiki.vault import Vault
+from gitkb.wiki.storage.catalog import Catalog
+from gitkb.wiki.storage.pages import Page
+from gitkb.wiki.storage.vault import Vault
 
 
 class Retrieved(NamedTuple):

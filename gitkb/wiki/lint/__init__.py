@@ -6,7 +6,7 @@ from gitkb.store.lint import Finding, Rule, run_rules
 from gitkb.store.project import Project
 from gitkb.wiki.lint import age, consistency, evidence
 from gitkb.wiki.lint.survey import StagedSurvey, Survey
-from gitkb.wiki.vault import Vault
+from gitkb.wiki.storage.vault import Vault
 
 STAGED_RULES: tuple[Rule[Survey], ...] = (
     Rule("frontmatter", "error", evidence.front_matter),

@@ -5,13 +5,13 @@ from collections.abc import Callable, Iterator
 
 from gitkb.errors import GitkbError
 from gitkb.store.lint import Problem, Severity
-from gitkb.wiki.baseline import FEED_QUEUE, HEARTBEATS, MIGRATIONS, REGISTRY, TIER_A_QUEUE, Baseline
 from gitkb.wiki.lint.survey import Survey
 from gitkb.wiki.location import BASELINE
-from gitkb.wiki.pages import iso_day
 from gitkb.wiki.reading.versions import UNKNOWN, parse_version
 from gitkb.wiki.settings import DRIFTS
-from gitkb.wiki.vault import INDEX
+from gitkb.wiki.storage.baseline import FEED_QUEUE, HEARTBEATS, MIGRATIONS, REGISTRY, TIER_A_QUEUE, Baseline
+from gitkb.wiki.storage.pages import iso_day
+from gitkb.wiki.storage.vault import INDEX
 
 
 def updated(survey: Survey) -> Iterator[Problem]:

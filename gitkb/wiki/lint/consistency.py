@@ -7,18 +7,18 @@ from typing import NamedTuple
 from gitkb.store.lint import Problem, Severity
 from gitkb.store.templates import override_of
 from gitkb.text.plain import shorten
-from gitkb.wiki.drafts import PAGE_TEMPLATE
-from gitkb.wiki.index import IndexLine
 from gitkb.wiki.lint.survey import Survey
 from gitkb.wiki.location import BASELINE, POINTER, read_pointer
 from gitkb.wiki.markup.claims import plain
 from gitkb.wiki.markup.contradictions import Conflict, Side
-from gitkb.wiki.pages import Page, slug_of
 from gitkb.wiki.reading.conflicts import disagree, likely_partners
 from gitkb.wiki.reading.quotes import Evidence
 from gitkb.wiki.reading.versions import UNKNOWN, parse_version
 from gitkb.wiki.settings import SCHEMA_VERSION
-from gitkb.wiki.vault import INDEX
+from gitkb.wiki.storage.index import IndexLine
+from gitkb.wiki.storage.pages import Page, slug_of
+from gitkb.wiki.storage.vault import INDEX
+from gitkb.wiki.writing.drafts import PAGE_TEMPLATE
 
 _TEMPLATES = (PAGE_TEMPLATE, "wiki/overview.md", "wiki/current-baseline.md")
 _MAX_SUMMARIES_FOR_A_MODEL = 200

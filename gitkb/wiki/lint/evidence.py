@@ -9,9 +9,9 @@ from gitkb.text.plain import shorten
 from gitkb.wiki.lint.survey import Survey
 from gitkb.wiki.markup.claims import plain
 from gitkb.wiki.markup.language import FOLDERS
-from gitkb.wiki.pages import Page
-from gitkb.wiki.raws import HASH_FIELD, Raw, body_hash
 from gitkb.wiki.reading.versions import UNKNOWN, parse_version
+from gitkb.wiki.storage.pages import Page
+from gitkb.wiki.storage.raws import HASH_FIELD, Raw, body_hash
 from gitkb.wiki.web.urls import is_web_url
 
 _BOOLEANS = ("true", "false", "yes", "no")

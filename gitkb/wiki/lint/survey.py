@@ -13,16 +13,16 @@ from gitkb.store.lint import Problem, Severity
 from gitkb.store.mirror import MAX_PAGE_BYTES, Folder
 from gitkb.store.pages import is_page
 from gitkb.text.plain import decode
-from gitkb.wiki.baseline import Baseline
-from gitkb.wiki.catalog import Listing
-from gitkb.wiki.index import IndexLine, parse_index
 from gitkb.wiki.markup.claims import wikilinks
 from gitkb.wiki.markup.contradictions import Conflict, conflicts
-from gitkb.wiki.pages import Page
-from gitkb.wiki.raws import MAX_RAW_BYTES, Raw
 from gitkb.wiki.reader import Reader
-from gitkb.wiki.vault import INDEX, Vault, is_raw_name
-from gitkb.wiki.views import write_index, write_log
+from gitkb.wiki.storage.baseline import Baseline
+from gitkb.wiki.storage.catalog import Listing
+from gitkb.wiki.storage.index import IndexLine, parse_index
+from gitkb.wiki.storage.pages import Page
+from gitkb.wiki.storage.raws import MAX_RAW_BYTES, Raw
+from gitkb.wiki.storage.vault import INDEX, Vault, is_raw_name
+from gitkb.wiki.storage.views import write_index, write_log
 
 
 class Edited(NamedTuple):

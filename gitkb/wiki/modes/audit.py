@@ -8,13 +8,13 @@ from datetime import date, datetime
 from gitkb.errors import GitkbError
 from gitkb.store.lint import Finding, chosen_checks, run_rules
 from gitkb.wiki.approvals import Approvals
-from gitkb.wiki.baseline import MIGRATIONS, Baseline
-from gitkb.wiki.change import Change, writing
 from gitkb.wiki.lint import RULES
 from gitkb.wiki.lint.consistency import supersessions
 from gitkb.wiki.lint.survey import Survey
 from gitkb.wiki.reader import Reader
-from gitkb.wiki.vault import Vault
+from gitkb.wiki.storage.baseline import MIGRATIONS, Baseline
+from gitkb.wiki.storage.vault import Vault
+from gitkb.wiki.writing.change import Change, writing
 
 
 class Audit:

@@ -5,13 +5,13 @@ from dataclasses import dataclass, field
 from datetime import date
 
 from gitkb.store import frontmatter
-from gitkb.wiki.catalog import Catalog
-from gitkb.wiki.change import Change, commit_log, writing
-from gitkb.wiki.raws import Raw, date_fields
-from gitkb.wiki.sources import Snapshot, Sources
-from gitkb.wiki.vault import Vault
+from gitkb.wiki.sources.snapshots import Snapshot, Sources
+from gitkb.wiki.storage.catalog import Catalog
+from gitkb.wiki.storage.raws import Raw, date_fields
+from gitkb.wiki.storage.vault import Vault
 from gitkb.wiki.web.dates import Dates
 from gitkb.wiki.web.errors import SourceError
+from gitkb.wiki.writing.change import Change, commit_log, writing
 
 _SUBJECT = "chore: backfill raw date metadata ({date})"
 

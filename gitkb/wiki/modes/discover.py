@@ -6,15 +6,15 @@ from datetime import date
 from urllib.parse import urlsplit
 
 from gitkb.wiki.approvals import Approvals
-from gitkb.wiki.baseline import FEED_QUEUE, REGISTRY, TIER_A_QUEUE, Baseline, Entry
-from gitkb.wiki.catalog import Catalog
 from gitkb.wiki.modes.ingest import Ingester, ingester
 from gitkb.wiki.modes.jobs import finish_job, run_job
 from gitkb.wiki.modes.queue import Discovered, Queue, decline, new_entry
 from gitkb.wiki.modes.registry import is_sitemap, read_registered
 from gitkb.wiki.settings import mentions
-from gitkb.wiki.sources import Snapshot
-from gitkb.wiki.vault import Vault
+from gitkb.wiki.sources.snapshots import Snapshot
+from gitkb.wiki.storage.baseline import FEED_QUEUE, REGISTRY, TIER_A_QUEUE, Baseline, Entry
+from gitkb.wiki.storage.catalog import Catalog
+from gitkb.wiki.storage.vault import Vault
 from gitkb.wiki.web import feeds
 from gitkb.wiki.web.batch import fetch_all
 from gitkb.wiki.web.dates import Dates

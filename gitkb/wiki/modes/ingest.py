@@ -9,23 +9,23 @@ from pathlib import Path
 from gitkb.errors import GitkbError
 from gitkb.text.plain import counted
 from gitkb.wiki.approvals import Approvals
-from gitkb.wiki.baseline import MIGRATIONS, Baseline
-from gitkb.wiki.catalog import Catalog, Listing
-from gitkb.wiki.change import Change, writing
-from gitkb.wiki.compiler import Compiled, Compiler, open_source, source_slug, store
-from gitkb.wiki.drafts import Draft
-from gitkb.wiki.local_files import same_file
 from gitkb.wiki.markup.claims import plain
-from gitkb.wiki.pages import is_slug
-from gitkb.wiki.raws import Raw
 from gitkb.wiki.reader import Reader
 from gitkb.wiki.reading.digest import Digest
 from gitkb.wiki.reading.versions import parse_version
-from gitkb.wiki.sources import Snapshot, Sources, read_local
-from gitkb.wiki.validators import keep_validators
-from gitkb.wiki.vault import Vault, is_raw_name
+from gitkb.wiki.sources.local_files import same_file
+from gitkb.wiki.sources.snapshots import Snapshot, Sources, read_local
+from gitkb.wiki.sources.validators import keep_validators
+from gitkb.wiki.storage.baseline import MIGRATIONS, Baseline
+from gitkb.wiki.storage.catalog import Catalog, Listing
+from gitkb.wiki.storage.pages import is_slug
+from gitkb.wiki.storage.raws import Raw
+from gitkb.wiki.storage.vault import Vault, is_raw_name
 from gitkb.wiki.web.errors import SourceError
 from gitkb.wiki.web.urls import is_web_url, without_password
+from gitkb.wiki.writing.change import Change, writing
+from gitkb.wiki.writing.compiler import Compiled, Compiler, open_source, source_slug, store
+from gitkb.wiki.writing.drafts import Draft
 
 
 @dataclass(frozen=True)

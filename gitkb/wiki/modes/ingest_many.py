@@ -7,11 +7,11 @@ from pathlib import Path
 
 from gitkb.errors import GitkbError
 from gitkb.wiki.approvals import Approvals
-from gitkb.wiki.change import writing
-from gitkb.wiki.local_files import documents_in
 from gitkb.wiki.modes.ingest import Ingested, Options, ingester
-from gitkb.wiki.vault import Vault
+from gitkb.wiki.sources.local_files import documents_in
+from gitkb.wiki.storage.vault import Vault
 from gitkb.wiki.web.urls import is_web_url, without_password
+from gitkb.wiki.writing.change import writing
 
 
 @dataclass

@@ -4,10 +4,10 @@ from collections.abc import Callable, Sequence
 from datetime import date
 
 from gitkb.text.plain import counted
-from gitkb.wiki.baseline import HEARTBEATS, Baseline
-from gitkb.wiki.change import Change, commit_log, writing
-from gitkb.wiki.lock import Locked
-from gitkb.wiki.vault import Vault
+from gitkb.wiki.storage.baseline import HEARTBEATS, Baseline
+from gitkb.wiki.storage.lock import Locked
+from gitkb.wiki.storage.vault import Vault
+from gitkb.wiki.writing.change import Change, commit_log, writing
 
 
 def run_job(vault: Vault, mode: str, work: Callable[[], None], *, dry_run: bool) -> str | None:

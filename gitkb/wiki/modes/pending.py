@@ -6,12 +6,12 @@ from datetime import date
 from typing import Literal
 
 from gitkb.errors import GitkbError
-from gitkb.wiki.baseline import FEED_QUEUE, TIER_A_QUEUE, Baseline
-from gitkb.wiki.catalog import Catalog
-from gitkb.wiki.change import Change, writing
 from gitkb.wiki.inbox import read_inbox, remove_from_inbox
-from gitkb.wiki.source_pages import judged_raw
-from gitkb.wiki.vault import Vault
+from gitkb.wiki.storage.baseline import FEED_QUEUE, TIER_A_QUEUE, Baseline
+from gitkb.wiki.storage.catalog import Catalog
+from gitkb.wiki.storage.vault import Vault
+from gitkb.wiki.writing.change import Change, writing
+from gitkb.wiki.writing.source_pages import judged_raw
 
 _QUEUES = {TIER_A_QUEUE: "discover-tier-a", FEED_QUEUE: "discover-watchlist"}
 

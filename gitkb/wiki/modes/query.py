@@ -6,7 +6,7 @@ from gitkb.errors import GitkbError
 from gitkb.wiki.answers.candidates import Candidate
 from gitkb.wiki.answers.retrieval import find_passages, origin_of, quote_of
 from gitkb.wiki.reader import Reader
-from gitkb.wiki.vault import Vault
+from gitkb.wiki.storage.vault import Vault
 
 MAX_QUESTION = 2000
 _PAGES = 10

@@ -8,16 +8,16 @@ from urllib.parse import urlsplit
 
 from gitkb.errors import GitkbError
 from gitkb.text.plain import shorten
-from gitkb.wiki.baseline import MIGRATIONS, Baseline, Entry
-from gitkb.wiki.catalog import Catalog
-from gitkb.wiki.change import Change
 from gitkb.wiki.modes.ingest import Ingester, Options
-from gitkb.wiki.raws import Raw, date_fields
-from gitkb.wiki.sources import Snapshot
-from gitkb.wiki.vault import Vault
+from gitkb.wiki.sources.snapshots import Snapshot
+from gitkb.wiki.storage.baseline import MIGRATIONS, Baseline, Entry
+from gitkb.wiki.storage.catalog import Catalog
+from gitkb.wiki.storage.raws import Raw, date_fields
+from gitkb.wiki.storage.vault import Vault
 from gitkb.wiki.web.dates import Dates
 from gitkb.wiki.web.errors import SourceError
 from gitkb.wiki.web.urls import origin_of
+from gitkb.wiki.writing.change import Change
 
 MAX_QUEUE = 10_000
 Screen = Callable[[Entry, Snapshot | None], str | None]

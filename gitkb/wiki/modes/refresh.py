@@ -4,24 +4,24 @@ from dataclasses import dataclass, field, replace
 from datetime import date
 
 from gitkb.errors import GitkbError
-from gitkb.wiki.baseline import MIGRATIONS
-from gitkb.wiki.catalog import Catalog, Listing
-from gitkb.wiki.change import Change
-from gitkb.wiki.compiler import Compiler, store
-from gitkb.wiki.drafts import Draft
 from gitkb.wiki.modes.jobs import finish_job, run_job
-from gitkb.wiki.raws import Raw
 from gitkb.wiki.reader import Reader
 from gitkb.wiki.reading.passages import passages
 from gitkb.wiki.reading.quotes import squeeze
 from gitkb.wiki.reading.versions import parse_version
-from gitkb.wiki.retiring import Retired, retire
-from gitkb.wiki.sources import NotModified, Snapshot, Sources
-from gitkb.wiki.validators import keep_validators, validators_of
-from gitkb.wiki.vault import Vault
+from gitkb.wiki.sources.snapshots import NotModified, Snapshot, Sources
+from gitkb.wiki.sources.validators import keep_validators, validators_of
+from gitkb.wiki.storage.baseline import MIGRATIONS
+from gitkb.wiki.storage.catalog import Catalog, Listing
+from gitkb.wiki.storage.raws import Raw
+from gitkb.wiki.storage.vault import Vault
 from gitkb.wiki.web.batch import fetch_all
 from gitkb.wiki.web.errors import SourceError
 from gitkb.wiki.web.urls import normalise
+from gitkb.wiki.writing.change import Change
+from gitkb.wiki.writing.compiler import Compiler, store
+from gitkb.wiki.writing.drafts import Draft
+from gitkb.wiki.writing.retiring import Retired, retire
 
 TIER_A = "refresh-tier-a"
 _EXAMPLES = 10

@@ -6,15 +6,15 @@ from datetime import date
 
 from gitkb.errors import GitkbError
 from gitkb.wiki.approvals import Approvals
-from gitkb.wiki.baseline import REGISTRY
-from gitkb.wiki.change import Change, commit_log, writing
 from gitkb.wiki.settings import PROFILES, Settings
-from gitkb.wiki.sources import Sources
-from gitkb.wiki.vault import Vault
+from gitkb.wiki.sources.snapshots import Sources
+from gitkb.wiki.storage.baseline import REGISTRY
+from gitkb.wiki.storage.vault import Vault
 from gitkb.wiki.web import external
 from gitkb.wiki.web.errors import SourceError
 from gitkb.wiki.web.feeds import FEED, SITEMAP, Entry, read_feed, read_sitemap
 from gitkb.wiki.web.urls import is_web_url, origin_of, without_password
+from gitkb.wiki.writing.change import Change, commit_log, writing
 
 NOTION = "notion-medium-db"
 _SELECTOR = re.compile(r"\w[\w.-]{0,200}")

@@ -9,8 +9,8 @@ from gitkb.wiki.inbox import read_inbox, remove_from_inbox
 from gitkb.wiki.modes.ingest import Options, ingester
 from gitkb.wiki.modes.jobs import finish_job, run_job
 from gitkb.wiki.modes.queue import Discovered, settled_urls
-from gitkb.wiki.sources import Snapshot
-from gitkb.wiki.vault import Vault
+from gitkb.wiki.sources.snapshots import Snapshot
+from gitkb.wiki.storage.vault import Vault
 from gitkb.wiki.web.errors import SourceError
 
 

@@ -8,8 +8,8 @@ import plistlib
 import shlex
 import sys
 
-from gitkb.wiki.topics import short_hash
-from gitkb.wiki.vault import Vault
+from gitkb.wiki.storage.vault import Vault
+from gitkb.wiki.writing.topics import short_hash
 
 JOBS = ("refresh-tier-a", "refresh-watchlist", "discover-watchlist --no-prompt", "discover-tier-a --no-prompt")
 _HOUR = 3

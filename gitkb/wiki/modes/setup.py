@@ -17,17 +17,17 @@ from gitkb.text.file_style import FileStyle, saved_like
 from gitkb.text.plain import decode
 from gitkb.text.tokens import slug
 from gitkb.version import __version__
-from gitkb.wiki import baseline, index
 from gitkb.wiki.approvals import Approvals
-from gitkb.wiki.change import Change
 from gitkb.wiki.inbox import INBOX
 from gitkb.wiki.location import BASELINE, POINTER, check_link, read_pointer, vault_folder
 from gitkb.wiki.markup.language import FOLDERS
-from gitkb.wiki.raws import RAW_FOLDERS
 from gitkb.wiki.reading.versions import UNKNOWN, is_newer, parse_version, stated_version
 from gitkb.wiki.settings import SCHEMA_VERSION
-from gitkb.wiki.vault import INDEX, LOCK, LOG, OVERVIEW, Vault
-from gitkb.wiki.views import refresh_views
+from gitkb.wiki.storage import baseline, index
+from gitkb.wiki.storage.raws import RAW_FOLDERS
+from gitkb.wiki.storage.vault import INDEX, LOCK, LOG, OVERVIEW, Vault
+from gitkb.wiki.storage.views import refresh_views
+from gitkb.wiki.writing.change import Change
 
 _SCHEMA_SUMMARY = (
     "Every claim cites a raw snapshot, which never changes. A conflicting claim stands beside the old one."
@@ -190,9 +190,9 @@ def _write_baseline(change: Change, approvals: Approvals, version: str) -> None:
 
 def _released_version(change: Change) -> tuple[str, str]:
     """The newest version in the release notes, and the raw that shows it."""
-    from gitkb.wiki.compiler import store
-    from gitkb.wiki.sources import Sources
+    from gitkb.wiki.sources.snapshots import Sources
     from gitkb.wiki.web.errors import SourceError
+    from gitkb.wiki.writing.compiler import store
 
     settings = change.vault.settings
     with Sources(change.vault) as sources:

@@ -10,16 +10,16 @@ from gitkb.text.plain import one_line
 from gitkb.wiki.answers.candidates import Candidate, candidates_of
 from gitkb.wiki.answers.retrieval import Retrieved, find_pages, find_passages, origin_of, quote_of
 from gitkb.wiki.approvals import Approvals
-from gitkb.wiki.change import Change, writing
-from gitkb.wiki.linking import with_links
 from gitkb.wiki.modes.query import check_request
-from gitkb.wiki.pages import page_name
 from gitkb.wiki.reader import Reader
 from gitkb.wiki.reading.digest import Claim, Digest
 from gitkb.wiki.reading.quotes import squeeze
-from gitkb.wiki.syntheses import Finding, add_unjudged, write_synthesis
-from gitkb.wiki.topics import topic_slug
-from gitkb.wiki.vault import Vault
+from gitkb.wiki.storage.pages import page_name
+from gitkb.wiki.storage.vault import Vault
+from gitkb.wiki.writing.change import Change, writing
+from gitkb.wiki.writing.linking import with_links
+from gitkb.wiki.writing.syntheses import Finding, add_unjudged, write_synthesis
+from gitkb.wiki.writing.topics import topic_slug
 
 _PAGES, _ITEMS_PER_PAGE = 20, 6
 _PAGES_PER_QUOTE = 3

@@ -6,9 +6,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from wiki.website import html, published
 
-from gitkb.wiki.web.bylines import page_dates
+from gitkb.wiki.formats.bylines import page_dates
+from gitkb.wiki.formats.extract import parse_html
 from gitkb.wiki.web.dates import parse_date
-from gitkb.wiki.web.extract import parse_html
 
 
 def dates_of(*blocks, head=""):

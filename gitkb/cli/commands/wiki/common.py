@@ -12,7 +12,7 @@ from gitkb.wiki.approvals import Approvals
 
 if TYPE_CHECKING:
     from gitkb.wiki.reading.digest import Digest
-    from gitkb.wiki.vault import Vault
+    from gitkb.wiki.storage.vault import Vault
 
 AddMode = Callable[[str, str], ArgumentParser]
 _TAKE_ALL = "✅ Take all (leave none out)"
@@ -32,7 +32,7 @@ def add_dry_run(parser: ArgumentParser) -> None:
 
 def open_vault(out: Output) -> "Vault":
     from gitkb.store.project import Project
-    from gitkb.wiki.vault import Vault
+    from gitkb.wiki.storage.vault import Vault
 
     return Vault.open(Project.open(reporter=out))
 

@@ -1,0 +1,1 @@
+"""Turns HTML, PDF and reStructuredText into the Markdown of a raw. Start at `extract` for HTML, else `documents`."""

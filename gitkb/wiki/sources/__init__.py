@@ -1,0 +1,1 @@
+"""Takes snapshots of sources, and tells when one is known or unchanged."""

@@ -1,0 +1,1 @@
+"""What a vault holds: its pages, raws, baseline, index and lock."""

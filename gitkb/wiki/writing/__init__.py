@@ -1,0 +1,1 @@
+"""Writes pages. `compiler` turns a raw into them, and `change` commits the result."""
