@@ -89,7 +89,7 @@ def _candidates(ledger: Ledger, existing: Sequence[Comment], anyway: bool) -> tu
                 f"commit {fixed[ticket.number][:10]} says it is fixed; move it to resolved or active"
             )
         elif ticket.number in unchecked:
-            reasons[ticket.number] = "a push changed its lines; check it again, then move it to resolved or active"
+            reasons[ticket.number] = "a push may have fixed it; check it again, then move it to resolved or active"
         elif ticket.number in ledger.state.located_at:
             reasons[ticket.number] = "it was found on an older head; run 'gitkb explore sync'"
         elif ticket.fix_digest and not ledger.is_proven(ticket):

@@ -1,5 +1,6 @@
 """Tries a ticket's fix: one command, run with the sandbox's patch and without it."""
 
+import filecmp
 import os
 import re
 import shlex
@@ -9,13 +10,15 @@ from pathlib import Path
 
 from gitkb.errors import GitkbError
 from gitkb.explore.books.bookkeeping import open_ledger, read_ledger
-from gitkb.explore.tickets.ticket_format import Ticket
+from gitkb.explore.tickets.ticket_format import Ticket, cite
 from gitkb.explore.work.evidence import Run, open_state, run_in, sandbox_for
 from gitkb.explore.workspace.changes import Changes, changes_in
 from gitkb.explore.workspace.exploration import Exploration
 from gitkb.explore.workspace.jobs import NOT_EXECUTABLE, NOT_FOUND
 from gitkb.explore.workspace.logs import new_log
+from gitkb.explore.workspace.new_files import NewFiles
 from gitkb.explore.workspace.sandboxes import (
+    NO_HOOKS,
     category_of,
     ensure_sandbox,
     head_of,
@@ -23,7 +26,7 @@ from gitkb.explore.workspace.sandboxes import (
     sandbox_name,
     working_folder,
 )
-from gitkb.explore.workspace.state import Proof, State
+from gitkb.explore.workspace.state import Proof, State, Touch
 from gitkb.git.command import Git
 from gitkb.lessons.mining.files import is_test
 from gitkb.text.markdown import code
@@ -37,6 +40,7 @@ VERDICTS = {
     "builds": "passed, but does not show that the patch mends anything",
     "failed": "failed",
     "unchanged": "does not count, since nothing is changed in the sandbox",
+    "borrowed": "does not count, since the sandbox holds only the fix of another ticket",
     "fixed": "passes on the new head with no patch, so the push seems to have fixed it",
     "stale": "has a patch that does not apply to the new head",
 }
@@ -103,42 +107,83 @@ class _Bench:
     seconds: float | None
 
     def try_patch(self) -> Trial:
-        root, head = self.exploration.project.root, head_of(self.exploration, self.name)
-        with changes_in(self._sandbox, head) as changes:
+        head = head_of(self.exploration, self.name)
+        context = "\n".join([*self.argv, self.ticket.fix, *self.ticket.locations])
+        with changes_in(self._sandbox, head, context) as changes:
+            self._report_left_out(changes.left_out)
             if not changes.paths:
                 return self._noted(Trial(**vars(self._run()), verdict="unchanged"))
             patch = new_log(self.exploration, self.name, self._label, ".patch")
-            changes.write_patch(root / patch)
+            changes.write_patch(self.exploration.project.root / patch)
             run = self._run()
             if run.exit_code:
                 return self._noted(Trial(**vars(run), verdict="failed", patch=patch))
-            harness = [path for path in changes.paths if self._is_harness(path, changes)]
-            fix = [path for path in changes.paths if path not in harness]
-            # With no other change, an edit to an existing test is itself the fix.
-            fix = fix or [path for path in harness if path not in changes.added]
+            fix = self._fix_among(changes)
             without = None
             if fix:
                 with changes.taken_out(fix):
                     without = self._run("-without")
         proof = Proof(self.ticket.number, self.ticket.fix_digest, passed=True, log=run.log, patch=patch, head=head)
         proof.command, proof.folder = list(self.argv), self.folder
-        proof.harness = [path for path in harness if path not in fix]
+        proof.harness = [path for path in changes.paths if path not in fix]
         if without:
             proof.exit_without, proof.log_without = without.exit_code, without.log
-            proof.fails_without = _shows_a_fault(without)
-        verdict = "proven" if proof.fails_without else "builds"
-        return self._noted(Trial(**vars(run), verdict=verdict, patch=patch, without_patch=without), proof)
+            proof.fails_without = _shows_a_fault(without) and self._passes_again()
+        trial = Trial(**vars(run), verdict="builds", patch=patch, without_patch=without)
+        is_borrowed = self._compare_with_other_fixes(patch)
+        if proof.fails_without:
+            return self._noted(replace(trial, verdict="proven"), proof)
+        if is_borrowed:
+            return self._noted(replace(trial, verdict="borrowed"))
+        return self._noted(trial, proof)
 
     def repeat(self, proof: Proof) -> Trial:
-        git, patch = Git(self._sandbox), str(self.exploration.project.root / proof.patch)
-        patterns = [re.sub(r"[\\*?\[]", r"\\\g<0>", path) for path in proof.harness]
-        has_harness = not patterns or git.succeeds("apply", *(f"--include={each}" for each in patterns), patch)
+        has_harness = all(self._put_in(proof.patch, f"--include={_glob_of(path)}") for path in proof.harness)
         bare = self._run("-without")
         if has_harness and bare.exit_code == 0 and proof.fails_without:
             return self._noted(Trial(**vars(bare), verdict="fixed"))
-        if not has_harness or not git.succeeds("apply", "-C1", *(f"--exclude={each}" for each in patterns), patch):
+        Git(self._sandbox).attempt(*NO_HOOKS, "restore", ".")  # The command may have rewritten tracked files.
+        but_harness = [f"--exclude={_glob_of(path)}" for path in proof.harness]
+        if not has_harness or not self._applies(proof.patch, "--index", "-C1", *but_harness):
             return self._noted(Trial(**vars(bare), verdict="stale"))
         return self.try_patch()
+
+    def _put_in(self, patch: str, part: str) -> bool:
+        """The maintainer may have committed our test along with the fix."""
+        return self._applies(patch, "--reverse", "--check", part) or self._applies(patch, "--index", part)
+
+    def _applies(self, patch: str, *options: str) -> bool:
+        file = self.exploration.project.root / patch
+        return Git(self._sandbox).succeeds("apply", "--whitespace=nowarn", *options, str(file))
+
+    def _passes_again(self) -> bool:
+        """A flaky command, or one that trips over what its first run left, fails whatever the patch."""
+        again = self._run("-again")
+        if again.exit_code:
+            problem = "the command then failed with the patch too, so its failure without it shows nothing"
+            self.exploration.reporter.warn(f"{problem}; see {again.log}")
+        return again.exit_code == 0
+
+    def _compare_with_other_fixes(self, patch: str) -> bool:
+        """Warns of each other ticket's proven fix that is in the sandbox. Tells whether the patch is just that."""
+        root, is_borrowed = self.exploration.project.root, False
+        proven = {proof.ticket: proof.patch for proof in self.state.proofs if proof.fails_without}
+        for number, other in proven.items():
+            was_made_here = os.path.basename(other).startswith(f"{self.name}-")
+            if number != self.ticket.number and was_made_here and self._applies(other, "--reverse", "--check"):
+                self.exploration.reporter.warn(f"the patch holds the fix of {cite(number)}; try each fix alone")
+                is_borrowed |= filecmp.cmp(root / other, root / patch, shallow=False)
+        return is_borrowed
+
+    def _report_left_out(self, paths: Sequence[str]) -> None:
+        if paths:
+            named = shorten(", ".join(paths), 200)
+            self.exploration.reporter.warn(f"left out of the patch, unless you 'git add' them: {named}")
+
+    def _fix_among(self, changes: Changes) -> list[str]:
+        fix = [path for path in changes.paths if not self._is_harness(path, changes)]
+        # With no other change, an edit to an existing test is itself the fix.
+        return fix or [path for path in changes.paths if path not in changes.added]
 
     @property
     def _sandbox(self) -> Path:
@@ -151,7 +196,8 @@ class _Bench:
     def _run(self, suffix: str = "") -> Run:
         (self._sandbox / self.folder).mkdir(parents=True, exist_ok=True)
         label = self._label + suffix
-        return run_in(self.exploration, self.state, self.name, self.argv, self.seconds, label, self.folder)
+        with NewFiles(self._sandbox).recording_output():
+            return run_in(self.exploration, self.state, self.name, self.argv, self.seconds, label, self.folder)
 
     def _is_harness(self, path: str, changes: Changes) -> bool:
         """Picks out the tests and scripts of a patch. A command that fails for want of them shows nothing."""
@@ -175,7 +221,14 @@ class _Bench:
             # A mere build says nothing of whether a push left the fault in place.
             if proof and proof.fails_without and proof.head == ledger.state.head:
                 ledger.mark_checked(ticket.number)
+            # The push may have mended the fault far from the ticket's lines.
+            if trial.verdict == "fixed" and ticket.state == "active" and ticket.number not in ledger.unchecked():
+                ledger.state.touches.append(Touch(ticket.number, self.state.head))
         return replace(trial, unchecked=ticket.number in ledger.unchecked())
+
+
+def _glob_of(path: str) -> str:
+    return re.sub(r"[\\*?\[]", r"\\\g<0>", path)
 
 
 def _shows_a_fault(run: Run) -> bool:

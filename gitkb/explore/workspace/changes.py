@@ -8,23 +8,24 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
+from gitkb.explore.workspace.new_files import NewFiles
 from gitkb.explore.workspace.sandboxes import NO_HOOKS
 from gitkb.git.command import Git, literal, nul_joined
-from gitkb.text.quoting import is_named_like_a_key
 
-MAX_NEW_FILE_BYTES = 1 << 20
 _PATHS_ON_STDIN = ("--pathspec-from-file=-", "--pathspec-file-nul")
 
 
 class Changes:
     """Compares a sandbox with the commit that it was made at. Get one from `changes_in`."""
 
-    def __init__(self, git: Git, head: str) -> None:
+    def __init__(self, git: Git, head: str, context: str) -> None:
         self._git = git
         self._head = head
         git.run("add", "--update")
-        untracked = git.fields("ls-files", "-z", "--others", "--exclude-standard")
-        sources = [path for path in untracked if _is_source(git.directory, path)]
+        new_files = NewFiles(git.directory)
+        edits = git.text("diff-index", "--cached", "-U0", head, "--")
+        sources = new_files.of_patch(f"{context}\n{edits}")
+        self.left_out = sorted(set(new_files.paths()).difference(sources))
         git.run("update-index", "--add", "-z", "--stdin", stdin=nul_joined(sources))
         self._tree = git.text("write-tree")
         self.paths = git.fields("diff-tree", "-r", "-z", "--name-only", head, self._tree)
@@ -54,18 +55,13 @@ class Changes:
 
 
 @contextmanager
-def changes_in(sandbox: Path, head: str) -> Iterator[Changes]:
-    """Uses a copy of the index, so that what the worker has staged stays as it is."""
+def changes_in(sandbox: Path, head: str, context: str) -> Iterator[Changes]:
+    """Uses a copy of the index, so that what the worker has staged stays as it is.
+
+    A new file that is no source or test is a change only if `context` or the other changes name it.
+    """
     git = Git(sandbox)
     index = git.text("rev-parse", "--path-format=absolute", "--git-path", "index")
     with tempfile.TemporaryDirectory() as scratch:
         git.env["GIT_INDEX_FILE"] = shutil.copy2(index, scratch)
-        yield Changes(git, head)
-
-
-def _is_source(sandbox: Path, path: str) -> bool:
-    """Tells a new file of a patch from a build's binary output, or a key that the worker needed."""
-    file = sandbox / path
-    if is_named_like_a_key(path) or not file.is_file() or file.stat().st_size > MAX_NEW_FILE_BYTES:
-        return False
-    return b"\0" not in file.read_bytes()
+        yield Changes(git, head, context)

@@ -49,11 +49,19 @@ def ensure_sandbox(exploration: Exploration, name: str, head: str) -> Path:
             exploration.repo.git.run(*NO_HOOKS, "worktree", "add", "-q", "-f", "-f", "--detach", str(path), head)
         elif marker.read_text() == head:
             return path
-        elif not Git(path).succeeds(*NO_HOOKS, "checkout", "-q", "--detach", head):
+        elif not _move(Git(path), marker.read_text(), head):
             exploration.reporter.warn(f"the edits in {name} clash with the new PR head, so it stays at the old one")
             return path
         write_atomically(marker, head.encode())
     return path
+
+
+def _move(git: Git, made_at: str, head: str) -> bool:
+    """Turns the worker's own commits back into edits, which the checkout carries along."""
+    is_ahead = git.succeeds("merge-base", "--is-ancestor", made_at, "HEAD")
+    if is_ahead and not git.succeeds("merge-base", "--is-ancestor", "HEAD", head):
+        git.attempt(*NO_HOOKS, "update-ref", "--no-deref", "HEAD", made_at)
+    return git.succeeds(*NO_HOOKS, "checkout", "-q", "--detach", head)
 
 
 def head_of(exploration: Exploration, name: str) -> str:

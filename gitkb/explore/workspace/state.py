@@ -51,7 +51,7 @@ class Proof:
 
 @dataclass
 class Touch:
-    """A push changed a ticket's lines, and nobody has checked the ticket since."""
+    """A push changed a ticket's lines or made its trial pass, and nobody has checked the ticket since."""
 
     ticket: int
     head: str

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 
@@ -64,3 +66,42 @@ def test_a_trial_that_still_shows_the_fault_lifts_the_hold(me, author):
     assert me("sync")["touched"] == [number] and me("comment")["decision"] == "hold"
     assert me("recheck", number)["verdict"] == "proven"
     assert author.head()[:10] in me("comment")["body"]
+
+
+def test_what_a_build_or_an_earlier_trial_wrote_is_no_patch(me, number):
+    me.apply("mkdir -p build/lib; cp a.py build/lib; echo ok | tee make.log coverage.xml uv.lock")
+    for _ in range(3):
+        assert me("poc", number, "--", "sh", "-c", "date +%N > generated.py")["verdict"] == "unchanged"
+    assert "left out of the patch" in me.said and "coverage.xml" in me.said
+    me.apply("echo 'load(\"units.json\")' > a.py; echo {} > units.json; git add uv.lock")
+    patch = me.repo.read(me("poc", number, "--", "true")["patch"])
+    assert re.findall(r"\+\+\+ b/(.*)", patch) == ["a.py", "units.json", "uv.lock"]
+
+
+def test_a_command_that_cannot_run_twice_proves_nothing(me, number):
+    me.apply("echo 'a = 2' > a.py")
+    assert me("poc", number, "--", "mkdir", "once")["verdict"] == "builds"
+    assert "failed with the patch too" in me.said and "fails without" not in me("comment")["body"]
+
+
+def test_the_fix_of_another_ticket_is_not_shown_as_this_one(me, number):
+    me.prove(me.file("Another fault", "P2", "--fix", "Mend it"))
+    assert me("poc", number, "--", "true")["verdict"] == "borrowed"
+    assert "holds the fix of #0002" in me.said and me("comment")["decision"] == "hold"
+
+
+def test_a_fix_that_the_worker_committed_follows_the_pr(me, author, number):
+    me.apply("echo 'a = 2' > a.py; git commit -qam Mend")
+    author.commit("Change another file", files={"b.py": "b = 3\n"})
+    me("sync")
+    assert me("poc", number, "--", "grep", "-q", "2", "a.py")["verdict"] == "proven"
+    assert author.head()[:10] in me("comment")["body"]
+
+
+def test_a_push_that_took_the_patch_with_its_test_holds_the_ticket(me, author, number):
+    me.apply("echo 'a = 2' > a.py; echo 'grep -q 2 a.py' > test_a.sh")
+    me("poc", number, "--", "sh", "test_a.sh")
+    author.commit("Take the patch", files={"a.py": "a = 2\n", "test_a.sh": "grep -q 2 a.py\n"})
+    assert me("sync")["touched"] == []
+    assert me("recheck", number)["verdict"] == "fixed"
+    assert me("comment", "--anyway")["decision"] == "hold"

@@ -27,6 +27,7 @@ _NEXT_STEPS = {
     "builds": "A comment will say that the proposal only builds. To show more, give a command that fails without it.",
     "failed": "Revise the patch or the proposal, or state that no fix exists.",
     "unchanged": "Apply the fix in {sandbox}, and run it again.",
+    "borrowed": "Take that fix out of {sandbox}, apply this ticket's, and run it again.",
     "fixed": "If you agree: gitkb explore ticket move {number} resolved",
     "stale": "Apply the fix anew in a sandbox, and run 'poc' again.",
 }
@@ -84,7 +85,7 @@ def run(args: Namespace, out: Output) -> int:
 def poc(args: Namespace, out: Output) -> int:
     """Try a ticket's fix in a sandbox, and record the result.
 
-    Apply the fix in the sandbox first. If the command passes, it is run again without that patch.
+    Apply the fix in the sandbox first. If the command passes, it is run without that patch, and with it again.
     The exit status is the command's, with the patch.
     """
     from gitkb.explore.work.trials import prove_fix
@@ -103,7 +104,10 @@ def recheck(args: Namespace, out: Output) -> None:
     from gitkb.explore.work import trials
 
     exploration = exploration_of(args, out)
-    _show_trial(exploration, args.number, trials.recheck(exploration, args.number, seconds=args.timeout), out)
+    trial = trials.recheck(exploration, args.number, seconds=args.timeout)
+    _show_trial(exploration, args.number, trial, out)
+    if trial.verdict == "failed" and not out.json:
+        out.note("That sandbox was fresh. If the command needs what you installed, run 'poc' in your own.")
 
 
 def _show_trial(exploration: "Exploration", number: int, trial: "Trial", out: Output) -> None:
