@@ -84,3 +84,13 @@ def test_a_recorded_lesson_comes_back_at_its_files_and_its_guard_holds(plain):
     plain.git("add", "feed.py")
     assert [finding["check"] for finding in call(plain, "guard")["findings"]] == ["guard"]
     assert "recorded already" in call(plain, "record_lesson", **lesson, guard="other")["warnings"][0]
+
+
+def test_what_a_recall_tool_gives_counts_as_shown(plain):
+    plain.learn("Webhooks arrive twice", files={"pay.py": "a = 1\n"})
+    plain.learn("Drain the pool before forking")
+    (hit,) = call(plain, "search", query="webhooks")["hits"]
+    call(plain, "context", paths=["pay.py:1"])
+    call(plain, "show", id=hit["id"][:8])
+    call(plain, "pending")
+    assert [lesson["shown"] for lesson in plain.json("impact")["lessons"]] == [3, 0]

@@ -65,6 +65,25 @@ def test_a_lesson_is_learned_again_in_the_same_words_or_in_others(base):
     assert (repeated[MONEY], repeated[POOL], sum(repeated.values())) == (1, 1, 2)
 
 
+def test_a_lesson_on_a_like_subject_or_a_replacement_is_no_repeat(plain):
+    plain.learn("Validate the email address on signup")
+    plain.learn("Validate the phone number on signup")
+    plain.learn("Run the nightly export workers on eventlet")
+    old = plain.lessons()[-1]["id"]
+    plain.commit(f"fix\n\nKnowledge: [PATTERN] Run the nightly export workers on threads\nSupersedes: {old}\n")
+    assert sum(counts(plain, "repeated").values()) == 0
+
+
+def test_a_merge_that_restates_its_branch_is_no_repeat_but_one_that_restates_an_older_lesson_is(base):
+    base.git("switch", "-c", "side")
+    base.learn("Close the socket after a failed handshake")
+    base.git("switch", "-")
+    lessons = f"Knowledge: [PATTERN] Close the socket after a failed TLS handshake\nKnowledge: [PATTERN] {POOL}"
+    base.git("merge", "--no-ff", "side", "-m", f"Merge side\n\n{lessons}")
+    repeated = counts(base, "repeated")
+    assert (repeated[POOL], sum(repeated.values())) == (1, 1)
+
+
 def test_the_config_turns_the_log_off(base):
     base.configure("[agent]\nwait_seconds = 8\n[recall]\nimpact = false\n")
     assert read(base, "one") and not (base.path / ".git/gitkb/impact.log").exists()

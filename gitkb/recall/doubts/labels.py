@@ -8,6 +8,7 @@ from gitkb.recall.model import WIKI, Doubt, Doubts, Entry, Found
 
 # What is left of a score for each doubt.
 DISCOUNTS: dict[Doubt, float] = {"reverted": 0.4, "superseded": 0.4, "gone": 0.55, "changed": 0.75, "undone": 1}
+NO_LONGER_TRUE = {"reverted", "superseded"}
 
 
 def with_doubts(index: Index, found: Iterable[Found]) -> list[Found]:
