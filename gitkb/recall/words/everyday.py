@@ -23,7 +23,7 @@ _COMMON = """
     message miss modulenotfounderror move note number old open option order output page part pass plan point pr print
     push read readme reference reply report review runtimeerror save say second send short simple skip small source
     sql step stop syntaxerror task text think title turn type typeerror typescript ui undo url valueerror wait word
-    表示 保存 更新 処理 設定 画面
+    表示 保存 更新 処理 設定 画面 時間 機能 一覧 管理 詳細 情報 結果 関数 入力 出力 データ ページ ボタン メッセージ
     anything anyone anybody everything everyone everywhere nothing nobody somebody someone people person thing way
     always never already instead later earlier early late twice once soon today yesterday week month year minute hour
     one two three four five ten half whole top bottom left side new same different single several

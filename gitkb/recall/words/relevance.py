@@ -19,7 +19,7 @@ from gitkb.recall.words.everyday import is_common, telling_words
 from gitkb.recall.words.passages import best_passage
 from gitkb.store.fulltext.index import MAX_QUERY_CHARACTERS, Match
 from gitkb.store.fulltext.terms import search_terms, terms_of
-from gitkb.text.tokens import is_cjk, split_words
+from gitkb.text.tokens import is_cjk, is_katakana, split_words
 
 _CANDIDATES = 20
 _MAX_SENTENCES = 200
@@ -34,6 +34,7 @@ _MAX_ENTRIES_BY_CHANCE = 3
 _CLEAR_OVERLAP = 0.25  # From here on it does not matter how many entries hold the words.
 _MIN_QUOTED_WORDS = 3
 _MIN_QUOTED_SHARE = 0.65
+_MIN_PAIRS_AT_THE_END = 4  # Longer than ーション.
 
 
 class _Minimum(NamedTuple):
@@ -183,14 +184,15 @@ def _is_identifier(word: str) -> bool:
 
 
 def words_among(words: Iterable[str], terms: Collection[str]) -> list[str]:
-    """Keeps the words that have at least half of their own terms among `terms`."""
-    kept = []
-    for word in words:
-        own_terms = _whole_terms(word)
-        matched = sum(term in terms for term in own_terms)
-        if 2 * matched >= len(own_terms):
-            kept.append(word)
-    return kept
+    return [word for word in words if _is_among(word, terms)]
+
+
+def _is_among(word: str, terms: Collection[str]) -> bool:
+    """Half of a word's terms will do, as it may be a compound. But many loanwords end alike: ツール and メール."""
+    matched = [term in terms for term in _whole_terms(word)]
+    if is_katakana(word) and not matched[0] and sum(matched) < _MIN_PAIRS_AT_THE_END:
+        return False
+    return 2 * sum(matched) >= len(matched)
 
 
 def _whole_terms(word: str) -> Sequence[str]:

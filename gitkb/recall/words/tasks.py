@@ -15,6 +15,7 @@ from gitkb.recall.words.everyday import chore_words, is_common, telling_words
 from gitkb.recall.words.relevance import Rarity, fitting, words_among
 from gitkb.store.fulltext.index import MAX_QUERY_CHARACTERS
 from gitkb.store.fulltext.terms import search_terms, terms_of
+from gitkb.text.tokens import split_words
 
 _CANDIDATES = 5
 _MAX_GUESSES = 2
@@ -67,12 +68,13 @@ def _by_shared_word(index: Index, words: Sequence[str], closeness: Mapping[str, 
 
 
 def _is_topic(word: str, entry: Entry, rarity: Rarity) -> bool:
-    """A topic stands in the title, and in no other entry. A short one must recur in the commit's subject or paths."""
+    """A topic stands in the title, and in no other entry. A short one is a name, or recurs in its commit."""
     if rarity.entries_holding(word) > 1 or not words_among([word], set(search_terms(entry.title))):
         return False
     if not word.isascii() or len(terms_of(word)[0]) >= _LONG_STEM:
         return True
-    surroundings = " ".join([*(origin.subject for origin in entry.origins), *entry.anchors])
+    names = [each for each in split_words(entry.title)[1:] if each[0].isupper()]
+    surroundings = " ".join([*names, *(origin.subject for origin in entry.origins), *entry.anchors])
     return bool(words_among([word], set(search_terms(surroundings))))
 
 
