@@ -37,6 +37,8 @@ def stocked(tmp_path_factory):
         "Cap the quota\n\n[PATTERN] A quota belongs to an organisation, never to the member who happens to spend it",
         "Wait longer\n\n[PATTERN] Give the mail relay a full minute before treating it as unreachable. "
         "It greylists strangers on their first attempt of the day",
+        "Walk the keys\n\n[PATTERN] Listing all keys at once blocks Redis for every other customer",
+        "署名を付ける\n\n[PATTERN] 確認メールには署名を付け、セッションの識別子は載せない",
     )
     return repo
 
@@ -48,6 +50,9 @@ def stocked(tmp_path_factory):
         ("raise the quota for trial accounts on weekends", "quota belongs"),
         ("fix the typo in the quota dialog for trial accounts", None),
         ("plot relay races on the sports dashboard", None),
+        ("purge stale trailers from redis at midnight", "blocks Redis"),
+        ("新しいドメインからメールを送りたい", "確認メール"),
+        ("集計ツールに詳細オプションを足して", None),
         ("greet strangers on the landing dashboard", None),
     ],
 )
@@ -68,12 +73,13 @@ def test_a_start_gives_every_title_of_a_small_base_once_and_leaves_out_what_was_
 
 
 def test_a_start_gives_the_most_important_titles_of_a_large_base(patient):
+    patient.commit("fix\n\nKnowledge: [INCIDENT] A backup was empty\nSeverity: high\n")
     patient.learn("A full queue blocked the health check", tag="INCIDENT")
     patient.learn("Drain the pool")
     patient.learn("Drain the pool")
     patient.plant(*(f"a\n\n[PATTERN] Rule {number} says {'a good deal more ' * 4}" for number in range(90)))
     titles = told(patient, "SessionStart", source="startup").partition("The titles of the most important")[2]
-    assert titles.split("\n")[1:3] == ['- "Drain the pool"', '- "A full queue blocked the health check"']
+    assert titles.split('"')[1:6:2] == ["A backup was empty", "Drain the pool", "A full queue blocked the health check"]
     assert estimate_tokens(titles) <= MAX_TOKENS
 
 
