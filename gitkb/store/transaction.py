@@ -88,6 +88,7 @@ class Transaction:
                 else:
                     write_atomically(self._repo.root / path, contents)
             self._add()
+            self._record.note_applied()
             yield pathspecs
         except BaseException as error:
             self._record.roll_back()

@@ -7,20 +7,15 @@ backups. Digests tell its own bytes from those that a hook or a person wrote mea
 import json
 import os
 import time
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from gitkb.errors import GitkbError
 from gitkb.git.command import GitError, literal, nul_joined
 from gitkb.git.repository import Repository
 from gitkb.store.files import inside, temporary_for, write_atomically
-from gitkb.store.processes import is_running_git
-
-_WAIT_SECONDS = 60
-# Git takes its locks as it starts. One made later than this belongs to somebody else's command.
-_LOCKING_SECONDS = 3
+from gitkb.store.git_locks import remove_locks_of_git, wait_for_git
 
 
 class _Recorded(NamedTuple):
@@ -38,6 +33,7 @@ class UndoRecord:
         # Beside the cache, not in it: deleting the cache must lose nothing.
         self._file = repo.git_dir / "gitkb-transaction"
         self._git_marker = repo.git_dir / "gitkb-transaction-git"
+        self._applied_marker = repo.git_dir / "gitkb-transaction-applied"
 
     def open(self, contents: Mapping[str, bytes | None]) -> None:
         record = {
@@ -48,7 +44,12 @@ class UndoRecord:
         }
         write_atomically(self._file, json.dumps(record).encode())
 
+    def note_applied(self) -> None:
+        """Records that every file is written, so that one which is missing later was moved or removed by somebody."""
+        self._applied_marker.touch()
+
     def close(self) -> None:
+        self._applied_marker.unlink(missing_ok=True)
         self._file.unlink(missing_ok=True)
 
     def paths(self) -> Collection[str]:
@@ -79,6 +80,7 @@ class UndoRecord:
 
         Left in place, a page that a hook merely reformatted would settle its lessons without being committed.
         """
+        self._applied_marker.unlink(missing_ok=True)
         record = self._uncommitted_part()
         edited = self._edited(record)
         if edited:
@@ -89,18 +91,30 @@ class UndoRecord:
     def undo_interrupted(self) -> None:
         """Undoes a killed transaction. Days may have passed, so what was edited, moved or removed since stays so."""
         record = self._uncommitted_part()
-        in_head = self._entries_at(self._repo.head, record.written) if record.written else {}
-        untouched = []
-        for name, digest in record.written.items():
-            on_disk = self._digest_on_disk(name)
-            if on_disk == digest or (on_disk is None and name not in in_head):
-                untouched.append(name)
-        self._restore(untouched)
-        for name in self._edited(record):
-            self._repo.reporter.warn(
-                f"{name} was edited after an interrupted gitkb wrote it; it is kept as it is, for you to commit"
-            )
+        if record.written:
+            self._undo_what_nobody_touched(record)
         self.close()
+
+    def _undo_what_nobody_touched(self, record: _Recorded) -> None:
+        warn = self._repo.reporter.warn
+        edited = sorted({*self._edited(record), *self._edited_in_index(record)})
+        for name in edited:
+            warn(f"{name} was edited after an interrupted gitkb wrote it; it is kept as it is, for you to commit")
+
+        on_disk = {name: self._digest_on_disk(name) for name in record.written}
+        missing = {name for name, digest in on_disk.items() if digest is None}
+        deleted = sorted(name for name in missing if record.written[name] is None)
+        was_moved = self._applied_marker.exists() and len(missing) > len(deleted)
+        # The text of a deleted page went into the others. Bringing it back beside them would double it.
+        if deleted and (edited or was_moved):
+            names = ", ".join(deleted)
+            warn(f"an interrupted gitkb removed {names}; that stays so, for you to commit with your changes")
+            return
+
+        self._applied_marker.unlink(missing_ok=True)
+        in_head = self._entries_at(self._repo.head, record.written)
+        as_written = {name for name, digest in record.written.items() if on_disk[name] == digest}
+        self._restore(sorted(as_written.union(missing.difference(in_head)).difference(edited)))
 
     def _uncommitted_part(self) -> _Recorded:
         """Clears up after the writer, and leaves out the paths that a commit, its own or a later one, has changed."""
@@ -127,6 +141,17 @@ class UndoRecord:
             if self._digest_on_disk(name) not in (None, digest, record.before.get(name)):
                 edited.append(name)
         return edited
+
+    def _edited_in_index(self, record: _Recorded) -> Iterator[str]:
+        """Yields the files whose staged text is somebody's own, and is in no other place."""
+        git = self._repo.git
+        status = ("--no-optional-locks", "status", "--porcelain", "-z", "-uno", "--no-renames")
+        for entry in git.fields(*status, "--", *_folders(record.written)):
+            state, name = entry[:2], entry[3:]
+            if name in record.written and state in ("AM", "AD", "MM", "MD"):
+                staged = git.run("cat-file", "blob", f":0:{name}")
+                if _digest(staged) != record.written[name]:
+                    yield name
 
     def _digest_on_disk(self, name: str) -> str | None:
         path = self._repo.root / name
@@ -176,38 +201,13 @@ class UndoRecord:
             return
         pid = int(self._git_marker.read_text() or 0)
         started = self._git_marker.stat().st_mtime
-        _wait_for_git(pid)
-        _remove_locks_of_git(self._repo, pid, started)
+        wait_for_git(pid)
+        remove_locks_of_git(self._repo, pid, started)
         self._git_marker.unlink()
 
 
 def _folders(names: Collection[str]) -> list[str]:
     return sorted({literal(os.path.dirname(name) or name) for name in names})
-
-
-def _wait_for_git(pid: int) -> None:
-    deadline = time.monotonic() + _WAIT_SECONDS
-    while is_running_git(pid):
-        if time.monotonic() > deadline:
-            raise GitkbError(f"git (process {pid}) is still working for an interrupted gitkb", "wait, or end it")
-        time.sleep(0.05)
-
-
-def _remove_locks_of_git(repo: Repository, pid: int, started: float) -> None:
-    own_lock = repo.git_dir / f"next-index-{pid}.lock"  # `git commit --only` holds it from start to end.
-    was_committing = own_lock.exists()
-    locks = [
-        repo.git_dir / "index.lock",
-        repo.git_dir / "HEAD.lock",
-        repo.common_dir / f"refs/heads/{repo.branch}.lock",
-        repo.common_dir / "reftable/tables.list.lock",
-        own_lock,
-    ]
-    for lock in locks:
-        with suppress(FileNotFoundError, NotADirectoryError):
-            seconds_after_start = lock.stat().st_mtime - started
-            if seconds_after_start > -1 and (was_committing or seconds_after_start < _LOCKING_SECONDS):
-                lock.unlink()
 
 
 def remove_with_empty_folders(root: Path, name: str) -> None:

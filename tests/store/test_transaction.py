@@ -173,6 +173,45 @@ def test_a_page_that_was_edited_after_a_killed_flush_is_kept_and_named(repo):
     assert repo.read(page).endswith("A note\n")
 
 
+def test_an_edit_that_was_only_staged_after_a_killed_flush_is_kept_and_named(repo):
+    page = kill_a_flush(repo, "pre-commit")
+    (repo.path / ".git/index.lock").unlink()
+    written = repo.read(page)
+    repo.write(page, written + "A note\n")
+    repo.git("add", page)
+    repo.write(page, written)
+    assert f"{page} was edited" in repo.gitkb("flush").stderr
+    assert repo.git("show", f":{page}").endswith("A note")
+
+
+@pytest.mark.parametrize(
+    ("command", "is_kept"), [("git mv {} knowledge/a.md", True), ("echo >>{}", True), (":", False)]
+)
+def test_a_killed_edit_stays_whole_if_the_user_has_built_on_it(repo, command, is_kept):
+    repo.learn(A)
+    repo.gitkb("flush")
+    (old,) = repo.pages()
+    repo.hook("pre-commit", 'rm "$0" .git/index.lock; kill -9 0')
+    edit = ["gitkb", "edit", old, "--category", "security"]
+    subprocess.run(edit, cwd=repo.path, env=repo.env, start_new_session=True)
+    repo.run("sh", "-c", command.format(*repo.pages()))
+    said = repo.gitkb("flush").stderr
+    assert len(repo.pages()) == 1
+    assert (not old.exists(), old.name in said) == (is_kept, is_kept)
+
+
+def test_the_lock_of_a_users_later_git_command_is_left_alone(repo):
+    kill_a_flush(repo, "pre-commit")
+    lock = repo.path / ".git/index.lock"
+    later = lock.stat().st_mtime + 60
+    os.utime(lock, (later, later))  # As if the user had removed it, and `git commit -a` now waited in an editor.
+    assert "index.lock" in repo.gitkb("flush", status=1).stderr
+    assert lock.exists()
+    lock.unlink()
+    repo.gitkb("flush")
+    assert (len(repo.pages()), repo.dirty()) == (1, "")
+
+
 def test_a_dirty_path_is_refused(busy):
     with pytest.raises(GitkbError, match="uncommitted"), transaction(busy.project().repo, "write") as changes:
         changes.write("README.md", "ours\n")
