@@ -132,10 +132,20 @@ def _page_text(page: Page, mentions: Sequence[Mention]) -> tuple[str, dict[str, 
     body, table = split_off_metadata(redact(printable(page.body)))
     meta = {**table, **page.details, "keywords": page.keywords or table.get("keywords")}
     title = inline(page.title)
-    origins = (f"- {origin_line(mention)}" for mention in mentions)
+    origins = _origin_lines(body, mentions)
     files = (f"- `{path}`" for path in page.paths)
     body = trimmed(body, {f"**{title}**", f"**{title}.**", f"**{title}。**", *origins, *files})
     return body, _facts(meta)
+
+
+def _origin_lines(body: str, mentions: Sequence[Mention]) -> Iterator[str]:
+    """A page's record of a commit lacks its subject, so such a line is known by the hash and credit around that."""
+    for mention in mentions:
+        origin = f"- {origin_line(mention)}"
+        yield origin
+        if mention.commit and not mention.subject:
+            start, _, credit = origin.partition("` ")
+            yield from (line for line in body.split("\n") if line.startswith(start) and line.endswith(credit))
 
 
 def _pending_text(project: Project, entry: Entry, mentions: Sequence[Mention]) -> str:

@@ -188,6 +188,18 @@ def test_a_mined_lesson_links_to_its_commit_even_in_a_shallow_clone(plain, tmp_p
         (source,) = article.sources
         assert (source.lost, source.subject) == (False, known_subject)
         assert source.url == f"https://github.com/org/shop/commit/{commit}"
+        assert commit[:10] not in article.markdown  # It would stand twice on the screen.
+
+
+def test_every_address_that_an_edited_lesson_had_leads_to_it(plain, published):
+    plain.learn("Never log tokens")
+    ids = [plain.lessons()[0]["id"]]
+    for text in ("Never log access tokens", "[INCIDENT] A refresh token was in the log"):
+        plain.gitkb("edit", ids[-1], "--text", text)
+        ids.append(plain.json("search", "token")["hits"][0]["id"])
+    files = published()
+    assert len(set(ids)) == 3 and "A refresh token" in files[f"lessons/{ids[-1]}.html"]
+    assert all(f"url=../lessons/{ids[-1]}.html" in files[f"lessons/{id_}.html"] for id_ in ids[:-1])
 
 
 def test_guards_and_a_given_severity_show_before_and_after_a_flush(plain, published):
