@@ -38,15 +38,18 @@ class _Meeting(NamedTuple):
 def nearness_by_key(regions: Sequence[Region], fixes: Mapping[str, Fix]) -> dict[str, Nearness]:
     """The hunks must have the paths that their files have in `regions`."""
     fixed_paths = {hunk.path for fix in fixes.values() for hunk in fix}
-    files = {region.path: _File(region) for region in regions if region.path in fixed_paths}
+    files: dict[str, list[_File]] = {}  # A diff and a line number may name the same file.
+    for region in regions:
+        if region.path in fixed_paths:
+            files.setdefault(region.path, []).append(_File(region))
     span_count = sum(len(region.spans) for region in regions)
     return {key: _nearness(fix, files, span_count) for key, fix in fixes.items()}
 
 
-def _nearness(fix: Fix, files: Mapping[str, "_File"], span_count: int) -> Nearness:
-    hunks = [hunk for hunk in fix if hunk.path in files]
-    restores = any(files[hunk.path].restores(hunk) for hunk in hunks)
-    meetings = [meeting for hunk in hunks for meeting in files[hunk.path].meet(hunk)]
+def _nearness(fix: Fix, files: Mapping[str, Sequence["_File"]], span_count: int) -> Nearness:
+    pairs = [(file, hunk) for hunk in fix for file in files.get(hunk.path, ())]
+    restores = any(file.restores(hunk) for file, hunk in pairs)
+    meetings = [meeting for file, hunk in pairs for meeting in file.meet(hunk)]
     if not meetings:
         return Nearness(restores=restores)
     closeness_by_place: dict[tuple[str, int], float] = {}

@@ -34,6 +34,11 @@ def test_lines_are_found_after_the_file_has_grown_and_moved(plain):
     assert first(plain, "jobs.py:64-66") == ("Totals were wrong", "its code is close by, at jobs.py:69")
     (plain.path / "jobs.py").write_text("import os\n" * 5 + pipeline(["parse", "store"]))
     assert first(plain, diff="HEAD") == ("Totals were wrong", "you are changing its lines, at jobs.py:69")
+    both = KnowledgeBase.open(plain.path).context(["jobs.py:37"], diff="HEAD")
+    assert {hit.why for hit in both[:2]} == {
+        "these are its lines, at jobs.py:37",
+        "you are changing its lines, at jobs.py:69",
+    }
 
 
 def test_an_agents_ranged_read_brings_the_nearest_first(plain):
