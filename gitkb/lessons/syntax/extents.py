@@ -21,7 +21,11 @@ _TRACKER_VERB = (
 )
 _FURTHER_TICKET = rf",? (?:and )?(?:{_TRACKER_VERB} )?{_TICKET}"
 _TRACKER_FOOTER = rf"(?i:{_TRACKER_VERB}(?: issue| ticket|:)? {_TICKET}(?:{_FURTHER_TICKET}){{0,50}}\.?$)"
-FOOTER = f"{_ISSUE_FOOTER}|{_TRACKER_FOOTER}|{AGENT_FOOTER}"
+# Words for a machine, with no verb: `[skip ci]`, or `SHOP-481`. `UTF-8` and its like only look like a ticket.
+_CI_MARK = r"(?i:\[(?:(?:skip|no)[ -]\w{2,20}|\w{2,20}[ -]skip)\]|\*\*\*NO_CI\*\*\*)"
+_BARE_TICKET = r"[\[(]?(?!(?:UTF|SHA|AES|RSA|CRC|ISO|RFC|PEP|IEEE|TLS|HTTP|GPT)-)[A-Z][A-Z0-9]{1,15}-\d+[\])]?"
+_MARKS = rf"(?:(?:{_CI_MARK}|{_BARE_TICKET}),? ?){{1,20}}+$"
+FOOTER = f"{_ISSUE_FOOTER}|{_TRACKER_FOOTER}|{_MARKS}|{AGENT_FOOTER}"
 _ENDS_A_LESSON = re.compile(rf"{BULLET}|```|~~~|{_ISSUE_FOOTER}|{AGENT_FOOTER}")
 
 _USUAL_KEY = r".*-(?:by|id|at|on|to)|guard|severity|supersedes|refs?|fixes|closes|link|bug|cc|note|todo|breaking.change"
@@ -36,7 +40,7 @@ def may_start_something(line: str) -> bool:
     """Tells whether a line that starts so could end a lesson, under any release's rules."""
     if line.startswith((*NOT_PROSE, "<!--", "```", "~~~")) or TRAILER.match(line) or read_tag(line):
         return True
-    return bool(re.match(rf"{BULLET}|{AGENT_FOOTER}|(?i:{_TRACKER_VERB}\b)", line))
+    return bool(re.match(rf"{BULLET}|{AGENT_FOOTER}|{_CI_MARK}|{_BARE_TICKET}|(?i:{_TRACKER_VERB}\b)", line))
 
 
 class Extents:
@@ -86,6 +90,8 @@ class Extents:
             return True
         if self._looks_like_something_else(number, within):
             return not self._goes_on_with_the_sentence(number)
+        if re.match(_MARKS, self._lines[number]):
+            return not self._completes_the_sentence(number)
         if not re.match(_TRACKER_FOOTER, self._lines[number]):
             return False
         return not (self._lines[number][0].islower() and self._interrupts_a_sentence(number))
@@ -114,6 +120,12 @@ class Extents:
             return key.islower() and not value
         is_capitalised = key[0].isupper() and not key.isupper()
         return not is_capitalised or bool(re.search(_SELDOM_ENDS_A_SENTENCE, self._lines[number - 1]))
+
+    def _completes_the_sentence(self, number: int) -> bool:
+        """Tells whether a line of marks is the sentence's last word. After a full line, a ticket is."""
+        if self._is_unfinished(number - 1) or re.search(_SELDOM_ENDS_A_SENTENCE, self._lines[number - 1]):
+            return True
+        return self._is_wrapped_in_mid_sentence(number) and not re.match(_CI_MARK, self._lines[number])
 
     def _is_surely_apart(self, number: int) -> bool:
         line = self._lines[number]

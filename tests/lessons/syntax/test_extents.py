@@ -25,11 +25,18 @@ def texts(body):
         *("Closes SHOP-481", "Fixes SHOP-1, SHOP-2 and #3.", "Resolves https://example.com/issues/4", "Part of AB#12"),
         *("Ticket: SHOP-481", "Note: this is apart", "Change-Id: I12ab", "BREAKING CHANGE: the flag is gone", "#482"),
         *("Updates #12", "See merge request acme/shop!12", "Related work items: #52, #53"),
-        "<!-- one tag for each line -->",
+        *("<!-- one tag for each line -->", "[skip ci]", "[CI SKIP]", "[skip actions] [SHOP-4]", "***NO_CI***"),
     ],
 )
 def test_a_footer_is_no_part_of_the_lesson(text, footer):
     assert texts(f"Knowledge: [INCIDENT] {text}\n{footer}") == [text]
+
+
+@pytest.mark.parametrize("marks", ["SHOP-481", "[SHOP-481]", "SHOP-1, OPS-22", "[skip ci]"])
+def test_a_line_of_marks_ends_a_lesson_that_keeps_the_first_releases_id_too(marks):
+    (mention,) = mentions(f"Knowledge: [PATTERN] {A}\n{marks}")
+    assert mention.text == A and lesson_id("pattern", f"{A} {marks}") in possible_ids(mention)
+    assert texts(f"Pattern: {A}\n{marks}") == [A]
 
 
 @pytest.mark.parametrize(
@@ -44,6 +51,10 @@ def test_a_footer_is_no_part_of_the_lesson(text, footer):
         (FULL, "#include lines and all"),
         (FULL, "FATAL: too many clients"),
         ("Keep the lock, which", "fixes SHOP-481"),
+        ("Never tag a release with", "[skip ci]"),
+        ("Hash it using salted", "SHA-256"),
+        ("Rows went missing", "SHOP-481 tells how"),
+        (FULL, "SHOP-481"),
     ],
 )
 def test_a_sentence_goes_on_over_a_line_that_only_looks_like_its_end(first, second):
@@ -59,7 +70,7 @@ def test_a_word_may_wrap_at_its_hyphen(lines, text):
 
 
 @pytest.mark.parametrize(
-    "snag", ["Note: x", "task: x", "- x", "2. x", "# x", "--- x", "#4", "Closes A1-2", "read-only"]
+    "snag", ["Note: x", "task: x", "- x", "2. x", "# x", "--- x", "#4", "Closes A1-2", "read-only", "[skip ci]"]
 )
 def test_wherever_a_forge_wraps_a_lesson_it_can_still_be_known_by_its_id(snag):
     for padding in range(1, 60):
