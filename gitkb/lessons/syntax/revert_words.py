@@ -10,6 +10,10 @@ REVERT_WORDS = (
     "backed out",
     "roll back",
     "rolls back",
+    "戻",
+    "取り消",
+    "リバート",
+    "ロールバック",
 )
 
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from gitkb.lessons.syntax.japanese_reverts import reverted_hashes, reverted_subject
 from gitkb.lessons.syntax.paragraphs import Message, is_forge_merge, read_messages, unwrapped, without_pull_number
 from gitkb.lessons.syntax.revert_words import has_revert_word
 
@@ -12,10 +13,11 @@ _MAX_TITLE_LENGTH = 1000
 _HASH = r"[0-9a-f]{7,64}\b"
 # `abc1234`, `abc1234 ("subject")` as Linux cites a commit, or `abc1234 (subject, date)` as `--reference` does.
 _CITED = rf"`?{_HASH}`?(?: \((?:\".{{1,300}}?\"|.{{1,300}}?, \d{{4}}-\d\d-\d\d)\)| \".{{1,300}}?\")?"
+_UP_TO = r"(?:(?:\^|~1?)?\.\.\.?| through )"
 _OPENING = r"(?i)(?:^|(?<=[.:;] )|(?<=。))(?:[-*] )?(?:this (?:commit |patch |change |pr )?)?"
 _REVERTED = (
     rf"(?:(?:(?:commit|changeset)s?:? (?:[-*] )?)?{_CITED}"
-    rf"(?:(?:(?:,? and|[,;]|) (?:commit |[-*] )?|\.\.\.?){_CITED}){{0,50}}"
+    rf"(?:(?:(?:,? and|[,;]|) (?:commit |[-*] )?|{_UP_TO}){_CITED}){{0,50}}"
     rf"(?:, reversing changes made to {_CITED}|,? which (?:is|was) (?:upstream )?commit {_HASH}(?: upstream)?)?"
     r"|(?:merge request |pull request |pr )?[\w./-]{0,200}[#!]\d+"
     r"|https?://\S+"
@@ -66,7 +68,7 @@ class Target(NamedTuple):
 
     commit: str = ""
     subject: str = ""  # Without a pull request's number.
-    mainline: str = ""  # Of a merge, the parent whose side stays.
+    since: str = ""  # All that it has beyond this commit goes too: a merge's mainline, or the start of a range.
     is_certain: bool = True  # False where some of it may stand, as after `Partially reverts abc1234`.
 
 
@@ -168,9 +170,12 @@ def _targets_by_hash(message: Message) -> Iterator[Target]:
             merge = _MAINLINE.search(formula[0])
             mainline = merge[1] if merge else ""
             is_certain = _is_outright(formula)
-            for commit in re.findall(rf"\b{_HASH}", _ASIDE.sub("", formula[0]).lower()):
-                yield Target(commit, subject, mainline, is_certain)
+            cited = _ASIDE.sub("", formula[0]).lower().replace("`", "")
+            range_starts = {end: start for start, end in re.findall(rf"({_HASH}){_UP_TO}({_HASH})", cited)}
+            for commit in re.findall(rf"\b{_HASH}", cited):
+                yield Target(commit, subject, range_starts.get(commit, mainline), is_certain)
                 subject = ""
+        yield from map(Target, reverted_hashes(unwrapped(passage)))
 
 
 def _is_outright(formula: re.Match[str]) -> bool:
@@ -218,6 +223,9 @@ def _targets_by_subject(message: Message) -> list[Target]:
         # `Revert "A" and "B"`, unless that is one subject with quotes of its own.
         subjects = dict.fromkeys([undone, *re.split(r'"(?:,? and|,) "', undone)])
         return [Target(subject=each, is_certain=is_certain) for each in subjects]
+    in_japanese = reverted_subject(subject)
+    if in_japanese:
+        return [Target(subject=without_pull_number(in_japanese))]
     unquoted = _SURE_SUBJECT.match(subject)
     return [Target(subject=subject[unquoted.end() :])] if unquoted else []
 

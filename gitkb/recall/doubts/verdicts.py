@@ -44,9 +44,9 @@ def _reverted_commits(repo: Repository, message: str) -> Iterator[tuple[str, str
 
     for target in read_revert(message).certain_targets:
         yield target.commit, target.subject
-        if target.mainline:  # Reverting a merge undoes all that it brought in.
-            merged = repo.git.attempt("rev-list", target.commit, f"^{target.mainline}", "--").stdout.decode()
-            for commit in merged.split():
+        if target.since:
+            between = repo.git.attempt("rev-list", target.commit, f"^{target.since}", "--").stdout.decode()
+            for commit in between.split():
                 yield commit, ""
 
 

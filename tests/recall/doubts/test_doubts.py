@@ -109,6 +109,13 @@ def test_reverting_a_merge_reverts_what_it_brought(plain):
     assert doubts(plain) == ["reverted"]
 
 
+@pytest.mark.parametrize("wording", ["This reverts commits {first}..{last}.", "障害のため、{middle}を取り消しました。"])
+def test_a_range_or_a_japanese_sentence_reverts_a_lessons_commit(plain, wording):
+    first, middle, last = plain.commit("One"), plain.learn(LESSON), plain.commit("Three")
+    plain.commit("Drop it\n\n" + wording.format(first=first[:8], middle=middle[:8], last=last[:8]))
+    assert doubts(plain) == ["reverted"]
+
+
 def test_a_superseded_lesson_ranks_below_its_successor(taught):
     old = hit(taught).id
     taught.commit(
