@@ -29,6 +29,13 @@ def unshielded(body: str) -> str:
     return re.sub(_MARK_LINES, "", body).rstrip("\n") + "\n"
 
 
+def appended(page: str, text: str) -> str:
+    """Adds a block at the end, inside the marks if the page ends in them."""
+    if page.endswith(f"{_END}\n"):
+        return page.removesuffix(f"{_END}\n").rstrip("\n") + f"\n\n{text}\n\n{_END}\n"
+    return f"{page}\n{text}\n"
+
+
 def shielded_yaml(header: str) -> str:
     """Marks each top-level key whose quotes, indentation or length Prettier might change."""
     lines = [line for line in header.split("\n") if line != YAML_MARK]

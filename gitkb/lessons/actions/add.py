@@ -25,6 +25,7 @@ from gitkb.store.files import size_label
 from gitkb.store.pages import stem_of
 from gitkb.store.project import Project
 from gitkb.store.transaction import transaction
+from gitkb.text.formatters import appended
 from gitkb.text.keys import lesson_id
 from gitkb.text.markdown import prose
 from gitkb.text.plain import one_line, printable
@@ -166,7 +167,7 @@ def _with_every_answer(project: Project, draft: Draft) -> str:
     for key, answer in draft.sections.items():
         without = _words(render_page(project, draft._replace(sections={**draft.sections, key: ""})))
         if _words(answer) - shown or shown == without:
-            page += f"\n## {key.replace('_', ' ').capitalize()}\n\n{prose(answer)}\n"
+            page = appended(page, f"## {key.replace('_', ' ').capitalize()}\n\n{prose(answer)}")
     return page
 
 
