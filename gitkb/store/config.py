@@ -22,7 +22,7 @@ FORMAT = 1
 
 TYPES = ("pattern", "incident", "reference")
 PHASES = ("specifications", "design", "tasks", "impl")
-SEVERITIES = ("high", "medium", "low")
+SEVERITIES = ("critical", "high", "medium", "low")
 CATEGORIES = ("state", "api", "async", "data", "security", "integration")
 # Tables that a feature reads for itself, with `Config.section`.
 FEATURE_TABLES = ("skills", "recall", "agent", "wiki", "explore")

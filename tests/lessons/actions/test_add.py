@@ -78,6 +78,12 @@ def test_an_answer_that_the_template_has_no_place_for_is_kept(repo):
     assert "## When to apply\n\nA job takes seconds" in repo.page_text()
 
 
+def test_such_an_answer_stays_inside_the_marks_that_keep_formatters_off(repo):
+    repo.gitkb("add", "reference", "Queues are capped", "--section", "principle=* Keep   jobs short")
+    page = repo.page_text()
+    assert "## Principle" in page and page.endswith("<!-- prettier-ignore-end -->\n")
+
+
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
@@ -123,7 +129,7 @@ def test_a_terminal_is_asked_the_type_again_and_then_an_incidents_questions(repo
     )
     page = page_at(repo, "knowledge/incident-state-cache-went-stale.md")
     assert "Old prices were shown" in page.body and "Nothing expired them" in page.body
-    assert page.details == {"severity": "high"}
+    assert page.details == {"severity": "critical"}
 
 
 def test_a_terminal_is_asked_only_what_the_arguments_leave_out(repo):

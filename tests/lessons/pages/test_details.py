@@ -29,13 +29,19 @@ def test_each_trailer_belongs_to_the_incident_above_it(repo):
     assert "HIGH" not in repo.page_text()
 
 
-@pytest.mark.parametrize(("line", "choice"), [("Discovered-At: production", "design"), ("Severity: critical", "high")])
+@pytest.mark.parametrize(("line", "choice"), [("Discovered-At: production", "design"), ("Severity: dire", "critical")])
 def test_an_unknown_value_gets_a_warning_and_is_kept_in_the_explanation(repo, line, choice):
     repo.learn("Drain the queue")  # From here on the shim knows which messages need no check.
     message = f"fix: it\n\nKnowledge: [INCIDENT] The queue stalled\n{line}"
     said = repo.run("git", "commit", "--allow-empty", "-m", message).stderr
     assert f"'{line}' is not a known value" in said and choice in said
     assert stated(repo)["The queue stalled"] == {} and line in repo.page_text()
+
+
+def test_an_outage_may_be_critical(repo):
+    repo.commit("fix: it\n\nKnowledge: [INCIDENT] The queue stalled\nSeverity: Critical")
+    assert stated(repo)["The queue stalled"] == {"severity": "critical"}
+    repo.gitkb("lint")
 
 
 def test_a_guessed_phase_selects_an_incident_and_is_not_printed(repo):
