@@ -1,5 +1,6 @@
 """What can be ingested besides one web page."""
 
+import gzip
 import json
 
 import pytest
@@ -51,7 +52,7 @@ def note(title, *paragraphs):
 
 def test_a_citation_of_a_pdf_leads_to_its_page(wiki, site):
     data = pdf("(Heron manual) Tj", "", f"({LEASES[1]}) Tj")
-    done = wiki.json("ingest", site.serve("/manual", data, "application/pdf"))
+    done = wiki.json("ingest", site.serve("/manual", b"\r\n" + data, "application/pdf"))
     assert f"## Page 3\n\n{LEASES[1]}" in wiki.read(done["raw"])
     assert "#Page 3|Heron manual, p. 3]]" in wiki.read(done["pages"][0])
     assert f"{done['raw']}, p. 3 " in wiki.run("query", "default lease")
@@ -165,3 +166,27 @@ def test_wildcards_follow_folders_and_a_truncated_tree_is_reported(wiki, site, p
     wiki.configure(f'github_files = ["{blob}{pattern}"]')
     result = wiki.json("discover-tier-a", "--no-prompt", status=1)
     assert result["queued"] == [blob + path for path in found] and "truncated" in result["details"][blob + pattern]
+
+
+def test_a_wildcards_branch_may_hold_a_slash_and_no_match_is_reported(wiki, site):
+    blob = "https://github.com/acme/heron/blob/release/1.x/"
+    site.serve("/repos/acme/heron/git/trees/release/1.x", json.dumps({"tree": [{"path": "a.md", "type": "blob"}]}))
+    wiki.repo.git("config", "gitkb.githubApi", site.url())
+    wiki.configure(f'github_files = ["{blob}*.md", "{blob}*.rst"]')
+    assert wiki.json("discover-tier-a", "--no-prompt")["queued"] == [f"{blob}a.md"]
+    assert f"no file matches {blob}*.rst" in wiki.stderr
+
+
+@pytest.mark.parametrize("flags", [[], ["--feed"]])
+def test_a_sitemap_in_text_or_packed_is_subscribed_to(wiki, site, flags):
+    urls = [site.url(f"/{name}") for name in "abc"]
+    text = site.serve("/pages.txt", f"\ufeff\r\n{urls[0]}\r\n\r\n{urls[1]}\r\n", "text/plain")
+    packed = gzip.compress(f"<urlset><url><loc>{urls[2]}</loc></url></urlset>".encode())
+    for url in (text, site.serve("/sitemap.xml.gz", packed, "application/gzip")):
+        assert wiki.json("ingest", *flags, url)["source"] == "sitemap"
+    assert sorted(wiki.json("discover-watchlist", "--no-prompt")["queued"]) == urls and wiki.files("raw") == []
+
+
+def test_sphinx_marks_for_looking_up_a_name_are_left_out_but_a_files_are_not():
+    text = ":class:`~.Pool` reads :file:`~/.pool` and :file:`.env`.\n\n.. toctree::\n   :maxdepth: 2\n\n   api\n"
+    assert from_file(text.encode(), "a.rst", "a.rst").text.strip() == "`Pool` reads `~/.pool` and `.env`."

@@ -1,5 +1,6 @@
 """Tells what kind of document some bytes are, and reads it."""
 
+from codecs import BOM_UTF8
 from dataclasses import replace
 from pathlib import PurePosixPath
 
@@ -10,14 +11,18 @@ from gitkb.wiki.storage.raws import Raw
 from gitkb.wiki.web.charsets import decode
 from gitkb.wiki.web.dates import Dated, Dates
 
-PDF_SIGNATURE = b"%PDF-"
 _PROSE = (".md", ".markdown", ".mdx", ".txt", "")
 _RST = (".rst", ".rest", ".rst.txt")
 
 
+def is_pdf(data: bytes) -> bool:
+    """A script that serves one may print blank lines or a byte order mark first, which viewers forgive."""
+    return data[:1024].removeprefix(BOM_UTF8).lstrip().startswith(b"%PDF-")
+
+
 def from_file(data: bytes, path: str, name: str, content_type: str = "") -> Article:
     """Reads anything but a web page. `path` tells its kind, and `name` is for errors."""
-    if data.startswith(PDF_SIGNATURE):
+    if is_pdf(data):
         from gitkb.wiki.formats.pdf import from_pdf
 
         return from_pdf(data, name)

@@ -32,7 +32,8 @@ _SETTINGS = {
     "output_encoding": "unicode",
 }
 _CODE_DIRECTIVES = ("code", "code-block", "sourcecode", "doctest", "testcode", "testoutput", "productionlist")
-_UNSEEN_DIRECTIVES = ("index", "highlight", "currentmodule", "tabularcolumns", "testsetup", "testcleanup", "contents")
+_UNSEEN_DIRECTIVES = "contents currentmodule highlight index tabularcolumns testcleanup testsetup toctree".split()
+_PYTHON_ROLES = ("attr", "class", "const", "data", "exc", "func", "meth", "mod", "obj", "paramref")
 _PROSE_ROLES = ("abbr", "dfn", "doc", "guilabel", "menuselection", "numref", "ref", "term")
 _PROSE_LABELS = {"versionadded": "Added in version", "versionchanged": "Changed in version", "seealso": "See also"}
 
@@ -73,7 +74,9 @@ class _SphinxDirective(Directive):  # type: ignore[misc]  # docutils ships no ty
 
 
 def _sphinx_role(name: str, source: str, text: str, *_: Any, **__: Any) -> tuple[list[nodes.Node], list[Any]]:
-    words = re.sub(r"(?s)(?<=\S)\s+<[^<>]*>$", "", nodes.unescape(text)).lstrip("~!")
+    words = re.sub(r"(?s)(?<=\S)\s+<[^<>]*>$", "", nodes.unescape(text)).lstrip("!")
+    if name.lower().removeprefix("py:") in _PYTHON_ROLES:
+        words = words.lstrip("~.")  # These tell Sphinx how to look the name up and show it.
     return [nodes.Text(words) if name.lower() in _PROSE_ROLES else nodes.literal(source, words)], []
 
 

@@ -86,9 +86,12 @@ class _Search:
 
     def _official_files(self) -> Iterator[Entry]:
         for pattern in self._settings.github_files:
+            url = ""
             try:
                 for url in self._sources.github.find(pattern):
                     yield new_entry(url, Dates(), source_kind="github")
+                if not url:
+                    self._vault.reporter.warn(f"no file matches {pattern}")
             except SourceError as error:
                 self._fail(pattern, "gh api failed", error)
 

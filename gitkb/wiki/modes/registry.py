@@ -12,7 +12,7 @@ from gitkb.wiki.storage.baseline import REGISTRY
 from gitkb.wiki.storage.vault import Vault
 from gitkb.wiki.web import external
 from gitkb.wiki.web.errors import SourceError
-from gitkb.wiki.web.feeds import FEED, SITEMAP, Entry, read_feed, read_sitemap
+from gitkb.wiki.web.feeds import FEED, SITEMAP, Entry, NotAFeed, read_feed, read_sitemap
 from gitkb.wiki.web.urls import is_web_url, origin_of, without_password
 from gitkb.wiki.writing.change import Change, commit_log, writing
 
@@ -28,7 +28,7 @@ class Registered:
 
 
 def register_feed(vault: Vault, feed: str, approvals: Approvals, label: str = "") -> Registered:
-    """`feed` is SOURCE:SELECTOR, or the URL of an RSS or Atom feed."""
+    """`feed` is SOURCE:SELECTOR, or the URL of a feed or a sitemap."""
     name, _, selector = (f"{FEED}:{feed}" if is_web_url(feed) else feed).partition(":")
     source = name.lower()
     selector = without_password(selector) if is_web_url(selector) else selector or "default"
@@ -40,7 +40,10 @@ def register_feed(vault: Vault, feed: str, approvals: Approvals, label: str = ""
         _check_selector(source, selector)
         if source == FEED:
             sources.fetcher.trust(selector)
-            read_feed(sources.fetcher, selector)  # A wrong URL fails now, and not every night.
+            try:
+                read_feed(sources.fetcher, selector)  # A wrong URL fails now, and not every night.
+            except NotAFeed:
+                source = SITEMAP
         if source in (FEED, SITEMAP):
             sources.remember(selector)
         change = Change(vault)

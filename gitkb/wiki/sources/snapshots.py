@@ -12,7 +12,7 @@ from gitkb.errors import GitkbError
 from gitkb.store.files import read_limited
 from gitkb.text.plain import one_line, printable, shorten
 from gitkb.text.secrets import find_secret
-from gitkb.wiki.formats.documents import PDF_SIGNATURE, from_file, from_text
+from gitkb.wiki.formats.documents import from_file, from_text, is_pdf
 from gitkb.wiki.formats.extract import Article, Forwards, from_html, looks_like_html
 from gitkb.wiki.storage.raws import MAX_RAW_BYTES, Raw
 from gitkb.wiki.storage.vault import Vault
@@ -21,7 +21,7 @@ from gitkb.wiki.web.batch import fetch_all
 from gitkb.wiki.web.charsets import decode
 from gitkb.wiki.web.dates import Dates
 from gitkb.wiki.web.errors import SourceError
-from gitkb.wiki.web.fetch import MIB, Fetcher, Limits, Response, joined, too_large
+from gitkb.wiki.web.fetch import GZIP_MAGIC, MIB, Fetcher, Limits, Response, joined, too_large
 from gitkb.wiki.web.guard import is_private
 
 TRUSTED_ORIGIN = "gitkb.trustedorigin"
@@ -161,11 +161,11 @@ def read_local(vault: Vault, path: Path) -> Snapshot:
     if suffix not in LOCAL_SUFFIXES:
         raise GitkbError(f"{path} is not {LOCAL_KINDS}", hint="convert it to Markdown and ingest that")
     data = read_limited(path, int(vault.settings.max_megabytes * MIB))
-    is_html, is_pdf = suffix.startswith(".htm"), data.startswith(PDF_SIGNATURE)
-    text = "" if is_pdf else decode(data, "", str(path))
+    is_html = suffix.startswith(".htm")
+    text = "" if is_pdf(data) else decode(data, "", str(path))
     article = from_html(text, str(path)) if is_html else from_file(data, path.name, str(path))
     snapshot = _snapshot(article, LOCAL_FILE, str(path))
-    if secret := find_secret(snapshot.text if is_html or is_pdf else text):
+    if secret := find_secret(snapshot.text if is_html or is_pdf(data) else text):
         raise GitkbError(f"{path}:{secret.line}: holds a secret ({secret.kind})", "remove it: a raw is kept for good")
     url = "" if is_html else urls.without_password(Raw.parse("", text, toml=True).url)
     return replace(snapshot, url=url, file=_file_name(vault, path), tier=vault.settings.tier_of(url))
@@ -182,8 +182,10 @@ def _file_name(vault: Vault, path: Path) -> str:
 def _from_response(answer: Response) -> Article:
     content_type = answer.headers.get("content-type", "text/").lower()
     path = unquote(urlsplit(answer.url).path)
-    if answer.body.startswith(PDF_SIGNATURE):
+    if is_pdf(answer.body):
         return from_file(answer.body, path, answer.url)
+    if answer.body.startswith(GZIP_MAGIC) and "sitemap" in path.lower():
+        raise feeds.NotAPage(answer.url, feeds.SITEMAP)
     if not content_type.startswith(_TEXT_TYPES) and "+xml" not in content_type:
         kind = content_type.partition(";")[0]
         raise SourceError(f"{answer.url} is a binary file ({kind}), not text", "convert it to Markdown and ingest that")

@@ -18,7 +18,7 @@ from gitkb.wiki.web.charsets import decode
 from gitkb.wiki.web.dates import Dates, dated
 from gitkb.wiki.web.errors import SourceError
 from gitkb.wiki.web.fetch import GZIP_MAGIC, MIB, Fetcher, gunzip
-from gitkb.wiki.web.urls import MAX_URL_LENGTH, is_web_url
+from gitkb.wiki.web.urls import is_web_url
 
 FEED, SITEMAP = "feed", "sitemap"
 MAX_SITEMAP_SIZE = 50 * MIB  # the protocol's own limit
@@ -44,8 +44,15 @@ class NotAPage(SourceError):
         self.kind = kind
 
 
+class NotAFeed(SourceError):
+    """A sitemap stands where a feed was expected."""
+
+
 def kind_of(text: str) -> str:
-    """Tells a feed or a sitemap by its root element. Anything else is ""."""
+    """Tells a feed or a sitemap by its root element, or by holding nothing but URLs. Anything else is ""."""
+    first_lines = text[:8192].strip().split("\n")[:20]
+    if all(is_web_url(line.strip()) for line in first_lines if line.strip()) and len(first_lines) > 1:
+        return SITEMAP
     root = _ROOT.match(text[:8192])
     name = root[1] if root else ""
     if name in ("rss", "feed") or (name == "RDF" and "purl.org/rss" in text[:8192]):
@@ -55,7 +62,14 @@ def kind_of(text: str) -> str:
 
 def read_feed(fetcher: Fetcher, url: str) -> list[Entry]:
     answer = fetcher.get(url)
-    return parse_feed(decode(answer.body, answer.headers.get("content-type", ""), url), answer.url)
+    text = decode(_unpacked(answer.body, url), answer.headers.get("content-type", ""), url)
+    if kind_of(text) == SITEMAP:
+        raise NotAFeed(f"{url} is a sitemap, not an RSS or Atom feed")
+    return parse_feed(text, answer.url)
+
+
+def _unpacked(body: bytes, url: str) -> bytes:
+    return gunzip(body, MAX_SITEMAP_SIZE, url) if body.startswith(GZIP_MAGIC) else body
 
 
 def parse_feed(text: str, url: str) -> list[Entry]:
@@ -94,8 +108,7 @@ def read_sitemap(fetcher: Fetcher, url: str) -> Iterator[Entry | SourceError]:
             return
         try:
             body = fetcher.get(sitemap, size=MAX_SITEMAP_SIZE, discovered=sitemap != url).body
-            body = gunzip(body, MAX_SITEMAP_SIZE, sitemap) if body.startswith(GZIP_MAGIC) else body
-            pages, children = parse_sitemap(decode(body, "", sitemap), sitemap)
+            pages, children = parse_sitemap(decode(_unpacked(body, sitemap), "", sitemap), sitemap)
         except SourceError as error:
             yield error
             continue
@@ -105,7 +118,7 @@ def read_sitemap(fetcher: Fetcher, url: str) -> Iterator[Entry | SourceError]:
 
 def parse_sitemap(text: str, url: str) -> tuple[list[Entry], list[str]]:
     """The pages and the further sitemaps that it lists. A text sitemap has one URL on each line."""
-    if is_web_url(text.lstrip()[:MAX_URL_LENGTH].partition("\n")[0].strip()):
+    if "<" not in text[:8192]:
         return _text_sitemap(text, url), []
     try:
         root = ElementTree.fromstring(_checked_xml(text, url, _MAX_SITEMAP_ELEMENTS))
@@ -125,7 +138,10 @@ def parse_sitemap(text: str, url: str) -> tuple[list[Entry], list[str]]:
 def _text_sitemap(text: str, url: str) -> list[Entry]:
     if text.count("\n") > _MAX_SITEMAP_ELEMENTS:
         raise SourceError(f"{url} is too large: the limit is {_MAX_SITEMAP_ELEMENTS:,} lines")
-    return [Entry(line) for line in map(str.strip, text.split("\n")) if is_web_url(line)]
+    pages = [Entry(line) for line in map(str.strip, text.split("\n")) if is_web_url(line)]
+    if not pages:
+        raise SourceError(f"{url} is no sitemap: it is not XML, and no line is a URL")
+    return pages
 
 
 def _checked_xml(text: str, url: str, most_elements: int) -> str:

@@ -2,10 +2,10 @@
 
 import json
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
-from typing import Any
+from typing import Any, TypeVar
 from urllib.parse import quote, unquote, urlencode, urlsplit
 
 from gitkb.wiki.web.dates import Dated, dated
@@ -15,6 +15,7 @@ from gitkb.wiki.web.urls import host_of
 
 PUBLIC_API = "https://api.github.com"
 _MAX_REF_PARTS = 3
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -49,18 +50,7 @@ class GitHub:
     api: str = PUBLIC_API
 
     def read(self, url: str) -> tuple[Blob, bytes]:
-        blobs = readings(url)
-        for blob in blobs:
-            try:
-                return blob, self._get(blob.endpoint, "application/vnd.github.raw+json").body
-            except SourceError as error:
-                if error.status != 404:
-                    raise
-        raise SourceError(
-            f"GitHub answered 404 for {blobs[0].ref}/{blobs[0].path} in {blobs[0].repository}",
-            hint="for a private repository, set GITHUB_TOKEN",
-            status=404,
-        )
+        return _first_found(url, lambda blob: self._get(blob.endpoint, "application/vnd.github.raw+json").body)
 
     def last_changed(self, blob: Blob) -> Dated | None:
         query = urlencode({"path": blob.path, "sha": blob.ref, "per_page": 1})
@@ -72,11 +62,9 @@ class GitHub:
 
     def find(self, pattern: str) -> Iterator[str]:
         """Yields the URLs that a blob URL with wildcards stands for, then raises if some may be missing."""
-        wanted = next(iter(readings(pattern)), None)
-        if wanted is None:
+        if not readings(pattern):
             raise SourceError(f"{pattern} is not of the form https://github.com/OWNER/REPO/blob/REF/PATH")
-        depth = "?recursive=1" if "/" in wanted.path or "**" in wanted.path else ""
-        listing = self._json(f"repos/{quote(wanted.repository)}/git/trees/{quote(wanted.ref)}{depth}")
+        wanted, listing = _first_found(pattern, self._tree)
         try:
             paths = [str(item["path"]) for item in listing["tree"] if item["type"] == "blob"]
         except (LookupError, TypeError) as error:
@@ -89,6 +77,10 @@ class GitHub:
                 f"GitHub truncated its listing of {wanted.repository}, so files may be missing",
                 hint="ingest the missing ones by their URLs",
             )
+
+    def _tree(self, wanted: Blob) -> Any:
+        depth = "?recursive=1" if "/" in wanted.path or "**" in wanted.path else ""
+        return self._json(f"repos/{quote(wanted.repository)}/git/trees/{quote(wanted.ref)}{depth}")
 
     def _json(self, endpoint: str) -> Any:
         try:
@@ -106,6 +98,22 @@ class GitHub:
             if error.status in (401, 403, 429):
                 error.hint = "set GITHUB_TOKEN to a valid token: GitHub limits anonymous calls"
             raise
+
+
+def _first_found(url: str, ask: Callable[[Blob], T]) -> tuple[Blob, T]:
+    """Asks for each reading of the URL, until GitHub knows one."""
+    blobs = readings(url)
+    for blob in blobs:
+        try:
+            return blob, ask(blob)
+        except SourceError as error:
+            if error.status != 404:
+                raise
+    raise SourceError(
+        f"GitHub answered 404 for {blobs[0].ref}/{blobs[0].path} in {blobs[0].repository}",
+        hint="for a private repository, set GITHUB_TOKEN",
+        status=404,
+    )
 
 
 def _matches(path: list[str], pattern: list[str]) -> bool:

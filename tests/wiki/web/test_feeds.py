@@ -91,5 +91,5 @@ def test_a_year_may_have_two_digits():
 
 
 def test_a_text_sitemap_lists_one_url_on_each_line():
-    pages, _ = parse_sitemap("\nhttps://a.test/x\n\nnonsense\n https://a.test/y \n", BASE)
+    pages, _ = parse_sitemap("\n# Pages\nhttps://a.test/x\n\nnonsense\n https://a.test/y \n", BASE)
     assert pages == [Entry("https://a.test/x"), Entry("https://a.test/y")]

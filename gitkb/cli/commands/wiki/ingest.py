@@ -28,7 +28,9 @@ def configure(add: common.AddMode) -> None:
     kind.add_argument("--feature", metavar="SLUG", default="", help="also add to this feature's page")
     parser.add_argument("--watch", action="store_true", help="have refresh-watchlist follow it")
     parser.add_argument(
-        "--feed", default="", help="a feed's URL for discover-watchlist; with no target, also SOURCE:SELECTOR"
+        "--feed",
+        default="",
+        help="a feed's URL for discover-watchlist; alone, also a sitemap or SOURCE:SELECTOR",
     )
     parser.add_argument("--label", default="", help="a name for a feed that has no target")
     parser.add_argument("--tier", type=str.upper, choices=["A", "B"], help="A is official (default: by its host)")
