@@ -1,11 +1,11 @@
 """What many commits changed, read from one git process instead of one for each commit."""
 
-import codecs
 from collections.abc import Collection, Iterator
 from itertools import islice
 from typing import NamedTuple
 
 from gitkb.git.command import line_joined
+from gitkb.git.patches import path_in
 from gitkb.git.repository import Repository
 
 _DIFF_TREE = ("diff-tree", "--stdin", "--root", "-r", "--diff-merges=first-parent", "--no-color", "--no-abbrev")
@@ -89,14 +89,8 @@ def added_lines(repo: Repository, commits: Collection[str], most: int) -> Iterat
                 hunks.append((path, run))
         elif run is None:
             if line.startswith(b"+++ "):
-                path = _unquoted(line[4:].removesuffix(b"\t"))
+                path = path_in(line) or ""
         elif line.startswith(b"+") and len(run) < most:
             run.append(line[1:].decode(errors="replace"))
     if commit:
         yield commit, hunks
-
-
-def _unquoted(path: bytes) -> str:
-    if path.startswith(b'"'):
-        path = codecs.escape_decode(path[1:-1])[0]
-    return path.decode(errors="replace")

@@ -80,9 +80,9 @@ def _parse(lines: Iterable[bytes]) -> list[Patch]:
             if line.startswith((b"+", b"-", b" ")):
                 section.lines.append((line[:1] + line[1:].removeprefix(codecs.BOM_UTF8)).decode(errors="replace"))
         elif line.startswith(b"--- "):
-            old_path = _path_in(line)
+            old_path = path_in(line)
         elif line.startswith(b"+++ "):
-            patches.append(Patch(old_path, _path_in(line), []))
+            patches.append(Patch(old_path, path_in(line), []))
     return patches
 
 
@@ -90,7 +90,8 @@ def _first_new_line(header: bytes) -> int:
     return max(int(re.findall(rb"\+(\d+)", header)[0]), 1)
 
 
-def _path_in(header: bytes) -> str | None:
+def path_in(header: bytes) -> str | None:
+    """Reads a `---` or `+++` line."""
     name = header[4:].removesuffix(b"\t")
     if name.startswith(b'"'):
         name = codecs.escape_decode(name[1:-1])[0]

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple, cast
 
@@ -122,6 +122,20 @@ class Repository:
         """The full hash of the commit that `revision` names, if it names one."""
         done = self.git.attempt("rev-parse", "--quiet", "--verify", "--end-of-options", f"{revision}^{{commit}}")
         return done.stdout.decode().strip() if done.returncode == 0 else None
+
+    def full_hashes(self, names: Collection[str], *, may_fetch: bool = False) -> dict[str, str]:
+        """Gives the full hash of each name that is a commit in this clone, from one git process."""
+        if not names:
+            return {}
+        check = "--batch-check=%(objectname) %(objecttype)"
+        env = {} if may_fetch else {"GIT_NO_LAZY_FETCH": "1"}
+        answers = self.git.text("cat-file", check, stdin=line_joined(names), env=env).split("\n")
+        hashes = {}
+        for name, answer in zip(names, answers, strict=True):
+            full_hash, _, kind = answer.partition(" ")
+            if kind == "commit":
+                hashes[name] = full_hash
+        return hashes
 
     def resolve_range(self, text: str) -> list[str]:
         """Turns `main..topic`, `a...b` or one revision into hashes, the excluded ones marked with `^`."""

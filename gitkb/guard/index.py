@@ -12,7 +12,7 @@ from gitkb.lessons.fixes.record import Fix, decode_fix, encode_fix
 from gitkb.lessons.model import Mention
 from gitkb.lessons.state.catalog import catalog_version, load_pages, page_digests
 from gitkb.lessons.state.history import history_mentions, history_version, mention_keys
-from gitkb.store.cache import get_state, set_state, uses_cache, writing
+from gitkb.store.cache import IN_LIST, get_state, set_state, uses_cache, writing
 from gitkb.store.config import TYPES
 from gitkb.store.project import Project
 
@@ -24,7 +24,6 @@ CREATE INDEX IF NOT EXISTS fixes_by_holder ON fixes (holder, mention);
 CREATE TABLE IF NOT EXISTS lines (fingerprint TEXT, number INTEGER, PRIMARY KEY (fingerprint, number)) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS paths (path TEXT, number INTEGER, PRIMARY KEY (path, number)) WITHOUT ROWID;
 """
-_IN_LIST = "IN (SELECT value FROM json_each(?))"
 _PAGES_AT_ONCE = 1000
 
 
@@ -36,7 +35,7 @@ class KnownFix(NamedTuple):
 @uses_cache
 def fixes_sharing(project: Project, fingerprints: Collection[str]) -> list[KnownFix]:
     """Gives the fixes that added or removed one of these lines, under the paths that their commits knew."""
-    query = f"SELECT lesson, fix FROM fixes WHERE number IN (SELECT number FROM lines WHERE fingerprint {_IN_LIST})"
+    query = f"SELECT lesson, fix FROM fixes WHERE number IN (SELECT number FROM lines WHERE fingerprint {IN_LIST})"
     return _known_fixes(database(project).execute(query, (json.dumps(list(fingerprints)),)))
 
 
@@ -119,11 +118,9 @@ def _keep_only(db: sqlite3.Connection, wanted: Collection[str], *, is_page: bool
     if gone:
         listed = (json.dumps(list(gone)),)
         for table in ("lines", "paths"):
-            db.execute(
-                f"DELETE FROM {table} WHERE number IN (SELECT number FROM fixes WHERE holder {_IN_LIST})", listed
-            )
+            db.execute(f"DELETE FROM {table} WHERE number IN (SELECT number FROM fixes WHERE holder {IN_LIST})", listed)
         for table in ("fixes", "holders"):
-            db.execute(f"DELETE FROM {table} WHERE holder {_IN_LIST}", listed)
+            db.execute(f"DELETE FROM {table} WHERE holder {IN_LIST}", listed)
     new = [holder for holder in wanted if holder not in stored]
     db.executemany("INSERT INTO holders VALUES (?, ?)", [(holder, is_page) for holder in new])
     return new

@@ -32,6 +32,11 @@ class Mention(NamedTuple):
     def guards(self) -> list[str]:
         return self.guard_lines.split("\n") if self.guard_lines else []
 
+    @property
+    def stated_role(self) -> str:
+        """Empty where its commit names no role, and the author's name fills in."""
+        return "" if self.role == self.author else self.role
+
     def reworded(self, id_: str, kind: str, text: str) -> "Mention":
         """Also drops a subject that holds the old words, which a page would print beside the commit."""
         subject = "" if self.text in self.subject else self.subject

@@ -9,9 +9,9 @@ from gitkb.git.repository import Repository
 
 def subjects_in_history(repo: Repository, names: Collection[str]) -> dict[str, str]:
     """Gives the subject of each of these commits that HEAD holds. A name may be the start of a hash."""
-    if not names or not repo.head:
+    if not repo.head:
         return {}
-    hashes = _hashes(repo, names)
+    hashes = repo.full_hashes(sorted(names))
     if not hashes:
         return {}
     outside = repo.git.text("rev-list", "--stdin", stdin=line_joined([*hashes.values(), f"^{repo.head}"]))
@@ -19,16 +19,3 @@ def subjects_in_history(repo: Repository, names: Collection[str]) -> dict[str, s
     commits = read_commits(repo, sorted(held), options=["--no-walk"]) if held else ()
     subjects = {commit.hash: commit.message.strip().partition("\n")[0] for commit in commits}
     return {name: subjects[full] for name, full in hashes.items() if full in subjects}
-
-
-def _hashes(repo: Repository, names: Collection[str]) -> dict[str, str]:
-    """Gives the full hash of each commit that this clone has."""
-    ordered = sorted(names)
-    check = "--batch-check=%(objectname) %(objecttype)"
-    answers = repo.git.text("cat-file", check, stdin=line_joined(ordered), env={"GIT_NO_LAZY_FETCH": "1"})
-    hashes = {}
-    for name, answer in zip(ordered, answers.splitlines(), strict=True):
-        full, _, kind = answer.partition(" ")
-        if kind == "commit":
-            hashes[name] = full
-    return hashes

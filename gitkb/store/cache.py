@@ -15,6 +15,8 @@ from gitkb.version import __version__
 P = ParamSpec("P")
 T = TypeVar("T")
 
+# Tests a column against one parameter that holds a JSON list, since SQLite limits how many parameters a query has.
+IN_LIST = "IN (SELECT value FROM json_each(?))"
 _WAIT_SECONDS = 30
 _STATE_SCHEMA = "CREATE TABLE IF NOT EXISTS state (key TEXT PRIMARY KEY, value TEXT NOT NULL);"
 

@@ -1,6 +1,7 @@
 """Reads and writes files with limits, atomically, and never through a link that leaves their folder."""
 
 import os
+from contextlib import suppress
 from pathlib import Path
 
 from gitkb.errors import GitkbError
@@ -44,6 +45,19 @@ def write_atomically(path: Path, data: bytes, mode: int | None = None) -> None:
     except BaseException:
         temporary.unlink(missing_ok=True)
         raise
+
+
+def remove_with_empty_folders(root: Path, name: str) -> None:
+    with suppress(FileNotFoundError, NotADirectoryError):
+        (root / name).unlink()
+    remove_empty_folders(root, name)
+
+
+def remove_empty_folders(root: Path, name: str) -> None:
+    """Removes the folders above a deleted file, up to the first that holds something else."""
+    with suppress(OSError):
+        for folder in Path(name).parents[:-1]:
+            (root / folder).rmdir()
 
 
 def temporary_for(path: Path, pid: int) -> Path:

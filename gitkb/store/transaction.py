@@ -8,8 +8,8 @@ from pathlib import Path
 from gitkb.errors import GitkbError
 from gitkb.git.command import GitError, literal, nul_joined
 from gitkb.git.repository import Repository
-from gitkb.store.files import inside, write_atomically
-from gitkb.store.undo import UndoRecord, remove_with_empty_folders
+from gitkb.store.files import inside, remove_with_empty_folders, write_atomically
+from gitkb.store.undo import UndoRecord
 from gitkb.text.plain import command_line
 
 # Set for our own commits. The user's hooks run as always; gitkb's have nothing left to do.

@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from gitkb.git.command import GitError, literal, nul_joined
 from gitkb.git.repository import Repository
-from gitkb.store.files import inside, temporary_for, write_atomically
+from gitkb.store.files import inside, remove_with_empty_folders, temporary_for, write_atomically
 from gitkb.store.git_locks import remove_locks_of_git, wait_for_git
 
 
@@ -208,14 +208,6 @@ class UndoRecord:
 
 def _folders(names: Collection[str]) -> list[str]:
     return sorted({literal(os.path.dirname(name) or name) for name in names})
-
-
-def remove_with_empty_folders(root: Path, name: str) -> None:
-    with suppress(FileNotFoundError, NotADirectoryError):
-        (root / name).unlink()
-    with suppress(OSError):
-        for folder in Path(name).parents[:-1]:
-            (root / folder).rmdir()
 
 
 def _digest(data: bytes | None) -> str | None:

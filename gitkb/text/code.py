@@ -5,7 +5,7 @@ Pages keep the fingerprints, so these rules are a stored format.
 
 import re
 import zlib
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 FINGERPRINT = "[0-9a-f]{7}"
 
@@ -72,6 +72,16 @@ def fingerprints(path: str, lines: Sequence[str]) -> list[str]:
 def weight(line_fingerprint: str) -> int:
     """Says how long the line was, from 1 to 15. A longer line is less likely to recur by chance."""
     return int(line_fingerprint[-1], 16)
+
+
+def shared_start(first: Iterable[str], second: Iterable[str]) -> int:
+    """Counts the lines that are the same at the start of both."""
+    shared = 0
+    for one, other in zip(first, second, strict=False):
+        if one != other:
+            break
+        shared += 1
+    return shared
 
 
 def suffix_of(path: str) -> str:

@@ -141,6 +141,12 @@ def unfenced_lines(text: str) -> Iterator[tuple[int, str]]:
     return ((number, line) for number, line in enumerate(lines) if number not in fenced)
 
 
+def heading_level(line: str) -> int:
+    """Gives 0 for a line that is no heading."""
+    heading = re.match("(#{1,6}) ", line)
+    return len(heading[1]) if heading else 0
+
+
 def without_code_spans(line: str) -> str:
     return " ".join(piece for piece, is_code in _split_code_spans(line) if not is_code)
 

@@ -6,7 +6,16 @@ from functools import cache, lru_cache
 from itertools import chain
 from typing import NamedTuple
 
-from gitkb.text.tokens import VAGUE_WORDS, is_cjk, is_hiragana, is_katakana, ngrams, split_words, stem, word_terms
+from gitkb.text.tokens import (
+    VAGUE_WORDS,
+    character_pairs,
+    is_cjk,
+    is_hiragana,
+    is_katakana,
+    split_words,
+    stem,
+    word_terms,
+)
 
 MAX_CHARACTERS = 600
 """Only this much of a text is compared."""
@@ -47,7 +56,7 @@ def _features(word: str) -> tuple[str, ...]:
     if is_katakana(word):
         word = word.rstrip("ー") or word
         return (word[:4], word[-4:]) if len(word) > 8 else (word[:4],)
-    return tuple(ngrams(word))
+    return tuple(character_pairs(word))
 
 
 @cache

@@ -75,9 +75,9 @@ def is_katakana(word: str) -> bool:
     return "ァ" <= word[:1] <= "ー"
 
 
-def ngrams(run: str, size: int = 2) -> list[str]:
-    """Overlapping slices of a run of characters, or the run itself when it is too short."""
-    return [run[start : start + size] for start in range(len(run) - size + 1)] or [run]
+def character_pairs(run: str) -> list[str]:
+    """Gives the overlapping pairs in a run of characters, or the run itself when it is too short."""
+    return [run[start : start + 2] for start in range(len(run) - 1)] or [run]
 
 
 def stem(word: str) -> str:
@@ -203,8 +203,8 @@ def _cjk_terms(word: str) -> tuple[str, ...]:
     if is_hiragana(word):
         return ()  # particles and inflection
     if is_katakana(word):
-        return tuple(ngrams(word.rstrip("ー") or word))  # サーバ and サーバー are one word
-    return (*word, *ngrams(word)) if len(word) > 1 else (word,)
+        return tuple(character_pairs(word.rstrip("ー") or word))  # サーバ and サーバー are one word
+    return (*word, *character_pairs(word)) if len(word) > 1 else (word,)
 
 
 # Compiled on first use: the CJK ranges cost milliseconds, which a hook would pay on every start.

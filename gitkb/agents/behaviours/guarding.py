@@ -39,12 +39,11 @@ def _texts(turn: Turn, files: list[FileEdit], *, is_made: bool) -> Iterator[File
 
 
 def _before_and_after(project: Project, path: str, replacements: list[Replacement], *, is_made: bool) -> FileTexts:
-    stored = project.read_text(path, MAX_FILE_BYTES)
-    on_disk = None if stored is None else unix_lines(stored)
+    on_disk = project.read_text(path, MAX_FILE_BYTES)
     if is_made and not _is_still_to_do(on_disk or "", replacements):
         before = _taken_back(on_disk or "", replacements)
         if before is None:
-            before = unix_lines(text_at(project.repo, "HEAD", path))
+            before = text_at(project.repo, "HEAD", path)
         return FileTexts(path, before, on_disk or None)
     after = on_disk or ""
     for old, new, everywhere in replacements:

@@ -8,6 +8,8 @@ from gitkb.recall.code.ranking import near_lines
 from gitkb.recall.code.regions import MAX_SPANS, Region, Span, looked_at, text_of
 from gitkb.recall.index import Index
 from gitkb.recall.model import Found
+from gitkb.text.code import shared_start
+from gitkb.text.plain import unix_lines
 
 
 def near_reads(turn: Turn, index: Index, files: Sequence[FileRead]) -> list[Found]:
@@ -31,8 +33,8 @@ def near_edits(turn: Turn, index: Index, files: Sequence[FileEdit]) -> list[Foun
 
 def _spans(text: str, replacement: Replacement) -> Iterator[Span]:
     """Finds the lines that it replaces, or the new ones if the edit has been made."""
-    old = text if replacement.old is None else replacement.old.replace("\r\n", "\n")
-    new = replacement.new.replace("\r\n", "\n")
+    old = text if replacement.old is None else unix_lines(replacement.old)
+    new = unix_lines(replacement.new)
     if old not in text:
         old, new = new, old
     if not old or old == new:
@@ -52,13 +54,8 @@ def _spans(text: str, replacement: Replacement) -> Iterator[Span]:
 
 def _changed_lines(old: Sequence[str], new: Sequence[str]) -> range:
     """Leaves out the lines at either end that are only quoted to show the place."""
-    start = _shared_start(old, new)
-    return range(start, len(old) - _shared_start(old[start:][::-1], new[start:][::-1]))
-
-
-def _shared_start(old: Sequence[str], new: Sequence[str]) -> int:
-    differing = (number for number, (one, other) in enumerate(zip(old, new, strict=False)) if one != other)
-    return next(differing, min(len(old), len(new)))
+    start = shared_start(old, new)
+    return range(start, len(old) - shared_start(old[start:][::-1], new[start:][::-1]))
 
 
 def _written(replacement: Replacement) -> list[str]:

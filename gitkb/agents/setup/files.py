@@ -2,11 +2,10 @@
 
 import os
 from collections.abc import Callable, Iterable
-from contextlib import suppress
 from pathlib import Path
 
 from gitkb.errors import GitkbError
-from gitkb.store.files import read_limited, write_atomically
+from gitkb.store.files import read_limited, remove_empty_folders, write_atomically
 from gitkb.store.project import Project
 from gitkb.text.file_style import FileStyle
 
@@ -51,10 +50,8 @@ def write(project: Project, planned: dict[str, str | None]) -> None:
     for path, text in planned.items():
         # AGENTS.md is often a link to CLAUDE.md, and must stay one.
         file = Path(os.path.realpath(project.path(path)))
-        if text is not None:
+        if text is None:
+            file.unlink(missing_ok=True)  # Two paths may lead to one file.
+            remove_empty_folders(project.root, path)
+        else:
             write_atomically(file, text.encode(errors="surrogateescape"))
-            continue
-        file.unlink(missing_ok=True)  # Two paths may lead to one file.
-        with suppress(OSError):  # At the first folder that holds something else.
-            for folder in Path(path).parents[:-1]:
-                (project.root / folder).rmdir()

@@ -16,6 +16,7 @@ from gitkb.lessons.pages.drafts import Draft, draft_pages
 from gitkb.lessons.pages.evidence import MAX_ANCHORS
 from gitkb.lessons.pages.rendering import SECTIONS, name_of, render_page
 from gitkb.lessons.state.catalog import pages_holding
+from gitkb.lessons.state.history import author_of
 from gitkb.lessons.state.pending import pending
 from gitkb.lessons.syntax.message import spec_of, subject_and_explanation
 from gitkb.lessons.syntax.tags import read_source, read_tag
@@ -103,7 +104,7 @@ def checked_commit(project: Project, revision: str) -> Commit:
 
 def _learned_in(commit: Commit, said: Mention) -> Mention:
     """Gives the mention that a tag in this commit's message would have made."""
-    author = one_line(commit.author)[:200]
+    author = author_of(commit)
     subject, explanation = subject_and_explanation(commit.message)
     return said._replace(
         commit=commit.hash,

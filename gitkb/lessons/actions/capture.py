@@ -148,8 +148,7 @@ def _commit_new_lessons(project: Project, reports: Sequence[Report], mentions: S
 
 def _identity(mention: Mention) -> tuple[str, str]:
     """Gives a key that survives a commit, which writes the source in one form and lets the author fill the role."""
-    role = "" if mention.role == mention.author else mention.role
-    return mention.id, source_suffix(mention._replace(role=role, commit=None))
+    return mention.id, source_suffix(mention._replace(role=mention.stated_role, commit=None))
 
 
 def _wait_for_next_second(earlier: Iterable[Mention]) -> None:

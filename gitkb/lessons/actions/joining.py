@@ -10,10 +10,9 @@ from gitkb.store import frontmatter
 from gitkb.store.pages import TABLE_ROWS, Page, guards_in, listed
 from gitkb.text.file_style import saved_like
 from gitkb.text.formatters import YAML_MARK, unshielded
-from gitkb.text.markdown import cell, fenced_numbers, inline
+from gitkb.text.markdown import cell, fenced_numbers, heading_level, inline
 from gitkb.text.plain import decode
 
-_HEADING = r"(#{1,6}) "
 _DEEPEST_LEVEL = 6
 
 
@@ -102,9 +101,9 @@ def _new_blocks(other: Page, body: str) -> Iterator[str]:
     known = {*_blocks(body), f"# {inline(other.title)}"}
     held_headings: list[str] = []  # Known ones, repeated only if something new follows under them.
     for block in _blocks(other.body):
-        level = _heading_level(block)
+        level = heading_level(block)
         if level:
-            held_headings = [heading for heading in held_headings if _heading_level(heading) < level]
+            held_headings = [heading for heading in held_headings if heading_level(heading) < level]
         if block not in known and not _repeats_front_matter(block, other):
             yield from map(_demoted, [*held_headings, block])
             held_headings = []
@@ -112,14 +111,8 @@ def _new_blocks(other: Page, body: str) -> Iterator[str]:
             held_headings.append(block)
 
 
-def _heading_level(block: str) -> int:
-    """Gives 0 for a block that is no heading."""
-    heading = re.match(_HEADING, block)
-    return len(heading[1]) if heading else 0
-
-
 def _demoted(block: str) -> str:
-    return f"#{block}" if 0 < _heading_level(block) < _DEEPEST_LEVEL else block
+    return f"#{block}" if 0 < heading_level(block) < _DEEPEST_LEVEL else block
 
 
 def _repeats_front_matter(block: str, page: Page) -> bool:
@@ -145,7 +138,7 @@ def _blocks(body: str) -> list[str]:
     for number, line in enumerate(lines):
         if line.startswith("<!--") and number not in fenced:
             in_comment = True
-        is_text = line.strip() and not _heading_level(line)
+        is_text = line.strip() and not heading_level(line)
         if is_text or in_comment or number in fenced:
             paragraph.append(line)
         else:

@@ -4,11 +4,11 @@ import json
 import re
 from collections.abc import Collection, Iterable, Iterator
 
-from gitkb.git.command import GitError, line_joined
+from gitkb.git.command import GitError
 from gitkb.git.patches import Patch, patches_of_commits
 from gitkb.lessons.fixes.edits import Edit, Line, edits_in
 from gitkb.lessons.fixes.record import Fix, Hunk, decode_fix, encode_fix
-from gitkb.store.cache import uses_cache, writing
+from gitkb.store.cache import IN_LIST, uses_cache, writing
 from gitkb.store.config import RULE_PREFIXES
 from gitkb.store.project import Project
 
@@ -93,13 +93,10 @@ def _work_out(project: Project, commits: Collection[str]) -> Iterator[tuple[str,
 
 
 def _names_by_full_hash(project: Project, commits: Collection[str]) -> dict[str, list[str]]:
-    check = "--batch-check=%(objectname) %(objecttype)"
-    answers = project.repo.git.text("cat-file", check, stdin=line_joined(commits)).split("\n")
     without_parents = project.repo.shallow_cut()
     names: dict[str, list[str]] = {}
-    for name, answer in zip(commits, answers, strict=True):
-        full_hash, _, kind = answer.partition(" ")
-        if kind == "commit" and full_hash not in without_parents:
+    for name, full_hash in project.repo.full_hashes(commits, may_fetch=True).items():
+        if full_hash not in without_parents:
             names.setdefault(full_hash, []).append(name)
     return names
 
@@ -129,7 +126,7 @@ def _longest(lines: list[Line], most: int) -> tuple[str, ...]:
 
 @uses_cache
 def _cached(project: Project, commits: Collection[str]) -> dict[str, str]:
-    query = "SELECT hash, fix FROM fixes WHERE hash IN (SELECT value FROM json_each(?))"
+    query = f"SELECT hash, fix FROM fixes WHERE hash {IN_LIST}"
     return dict(project.cache.database("fixes", _SCHEMA).execute(query, (json.dumps(list(commits)),)))
 
 

@@ -5,7 +5,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from gitkb.git.patches import Patch, Section
-from gitkb.text.code import bare_lines, fingerprint, laid_out_lines
+from gitkb.text.code import bare_lines, fingerprint, laid_out_lines, shared_start
 
 
 class Line(NamedTuple):
@@ -83,19 +83,14 @@ def _trimmed(above: list[Line], run: list[Line], below: list[Line], *, is_layout
     """Counts the lines at either end that were only laid out anew as unchanged."""
     removed = [line for line in run if line.sign == "-"]
     added = [line for line in run if line.sign == "+"]
-    start = _shared_start(removed, added)
+    start = _unchanged_start(removed, added)
     above, removed, added = above + added[:start], removed[start:], added[start:]
-    end = _shared_start(removed[::-1], added[::-1])
+    end = _unchanged_start(removed[::-1], added[::-1])
     if end:
         removed, added, below = removed[:-end], added[:-end], added[-end:] + below
     if removed or added:
         yield Edit(above, removed, added, below, is_layout)
 
 
-def _shared_start(first: list[Line], second: list[Line]) -> int:
-    shared = 0
-    for one, other in zip(first, second, strict=False):
-        if one.bare != other.bare:
-            break
-        shared += 1
-    return shared
+def _unchanged_start(removed: list[Line], added: list[Line]) -> int:
+    return shared_start((line.bare for line in removed), (line.bare for line in added))

@@ -4,7 +4,6 @@ from collections.abc import Collection, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
-from gitkb.git.command import line_joined
 from gitkb.git.history import Commit, read_commits
 from gitkb.git.memo import once_per_state
 from gitkb.lessons.mining.clues import CLUE_WORDS, clues_in
@@ -15,7 +14,7 @@ from gitkb.lessons.mining.since import Since, read_since
 from gitkb.lessons.model import Mention, Occurrences, Reading, packed
 from gitkb.lessons.pages.evidence import MAX_ANCHORS, files_by_commit
 from gitkb.lessons.state.catalog import load_pages
-from gitkb.lessons.state.history import as_settled, read_commit
+from gitkb.lessons.state.history import as_settled, author_of, read_commit
 from gitkb.lessons.state.pending import report_shallow, unsettled
 from gitkb.lessons.syntax.message import MAX_EXPLANATION_LENGTH, spec_of
 from gitkb.lessons.syntax.reverts import read_revert
@@ -48,17 +47,17 @@ def find_proposals(project: Project, since: str | None = None, paths: Sequence[s
     start = Since() if since is None else read_since(project.repo, since)
     report_shallow(project)
     found, changed, reverted = _scan(project, start)
-    known = _known_commits(project, {culprit for each in found for culprit in each.clue.culprits})
+    known = project.repo.full_hashes({culprit for each in found for culprit in each.clue.culprits})
     ranking = Ranking(changed.values(), known, names_at_head(project.repo))
     wanted = with_earlier_names(project.repo, paths)
-    told = _commits_with_a_page(project)
+    on_pages = _commits_with_a_page(project)
 
     found.sort(key=lambda each: (each.commit.time, each.commit.hash))
     mentions = []
     merits = {}
     for commit, mention, clue in found:
         files = changed.get(commit.hash, [])
-        if clue.needs_code and commit.hash in told:
+        if clue.needs_code and commit.hash in on_pages:
             continue
         if _names_a_commit(clue, known) and _bears_on(clue, files, wanted):
             mentions.append(mention)
@@ -109,7 +108,9 @@ def _bears_on(clue: Clue, files: Sequence[str], wanted: Sequence[str]) -> bool:
 def _promising_commits(project: Project, since: Since) -> Iterator[Commit]:
     if not project.repo.head:
         return
-    revisions = [project.repo.head, *([f"^{since.commit}"] if since.commit else [])]
+    revisions = [project.repo.head]
+    if since.commit:
+        revisions.append(f"^{since.commit}")
     commits = read_commits(project.repo, revisions, mentioning=CLUE_WORDS)
     for commit in project.reporter.track(commits, "Reading history"):
         if commit.time < since.time:
@@ -128,7 +129,7 @@ def _proposed_by(project: Project, commit: Commit) -> Iterator[_Found]:
         text = shorten(clue.text, MAX_LESSON_LENGTH)
         key = lesson_key(text)
         if key:
-            author = one_line(commit.author)[:200]
+            author = author_of(commit)
             mention = Mention(
                 id=id_of_key(clue.type, key),
                 type=clue.type,
@@ -164,15 +165,6 @@ def _is_tagged(project: Project, commit: Commit) -> bool:
     return may_be and bool(read_commit(project, commit)[0])
 
 
-def _known_commits(project: Project, names: Collection[str]) -> set[str]:
-    if not names:
-        return set()
-    kinds = project.repo.git.text(
-        "cat-file", "--batch-check=%(objecttype)", stdin=line_joined(names), env={"GIT_NO_LAZY_FETCH": "1"}
-    )
-    return {name for name, kind in zip(names, kinds.split("\n"), strict=True) if kind == "commit"}
-
-
 def _names_a_commit(clue: Clue, known: Collection[str]) -> bool:
     """A rebase leaves a hash dangling, so one that looks right will do. A ticket, 1234567 or DE12345, will not."""
     return not clue.culprits or any(name in known or (name.islower() and not name.isalpha()) for name in clue.culprits)
@@ -181,7 +173,8 @@ def _names_a_commit(clue: Clue, known: Collection[str]) -> bool:
 def _without_secrets(project: Project, proposals: dict[str, Occurrences]) -> dict[str, Occurrences]:
     safe = {}
     for id_, mentions in proposals.items():
-        if secret := find_secret(mentions[0].text):
+        secret = find_secret(mentions[0].text)
+        if secret:
             commit = (mentions[0].commit or "")[:_SHORT_HASH]
             project.reporter.warn(f"left out a proposal from commit {commit}: it holds a secret ({secret.kind})")
         else:

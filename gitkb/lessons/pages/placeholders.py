@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping
 from itertools import count
 from typing import Any
 
-from gitkb.text.markdown import cell, code, code_block, fenced_blocks, inline, prose, tidy
+from gitkb.text.markdown import cell, code, code_block, fenced_blocks, heading_level, inline, prose, tidy
 
 PLACEHOLDER = r"\{\{ ?([A-Z][A-Z0-9_]{0,63}) ?\}\}"
 _NUMBERED_PLACEHOLDER = r"\{\{([A-Z_]{1,60})_(\d{1,2})\}\}"
@@ -181,8 +181,7 @@ def _without_empty_headings(lines: list[str]) -> list[str]:
         if not line.strip():
             kept.append(line)
             continue
-        heading = re.match("(#{1,6}) ", line)
-        level = len(heading[1]) if heading else _TEXT_LEVEL
+        level = heading_level(line) or _TEXT_LEVEL
         is_empty_section = 1 < level < _TEXT_LEVEL and level >= level_below
         if not is_empty_section:
             kept.append(line)

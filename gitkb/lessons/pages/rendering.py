@@ -72,17 +72,12 @@ def _source(mention: Mention, categories: Collection[str], fixes: Mapping[Mentio
         category=mention.category if mention.category in categories else None,
         commit=mention.commit,
         spec=mention.spec,
-        role=_stated_role(mention) or None,
+        role=mention.stated_role or None,
         task=mention.task,
         author=mention.author,
         date=mention.date,
         fix=encode_fix(fixes.get(mention, [])) or None,
     )
-
-
-def _stated_role(mention: Mention) -> str:
-    """A mention whose commit names no role has the author's name in its place."""
-    return "" if mention.role == mention.author else mention.role
 
 
 def _template_values(draft: Draft) -> dict[str, Any]:
@@ -120,7 +115,7 @@ def origin_line(mention: Mention) -> str:
     """Returns a line of Markdown that says who learned this, when, and in which commit."""
     spec = "" if mention.spec == "general" else mention.spec
     task = f"task {mention.task}" if mention.task else ""
-    work = _join_present(", ", f"{spec} {_stated_role(mention)}".strip(), task)
+    work = _join_present(", ", f"{spec} {mention.stated_role}".strip(), task)
     if not mention.commit:
         return f"Noted during {inline(work)}" if work else ""
     day = (mention.date or "")[:10]

@@ -6,7 +6,7 @@ from collections.abc import Collection
 from typing import TYPE_CHECKING
 
 from gitkb.git.memo import once_per_state
-from gitkb.store.cache import get_state, uses_cache
+from gitkb.store.cache import IN_LIST, get_state, uses_cache
 from gitkb.store.config import DISCARDS_DIR
 from gitkb.store.files import size_label
 from gitkb.store.mirror import MAX_PAGE_BYTES, MIRROR_SCHEMA, mirror
@@ -29,7 +29,6 @@ CREATE TABLE IF NOT EXISTS guarded (name TEXT PRIMARY KEY);
 CREATE TABLE IF NOT EXISTS discards (name TEXT PRIMARY KEY, text TEXT);
 """
 _SOURCE_COLUMNS = 9  # A source's fix is kept with its page alone.
-_IN_LIST = "IN (SELECT value FROM json_each(?))"
 
 
 @uses_cache
@@ -57,7 +56,7 @@ def load_pages(project: Project, paths: Collection[str] | None = None) -> list["
         rows = db.execute("SELECT name, page FROM pages ORDER BY name")
     else:
         names = [path.removeprefix(prefix) for path in paths]
-        rows = db.execute(f"SELECT name, page FROM pages WHERE name {_IN_LIST} ORDER BY name", (json.dumps(names),))
+        rows = db.execute(f"SELECT name, page FROM pages WHERE name {IN_LIST} ORDER BY name", (json.dumps(names),))
 
     pages = []
     for name, stored in rows:
@@ -79,7 +78,7 @@ def guarded_pages(project: Project) -> list["Page"]:
 @uses_cache
 def pages_holding(project: Project, ids: Collection[str]) -> dict[str, list[str]]:
     """Finds the paths of the pages that hold each of these lessons."""
-    query = f"SELECT id, ? || name FROM settled WHERE id {_IN_LIST} ORDER BY name"
+    query = f"SELECT id, ? || name FROM settled WHERE id {IN_LIST} ORDER BY name"
     found: dict[str, list[str]] = {}
     for id_, path in _database(project).execute(query, (_prefix(project), json.dumps(list(ids)))):
         found.setdefault(id_, []).append(path)
@@ -124,7 +123,7 @@ def settled_ids(project: Project) -> set[str]:
     unfinished = UndoRecord(project.repo).paths()
     uncommitted = _missing_from_head(project, tuple(unfinished))
     uncommitted_names = [path.removeprefix(_prefix(project)) for path in uncommitted]
-    query = f"SELECT group_concat(id, ' ') FROM settled WHERE name NOT {_IN_LIST}"
+    query = f"SELECT group_concat(id, ' ') FROM settled WHERE name NOT {IN_LIST}"
     (joined_ids,) = _database(project).execute(query, (json.dumps(uncommitted_names),)).fetchone()
 
     ids = set((joined_ids or "").split())

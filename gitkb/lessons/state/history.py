@@ -8,7 +8,7 @@ from gitkb.git.history import MAX_MESSAGE_BYTES, Commit, read_commits
 from gitkb.git.memo import once_per_state
 from gitkb.lessons.model import Mention, Reading, unpacked
 from gitkb.lessons.state.catalog import discards, pages_holding
-from gitkb.store.cache import get_state, set_state, uses_cache, writing
+from gitkb.store.cache import IN_LIST, get_state, set_state, uses_cache, writing
 from gitkb.store.config import TYPES
 from gitkb.store.files import size_label
 from gitkb.store.journeys import journey
@@ -27,6 +27,7 @@ CREATE INDEX IF NOT EXISTS mentions_with_readings ON mentions (id) WHERE reading
 CREATE INDEX IF NOT EXISTS mentions_with_guards ON mentions (id) WHERE guard_lines != '';
 CREATE TABLE IF NOT EXISTS skipped (hash TEXT PRIMARY KEY, reason TEXT);
 """
+_MAX_AUTHOR_LENGTH = 200
 _COLUMNS = ", ".join("hash" if field == "commit" else field for field in Mention._fields)
 
 
@@ -63,18 +64,13 @@ def history_version(project: Project) -> str:
 
 
 @uses_cache
-def history_mentions(project: Project, ids: Collection[str] | None = None, kind: str | None = None) -> list[Mention]:
-    """Gives the mentions reachable from HEAD, oldest first: all of them, or those with these ids or of this type."""
+def history_mentions(project: Project, ids: Collection[str] | None = None) -> list[Mention]:
+    """Gives the mentions reachable from HEAD, oldest first: all of them, or those with these ids."""
     import json
 
-    conditions, values = ["1"], []
-    if ids is not None:
-        conditions.append("id IN (SELECT value FROM json_each(?))")
-        values.append(json.dumps(list(ids)))
-    if kind is not None:
-        conditions.append("type = ?")
-        values.append(kind)
-    query = f"SELECT {_COLUMNS} FROM mentions WHERE {' AND '.join(conditions)} ORDER BY time, hash, position"
+    condition = "" if ids is None else f"WHERE id {IN_LIST}"
+    values = [] if ids is None else [json.dumps(list(ids))]
+    query = f"SELECT {_COLUMNS} FROM mentions {condition} ORDER BY time, hash, position"
     return list(map(Mention._make, _database(project).execute(query, values)))
 
 
@@ -139,13 +135,17 @@ def read_commit(project: Project, commit: Commit) -> tuple[list[Mention], str | 
 
     if commit.oversized:
         return [], f"skipped commit {commit.hash[:7]}: its message is over the limit of {size_label(MAX_MESSAGE_BYTES)}"
-    author = one_line(commit.author)[:200]
+    author = author_of(commit)
     parsed = parse_message(commit.message, author=author, trailers=project.config.trailers)
     mentions = [mention._replace(commit=commit.hash, author=author, date=commit.date) for mention in parsed.mentions]
     if not parsed.too_long:
         return mentions, None
     limit = f"{MAX_LESSON_LENGTH:,} characters"
     return mentions, f"skipped a lesson in commit {commit.hash[:7]}: it is over the limit of {limit}"
+
+
+def author_of(commit: Commit) -> str:
+    return one_line(commit.author)[:_MAX_AUTHOR_LENGTH]
 
 
 def _tagged_commits(project: Project, revisions: Iterable[str], options: Sequence[str] = ()) -> Iterator[Commit]:

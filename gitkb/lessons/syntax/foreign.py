@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 
 from gitkb.lessons.syntax.tags import BULLET
+from gitkb.text.markdown import heading_level
 
 _CHANGELOG = r"(?:release notes|change ?log|what's changed)"
 _OPENS_A_CHANGELOG = rf"(?i)<summary>\W*(?:<\w+>)?(?:{_CHANGELOG}|commits\b)|<blockquote>"
@@ -37,17 +38,17 @@ def _comments(lines: Sequence[str]) -> Iterator[int]:
 
 def _changelogs(lines: Sequence[str]) -> Iterator[int]:
     """A bot folds the changelog into `<details>`, under a heading or a summary that says what it is."""
-    heading_level = 0  # Of the changelog's heading, while under one.
+    changelog_level = 0  # Of the changelog's heading, while under one.
     depth = 0
     start = None
     for number, line in enumerate(lines):
         if depth == 0:
-            heading_level = _changelog_level(line, heading_level)
+            changelog_level = _level_after(line, changelog_level)
         if line.startswith("<"):
             depth += line.count("<details")
-            if depth and start is None and (heading_level or re.search(_OPENS_A_CHANGELOG, line)):
+            if depth and start is None and (changelog_level or re.search(_OPENS_A_CHANGELOG, line)):
                 start = number
-        if (depth or heading_level) and re.match(_CHANGELOG_ENTRY, line):
+        if (depth or changelog_level) and re.match(_CHANGELOG_ENTRY, line):
             yield number
         depth = max(depth - line.count("</details>"), 0)
         if depth == 0 and start is not None:
@@ -55,12 +56,11 @@ def _changelogs(lines: Sequence[str]) -> Iterator[int]:
             start = None
 
 
-def _changelog_level(line: str, level: int) -> int:
+def _level_after(line: str, level: int) -> int:
     """Gives the level after this line. A rule, or a heading that is no deeper, ends the changelog."""
     heading = re.match(_CHANGELOG_HEADING, line)
     if heading:
         return len(heading[1])
-    other_heading = re.match("(#+) ", line)
-    if line.startswith("---") or (other_heading and len(other_heading[1]) <= level):
+    if line.startswith("---") or 0 < heading_level(line) <= level:
         return 0
     return level

@@ -33,7 +33,7 @@ from gitkb.text.plain import one_line, shorten, unix_lines
 
 MAX_EXPLANATION_LENGTH = 4000
 _MAX_SUBJECT_LENGTH = 1000
-_MAX_SOURCE_LENGTH = 200
+MAX_SOURCE_LENGTH = 200
 _SOURCE_KEYS = ("spec", "role", "task")
 _BOILERPLATE = re.compile(rf"---|\(cherry picked from|[A-Z][\w-]{{1,30}}-(?:[Bb]y|Id): |{AGENT_FOOTER}")
 _MERGE_LOG_HEADING = r"\* (?:\S+|(?:[a-z -]+ )?'.{1,200}'(?: of \S+)?):(?: \(\d+ commits\))?"
@@ -136,7 +136,7 @@ class _Message:
             if not key and len(text) <= MAX_LESSON_LENGTH:
                 continue
             source = default_source | (stated_source or self._nearest_source(lesson.lines.start))
-            spec, role, task = [source.get(name, "")[:_MAX_SOURCE_LENGTH] for name in _SOURCE_KEYS]
+            spec, role, task = [source.get(name, "")[:MAX_SOURCE_LENGTH] for name in _SOURCE_KEYS]
             mentions[lesson.lines.start] = Mention(
                 id=id_of_key(lesson.tag.type, key),
                 type=lesson.tag.type,

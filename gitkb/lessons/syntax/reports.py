@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from gitkb.errors import GitkbError
 from gitkb.lessons.model import Mention
-from gitkb.lessons.syntax.message import parse_message
+from gitkb.lessons.syntax.message import MAX_SOURCE_LENGTH, parse_message
 from gitkb.lessons.syntax.tags import BULLET, MAX_LESSON_LENGTH, read_source, read_tag
 from gitkb.text.keys import join_wrapped, lesson_id, lesson_key
 from gitkb.text.markdown import fenced_blocks, fenced_numbers
@@ -27,7 +27,6 @@ _FIELD = re.compile(
 _TAG_AS_CODE = r"(?im)^([ \t]*(?:[-*+] +)?)(?:`\[|\\\[)((?:pattern|incident|reference)(?::\w+)?)(?:\]`|\\?\])"
 # How an agent fills in a line that it has nothing to say on.
 _NOTHING = r"(?i)\W*+(?:none|n/a|nothing|(?:特に|該当)?(?:なし|無し))?\W*"
-_MAX_SOURCE_LENGTH = 200
 
 
 class Report(NamedTuple):
@@ -109,7 +108,7 @@ def _quotes_a_tag(lines: list[str]) -> bool:
 
 
 def _unmarked(value: str) -> str:
-    return re.sub(r"""[`*\[\]"]""", "", value).strip()[:_MAX_SOURCE_LENGTH]
+    return re.sub(r"""[`*\[\]"]""", "", value).strip()[:MAX_SOURCE_LENGTH]
 
 
 def _blocker_as_incident(value: str) -> Mention | None:

@@ -37,7 +37,7 @@ class Region(NamedTuple):
 def text_of(project: Project, path: str) -> str:
     """Gives "" for a file that is missing, unreadable or too large. Its lessons are then ranked without lines."""
     with suppress(GitkbError, OSError):
-        return (project.read_text(path, MAX_FILE_BYTES) or "").replace("\r\n", "\n")
+        return project.read_text(path, MAX_FILE_BYTES) or ""
     return ""
 
 

@@ -5,7 +5,15 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import cache, lru_cache
 from itertools import groupby, pairwise
 
-from gitkb.text.tokens import STOP_WORDS, is_cjk, is_hiragana, ngrams, split_identifier, split_words, unaccented
+from gitkb.text.tokens import (
+    STOP_WORDS,
+    character_pairs,
+    is_cjk,
+    is_hiragana,
+    split_identifier,
+    split_words,
+    unaccented,
+)
 
 _MAX_WORD = 80  # Longer ones are encoded data.
 _SHORTEST_HASH = 7
@@ -76,7 +84,7 @@ def terms_of(word: str) -> tuple[str, ...]:
     if not is_cjk(word):
         return _stems(word)
     lone_kanji = [character for character in word if _is_kanji(character)] if len(word) > 1 else []
-    return (*lone_kanji, *ngrams(word))
+    return (*lone_kanji, *character_pairs(word))
 
 
 def matched_parts(word: str, terms: Collection[str]) -> list[str]:
@@ -84,7 +92,7 @@ def matched_parts(word: str, terms: Collection[str]) -> list[str]:
     if not is_cjk(word):
         return [word]
     in_matched_pair: set[int] = set()
-    for position, pair in enumerate(ngrams(word)):
+    for position, pair in enumerate(character_pairs(word)):
         if pair in terms:
             in_matched_pair.update((position, position + 1))
     masked = []

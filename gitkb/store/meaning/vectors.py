@@ -7,6 +7,7 @@ from typing import TypeVar
 
 import numpy as np
 
+from gitkb.store.cache import IN_LIST
 from gitkb.store.meaning.encoder import MAX_CHARACTERS, Encoder, Vectors
 from gitkb.store.project import Project
 
@@ -58,7 +59,7 @@ class Meaning:
     def _cached(self, texts: Sequence[str]) -> list[Vectors]:
         db = self._project.cache.database("meaning", _SCHEMA)
         digests = [self._digest(text) for text in texts]
-        query = "SELECT digest, vector FROM vectors WHERE digest IN (SELECT value FROM json_each(?))"
+        query = f"SELECT digest, vector FROM vectors WHERE digest {IN_LIST}"
         stored = dict(db.execute(query, (json.dumps(digests),)))
         missing = {digest: text for digest, text in zip(digests, texts, strict=True) if digest not in stored}
         # Each is committed by itself, so that a hook that runs out of time keeps what it has done.
