@@ -17,10 +17,13 @@ def lint(
 ) -> list[Finding]:
     """`paths` are files or folders, relative to the root. With `staged`, what is staged is checked, as it is staged."""
     wiki_checks: list[str] = []
-    if with_wiki := staged and find_vault(project) is not None:
+    with_wiki = staged and find_vault(project) is not None
+    if with_wiki:
         from gitkb.wiki.lint import STAGED_RULES, lint_staged
 
         wiki_checks = [rule.name for rule in STAGED_RULES]
     only = chosen_checks(checks, dict.fromkeys([*(rule.name for rule in RULES), *wiki_checks]))
     findings = run_rules(RULES, Scope(project, staged=staged, only=paths), only)
-    return findings + lint_staged(project, only, paths) if with_wiki else findings
+    if with_wiki:
+        findings += lint_staged(project, only, paths)
+    return findings

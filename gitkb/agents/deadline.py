@@ -26,7 +26,7 @@ _ran_late = Event()
 
 
 def recall_in_time(project: Project, recall: Callable[[Index], list[T]]) -> list[T]:
-    found = in_time(project, lambda: project.cache.guard(lambda: recall(open_index(project))))
+    found = in_time(project, lambda: project.cache.with_recovery(lambda: recall(open_index(project))))
     if found is not None:
         return found
     # What a lagging index holds is still judged against HEAD. If that is late too, it is better to say nothing.
@@ -40,7 +40,7 @@ def closeness_in_time(project: Project, text: str) -> dict[str, float]:
         return {}
     own = Project(project.repo)  # If it runs late, it must not hold the connection that the words are looked up in.
     seconds = agent_settings(project).wait_seconds + _SECONDS_TO_LOAD_A_MODEL
-    closeness = _within(seconds, lambda: own.cache.guard(lambda: closeness_to(open_index(own), text)))
+    closeness = _within(seconds, lambda: own.cache.with_recovery(lambda: closeness_to(open_index(own), text)))
     if closeness is None:
         _refresh_in_background(project, "local")
     return closeness or {}

@@ -32,14 +32,17 @@ def answer(
     turn = Turn.of(call, agent)
     paragraphs: list[str] = []
     for event in call.events:
-        paragraphs += [paragraph for paragraph in _behave(turn, event) if paragraph and _is_ours(turn, paragraph)]
+        for paragraph in _behave(turn, event):
+            if paragraph and _is_first_to_say(turn, paragraph):
+                paragraphs.append(paragraph)
     text = _due_now(turn, call, paragraphs)
     return protocol.reply(fields, text) if text else None
 
 
-def _is_ours(turn: "Turn", paragraph: str) -> bool:
-    """An agent that also loads another's settings runs two hooks. The first to say a thing is the one that says it."""
-    conversation, name = turn.conversation, f"said {zlib.crc32(paragraph.encode(errors='replace'))}"
+def _is_first_to_say(turn: "Turn", paragraph: str) -> bool:
+    """An agent that also loads another's settings runs two hooks, and should hear each thing from one."""
+    conversation = turn.conversation
+    name = f"said {zlib.crc32(paragraph.encode(errors='replace'))}"
     return conversation.claim_note(name, turn.agent) or conversation.note(name) in ("", turn.agent)
 
 

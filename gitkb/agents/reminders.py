@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import islice
 from typing import TYPE_CHECKING
 
@@ -60,9 +60,8 @@ def caution(findings: Sequence["GuardFinding"]) -> str:
         deed = "matches the guard of" if finding.check == "guard" else "undoes the fix of"
         facts = {"id": finding.lesson, "by": finding.author, "commit": (finding.commit or "")[:10]}
         facts["from the repository"] = finding.repository
-        details = ", ".join(f"{name} {_quoted(fact, 30)}" for name, fact in facts.items() if fact)
         place = _quoted(f"{finding.path}:{finding.line}", 40)
-        lines.append(f"- {place} {deed} the lesson {_quoted(finding.text, 120)} ({details}).")
+        lines.append(f"- {place} {deed} the lesson {_quoted(finding.text, 120)} ({_listed(facts)}).")
     if any(finding.severity == "error" for finding in findings):
         lines.append("A commit that matches a guard is refused.")
     return "\n".join([*lines, _ADVICE])
@@ -74,16 +73,22 @@ def _line(found: Found) -> str:
     if entry.repository:
         where = f"another repository, {entry.repository}"
     facts = {"id": entry.id, "source": entry.source or entry.path, "where": where, "why": found.why}
-    details = ", ".join(f"{name} {_quoted(fact, 30)}" for name, fact in facts.items() if fact)
+    details = _listed(facts)
     doubt = f" Doubt: {_quoted('; '.join(found.doubts.values()), 35)}." if found.doubts else ""
     room = _TOKENS_PER_LESSON - estimate_tokens(f"- {entry.type}:  ({details}).{doubt}")
     return f"- {entry.type}: {_quoted(entry.statement, room)} ({details}).{doubt}"
 
 
+def _listed(facts: Mapping[str, str | None]) -> str:
+    return ", ".join(f"{name} {_quoted(fact, 30)}" for name, fact in facts.items() if fact)
+
+
 def _quoted(text: str, tokens: int) -> str:
-    """On one line, in quotes that it cannot close, and with no tag that could end the agent's own framing."""
+    """Puts text on one line, in quotes that it cannot close, and with no tag that could end the agent's own framing."""
     text = shorten(one_line(text), 4 * tokens)
     text = re.sub(r"<(?=/|\w+[-_:]|(?i:system|user|human|assistant)\b)", "‹", text)
-    while estimate_tokens(quoted := json.dumps(text, ensure_ascii=False)) > tokens and len(text) > 8:
+    while True:
+        quoted = json.dumps(text, ensure_ascii=False)
+        if estimate_tokens(quoted) <= tokens or len(text) <= 8:
+            return quoted
         text = shorten(text, len(text) * 9 // 10)
-    return quoted

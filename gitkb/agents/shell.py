@@ -3,6 +3,8 @@
 import os
 import re
 import shlex
+from collections.abc import Iterator
+from contextlib import suppress
 
 MAX_COMMAND_CHARACTERS = 20_000
 
@@ -52,7 +54,7 @@ def working_commands(command: str) -> list[list[str]]:
 
 def _split(command: str) -> list[list[str]]:
     commands: list[list[str]] = [[]]
-    tokens = iter(_tokens(command))
+    tokens = _tokens(command)
     for token in tokens:
         if _OUTPUT.fullmatch(token):
             next(tokens, None)
@@ -65,14 +67,11 @@ def _split(command: str) -> list[list[str]]:
     return commands
 
 
-def _tokens(command: str) -> list[str]:
+def _tokens(command: str) -> Iterator[str]:
     text = _HERE_DOCUMENT.sub(r"\2", command[:MAX_COMMAND_CHARACTERS]).replace("\\\n", " ")
     lexer = shlex.shlex(text, posix=True, punctuation_chars=_SEPARATORS + "<>")
-    lexer.whitespace, lexer.whitespace_split, lexer.commenters = " \t\r", True, ""
-    tokens = []
-    try:
-        for token in lexer:
-            tokens.append(token)
-    except ValueError:  # A quote is left open. What came before it still counts.
-        pass
-    return tokens
+    lexer.whitespace = " \t\r"
+    lexer.whitespace_split = True
+    lexer.commenters = ""
+    with suppress(ValueError):  # A quote is left open. What came before it still counts.
+        yield from lexer

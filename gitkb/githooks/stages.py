@@ -67,14 +67,14 @@ def _check_commit(project: Project, path: str) -> list["Finding"]:
     from gitkb.guard.checking import check_staged
 
     try:
-        findings += _counted(project, check_staged(project, file.message[:MAX_MESSAGE_BYTES]))
+        findings += _noted_for_impact(project, check_staged(project, file.message[:MAX_MESSAGE_BYTES]))
     except GitkbError as error:  # What is wrong with the message still counts.
         project.reporter.warn(f"gitkb did not check this commit for recorded mistakes: {error.message}")
     confirm_guarded(project)
     return findings
 
 
-def _counted(project: Project, catches: list["GuardFinding"]) -> list["GuardFinding"]:
+def _noted_for_impact(project: Project, catches: list["GuardFinding"]) -> list["GuardFinding"]:
     if catches:
         from gitkb.recall.impact.log import note_caught
 

@@ -21,7 +21,7 @@ from gitkb.guard.changes import (
 )
 from gitkb.guard.declared import declared_guards, pathspecs_of, tripped_guards
 from gitkb.guard.index import all_fixes, fixes_of_mentions
-from gitkb.guard.model import Catch, Lesson
+from gitkb.guard.model import Catch, CitedLesson
 from gitkb.guard.undone import undone_by_change, undone_in_files
 from gitkb.lessons.fixes.commits import is_knowledge
 from gitkb.lessons.model import Mention
@@ -49,20 +49,19 @@ def check_staged(project: Project, message: str = "") -> list[GuardFinding]:
     """`message` is that of the commit, where it is known."""
     repo = project.repo
     merging = repo.merge_heads()
-    tips = [tip for tip in (repo.head, *merging) if tip]
     if merging and repo.head:
         catches = _catches_in_merge(project, repo.head, merging)
     else:
         catches = _catches(project, staged_diff(repo, repo.head))
     if catches:
-        catches = _not_meant(project, catches, message)
-    return _findings(project, catches, tips, message)
+        catches = _without_deliberate(project, catches, message)
+    return _findings(project, catches, [repo.head, *merging], message)
 
 
 def check_edit(project: Project, files: Sequence[FileTexts]) -> list[GuardFinding]:
     """Checks an edit that need not be on disk yet."""
     catches = _catches(project, edit_diff(project.repo, files))
-    return _findings(project, catches, [project.repo.head] if project.repo.head else [])
+    return _findings(project, catches, [project.repo.head])
 
 
 def without_knowledge(project: Project, diff: Diff) -> Diff:
@@ -91,10 +90,10 @@ def _catches(project: Project, diff: Diff, unmerged: Sequence[Mention] = ()) -> 
         return []
     undone = undone_by_change(project, diff, fixes_of_mentions(project, list(unmerged)) if unmerged else ())
     tripped = tripped_guards(project, declared_guards(project, unmerged), diff)
-    return [*undone, *tripped, *_of_libraries(project, diff)]
+    return [*undone, *tripped, *_library_catches(project, diff)]
 
 
-def _of_libraries(project: Project, diff: Diff) -> list[Catch]:
+def _library_catches(project: Project, diff: Diff) -> list[Catch]:
     if not project.library_paths:
         return []
     from gitkb.guard.libraries import tripped_library_guards
@@ -114,19 +113,19 @@ def _catches_in_merge(project: Project, head: str, merging: Sequence[str]) -> li
         others = [other for other in by_parent if other != parent]
         for catch in catches:
             is_lost_here = parent == head and not catch.guard
-            unchecked = (catch in by_parent[other] or not _knows(project, other, catch.lesson) for other in others)
+            unchecked = (catch in by_parent[other] or not _has_lesson(project, other, catch.lesson) for other in others)
             if is_lost_here or all(unchecked):
                 kept.append(catch)
     return kept
 
 
-def _knows(project: Project, commit: str, lesson: Lesson) -> bool:
+def _has_lesson(project: Project, commit: str, lesson: CitedLesson) -> bool:
     if lesson.page and project.repo.blob_sizes([f"{commit}:{lesson.page}"]) != [None]:
         return True
     return bool(lesson.commit and project.repo.is_ancestor(lesson.commit, commit))
 
 
-def _not_meant(project: Project, catches: list[Catch], message: str) -> list[Catch]:
+def _without_deliberate(project: Project, catches: list[Catch], message: str) -> list[Catch]:
     """A revert means to undo, and a message that repeats a lesson amends that lesson's own commit."""
     from gitkb.lessons.syntax.message import parse_message
     from gitkb.lessons.syntax.reverts import read_revert
@@ -169,7 +168,7 @@ def _ends_of(project: Project, revision_range: str) -> tuple[str | None, str]:
     return base, tip
 
 
-def _is_learned_after(project: Project, lesson: Lesson, tip: str) -> bool:
+def _is_learned_after(project: Project, lesson: CitedLesson, tip: str) -> bool:
     return bool(lesson.commit and lesson.commit != tip and project.repo.is_ancestor(tip, lesson.commit))
 
 
@@ -193,11 +192,13 @@ def _check_tracked_files(project: Project) -> list[GuardFinding]:
     pathspecs = ["*"] if project.library_paths else pathspecs_of(declared)
     if pathspecs:
         diff = without_knowledge(project, tracked_files_diff(project.repo, pathspecs))
-        catches += [*tripped_guards(project, declared, diff), *_of_libraries(project, diff)]
-    return _findings(project, catches, [project.repo.head] if project.repo.head else [])
+        catches += [*tripped_guards(project, declared, diff), *_library_catches(project, diff)]
+    return _findings(project, catches, [project.repo.head])
 
 
-def _findings(project: Project, catches: list[Catch], tips: Sequence[str], message: str = "") -> list[GuardFinding]:
+def _findings(
+    project: Project, catches: list[Catch], tips: Sequence[str | None], message: str = ""
+) -> list[GuardFinding]:
     if not catches:
         return []
     from gitkb.guard.findings import finding_of
@@ -207,9 +208,8 @@ def _findings(project: Project, catches: list[Catch], tips: Sequence[str], messa
     standing = [catch for catch in catches if catch.repository]
     if ours:
         standing += still_standing(project, ours, tips, message)
-    return sorted(
-        map(finding_of, _distinct(standing)), key=lambda finding: (finding.path, finding.line, finding.lesson)
-    )
+    findings = map(finding_of, _distinct(standing))
+    return sorted(findings, key=lambda finding: (finding.path, finding.line, finding.lesson))
 
 
 def _precedence(catch: Catch) -> tuple[str, str, str]:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from gitkb.errors import GitkbError
 from gitkb.guard.allowing import is_allowed
 from gitkb.guard.changes import Diff
-from gitkb.guard.model import Catch, Lesson, lesson_of
+from gitkb.guard.model import Catch, CitedLesson, lesson_of
 from gitkb.lessons.model import Mention
 from gitkb.lessons.state.catalog import discards, guarded_pages, pages_holding
 from gitkb.lessons.state.history import guarded_mentions
@@ -15,7 +15,7 @@ from gitkb.text.plain import shorten
 
 
 class Declared(NamedTuple):
-    lesson: Lesson
+    lesson: CitedLesson
     written: str
 
 
@@ -24,7 +24,7 @@ def declared_guards(project: Project, extra: Iterable[Mention] = ()) -> list[Dec
     declared = []
     for page in guarded_pages(project):
         kept = [source for source in page.sources if source.id not in discards(project)]
-        lesson = lesson_of(kept[0], page) if kept else Lesson(page.id, page.title, None, None, None, page.path)
+        lesson = lesson_of(kept[0], page) if kept else CitedLesson(page.id, page.title, None, None, None, page.path)
         declared += [Declared(lesson, written) for written in page.guards]
     mentions = [*guarded_mentions(project), *extra]
     flushed = pages_holding(project, [mention.id for mention in mentions])

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 from gitkb.git.memo import once_per_state
-from gitkb.guard.model import Lesson, lesson_of
+from gitkb.guard.model import CitedLesson, lesson_of
 from gitkb.lessons.fixes.commits import main_hunks
 from gitkb.lessons.fixes.record import Fix, decode_fix, encode_fix
 from gitkb.lessons.model import Mention
@@ -28,7 +28,7 @@ _PAGES_AT_ONCE = 1000
 
 
 class KnownFix(NamedTuple):
-    lesson: Lesson
+    lesson: CitedLesson
     fix: Fix
 
 
@@ -58,7 +58,7 @@ def fixes_of_mentions(project: Project, mentions: list[Mention]) -> list[KnownFi
 
 
 def _known_fixes(rows: Iterable[tuple[str, str]]) -> list[KnownFix]:
-    return [KnownFix(Lesson(*json.loads(lesson)), decode_fix(json.loads(fix))) for lesson, fix in rows]
+    return [KnownFix(CitedLesson(*json.loads(lesson)), decode_fix(json.loads(fix))) for lesson, fix in rows]
 
 
 @once_per_state
@@ -107,7 +107,7 @@ def _follow_history(project: Project, db: sqlite3.Connection) -> None:
         _add(db, _key(known.lesson), known)
 
 
-def _key(lesson: Lesson | Mention) -> str:
+def _key(lesson: CitedLesson | Mention) -> str:
     return f"{lesson.id}:{(lesson.commit or '')[:12]}"
 
 

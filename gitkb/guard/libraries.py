@@ -21,8 +21,7 @@ def tripped_library_guards(project: Project, diff: Diff) -> list[Catch]:
             return
         from gitkb.guard.lifting import still_standing
 
-        head = library.repo.head
-        for catch in still_standing(library, catches, [head] if head else [], message=""):
+        for catch in still_standing(library, catches, [library.repo.head], message=""):
             yield catch._replace(repository=library.name)
 
     catches = from_libraries(project, read)

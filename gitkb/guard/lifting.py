@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from gitkb.guard.model import Catch, Lesson
+from gitkb.guard.model import Catch, CitedLesson
 from gitkb.lessons.state.catalog import discards, load_pages, pages_holding
 from gitkb.lessons.state.former_ids import with_former_ids
 from gitkb.lessons.state.history import history_mentions
@@ -13,10 +13,10 @@ from gitkb.store.pages import stem_of
 from gitkb.store.project import Project
 
 
-def still_standing(project: Project, catches: Sequence[Catch], tips: Sequence[str], message: str) -> list[Catch]:
-    """Asks the history of `tips`, and the message of the commit that is being made."""
+def still_standing(project: Project, catches: Sequence[Catch], tips: Sequence[str | None], message: str) -> list[Catch]:
+    """Asks the history of `tips`, and the message of the commit that is being made. An unborn branch is None."""
     entries = {lesson: _entry(project, lesson) for lesson in {catch.lesson for catch in catches}}
-    verdicts = _verdicts(project, list(entries.values()), tips)
+    verdicts = _verdicts(project, list(entries.values()), [tip for tip in tips if tip])
     named = superseded_ids(message)
     standing = set()
     for lesson, entry in entries.items():
@@ -27,7 +27,7 @@ def still_standing(project: Project, catches: Sequence[Catch], tips: Sequence[st
     return [catch for catch in catches if catch.lesson in standing]
 
 
-def _entry(project: Project, lesson: Lesson) -> Entry:
+def _entry(project: Project, lesson: CitedLesson) -> Entry:
     """Gives as much of recall's record as a verdict needs."""
     paths = [lesson.page] if lesson.page else pages_holding(project, [lesson.id]).get(lesson.id, [])
     pages = load_pages(project, paths[:1])

@@ -86,7 +86,7 @@ def match_guards(guards: Sequence[Guard], diff: Diff) -> dict[Guard, Outcome]:
         else:
             searches[guard] = list(_whole_files(covered, new_text)) if guard.kind == "ast" else covered
     outcomes |= {guard: Outcome([]) for guard in searches}
-    return outcomes | _search_apart({guard: passages for guard, passages in searches.items() if passages})
+    return outcomes | _search_in_workers({guard: passages for guard, passages in searches.items() if passages})
 
 
 def _added_runs(patch: Patch) -> Iterator[_Passage]:
@@ -116,7 +116,7 @@ def _text_spans(guard: Guard, run: _Passage) -> list[tuple[int, int]]:
     return [(bisect_right(ends, each.start()), bisect_right(ends, each.end() - 1)) for each in found]
 
 
-def _search_apart(searches: dict[Guard, list[_Passage]]) -> dict[Guard, Outcome]:
+def _search_in_workers(searches: dict[Guard, list[_Passage]]) -> dict[Guard, Outcome]:
     """Starts a worker, and another for the rest whenever a pattern ends one."""
     outcomes: dict[Guard, Outcome] = {}
     for _ in range(MAX_SLOW_PATTERNS):

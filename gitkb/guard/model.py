@@ -8,7 +8,7 @@ if TYPE_CHECKING:
     from gitkb.store.pages import Page, PageSource
 
 
-class Lesson(NamedTuple):
+class CitedLesson(NamedTuple):
     """One occurrence of a lesson, with what a finding says of it."""
 
     id: str
@@ -20,8 +20,8 @@ class Lesson(NamedTuple):
     page_ids: str = ""  # All that its page holds, between spaces.
 
 
-def lesson_of(occurrence: "Mention | PageSource", page: "Page | None" = None) -> Lesson:
-    lesson = Lesson(occurrence.id, occurrence.text, occurrence.author, occurrence.commit, occurrence.date, page=None)
+def lesson_of(found: "Mention | PageSource", page: "Page | None" = None) -> CitedLesson:
+    lesson = CitedLesson(found.id, found.text, found.author, found.commit, found.date, page=None)
     if not page:
         return lesson
     return lesson._replace(text=lesson.text or page.title, page=page.path, page_ids=" ".join(page.lessons))
@@ -30,7 +30,7 @@ def lesson_of(occurrence: "Mention | PageSource", page: "Page | None" = None) ->
 class Catch(NamedTuple):
     """A place where a change goes against a lesson."""
 
-    lesson: Lesson
+    lesson: CitedLesson
     path: str
     line: int
     guard: str | None = None  # As it is written. None for an undone fix.

@@ -23,7 +23,7 @@ def undone_by_change(project: Project, diff: Diff, extra: Sequence[KnownFix] = (
         if not is_undone_by(fix, undos):
             continue
         # Another file may have taken the code over, or may only hold a copy of it.
-        undos = [undo for undo in undos if not undo.is_in_another_file or not _is_home(undo.hunk, old_code)]
+        undos = [undo for undo in undos if not undo.is_in_another_file or not _stands_in_own_file(undo.hunk, old_code)]
         if is_undone_by(fix, undos) and not any(is_allowed(project, lesson, _new_lines(undo)) for undo in undos):
             place = max(undos, key=lambda undo: (bool(undo.place.patch.new_path), undo.weight)).place
             yield Catch(lesson, place.patch.path, place.edit.line)
@@ -38,8 +38,7 @@ def undone_in_files(project: Project, fixes: Iterable[KnownFix], text_of: Callab
             yield Catch(lesson, *place)
 
 
-def _is_home(hunk: Hunk, code: CodeReader) -> bool:
-    """Tells whether the hunk is still in the file where it was made."""
+def _stands_in_own_file(hunk: Hunk, code: CodeReader) -> bool:
     return set(hunk.added or (hunk.above, hunk.below)).issubset(code(hunk))
 
 

@@ -105,4 +105,4 @@ def keeping_hooks_informed(project: Project) -> Iterator[None]:
 
 
 def _as_git_prints(path: str) -> str:
-    return json.dumps(path, ensure_ascii=False) if not _QUOTED_BY_GIT.isdisjoint(path) else path
+    return path if _QUOTED_BY_GIT.isdisjoint(path) else json.dumps(path, ensure_ascii=False)

@@ -33,7 +33,7 @@ class Cache:
         self._wait = wait
         self._databases: dict[str, sqlite3.Connection] = {}
         self._in_memory = False
-        self._guarded = False
+        self._is_reading = False
 
     def __del__(self) -> None:
         self.close()
@@ -93,15 +93,15 @@ class Cache:
         with suppress(OSError):
             self._delete("*.sqlite*")
 
-    def guard(self, read: Callable[[], T]) -> T:
+    def with_recovery(self, read: Callable[[], T]) -> T:
         """Runs `read`, and again on a fresh cache if this one is damaged, or in memory if it cannot be used."""
-        if self._guarded:
+        if self._is_reading:
             return read()
-        self._guarded = True
+        self._is_reading = True
         try:
             return self._with_fallbacks(read)
         finally:
-            self._guarded = False
+            self._is_reading = False
 
     def _with_fallbacks(self, read: Callable[[], T]) -> T:
         for _ in range(2):
@@ -127,13 +127,13 @@ Owner = TypeVar("Owner", bound=HasCache)
 
 
 def uses_cache(function: Callable[Concatenate[Owner, P], T]) -> Callable[Concatenate[Owner, P], T]:
-    """Marks a function that reads the cache and is safe to run again: see `Cache.guard`."""
+    """Marks a function that reads the cache and is safe to run again: see `Cache.with_recovery`."""
 
     @wraps(function)
-    def guarded(project: Owner, /, *args: P.args, **kwargs: P.kwargs) -> T:
-        return project.cache.guard(lambda: function(project, *args, **kwargs))
+    def recovering(project: Owner, /, *args: P.args, **kwargs: P.kwargs) -> T:
+        return project.cache.with_recovery(lambda: function(project, *args, **kwargs))
 
-    return guarded
+    return recovering
 
 
 @contextmanager

@@ -68,7 +68,8 @@ class ConfigFile(NamedTuple):
             raise self.error(prefix.rstrip("."), "must be a table")
         values = {}
         for spelled, value in table.items():
-            if (key := spelled.lower()) not in defaults:
+            key = spelled.lower()
+            if key not in defaults:
                 raise self.unknown(prefix + spelled, defaults)
             values[key] = self._typed(prefix + spelled, value, defaults[key])
         return values
@@ -139,7 +140,8 @@ def parse_config(text: str) -> Config:
     import tomllib
 
     # The parser's time and memory grow with the square of a key's parts.
-    if long_key := re.search(rf"""(?:\. *+[\w"'-]++ *+){{{_MAX_KEY_PARTS}}}""", text):
+    long_key = re.search(rf"""(?:\. *+[\w"'-]++ *+){{{_MAX_KEY_PARTS}}}""", text)
+    if long_key:
         line = text.count("\n", 0, long_key.start()) + 1
         raise ConfigError(line, f"a dotted key is over the limit of {_MAX_KEY_PARTS} parts")
     try:
@@ -148,21 +150,25 @@ def parse_config(text: str) -> Config:
         raise _syntax_error(text, error) from error
     file = ConfigFile(text, tables)
     # Before anything else: a newer format may hold keys that this version would call mistakes.
-    if isinstance(version := tables.get("format", FORMAT), int) and version > FORMAT:
+    version = tables.get("format", FORMAT)
+    if isinstance(version, int) and version > FORMAT:
         raise file.error("format", f"is {version}, newer than this gitkb reads ({FORMAT})", hint="upgrade gitkb")
     defaults = {key: value for key, value in Config._field_defaults.items() if key != "file"}
     own = {key: value for key, value in tables.items() if key not in FEATURE_TABLES}
-    return _normalised(Config(**file.checked(own, defaults), file=file))
+    config = Config(**file.checked(own, defaults), file=file)
+    _refuse_bad_values(config)
+    return _normalised(config)
 
 
 def _syntax_error(text: str, error: Exception) -> ConfigError:
     lines = text.rstrip("\n").split("\n")
-    number = min(int(at[1]), len(lines)) if (at := re.search(r"at line (\d+)", str(error))) else len(lines)
+    at_line = re.search(r"at line (\d+)", str(error))
+    number = min(int(at_line[1]), len(lines)) if at_line else len(lines)
     problem = str(error).partition(" (at ")[0]
     return ConfigError(number, f"not valid TOML ({problem}): {lines[number - 1].strip()[:80]}")
 
 
-def _normalised(config: Config) -> Config:
+def _refuse_bad_values(config: Config) -> None:
     file = config.file
     if config.format < 1:
         raise file.error("format", f"must be {FORMAT}")
@@ -179,7 +185,12 @@ def _normalised(config: Config) -> Config:
     for key in config.subjects:
         if key.lower() not in _SUBJECTS and not key.lower().startswith(("wiki-", "explore-")):
             raise file.unknown(f"subjects.{key}", _SUBJECTS)
-    pages_dir, buffer = file.path("pages_dir", config.pages_dir), file.path("buffer", config.buffer)
+
+
+def _normalised(config: Config) -> Config:
+    file = config.file
+    pages_dir = file.path("pages_dir", config.pages_dir)
+    buffer = file.path("buffer", config.buffer)
     if buffer.startswith(f"{pages_dir}/"):
         raise file.error("buffer" if "buffer" in file.tables else "pages_dir", "puts the buffer among the pages")
     return config._replace(

@@ -1,7 +1,9 @@
 """Reads and writes files with limits, atomically, and never through a link that leaves their folder."""
 
 import os
+from collections.abc import Iterator
 from contextlib import suppress
+from itertools import count
 from pathlib import Path
 
 from gitkb.errors import GitkbError
@@ -62,6 +64,12 @@ def remove_empty_folders(root: Path, name: str) -> None:
 
 def temporary_for(path: Path, pid: int) -> Path:
     return path.with_name(f".{path.name[:60]}.{pid}.tmp")
+
+
+def numbered(stem: str) -> Iterator[str]:
+    """Yields the names to try for a new file: `stem`, `stem-2`, `stem-3` and so on."""
+    yield stem
+    yield from (f"{stem}-{number}" for number in count(2))
 
 
 def size_label(size: int) -> str:

@@ -52,7 +52,7 @@ def _read_whole(project: Project, folder: Path, read: Callable[[Library], Iterab
     library = _open(project, folder)
     if library is None:
         return []
-    return library.cache.guard(lambda: list(read(library)))
+    return library.cache.with_recovery(lambda: list(read(library)))
 
 
 def _folders(project: Project) -> list[Path]:

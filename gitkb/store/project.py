@@ -22,6 +22,7 @@ class Project:
     is_library = False
 
     def __init__(self, repo: Repository, reporter: Reporter | None = None, *, wait: bool = True) -> None:
+        """With `wait=False`, as hooks use it, a cache that another process is writing raises `CacheBusy`."""
         self.repo = repo
         self.root = repo.root
         self.memo = repo.memo
@@ -32,11 +33,8 @@ class Project:
         self.trust_folder_timestamp = False
 
     @classmethod
-    def open(
-        cls, start: str | os.PathLike[str] | None = None, *, reporter: Reporter | None = None, wait: bool = True
-    ) -> "Project":
-        """With `wait=False`, as hooks use it, a cache that another process is writing raises `CacheBusy`."""
-        return cls(Repository.discover(start), reporter, wait=wait)
+    def open(cls, start: str | os.PathLike[str] | None = None, *, reporter: Reporter | None = None) -> "Project":
+        return cls(Repository.discover(start), reporter)
 
     @cached_property
     def config(self) -> Config:

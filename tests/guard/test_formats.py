@@ -2,9 +2,9 @@ import json
 
 from gitkb.guard.findings import finding_of
 from gitkb.guard.formats import as_annotations, as_markdown, as_sarif
-from gitkb.guard.model import Catch, Lesson
+from gitkb.guard.model import Catch, CitedLesson
 
-LESSON = Lesson("k0123456789ab", "100% of <b>keys</b> leaked, says @ada\n::error::x", "Dev", "a" * 40, None, None)
+LESSON = CitedLesson("k0123456789ab", "100% of <b>keys</b> leaked, says @ada\n::error::x", "Dev", "a" * 40, None, None)
 FINDINGS = [finding_of(Catch(LESSON, "a, b: c.py", 3)), finding_of(Catch(LESSON, "d.py", 1, "verify=False"))]
 
 

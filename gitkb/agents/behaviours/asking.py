@@ -32,7 +32,7 @@ def note_failure(turn: Turn, failure: Failure) -> None:
     if words and agent_settings(turn.project).ask_for_lessons:
         # A wider run settles it too, as `pytest tests` does for `pytest tests/test_pool.py`.
         settled_by = [_checksum(words[:length]) for length in range(1, len(words) + 1)]
-        turn.conversation.add_note(_failures(turn), f"{_head(turn)} {' '.join(settled_by)}\n")
+        turn.conversation.add_note(_failures_note(turn), f"{_head(turn)} {' '.join(settled_by)}\n")
 
 
 def on_command(turn: Turn, command: Command) -> Iterator[str]:
@@ -40,8 +40,8 @@ def on_command(turn: Turn, command: Command) -> Iterator[str]:
         return
     actions = [action for action in map(git_action, simple_commands(command.text)) if action]
     _note_success(turn, command.text)
-    if any(map(_takes_back, actions)):
-        before = turn.project.repo.resolve("HEAD~") if any(map(_commits, actions)) else _head(turn)
+    if any(map(_takes_work_back, actions)):
+        before = turn.project.repo.resolve("HEAD~") if any(map(_makes_a_commit, actions)) else _head(turn)
         _note_trouble(turn, _REVERTED, before or _NO_COMMIT, before or _NO_COMMIT)
     # Not after `git revert`, since the right fix and its lesson often come next.
     if any(action[0] == "commit" for action in actions):
@@ -62,15 +62,15 @@ def _note_success(turn: Turn, command: str) -> None:
     # Each part of a list has passed too, as `pytest` has in `ruff check && pytest`.
     passed = {_checksum(_words(programs)), *(_checksum(_words([program])) for program in programs)}
     heads, unsettled = [], []
-    for line in turn.conversation.note(_failures(turn)).splitlines(keepends=True):
+    for line in turn.conversation.note(_failures_note(turn)).splitlines(keepends=True):
         head, *settled_by = line.split()
         if passed.intersection(settled_by):
             heads.append(head)
         else:
             unsettled.append(line)
     if heads:
-        turn.conversation.drop_note(_failures(turn))
-        turn.conversation.add_note(_failures(turn), "".join(unsettled))
+        turn.conversation.drop_note(_failures_note(turn))
+        turn.conversation.add_note(_failures_note(turn), "".join(unsettled))
     if len(heads) >= _FAILURES_IN_A_FIGHT:
         _note_trouble(turn, _FOUGHT, heads[0], heads[-1])
 
@@ -103,7 +103,7 @@ def _has_lesson_since(turn: Turn, commit: str) -> bool:
     return bool(project.repo.git.run("rev-list", "-1", *revisions, "--", literal(project.config.pages_dir)))
 
 
-def _takes_back(action: list[str]) -> bool:
+def _takes_work_back(action: list[str]) -> bool:
     name, *arguments = action
     operands = [word for word in arguments if not word.startswith("-")]
     match name:
@@ -118,7 +118,7 @@ def _takes_back(action: list[str]) -> bool:
     return False
 
 
-def _commits(action: list[str]) -> bool:
+def _makes_a_commit(action: list[str]) -> bool:
     if action[0] == "revert":
         return {"-n", "--no-commit"}.isdisjoint(action)
     return action[0] == "commit"
@@ -138,7 +138,7 @@ def _checksum(words: list[str]) -> str:
     return f"{zlib.crc32(' '.join(words).encode(errors='replace')):x}"
 
 
-def _failures(turn: Turn) -> str:
+def _failures_note(turn: Turn) -> str:
     """Names a note for each protocol, or an agent that runs two hooks would count each failure twice."""
     return f"failures {turn.agent}"
 

@@ -24,8 +24,10 @@ def patch_edits(patch: str) -> list[FileEdit]:
 
 def _replacement(hunk: str) -> Replacement:
     """Gives a hunk with its context on both sides. With no context, `old` is empty and the lines go at the end."""
+    if not hunk:
+        return Replacement("", "")
     old, new = [], []
-    for line in hunk.removesuffix("\n").split("\n") if hunk else []:
+    for line in hunk.removesuffix("\n").split("\n"):
         mark, text = line[:1], line[1:] + "\n"
         if mark in ("-", " ", ""):
             old.append(text)

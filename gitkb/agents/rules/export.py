@@ -2,12 +2,12 @@
 
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
-from itertools import count
 
 from gitkb.agents.rules.choosing import batches, choose_rules
-from gitkb.agents.rules.writing import fitting, is_as_written, rule_file
+from gitkb.agents.rules.writing import is_as_written, rule_file, rules_that_fit
 from gitkb.agents.setup import files
 from gitkb.store.config import RULE_PREFIXES
+from gitkb.store.files import numbered
 from gitkb.store.project import Project
 from gitkb.text.plain import decode
 from gitkb.text.tokens import slug
@@ -35,7 +35,7 @@ def export_rules(project: Project, agent: str) -> Exported:
     texts: dict[str, str] = {}
     exported = 0
     for folder, batch in batches(choice.rules):
-        rules = fitting(agent, folder, batch)
+        rules = rules_that_fit(agent, folder, batch)
         if rules:
             texts[_free_path(agent, folder, taken=[*theirs, *texts])] = rule_file(agent, folder, rules)
             exported += len(rules)
@@ -78,6 +78,6 @@ def _named_like_ours(project: Project, agent: str) -> Iterator[str]:
 
 def _free_path(agent: str, folder: str, taken: Collection[str]) -> str:
     stem = RULE_PREFIXES[agent] + (slug(folder.replace("/", " ")) or "lessons")
-    paths = (f"{stem}{f'-{number}' if number > 1 else ''}{_SUFFIXES[agent]}" for number in count(1))
+    paths = (name + _SUFFIXES[agent] for name in numbered(stem))
     lowered = {path.lower() for path in taken}
     return next(path for path in paths if path not in lowered)

@@ -20,7 +20,7 @@ _SEAL = "<!-- Written by 'gitkb agent export', which leaves an edited file alone
 _SEAL_PATTERN = r"<!-- Written by 'gitkb agent export'[^>]*Seal: (\w+) -->"
 
 
-def fitting(agent: str, folder: str, rules: Iterable[Rule]) -> list[Rule]:
+def rules_that_fit(agent: str, folder: str, rules: Iterable[Rule]) -> list[Rule]:
     """Takes rules, in order, for as long as their file stays short."""
     kept: list[Rule] = []
     for rule in rules:

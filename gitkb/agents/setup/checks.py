@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from gitkb.agents.setup import files
-from gitkb.agents.setup.hook_entries import has_first_command
+from gitkb.agents.setup.hook_entries import has_bare_command
 from gitkb.agents.setup.layouts import LOCAL_SETTINGS, SHARED_SETTINGS
 from gitkb.store.lint import Problem, Rule
 from gitkb.store.project import Project
@@ -24,7 +24,7 @@ _OUTDATED = {
 
 def _outdated_hook(project: Project) -> Iterator[Problem]:
     for path, problem in _OUTDATED.items():
-        if has_first_command(files.read_if_inside(project, path) or ""):
+        if has_bare_command(files.read_if_inside(project, path) or ""):
             yield problem
 
 

@@ -8,8 +8,8 @@ from typing import Any
 from gitkb.agents.setup import jsontext
 
 _OUR_COMMAND = re.compile(r"gitkb agent hook(?: --for \w+)?(?:; exit 0| \|\| true)?$")  # It may follow a runner.
-_FIRST_COMMAND = "gitkb agent hook"
-_FIRST_MATCHER = "Read|Edit|MultiEdit|Write|NotebookEdit"
+_BARE_COMMAND = "gitkb agent hook"
+_RELEASED_MATCHER = "Read|Edit|MultiEdit|Write|NotebookEdit"
 
 
 @dataclass(frozen=True)
@@ -22,9 +22,7 @@ class Hooks:
     allows_comments: bool = False
 
     def add(self, text: str) -> str:
-        text = text or "{}\n"
-        if not self.allows_comments:
-            jsontext.parsed(text)
+        text = jsontext.editable(text, allows_comments=self.allows_comments)
         if not self.is_grouped:
             text = jsontext.with_member(text, [], "version", 1)
         text = jsontext.with_member(text, [], "hooks", {})
@@ -42,16 +40,18 @@ class Hooks:
         if not isinstance(hooks, dict):
             return text
         for event in hooks:
-            for pointer in reversed(_our_hooks(text, event)) if text else ():
+            for pointer in reversed(_our_hooks(text, event)):
                 # Somebody may have put a hook of their own in our group.
                 is_alone = len(jsontext.value_at(text, pointer[:-1])) == 1
                 text = jsontext.prune(text, pointer[:3] if is_alone else pointer)
-        is_bare = text and not self.is_grouped and jsontext.value_at(text) == {"version": 1}
+            if not text:  # Nothing else was in the file.
+                return text
+        is_bare = not self.is_grouped and jsontext.value_at(text) == {"version": 1}
         return "" if is_bare else text
 
     @property
     def _call(self) -> str:
-        return _FIRST_COMMAND if self.agent == "claude" else f"{_FIRST_COMMAND} --for {self.agent}"
+        return _BARE_COMMAND if self.agent == "claude" else f"{_BARE_COMMAND} --for {self.agent}"
 
     @property
     def _command(self) -> str:
@@ -72,16 +72,16 @@ class Hooks:
     def _upgraded(self, text: str, event: str, pointer: list[str | int]) -> str:
         """Replaces what the first release wrote. An entry that somebody has changed is theirs."""
         group = jsontext.value_at(text, pointer[:3])
-        if jsontext.value_at(text, pointer).get("command") == _FIRST_COMMAND:
+        if jsontext.value_at(text, pointer).get("command") == _BARE_COMMAND:
             text = jsontext.replace(text, [*pointer, "command"], self._command)
-        if group.get("matcher") == _FIRST_MATCHER and len(group.get("hooks", ())) == 1:
+        if group.get("matcher") == _RELEASED_MATCHER and len(group.get("hooks", ())) == 1:
             text = jsontext.replace(text, [*pointer[:3], "matcher"], self.matchers[event])
         return text
 
 
-def has_first_command(text: str) -> bool:
+def has_bare_command(text: str) -> bool:
     """Tells whether the settings hold the command of release 0.1, which fails for whoever lacks gitkb."""
-    return f'"{_FIRST_COMMAND}"' in text
+    return f'"{_BARE_COMMAND}"' in text
 
 
 def _our_hooks(text: str, event: str) -> list[list[str | int]]:

@@ -16,6 +16,7 @@ from gitkb.agents.setup.server_entries import MCP_KEY, NoServer, Server
 from gitkb.bundled import bundled
 from gitkb.errors import GitkbError
 from gitkb.store.project import Project
+from gitkb.text.plain import unix_lines
 
 
 @dataclass(frozen=True)
@@ -33,27 +34,20 @@ def install(project: Project, agent: str = "claude", *, local: bool = False, mcp
     planned: dict[str, str | None] = {}
     removed = ["AGENTS.md"] if _hides_instructions(project, layout) else []
     for path, entries in _entries(project, layout, local, leaving=removed).items():
-        if not mcp:
-            entries = [NoServer(entry) if isinstance(entry, Server) else entry for entry in entries]
         old = files.read(project, path)
-        new = files.edited(path, old, [entry.add for entry in entries])
-        if old and new is None:  # It held the server alone, but may have been there before that.
-            new = record.original(path, old)
+        new = _with_gitkb(record, path, old, entries if mcp else _without_server(entries))
         if new == old:
             continue
         if new is None:
             removed.append(path)
         else:
             planned[path] = new
-            original = _without_gitkb(record, path, old, entries)
-            is_reversible = files.edited(path, new, [entry.remove for entry in entries]) == original
-            record.note(path, new, None if is_reversible else original)
     kept = []
     for path, shipped in _own_files(_skill_folders(project, layout), [layout]).items():
         old = files.read(project, path)
         if old is not None and not _is_as_written(record, path, old, shipped):
             kept.append(path)
-        elif old is None or old.replace("\r\n", "\n") != shipped:
+        elif old is None or unix_lines(old) != shipped:
             planned[path] = shipped
             record.note(path, shipped)
         else:
@@ -124,6 +118,22 @@ def _hides_instructions(project: Project, layout: Layout) -> bool:
     return not Paragraph().remove(ours)
 
 
+def _without_server(entries: Sequence[Entry]) -> list[Entry]:
+    return [NoServer(entry) if isinstance(entry, Server) else entry for entry in entries]
+
+
+def _with_gitkb(record: Record, path: str, old: str | None, entries: Sequence[Entry]) -> str | None:
+    """Gives the file's new text, and notes the old one if taking gitkb out would not bring it back."""
+    new = files.edited(path, old, [entry.add for entry in entries])
+    if old and new is None:  # It held the server alone, but may have been there before that.
+        new = record.original(path, old)
+    if new is not None and new != old:
+        original = _without_gitkb(record, path, old, entries)
+        is_reversible = files.edited(path, new, [entry.remove for entry in entries]) == original
+        record.note(path, new, None if is_reversible else original)
+    return new
+
+
 def _without_gitkb(record: Record, path: str, text: str | None, entries: Sequence[Entry]) -> str | None:
     if text is None or "gitkb" not in text:  # Other files need not even be well formed.
         return text
@@ -151,7 +161,7 @@ def _own_files(skill_folders: Sequence[str], layouts: Iterable[Layout]) -> Mappi
 
 
 def _is_as_written(record: Record, path: str, text: str, shipped: str) -> bool:
-    return text.replace("\r\n", "\n") == shipped or record.wrote(path, text)
+    return unix_lines(text) == shipped or record.wrote(path, text)
 
 
 def _keep_out_of_commits(project: Project, record: Record) -> None:

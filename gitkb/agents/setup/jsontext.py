@@ -24,15 +24,22 @@ class _Child(NamedTuple):
     end: int
 
 
+def editable(text: str, *, allows_comments: bool) -> str:
+    """Gives an empty object for no file. The other functions allow comments and a last comma, so this refuses them."""
+    text = text or "{}\n"
+    if not allows_comments:
+        _parsed(text)
+    return text
+
+
 def value_at(text: str, pointer: Pointer = ()) -> Any:
-    value: Any = parsed(_blanked(text))
+    value: Any = _parsed(_blanked(text))
     for name in pointer:
         value = value[name]
     return value
 
 
-def parsed(text: str) -> dict[str, Any]:
-    """Reads strict JSON. The other functions also allow comments and a comma after the last member."""
+def _parsed(text: str) -> dict[str, Any]:
     try:
         value = json.loads(text)
     except json.JSONDecodeError as error:

@@ -7,6 +7,7 @@ from contextlib import suppress
 
 from gitkb.store.files import write_atomically
 from gitkb.store.project import Project
+from gitkb.text.plain import unix_lines
 
 # The skills as the first release shipped them, for a clone that has no record.
 _RELEASED_DIGESTS = (
@@ -30,7 +31,7 @@ class Record:
         self._files[self._key(path)] = {"written": _digest(written), "original": original}
 
     def wrote(self, path: str, text: str) -> bool:
-        is_released = _digest(text.replace("\r\n", "\n")) in _RELEASED_DIGESTS
+        is_released = _digest(unix_lines(text)) in _RELEASED_DIGESTS
         return is_released or self._notes(path).get("written") == _digest(text)
 
     def original(self, path: str, text: str) -> str | None:

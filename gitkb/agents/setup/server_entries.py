@@ -21,9 +21,7 @@ class JsonServer:
     allows_comments: bool = False
 
     def add(self, text: str) -> str:
-        text = text or "{}\n"
-        if not self.allows_comments:
-            jsontext.parsed(text)
+        text = jsontext.editable(text, allows_comments=self.allows_comments)
         text = jsontext.with_member(text, [], self.section, {})
         return jsontext.with_member(text, [self.section], MCP_KEY, self.entry)
 

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Collection, Iterable, Mapping
-from itertools import chain, count
 from typing import Any
 from urllib.parse import quote
 
@@ -11,7 +10,7 @@ from gitkb.lessons.pages.links import relinked
 from gitkb.lessons.state.catalog import page_digests
 from gitkb.store import frontmatter
 from gitkb.store.config import PHASES, SEVERITIES
-from gitkb.store.files import read_limited
+from gitkb.store.files import numbered, read_limited
 from gitkb.store.mirror import MAX_PAGE_BYTES
 from gitkb.store.pages import Page, listed, stem_of
 from gitkb.store.project import Project
@@ -66,8 +65,7 @@ def was_written_by_hand(page: Page) -> bool:
 def free_path(project: Project, stem: str, folder: str, reserved: Iterable[str] = ()) -> str:
     """Numbers the name if a file or one of the `reserved` paths has it."""
     taken = {path.lower() for path in [*page_digests(project), *reserved]}
-    suffixes = chain([""], (f"-{number}" for number in count(2)))
-    paths = (f"{folder}/{stem}{suffix}.md" for suffix in suffixes)
+    paths = (f"{folder}/{name}.md" for name in numbered(stem))
     return next(path for path in paths if path.lower() not in taken and not os.path.lexists(project.root / path))
 
 

@@ -17,7 +17,6 @@ def twin_pages(scope: Scope) -> Iterator[Problem]:
     in_scope = {page.path for page in scope.pages}
     for page in scope.pages:
         others = ((id_, path) for id_ in page.lessons for path in holders.get(id_, ()) if path != page.path)
-        # Each pair is reported once, on its later page.
         for id_, path in others:
             # Of two twins in scope, only the later one is reported.
             if (path < page.path or path not in in_scope) and scope.exists(path):
@@ -31,7 +30,8 @@ def removed_pages(scope: Scope) -> Iterator[Problem]:
     at_risk = before.keys() - {id_ for page in scope.pages for id_ in page.lessons}
     if not at_risk:
         return
-    for id_ in sorted(at_risk - (_settled_in_index(scope, at_risk) if scope.staged else settled_ids(scope.project))):
+    settled = _settled_in_index(scope, at_risk) if scope.staged else settled_ids(scope.project)
+    for id_ in sorted(at_risk - settled):
         message = f"lesson {id_} was removed without a discard, so the next flush brings it back"
         yield Problem(before[id_], message, hint=f"restore the page, or retire the lesson: gitkb discard {id_}")
 
@@ -41,4 +41,5 @@ def _settled_in_index(scope: Scope, ids: set[str]) -> set[str]:
     search = scope.project.repo.git.attempt(
         "grep", *options, "--", literal(scope.config.pages_dir), stdin=line_joined(ids)
     )
-    return {*search.stdout.decode().split(), *(id_ for id_ in ids if scope.exists(f"{DISCARDS_DIR}/{id_}.md"))}
+    discarded = {id_ for id_ in ids if scope.exists(f"{DISCARDS_DIR}/{id_}.md")}
+    return discarded.union(search.stdout.decode().split())

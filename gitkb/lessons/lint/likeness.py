@@ -73,5 +73,5 @@ def _likenesses(project: Project, scope: Scope) -> list[_Likeness]:
 
 def _already_related(page: Page, other: Page) -> bool:
     """Twins have a rule of their own, and a link shows that somebody has seen both."""
-    linked = any(f"{b.stem}.md" in a.body for a, b in ((page, other), (other, page)))
+    linked = f"{other.stem}.md" in page.body or f"{page.stem}.md" in other.body
     return linked or not set(page.lessons).isdisjoint(other.lessons)

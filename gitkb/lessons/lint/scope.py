@@ -85,8 +85,9 @@ class Scope:
         return (read_page(path, data) for path, data in zip(paths, blobs, strict=True) if data)
 
     def exists(self, path: str) -> bool:
-        on_disk = not self.staged and os.path.exists(self.project.root / path)
-        return on_disk or ((self.staged or self.project.repo.is_sparse) and path in self._index)
+        if self.staged:
+            return path in self._index
+        return os.path.exists(self.project.root / path) or (self.project.repo.is_sparse and path in self._index)
 
     @cached_property
     def _index(self) -> set[str]:
@@ -100,7 +101,7 @@ class Scope:
         return name.lower() == "skill.md" and os.path.dirname(folder) in self.config.skill_dirs
 
     def _covers(self, path: str) -> bool:
-        chosen = not self._only or any(f"{path}/".startswith(f"{only}/") or only == "." for only in self._only)
+        chosen = self.is_whole or any(f"{path}/".startswith(f"{only}/") for only in self._only)
         return chosen and (self.is_page(path) or self.is_skill(path))
 
     def _file(self, path: str, data: bytes) -> File:

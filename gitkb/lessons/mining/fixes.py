@@ -1,6 +1,7 @@
 """Fixes whose `Fixes:` trailer names the commit at fault, as in Linux."""
 
 import re
+from itertools import chain
 
 from gitkb.lessons.mining.chores import is_chore
 from gitkb.lessons.mining.messages import Clue, as_explanation, headed, lead_of, prose_of, words_of
@@ -14,12 +15,14 @@ _FIXES = re.compile(
 
 
 def fix_clue(message: Message) -> Clue | None:
-    trailers = [found for lines in message.paragraphs for line in lines if (found := _FIXES.match(line))]
+    trailers = list(filter(None, map(_FIXES.match, chain.from_iterable(message.paragraphs))))
     if not trailers or is_chore(message.subject):
         return None
     prose = prose_of(message)
-    cause = lead_of(next((text for text in map(unwrapped, prose) if len(words_of(text)) > 1), ""))
+    telling = (text for text in map(unwrapped, prose) if len(words_of(text)) > 1)
+    cause = lead_of(next(telling, ""))
     text = headed(message.subject, cause)
-    explanation = as_explanation([*prose, *([trailer.string.strip()] for trailer in trailers)], beside=text)
+    trailer_paragraphs = [[trailer.string.strip()] for trailer in trailers]
+    explanation = as_explanation(prose + trailer_paragraphs, beside=text)
     culprits = [trailer[1] for trailer in trailers]
     return Clue("incident", text, signs_in(cause).points, explanation, culprits=culprits)

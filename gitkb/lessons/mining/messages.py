@@ -53,7 +53,8 @@ class Clue(NamedTuple):
 def prose_of(message: Message) -> list[list[str]]:
     """The paragraphs without their trailers, and without what forges and backports add."""
     own = (paragraph for paragraph in message.paragraphs if not _BACKPORTED.match(paragraph[0]))
-    return [lines for paragraph in own if (lines := list(_prose_lines(paragraph)))]
+    prose = (list(_prose_lines(paragraph)) for paragraph in own)
+    return [lines for lines in prose if lines]
 
 
 def _prose_lines(paragraph: list[str]) -> Iterator[str]:

@@ -31,14 +31,19 @@ def reason_among(paragraphs: Iterable[str], what: str) -> str:
     """The paragraph that is labelled as the reason, or else the first that says anything. `what` was reverted."""
     labels = [(text, _LABEL.match(text)) for text in paragraphs]
     for text, label in labels:
-        if label and _tells(reason := text[label.end() :].strip(), what):
+        reason = text[label.end() :].strip() if label else ""
+        if reason and _says_something_new(reason, what):
             return reason.removeprefix("- ")
     for text, label in labels:
         reason = re.sub("^which ", "it ", _CONNECTIVE.sub("", text))
-        if not label and _tells(reason, what) and (len(words_of(reason)) > 1 or _SAYS_HARM.search(reason.lower())):
+        if (
+            not label
+            and _says_something_new(reason, what)
+            and (len(words_of(reason)) > 1 or _SAYS_HARM.search(reason.lower()))
+        ):
             return reason
     return ""
 
 
-def _tells(text: str, what: str) -> bool:
+def _says_something_new(text: str, what: str) -> bool:
     return bool(set(words_of(text)) - _FILLER - set(words_of(what)))

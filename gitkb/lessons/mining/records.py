@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterator
+from itertools import chain
 from typing import NamedTuple
 
 from gitkb.lessons.mining.messages import TRAILER_LIKE, Clue, as_explanation, prose_of, words_of
@@ -38,14 +39,18 @@ _NOTHING_TO_SAY = re.compile(r"(?i)(?:none|n/a)\b(?! of)[\w .]{0,16}$|nothing \w
 
 
 def record_clues(message: Message, captured_keys: Collection[str]) -> Iterator[Clue]:
-    """A trailer with one of `captured_keys` is a lesson already."""
+    """Skips a trailer with one of `captured_keys`, which is a lesson already."""
     explanation = None
-    for record, text in (found for lines in ([message.subject], *message.paragraphs) for found in _records(lines)):
+    paragraphs = [[message.subject], *message.paragraphs]
+    for record, text in chain.from_iterable(map(_records, paragraphs)):
         key, scope = record["key"].lower(), record["scope"]
-        if (scope or key not in captured_keys) and len(words_of(text)) > 1 and not _NOTHING_TO_SAY.match(text):
-            explanation = as_explanation(prose_of(message)) if explanation is None else explanation
-            kind = KINDS[key]
-            yield Clue(kind.type, kind.prefix + text, kind.weight, explanation, scope)
+        is_captured = key in captured_keys and not scope
+        if is_captured or len(words_of(text)) < 2 or _NOTHING_TO_SAY.match(text):
+            continue
+        if explanation is None:
+            explanation = as_explanation(prose_of(message))
+        kind = KINDS[key]
+        yield Clue(kind.type, kind.prefix + text, kind.weight, explanation, scope)
 
 
 def _records(paragraph: list[str]) -> Iterator[tuple[re.Match[str], str]]:

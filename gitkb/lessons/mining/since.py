@@ -22,10 +22,12 @@ class Since(NamedTuple):
 
 def read_since(repo: Repository, text: str) -> Since:
     text = text.strip()
-    if ago := re.fullmatch(_AGO, "1 day" if text.lower() == "yesterday" else text):
+    ago = re.fullmatch(_AGO, "1 day" if text.lower() == "yesterday" else text)
+    if ago:
         return Since(time.time() - int(ago[1] or 1) * _SECONDS[ago[2].lower()])
     # Git takes four digits for the start of a hash, but to a person they are a year.
-    if not re.fullmatch(r"\d{4}", text) and (commit := repo.resolve(text)):
+    commit = None if re.fullmatch(r"\d{4}", text) else repo.resolve(text)
+    if commit:
         return Since(commit=commit)
     with suppress(ValueError, OverflowError):
         return Since(datetime.fromisoformat(text).timestamp())

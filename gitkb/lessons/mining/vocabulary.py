@@ -27,7 +27,8 @@ class Vocabulary:
         self._words: set[str] = set()
         self._phrases: dict[str, list[str]] = {}
         for entry in re.split(r",\s+", english.strip()):
-            for ending in _ENDINGS if entry.endswith("*") else [""]:
+            endings = _ENDINGS if entry.endswith("*") else [""]
+            for ending in endings:
                 self._add(entry.removesuffix("*") + ending)
         self._phrase_keys = set(self._phrases)
         _KEYS_OF_ALL.update(self._words, self._phrases)

@@ -2,6 +2,7 @@
 
 import re
 from fnmatch import fnmatchcase
+from itertools import product
 from typing import Literal, NamedTuple
 
 from gitkb.errors import GitkbError
@@ -25,9 +26,9 @@ class Guard(NamedTuple):
     def covers(self, path: str) -> bool:
         """A `*` matches across folders, a folder covers what is in it, and a bare name matches at any depth."""
         for glob in self.globs:
-            starts = ("", "*/") if "/" not in glob.rstrip("/") else ("",)
+            starts = ("",) if "/" in glob.rstrip("/") else ("", "*/")
             forms = {glob.strip("/"), glob.strip("/").replace("**/", "")}
-            if any(fnmatchcase(path, start + form + end) for start in starts for form in forms for end in ("", "/*")):
+            if any(fnmatchcase(path, "".join(parts)) for parts in product(starts, forms, ("", "/*"))):
                 return True
         return not self.globs
 

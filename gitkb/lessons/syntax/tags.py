@@ -86,10 +86,16 @@ def read_source(text: str) -> tuple[str, dict[str, str]]:
 
 
 def source_suffix(mention: Mention) -> str:
+    """Leaves out the characters that `read_source` would split at."""
     spec, role, task = (re.sub(r"[()（）]", "", part or "") for part in (mention.spec, mention.role, mention.task))
-    who = f"{re.sub(r'[ ,、]+|://', '-', spec) or 'general'} {re.sub('[,、]', '', role)}".strip()
-    where = f", task {task}" if task else f", commit {mention.commit[:7]}" if mention.commit else ""
-    return f"(source: {who}{where})"
+    spec = re.sub(r"[ ,、]+|://", "-", spec) or "general"
+    role = re.sub("[,、]", "", role)
+    who = f"{spec} {role}".strip()
+    if task:
+        return f"(source: {who}, task {task})"
+    if mention.commit:
+        return f"(source: {who}, commit {mention.commit[:7]})"
+    return f"(source: {who})"
 
 
 def buffer_line(mention: Mention) -> str:
@@ -99,6 +105,5 @@ def buffer_line(mention: Mention) -> str:
 def trailer_line(mention: Mention) -> str:
     """The lesson as a git trailer that carries its own source, so that it can stand in any message."""
     category = f":{mention.category}" if mention.category else ""
-    return (
-        f"Knowledge: [{mention.type.upper()}{category}] {mention.text} {source_suffix(mention._replace(commit=None))}"
-    )
+    source = source_suffix(mention._replace(commit=None))
+    return f"Knowledge: [{mention.type.upper()}{category}] {mention.text} {source}"

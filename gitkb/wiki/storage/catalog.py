@@ -143,7 +143,7 @@ class Catalog:
             _catch_up(project, self._vault, db)
             return question(db)
 
-        return project.cache.guard(answer)
+        return project.cache.with_recovery(answer)
 
 
 @once_per_state
