@@ -8,13 +8,13 @@ from datetime import datetime
 from gitkb.errors import GitkbError
 from gitkb.explore.books.bookkeeping import open_ledger, read_ledger
 from gitkb.explore.books.endcheck import dry_iterations, reason_to_stop
+from gitkb.explore.books.incidents import offered_incidents, record_incidents
 from gitkb.explore.books.latency import Latency, current_latency
 from gitkb.explore.books.summary import SUMMARY
 from gitkb.explore.loop import DRIVE_LOCK, busy_driving, end_iteration
 from gitkb.explore.pr.posting import watch_reactions
 from gitkb.explore.tickets.ledger import Ledger
 from gitkb.explore.tickets.ticket_format import STATES
-from gitkb.explore.work.incidents import offered_incidents, record_incidents
 from gitkb.explore.work.learning import check_feedback, give_feedback
 from gitkb.explore.workspace import clock
 from gitkb.explore.workspace.exploration import Exploration

@@ -5,6 +5,7 @@ from datetime import timedelta
 
 import pytest
 from explore.github_stand_in import StandIn
+from explore.pushes import LINES
 
 from gitkb.cli.main import main
 from gitkb.explore.workspace import clock
@@ -112,3 +113,15 @@ def pass_time(monkeypatch):
         monkeypatch.setattr(clock, "now", lambda: earlier() + timedelta(**duration))
 
     return advance
+
+
+@pytest.fixture
+def push(me, author):
+    """Commits lines on the PR's branch, and gives what `sync` then says."""
+
+    def push(lines, message="Change the units", path="units.py"):
+        author.commit(message, files={path: "".join(lines)})
+        return me("sync")
+
+    push(LINES)
+    return push

@@ -1,1 +1,1 @@
-"""Keeps an exploration's books: the lock around each change, the summary and the end check."""
+"""Keeps an exploration's books: the lock around each change, the summary, the end check and the lessons."""

@@ -41,9 +41,10 @@ def comment(
             decision = decide(ledger, existing, anyway=anyway)
         else:
             decision = decide_correction(ledger, existing, correct, text)
-        for group in same_line_groups(ledger.tickets[number] for number in decision.tickets):
-            advice = "if they are one fault, 'gitkb explore ticket merge' joins them"
-            exploration.reporter.warn(f"{', '.join(map(cite, group))} are on the same line; {advice}")
+        for group in same_line_groups(ticket for ticket in ledger.active if ticket.is_serious):
+            if not set(group).isdisjoint(decision.tickets):
+                advice = "if they are one fault, 'gitkb explore ticket merge' joins them"
+                exploration.reporter.warn(f"{', '.join(map(cite, group))} are on the same line; {advice}")
         if post and decision.decision == "post":
             return replace(decision, url=_send(ledger, pr, decision, one_line(text)))
         return decision

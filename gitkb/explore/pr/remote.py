@@ -50,8 +50,12 @@ def fetch_pr(exploration: Exploration, state: State) -> Fetched:
         if not (found := pull_head(exploration, state)):
             raise
         head = found
-    exploration.repo.git.run("update-ref", f"{_refs(exploration)}/seen/{head}", head)
+    keep_commit(exploration, head)
     return Fetched(head, _fork_point(exploration, state, head))
+
+
+def keep_commit(exploration: Exploration, commit: str) -> None:
+    exploration.repo.git.run("update-ref", f"{_refs(exploration)}/seen/{commit}", commit)
 
 
 def pull_head(exploration: Exploration, state: State) -> str | None:

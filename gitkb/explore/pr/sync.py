@@ -8,17 +8,19 @@ from functools import partial
 
 from gitkb.errors import GitkbError
 from gitkb.explore.books.bookkeeping import open_ledger, read_ledger
+from gitkb.explore.books.incidents import record_incidents
 from gitkb.explore.books.latency import note_reactions
 from gitkb.explore.pr.citations import cited_tickets
+from gitkb.explore.pr.fix_commits import changing_commits
 from gitkb.explore.pr.posting import watch_reactions
 from gitkb.explore.pr.remap import identity_of, subject_of, successors
 from gitkb.explore.pr.remote import fetch_pr
-from gitkb.explore.pr.touches import Followed, changing_commits, follow_tickets
+from gitkb.explore.pr.touches import follow_tickets, note_touches, relocate_tickets
 from gitkb.explore.tickets.ledger import Ledger
 from gitkb.explore.tickets.ticket_format import COMMIT_HASH, Editor, cite
 from gitkb.explore.workspace.exploration import Exploration
 from gitkb.explore.workspace.sandboxes import status_of
-from gitkb.explore.workspace.state import Citation, State, Touch
+from gitkb.explore.workspace.state import Citation, State
 from gitkb.git.command import line_joined
 from gitkb.git.history import Commit, read_commits
 from gitkb.git.repository import Repository
@@ -64,14 +66,22 @@ def sync(exploration: Exploration, *, reset: bool = False) -> Synced:
         arrived = _commits(exploration, fetched.head, state.head, fetched.fork_point) if remote != "same" else []
         remapped, lost = _remap(exploration, state, fetched.head)
         times, stats = _times_and_stats(repo, arrived)
-        followed = follow_tickets(read_ledger(exploration), fetched.head)
-        changed_by = changing_commits(repo, followed, _new_work(exploration, state, fetched.head, arrived))
+        followed = follow_tickets(relocate_tickets(exploration), fetched.head)
+        rebased = _rebased(exploration, state, fetched.head, arrived)
+        # A commit that was only rebased or amended holds the fault as well as any fix.
+        new_work = [commit.hash for commit in arrived if commit.hash not in rebased.values()]
+        changed_by = changing_commits(exploration, followed, new_work, fetched.head)
         with open_ledger(exploration) as ledger:
-            touched = _note_touches(ledger, followed, changed_by, fetched.head)
+            for touch in ledger.state.touches:
+                touch.commit = rebased.get(touch.commit or "", touch.commit)
+            touched = note_touches(ledger, followed, changed_by, fetched.head)
             _rewrite_citations(ledger, remapped, lost)
             _note_citations(ledger, arrived, times, fetched.head if remote == "rewritten" else None)
             ledger.state.head, ledger.state.fork_point = fetched
             ledger.state.seen_heads = list(dict.fromkeys([*state.seen_heads, fetched.head]))
+        ledger = relocate_tickets(exploration)
+    if ledger.state.closed:
+        record_incidents(ledger)
     if reset:
         _move_checkout(repo, state, fetched.head)
     watch_reactions(exploration)
@@ -87,38 +97,20 @@ def sync(exploration: Exploration, *, reset: bool = False) -> Synced:
         touched=touched,
         relocated=sorted(number for number, each in followed.items() if each.moves),
         unchecked=ledger.unchecked(),
-        repeatable=[number for number in ledger.unchecked() if _has_command(ledger, number)],
+        repeatable=[number for number in ledger.unchecked() if _is_repeatable(ledger, number)],
     )
 
 
-def _has_command(ledger: Ledger, number: int) -> bool:
+def _is_repeatable(ledger: Ledger, number: int) -> bool:
     proof = ledger.proof_of(ledger.tickets[number])
-    return bool(proof and proof.command)
+    return bool(proof and proof.command and not ledger.state.closed)
 
 
-def _new_work(exploration: Exploration, state: State, head: str, arrived: Sequence[Commit]) -> list[str]:
-    """Leaves out the commits that were only rebased or amended: they hold the fault as well as any fix."""
-    earlier = {identity_of(commit) for commit in _commits(exploration, state.head, head)} if arrived else set()
-    return [commit.hash for commit in arrived if identity_of(commit) not in earlier]
-
-
-def _note_touches(ledger: Ledger, followed: dict[int, Followed], changed_by: dict[int, str], head: str) -> list[int]:
-    state, touched = ledger.state, []
-    for number, ticket in list(ledger.tickets.items()):
-        start = state.located_at.pop(number, state.head)
-        if number not in followed:
-            if ticket.locations and start != head:  # It was filed while the push was being read.
-                state.located_at[number] = start
-            continue
-        if followed[number].moves:
-            ledger.edit(ticket, partial(Editor.relocate, moves=followed[number].moves))
-        # A ticket may be moved to `resolved` before the push that fixed it is fetched.
-        awaits_fix = ticket.state == "resolved" and not any(touch.ticket == number for touch in state.touches)
-        if followed[number].paths and (ticket.state == "active" or awaits_fix):
-            state.touches.append(Touch(number, head, changed_by.get(number)))
-        if followed[number].paths and ticket.state == "active":
-            touched.append(number)
-    return touched
+def _rebased(exploration: Exploration, state: State, head: str, arrived: Sequence[Commit]) -> dict[str, str]:
+    """Gives the new hash of each commit that was only rebased or amended."""
+    by_identity = {identity_of(commit): commit.hash for commit in arrived}
+    earlier = _commits(exploration, state.head, head) if arrived else []
+    return {old.hash: by_identity[identity_of(old)] for old in earlier if identity_of(old) in by_identity}
 
 
 def _cited(ledger: Ledger, commit: Commit) -> dict[int, bool]:

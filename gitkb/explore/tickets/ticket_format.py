@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
 
-from gitkb.explore.tickets.places import Place, read_place
+from gitkb.explore.tickets.places import Place, read_places
 from gitkb.explore.workspace.settings import family_key
 from gitkb.explore.workspace.state import SERIOUS
 from gitkb.text import markdown
@@ -68,7 +68,7 @@ class Ticket:
 
     @property
     def places(self) -> list[Place]:
-        return [read_place(location) for location in self.locations]
+        return [place for location in self.locations for place in read_places(location)]
 
     def shares_a_line_with(self, other: "Ticket") -> bool:
         return any(own.shares_a_line_with(theirs) for own in self.places for theirs in other.places)

@@ -7,8 +7,10 @@ from dataclasses import dataclass, replace
 
 from gitkb.errors import GitkbError
 from gitkb.explore.books.bookkeeping import open_ledger
+from gitkb.explore.books.incidents import record_incidents
 from gitkb.explore.tickets.duplicates import likely_duplicates
 from gitkb.explore.tickets.ledger import Ledger
+from gitkb.explore.tickets.places import read_places
 from gitkb.explore.tickets.ticket_format import MAX_TICKET_BYTES, Editor, Ticket, render_ticket
 from gitkb.explore.workspace.exploration import Exploration
 from gitkb.explore.workspace.sandboxes import category_for, head_of
@@ -44,7 +46,7 @@ def new_ticket(
     category = category_for(exploration, category)
     sections = {
         "severity": severity,
-        "location": _location_list(locations),
+        "location": _location_list(exploration, locations),
         "detail": _prose(detail),
         "fix": _prose(fix),
         "family": _family(exploration, family) if family else "",
@@ -58,14 +60,18 @@ def new_ticket(
         text = render_ticket(number, title, sections, settings.language)
         ticket = ledger.write(number, "active", ledger.path_for("active", f"{number:04d}-{name}.md"), text.encode())
         _note_sandbox_head(ledger, number)
+    return Filed(number, ticket.path, _warn_of_duplicates(ledger, ticket))
+
+
+def _warn_of_duplicates(ledger: Ledger, ticket: Ticket) -> list[int]:
     duplicates = likely_duplicates(ticket, ledger.tickets.values())
     for other in duplicates:
         where = ", on the same line" if ticket.shares_a_line_with(other) else ""
-        advice = f"if so, run 'gitkb explore ticket merge {number} {other.number}'"
-        exploration.reporter.warn(
+        advice = f"if so, run 'gitkb explore ticket merge {ticket.number} {other.number}'"
+        ledger.exploration.reporter.warn(
             f"{ticket.id} may be a duplicate of {other.id} ({other.state}{where}): {other.title}; {advice}"
         )
-    return Filed(number, ticket.path, [other.number for other in duplicates])
+    return [other.number for other in duplicates]
 
 
 def _checked_title(title: str) -> str:
@@ -75,8 +81,24 @@ def _checked_title(title: str) -> str:
     return title
 
 
-def _location_list(locations: Sequence[str]) -> str:
-    return "\n".join(f"- {markdown.code(place)}" for place in locations if place.strip())
+def _location_list(exploration: Exploration, locations: Sequence[str]) -> str:
+    places = [_from_the_top(exploration, location.strip()) for location in locations if location.strip()]
+    return "\n".join(f"- {markdown.code(place)}" for place in places)
+
+
+def _from_the_top(exploration: Exploration, location: str) -> str:
+    """Completes a path that was given from a subfolder or in full, since `sync` follows only the PR's own paths."""
+    place, head = read_places(location)[0], exploration.read_state().head
+    if not place.path or exploration.repo.git.succeeds("cat-file", "-e", f"{head}:{place.path}"):
+        return location
+    end = "/" + place.path.replace("\\", "/").removeprefix(f"{exploration.project.root}/")
+    paths = exploration.repo.git.fields("ls-tree", "-rz", "--name-only", head)
+    matches = [path for path in paths if f"/{path}".endswith(end)]
+    if len(matches) == 1:
+        return matches[0] + location.partition(place.path)[2]
+    if place.first:
+        exploration.reporter.warn(f"the PR has no file '{place.path}', so 'sync' cannot follow this location")
+    return location
 
 
 def _note_sandbox_head(ledger: Ledger, number: int) -> None:
@@ -117,7 +139,7 @@ def edit_ticket(
     if evidence:
         bodies["evidence"] = markdown.code_block(evidence)
     if locations is not None:
-        bodies["location"] = _location_list(locations)
+        bodies["location"] = _location_list(exploration, locations)
     new_title = "" if title is None else _checked_title(title)
     if not bodies and not new_title:
         raise GitkbError(
@@ -134,13 +156,13 @@ def edit_ticket(
         edited = ledger.edit(ledger.ticket(number), change)
         if locations is not None:
             _note_sandbox_head(ledger, number)
-        return edited
+    if locations or new_title:
+        _warn_of_duplicates(ledger, edited)
+    return edited
 
 
 def move_ticket(exploration: Exploration, number: int, state: str) -> Ticket:
     """Moving a ticket to `active` says that it still holds, whatever commits have claimed or changed."""
-    from gitkb.explore.work.incidents import record_incidents
-
     with open_ledger(exploration) as ledger:
         ticket = ledger.ticket(number)
         moved = replace(ticket, state=state, path=ledger.path_for(state, os.path.basename(ticket.path)))

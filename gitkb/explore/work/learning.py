@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from gitkb.errors import GitkbError
 from gitkb.explore.books.bookkeeping import open_ledger
-from gitkb.explore.work.lessons_branch import BRANCH, Entry, commit_lesson, read_entries, writing_lessons
+from gitkb.explore.books.lessons_branch import BRANCH, Entry, commit_lesson, read_entries, writing_lessons
 from gitkb.explore.workspace.exploration import Exploration
 from gitkb.explore.workspace.state import Theme
 from gitkb.lessons.model import Mention

@@ -4,7 +4,7 @@ import re
 
 from gitkb.errors import GitkbError
 from gitkb.explore.books.bookkeeping import open_ledger
-from gitkb.explore.tickets.places import read_place
+from gitkb.explore.tickets.places import read_places
 from gitkb.explore.tickets.ticket_format import Editor, Ticket
 from gitkb.explore.workspace.exploration import Exploration
 from gitkb.explore.workspace.state import State
@@ -38,7 +38,8 @@ def _as_section(source: Ticket, text: str) -> str:
 
 def _take_over(editor: Editor, source: Ticket, target: Ticket, text: str) -> None:
     editor.rate(min(source.severity, target.severity))
-    places = [f"- {markdown.code(place)}" for place in source.locations if read_place(place) not in target.places]
+    known = set(target.places)
+    places = [f"- {markdown.code(each)}" for each in source.locations if not known.issuperset(read_places(each))]
     if places:
         editor.set_section("location", "\n".join(places), append=True)
     if source.detail and not target.detail:

@@ -55,7 +55,16 @@ class Touch:
 
     ticket: int
     head: str
-    commit: str | None = None  # None when the change was folded into an earlier commit.
+    commit: str | None = None  # The one that changed them, if that is known.
+
+
+@dataclass
+class Relocation:
+    """A push moved a ticket's lines, and its file may not say so yet."""
+
+    ticket: int
+    before: list[str]
+    moves: dict[str, str]
 
 
 @dataclass
@@ -165,6 +174,7 @@ class State:
     merged: dict[int, int] = field(default_factory=dict)  # Where each merged ticket went.
     # The commit that a ticket's line numbers count in, where that is not `head`: its sandbox was behind.
     located_at: dict[int, str] = field(default_factory=dict)
+    relocations: list[Relocation] = field(default_factory=list)
     touches: list[Touch] = field(default_factory=list)
     angles: list[Angle] = field(default_factory=list)
     proofs: list[Proof] = field(default_factory=list)

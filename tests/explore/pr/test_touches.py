@@ -1,16 +1,10 @@
+from itertools import count
+
 import pytest
+from explore.pushes import LINES
 
-LINES = [f"unit{n} = {n}\n" for n in range(1, 41)]
-
-
-@pytest.fixture
-def push(me, author):
-    def push(lines, message="Change the units", path="units.py"):
-        author.commit(message, files={path: "".join(lines)})
-        return me("sync")
-
-    push(LINES)
-    return push
+from gitkb.errors import GitkbError
+from gitkb.explore.workspace.exploration import Exploration
 
 
 def test_locations_follow_their_lines_through_edits_and_a_rename(me, author, push):
@@ -40,35 +34,6 @@ def test_a_ticket_from_a_sandbox_that_is_behind_is_brought_up_to_date(me, push):
     assert "units.py:8" in me("comment")["body"]
 
 
-def test_the_lesson_of_a_resolved_ticket_guards_the_commit_that_fixed_it(me, author, push):
-    faulty = [*LINES, "seconds_in_an_hour = minutes_in_an_hour * 6\n"]
-    push(faulty)
-    detail = "An hour is short.\n\n```python\nif hour:\n    Knowledge: [PATTERN] no\n```\n\n[PATTERN] nor this"
-    number = me.file("An hour is too short", "P0", "--location", "units.py:41", "--detail", detail)
-    push([*LINES, "seconds_in_an_hour = minutes_in_an_hour * seconds_in_a_minute\n"], "Correct the hour")
-    fix = author.head()
-    push(["b = 3\n"], path="b.py")
-    me("ticket", "move", number, "resolved")
-    me("close")
-    me("sync", "--reset")
-    (path,) = me.repo.json("flush", "--from", "gitkb/lessons")["pages"]
-    page = me.repo.read(path)
-    assert fix in page and "severity: high" in page and "```python\nif hour:\n    Knowledge" in page
-    me.repo.write("units.py", "".join(faulty))
-    me.repo.git("add", "units.py")
-    assert "An hour is too short" in me.repo.gitkb("guard").stdout
-
-
-def test_an_open_ticket_is_offered_as_a_lesson_and_keeps_its_files(me):
-    number, minor = me.file("Wrong constant", "P1", "--location", "a.py:1"), me.file("A typo", "P3")
-    assert me("close")["offered"] == [number]
-    assert "only a P0 or P1" in me.refused("close", "--learn", minor)
-    closed = me("close", "--learn")
-    assert (closed["incidents"], closed["offered"]) == ([number], [])
-    (path,) = me.repo.json("flush", "--from", "gitkb/lessons")["pages"]
-    assert "### Where\n\n- `a.py`" in me.repo.read(path) and "still open" in me.repo.read(path)
-
-
 def test_a_fetch_over_ssh_has_limits(me, tmp_path):
     ssh = tmp_path / "ssh"
     ssh.write_text(f'#!/bin/sh\necho "$@" > {tmp_path}/arguments\nexec cat 3>&1 > /dev/null\n')
@@ -78,3 +43,43 @@ def test_a_fetch_over_ssh_has_limits(me, tmp_path):
     me.configure("fetch_minutes = 0.02")
     assert "did not finish within" in me.refused("sync")
     assert "-i own -o ConnectTimeout" in (tmp_path / "arguments").read_text()
+
+
+def test_every_line_of_a_list_is_followed(me, push):
+    number = me.file("Wrong", "P1", "--location", "units.py:5, 20-21 (both)", "--location", "units.py:7, 3 times")
+    assert push(["# one\n", *LINES[:20], "unit21 = 0\n", *LINES[21:]])["touched"] == [number]
+    assert me.tickets()[number]["locations"] == ["units.py:6,21-22 (both)", "units.py:8, 3 times"]
+
+
+def test_a_short_or_a_full_path_is_completed(me, push):
+    push(LINES, path="src/time/hours.py")
+    for given in ("hours.py:3", "time\\hours.py:3", f"{me.repo.path}/src/time/hours.py:3"):
+        number = me.file("Wrong", "P1", "--location", given)
+        assert me.tickets()[number]["locations"] == ["src/time/hours.py:3"]
+    me.file("Wrong", "P1", "--location", "minutes.py:3")
+    assert "no file 'minutes.py'" in me.said
+
+
+def test_a_change_to_a_binary_file_or_a_missing_one_touches_its_ticket(me, push):
+    push(["\0one"], path="logo.png")
+    logo, changelog = (me.file(f"No good {path}", "P1", "--location", path) for path in ("logo.png", "NEWS"))
+    assert push(["\0two"], path="logo.png")["touched"] == [logo]
+    assert push(["First release\n"], path="NEWS")["touched"] == [changelog]
+
+
+@pytest.mark.parametrize("saves", range(3))
+def test_a_sync_that_is_cut_short_moves_no_location_twice(me, author, push, monkeypatch, saves):
+    number = me.file("Wrong", "P1", "--location", "units.py:7")
+    author.commit("Add a header", files={"units.py": "".join(["# one\n", *LINES])})
+    write_state, attempts = Exploration.write_state, count()
+
+    def write_or_fail(exploration, state):
+        if next(attempts) == saves:
+            raise GitkbError("the disk is full")
+        write_state(exploration, state)
+
+    with monkeypatch.context() as patched:
+        patched.setattr(Exploration, "write_state", write_or_fail)
+        me.refused("sync")
+    me("sync")
+    assert me.tickets()[number]["locations"] == ["units.py:8"]

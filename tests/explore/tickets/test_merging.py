@@ -29,3 +29,12 @@ def test_a_title_and_the_locations_can_be_changed(me):
     edited = me("ticket", "edit", number, "--title", "An *hour* is short", "--location", "b.py:2")
     assert (edited["title"], edited["locations"]) == ("An *hour* is short", ["b.py:2"])
     assert "1 to 300" in me.refused("ticket", "edit", number, "--title", " ")
+
+
+def test_the_line_of_a_posted_ticket_draws_a_warning_at_an_edit_and_at_the_comment(on_pr):
+    on_pr.file("An hour is short", "P1", "--location", "a.py:1")
+    on_pr("comment", "--post")
+    on_pr("ticket", "edit", on_pr.file("The multiplier is off", "P1"), "--location", "a.py:1")
+    assert "ticket merge 2 1" in on_pr.said
+    on_pr("comment", "--anyway")
+    assert "#0001, #0002 are on the same line" in on_pr.said
