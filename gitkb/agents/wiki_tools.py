@@ -29,6 +29,7 @@ class Source:
     warnings: list[str]
     text: str  # of the raw, for the agent to quote; empty once it has sent claims
     text_is_whole: bool
+    contradictions: int  # written on its page, to show to the user
 
 
 def add_wiki_tools(server: MCPServer, opened: Callable[[str | None], AbstractContextManager[Project]]) -> None:
@@ -85,8 +86,9 @@ def add_wiki_tools(server: MCPServer, opened: Callable[[str | None], AbstractCon
             done = ingest(vault, url, options, Approvals(), model="none", typed=False)
             raw = None if given else vault.raw(done.raw.removeprefix(vault.shown("")))
             text, warnings = raw.evidence.text[max(offset, 0) :] if raw else "", project.reporter.warnings
+            shown, is_whole = text[:_MAX_TEXT], len(text) <= _MAX_TEXT
             return Source(
-                done.raw, done.pages, done.commit, done.dropped, warnings, text[:_MAX_TEXT], len(text) <= _MAX_TEXT
+                done.raw, done.pages, done.commit, done.dropped, warnings, shown, is_whole, done.contradictions
             )
 
     @server.tool(annotations=ToolAnnotations(read_only_hint=False, destructive_hint=False, open_world_hint=False))
@@ -110,7 +112,10 @@ def add_wiki_tools(server: MCPServer, opened: Callable[[str | None], AbstractCon
 
     @server.tool(annotations=ToolAnnotations(read_only_hint=True, open_world_hint=False))
     def wiki_pending(cwd: str | None = None) -> Annotated[CallToolResult, Pending]:
-        """List the wiki's sources that are new or changed since they were judged, and the URLs that await approval."""
+        """List the wiki's sources that are new or changed since they were judged, and the URLs that await approval.
+
+        A source's `gone` has the quotes that it has dropped: give each to `wiki_ingest` as "replaces" or in `retract`.
+        """
         with opened(cwd) as project:
             return tool_result(pending(Vault.open(project)), project.reporter.warnings)
 

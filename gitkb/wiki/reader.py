@@ -52,6 +52,8 @@ class Reader:
                     return replace(claim, quote=quote, raw=name, code=code)
             return None
 
+        for key in digest.unknown_keys:
+            self._vault.reporter.warn(f"the key '{shorten(key, 40)}' means nothing there, and is ignored")
         digest = verified(digest, check, self._has_page)
         for claim in digest.dropped:
             self._vault.reporter.warn(f"dropped, as the source lacks its quote or code: {shorten(claim, 120)}")

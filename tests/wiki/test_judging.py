@@ -104,3 +104,38 @@ def test_a_judges_synthesis_outlasts_a_plain_renewal(wiki):
     wiki.set(page, updated="2020-01-01")
     (finding,) = wiki.json("lint", "--check", "synthesis-stale")["findings"]
     assert finding["hint"].endswith("--claims FILE")
+
+
+def test_what_a_judge_sends_in_vain_is_reported(wiki):
+    page = concept("Job", REPEAT | {"replace": "old words"}, links=["Dead letter queue"], tags=[])
+    wiki.ingest(*wiki.claims(pages=[page]))
+    assert all(words in wiki.stderr for words in ("key 'replace'", "key 'tags'", "'Dead letter queue' names no page"))
+    wiki.ingest(*wiki.claims(pages=[concept("Job", REPEAT | {"section": "why"}, summary="Work.", links=["queue"])]))
+    assert wiki.stderr == ""
+
+
+def test_a_contradiction_may_name_its_page_by_title(wiki):
+    wiki.ingest()
+    dispute = {"quote": CACHING[0], "page": "Heron leases", "other_quote": LEASES[0]}
+    done = wiki.ingest(*wiki.claims(contradictions=[dispute]), path="/otter", text=CACHING, title="Otter")
+    assert done["contradictions"] == 1
+
+
+def test_code_is_kept_beside_a_comparisons_cell_and_from_outside_the_wiki(wiki):
+    cell = REPEAT | {"code": "heron.close()", "subject": "Heron", "aspect": "Safety"}
+    pages = [{"type": "comparison", "title": "Queues", "claims": [cell]}]
+    page = wiki.ingest(*wiki.claims(pages=pages), text=[*LEASES, SAMPLE])["pages"][1]
+    assert "| Safety | Write idempotent" in wiki.read(page) and "\n  heron.close()\n" in wiki.read(page)
+    outside = {"text": "Celery acknowledges late", "outside": True, "code": "acks_late = True\n```\n# Title"}
+    (page,) = wiki.json("synthesize", "Heron lease", *wiki.claims(claims=[REPEAT, outside]))["pages"]
+    assert "late\n  ````\n  acks_late = True\n  ```\n  # Title\n  ````" in wiki.read(page)
+    wiki.assert_sound()
+
+
+def test_pending_names_the_claims_that_are_gone_from_any_page(wiki):
+    wiki.ingest(*wiki.claims(summary="On jobs.", claims=[{"quote": LEASES[0]}], pages=[concept("Job", REPEAT)]))
+    raw = wiki.ingest(text=LEASES[:2])["raw"]
+    (source,) = wiki.json("pending")["sources"]
+    assert source["gone"] == [REPEAT["quote"]] and "(1 claim gone)" in wiki.run("pending")
+    wiki.run("ingest", raw, *wiki.claims(retract=source["gone"]))
+    assert wiki.findings("claim-gone") == []

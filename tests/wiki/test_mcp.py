@@ -18,7 +18,7 @@ def call(wiki, tool, **arguments):
 def test_an_agent_ingests_reads_claims_queries_and_synthesizes(wiki):
     wiki.trust()
     first = call(wiki, "wiki_ingest", url=wiki.publish())
-    assert LEASES[1] in first["text"] and first["commit"] == wiki.repo.head()
+    assert LEASES[1] in first["text"] and first["commit"] == wiki.repo.head() and first["contradictions"] == 0
     claims = [
         {"text": "Make every job idempotent", "quote": "Jobs must be safe to repeat"},
         {"text": "x", "quote": "made up"},

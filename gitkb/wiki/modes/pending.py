@@ -7,8 +7,10 @@ from typing import Literal
 
 from gitkb.errors import GitkbError
 from gitkb.wiki.inbox import read_inbox, remove_from_inbox
+from gitkb.wiki.markup.claims import plain
 from gitkb.wiki.storage.baseline import FEED_QUEUE, TIER_A_QUEUE, Baseline
 from gitkb.wiki.storage.catalog import Catalog
+from gitkb.wiki.storage.pages import Page
 from gitkb.wiki.storage.vault import Vault
 from gitkb.wiki.writing.change import Change, writing
 from gitkb.wiki.writing.source_pages import judged_raw
@@ -22,6 +24,7 @@ class Unjudged:
     page: str
     raw: str  # The newest, which is the one to read.
     judged_raw: str | None
+    gone: list[str]  # The quotes of the claims that the source has dropped, by which to replace or retract them.
 
 
 @dataclass(frozen=True)
@@ -74,14 +77,24 @@ def _unjudged(vault: Vault) -> list[Unjudged]:
     for listed in Catalog(vault).pages("source"):
         page = vault.page(listed.name)
         judged = judged_raw(page) if page else ""
-        if not listed.current or judged == listed.current:
+        if not page or not listed.current or judged == listed.current:
             continue
         name, newest = vault.shown(listed.name), vault.shown(listed.current)
         if not judged:
-            found.append(Unjudged("new", name, newest, None))
+            found.append(Unjudged("new", name, newest, None, _gone(vault, page)))
         elif not _read_the_same(vault, judged, listed.current):
-            found.append(Unjudged("changed", name, newest, vault.shown(judged)))
+            found.append(Unjudged("changed", name, newest, vault.shown(judged), _gone(vault, page)))
     return found
+
+
+def _gone(vault: Vault, source: Page) -> list[str]:
+    if len(source.sources) == 1:
+        return []
+    names = dict.fromkeys(listed.name for raw in source.sources for listed in Catalog(vault).citing(raw))
+    quotes = []
+    for page in filter(None, map(vault.page, names)):
+        quotes += [claim.quote for claim in page.citations if claim.is_marked and claim.raw in source.sources]
+    return [plain(quote) for quote in dict.fromkeys(quotes) if quote]
 
 
 def _read_the_same(vault: Vault, one: str, other: str) -> bool:

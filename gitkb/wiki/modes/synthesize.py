@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from datetime import date
 
 from gitkb.errors import GitkbError
+from gitkb.text.markdown import code_block
 from gitkb.text.plain import one_line
 from gitkb.wiki.answers.candidates import Candidate, candidates_of
 from gitkb.wiki.answers.retrieval import Retrieved, find_pages, find_passages, origin_of, quote_of
@@ -99,12 +100,16 @@ def _as_claim(candidate: Candidate, quote: str) -> Claim:
 def _checked(change: Change, reader: Reader, judged: Digest, found: Retrieved) -> tuple[Digest, list[Finding]]:
     """Checks the claims that quote the wiki. Those marked as from outside it pass as they are."""
     quoting = tuple(claim for claim in judged.claims if not claim.is_outside)
-    outside = tuple(claim for claim in judged.claims if claim.is_outside)
+    outside = tuple(_with_fenced_code(claim) for claim in judged.claims if claim.is_outside)
     known = [each.candidate for each in found.best]
     known += _holding_the_rest(change.vault, quoting, known)
     digest = reader.checked(replace(judged, claims=quoting), {each.raw.name: each.raw for each in known})
     digest = with_links(change, replace(digest, claims=digest.claims + outside))
     return digest, [Finding(claim, None if claim.is_outside else origin_of(claim, known)) for claim in digest.claims]
+
+
+def _with_fenced_code(claim: Claim) -> Claim:
+    return replace(claim, code=code_block(claim.code) if claim.code.strip() else "")
 
 
 def _holding_the_rest(vault: Vault, claims: Sequence[Claim], known: list[Candidate]) -> list[Candidate]:

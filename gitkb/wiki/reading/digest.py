@@ -1,13 +1,12 @@
 """What a reader made of a source. Whoever the reader was, it passes through `verified` before it is written."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from gitkb.errors import GitkbError
 from gitkb.text.plain import one_line
-from gitkb.wiki.markup.claims import link_slug
 from gitkb.wiki.markup.language import OUTSIDE
 from gitkb.wiki.reading.versions import parse_version
 
@@ -66,6 +65,7 @@ class Digest:
     retract: tuple[str, ...] = ()  # words of earlier claims
     supersede: bool = False  # whether the source page's bare quotes go
     dropped: tuple[str, ...] = field(default=(), compare=False)
+    unknown_keys: tuple[str, ...] = field(default=(), compare=False)  # of its claims, pages and contradictions
 
 
 def verified(
@@ -112,7 +112,7 @@ def digest_from(data: object, name: str) -> Digest:
         claims=_claims(top),
         pages=tuple(_topic(page) for page in top.objects("pages")),
         contradictions=tuple(
-            Dispute(each.text("quote"), link_slug(each.text("page")), each.text("other_quote"))
+            Dispute(each.text("quote"), each.text("page"), each.text("other_quote"))
             for each in top.objects("contradictions")
         ),
         links=top.texts("links"),
@@ -120,6 +120,7 @@ def digest_from(data: object, name: str) -> Digest:
         gaps=top.texts("gaps"),
         retract=top.texts("retract"),
         supersede=top.flag("supersede"),
+        unknown_keys=tuple(dict.fromkeys(top.unread_keys())),  # Last, when all else has been read.
     )
 
 
@@ -132,22 +133,29 @@ class _Fields:
             raise self.error("expected an object")
         self._data: dict[str, Any] = {str(key).lower(): value for key, value in data.items()}
         self.keys = set(self._data)
+        self._read: set[str] = set()
+        self._inner: list[_Fields] = []
+
+    def unread_keys(self) -> Iterator[str]:
+        yield from sorted(self.keys - self._read)
+        for inner in self._inner:
+            yield from inner.unread_keys()
 
     def error(self, problem: str) -> GitkbError:
         shape = '{"summary": "...", "claims": [{"text": "...", "quote": "..."}]}'
         return GitkbError(f"{self._place}: {problem}", hint=f"claims look like {shape}")
 
     def text(self, key: str) -> str:
-        return self._line(self._data.get(key) or "", key)
+        return self._line(self._value(key) or "", key)
 
     def code(self, key: str) -> str:
-        value = self._data.get(key) or ""
+        value = self._value(key) or ""
         if not isinstance(value, str) or len(value) > MAX_CODE:
             raise self.error(f"'{key}' must be text of at most {MAX_CODE:,} characters")
         return value
 
     def flag(self, key: str) -> bool:
-        value = self._data.get(key) or False
+        value = self._value(key) or False
         if not isinstance(value, bool):
             raise self.error(f"'{key}' must be true or false")
         return value
@@ -156,7 +164,13 @@ class _Fields:
         return tuple(self._line(item, key) for item in self._list(key))
 
     def objects(self, key: str) -> list["_Fields"]:
-        return [_Fields(item, f"{self._place}, {key}[{index}]") for index, item in enumerate(self._list(key))]
+        found = [_Fields(item, f"{self._place}, {key}[{index}]") for index, item in enumerate(self._list(key))]
+        self._inner += found
+        return found
+
+    def _value(self, key: str) -> Any:
+        self._read.add(key)
+        return self._data.get(key)
 
     def _line(self, value: object, key: str) -> str:
         if not isinstance(value, str) or len(value) > MAX_TEXT:
@@ -164,7 +178,7 @@ class _Fields:
         return one_line(value)
 
     def _list(self, key: str) -> list[object]:
-        items = self._data.get(key) or []
+        items = self._value(key) or []
         if not isinstance(items, list) or len(items) > MAX_ITEMS:
             raise self.error(f"'{key}' must be a list of at most {MAX_ITEMS} items")
         return items

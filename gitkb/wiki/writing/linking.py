@@ -24,6 +24,7 @@ def with_links(change: Change, digest: Digest) -> Digest:
         links=(*linker.slugs(digest.links), *mentioned),
         claims=tuple(map(linker.claim, digest.claims)),
         pages=tuple(map(linker.topic, digest.pages)),
+        contradictions=tuple(replace(each, page=linker.slug(each.page)) for each in digest.contradictions),
     )
 
 
@@ -47,8 +48,17 @@ class _Linker:
 
     def slugs(self, names: tuple[str, ...]) -> list[str]:
         """Resolves a list of links, in which a slug may also name a page that is yet to be written."""
-        slugs = (self._find(name.strip("[] ")) or link_slug(name) for name in names)
-        return [slug for slug in slugs if is_slug(slug)]
+        slugs = []
+        for name in names:
+            slug = self.slug(name)
+            if is_slug(slug):
+                slugs.append(slug)
+            else:
+                self._warn(f"the link '{shorten(name, 120)}' names no page, and is left out")
+        return slugs
+
+    def slug(self, name: str) -> str:
+        return self._find(name.strip("[] ")) or link_slug(name)
 
     def text(self, text: str) -> tuple[str, list[str]]:
         mentioned = []

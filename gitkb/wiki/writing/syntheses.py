@@ -87,7 +87,7 @@ def _add_findings(vault: Vault, page: Draft, findings: Sequence[Finding]) -> Non
             page.draw_on(origin.raw, origin.page.version(vault.settings.version_field))
             page.link(origin.page.slug, section="cited")
         subtopic = claim.section or (origin.page.title if origin else vault.language.say("outside"))
-        by_subtopic.setdefault(subtopic, []).extend([_line(vault, claim, origin), *below(claim.code if origin else "")])
+        by_subtopic.setdefault(subtopic, []).extend([_line(vault, claim, origin), *below(claim.code)])
     for subtopic, lines in by_subtopic.items():
         page.add("body", [f"### {as_text(subtopic)}", "", *lines], apart=True)
     page.link_all([slug for each in findings for slug in each.claim.links])

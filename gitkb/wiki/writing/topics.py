@@ -70,7 +70,8 @@ def write_topic(change: Change, page: Draft, topic: Topic, raw: Raw, version: st
     if topic.summary:
         page.summarise(first, topic.summary, raw.name, topic.links, replacing=snapshots)
     cells = [claim for claim in topic.claims if topic.type == "comparison" and claim.subject and claim.aspect]
-    for claim in (claim for claim in topic.claims if claim not in cells):
+    # A cell has no room for code, so a claim with some is also written out.
+    for claim in (claim for claim in topic.claims if claim.code or claim not in cells):
         named = claim.section.lower()
         section = (
             named if named in SECTIONS[topic.type] and named not in _OWN_SECTIONS else _DEFAULT_SECTIONS[topic.type]

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from gitkb.cli.commands.wiki import common
 from gitkb.cli.output import Line, Output, styled
+from gitkb.text.plain import counted
 
 if TYPE_CHECKING:
     from gitkb.wiki.modes.pending import Pending
@@ -37,7 +38,8 @@ def run_decline(args: Namespace, out: Output) -> int:
 
 def _pending_lines(result: "Pending") -> Iterator[Line]:
     for source in result.sources:
-        yield f"{source.state:8} {source.raw}"
+        gone = f" ({counted(len(source.gone), 'claim')} gone)" if source.gone else ""
+        yield f"{source.state:8} {source.raw}{gone}"
     if result.sources:
         yield styled("To judge one, run 'gitkb wiki ingest RAW --claims FILE'.", "dim")
     for waiting in result.urls:
