@@ -10,6 +10,7 @@ from itertools import count
 from pathlib import Path
 
 from forkserver import run_gitkb
+from gitkb.githooks.stages import STAGES
 from gitkb.store.project import Project
 
 CHECKOUT = Path(__file__).resolve().parent.parent
@@ -131,6 +132,33 @@ class Repo:
         self.git("commit", "-q", "--allow-empty", "--no-verify", "-m", message)
         return self.head()
 
+    def move(self, old, new):
+        self.git("mv", old, new)
+        self.git("commit", "-qm", "Move")
+
+    def edit_shims(self, old, new):
+        for stage in STAGES:
+            self.write(f".git/hooks/{stage}", self.read(f".git/hooks/{stage}").replace(old, str(new)))
+
+    def agent_event(self, name, session="one", **fields):
+        """Gives what Claude Code sends to its hook."""
+        return json.dumps({"hook_event_name": name, "session_id": session, "cwd": str(self.path), **fields})
+
+    def call_tool(self, tool, **arguments):
+        """Gives the result of one MCP tool, or the text of its error."""
+        import asyncio
+
+        from mcp import Client
+
+        from gitkb.agents.server import build_server
+
+        async def session():
+            async with Client(build_server(self.path)) as client:
+                return await client.call_tool(tool, arguments)
+
+        result = asyncio.run(session())
+        return result.content[0].text if result.is_error else result.structured_content
+
     def learn(self, text, tag="PATTERN", spec="core", files=None):
         return self.commit(f"fix: a change\n\nKnowledge: [{tag}] {text}\nSpec: {spec}\n", files=files)
 
@@ -169,6 +197,17 @@ class Repo:
     def clone(self, name, *flags):
         self.git("clone", "-q", *flags, self.path.as_uri(), self.path.parent / name)
         return Repo(self.path.parent / name, self.env)
+
+
+def converse(terminal, *steps):
+    """Types the keys of each step once its question is shown, and gives what was printed after the last."""
+    import pexpect
+
+    for question, keys in steps:
+        terminal.expect_exact(question)
+        terminal.send(keys)
+    terminal.expect(pexpect.EOF)
+    return terminal.before
 
 
 def source_copy(path):

@@ -19,12 +19,8 @@ def repo(plain):
     return plain
 
 
-def event(repo, name, session="one", **fields):
-    return json.dumps({"hook_event_name": name, "session_id": session, "cwd": str(repo.path), **fields})
-
-
 def reading(repo, path="pay.py", **fields):
-    return event(repo, "PreToolUse", tool_name="Read", tool_input={"file_path": str(repo.path / path)}, **fields)
+    return repo.agent_event("PreToolUse", tool_name="Read", tool_input={"file_path": str(repo.path / path)}, **fields)
 
 
 def told(payload):
@@ -42,11 +38,11 @@ def test_a_files_lesson_is_told_with_its_source_and_the_tool_is_left_to_run(repo
 def test_a_conversation_hears_a_lesson_once_until_it_is_compacted(repo):
     assert told(reading(repo))
     KnowledgeBase.open(repo.path).flush()
-    assert not told(reading(repo)) and not told(event(repo, "UserPromptSubmit", prompt="deduplicate the webhooks"))
+    assert not told(reading(repo)) and not told(repo.agent_event("UserPromptSubmit", prompt="deduplicate the webhooks"))
     assert told(reading(repo, session="../two")) and told(reading(repo, agent_id="helper"))
-    told(event(repo, "SessionStart", source="resume"))
+    told(repo.agent_event("SessionStart", source="resume"))
     assert not told(reading(repo))
-    told(event(repo, "SessionStart", source="compact"))
+    told(repo.agent_event("SessionStart", source="compact"))
     assert told(reading(repo))
 
 
@@ -57,11 +53,11 @@ def test_hooks_running_at_once_tell_a_lesson_once(repo):
 
 
 def test_a_prompt_a_mentioned_file_and_a_failure_each_recall(repo):
-    assert told(event(repo, "UserPromptSubmit", "a", prompt="Why do we handle each webhook twice?"))
-    assert told(event(repo, "UserPromptSubmit", "b", prompt="Tidy up @pay.py."))
-    assert told(event(repo, "PostToolUseFailure", "c", error="IntegrityError: webhook event id exists"))
-    assert not told(event(repo, "PostToolUseFailure", "d", error="webhook event id exists", is_interrupt=True))
-    assert not told(event(repo, "UserPromptSubmit", "e", prompt="Make the logo bigger"))
+    assert told(repo.agent_event("UserPromptSubmit", "a", prompt="Why do we handle each webhook twice?"))
+    assert told(repo.agent_event("UserPromptSubmit", "b", prompt="Tidy up @pay.py."))
+    assert told(repo.agent_event("PostToolUseFailure", "c", error="IntegrityError: webhook event id exists"))
+    assert not told(repo.agent_event("PostToolUseFailure", "d", error="webhook event id exists", is_interrupt=True))
+    assert not told(repo.agent_event("UserPromptSubmit", "e", prompt="Make the logo bigger"))
 
 
 @pytest.mark.parametrize(
@@ -69,7 +65,7 @@ def test_a_prompt_a_mentioned_file_and_a_failure_each_recall(repo):
 )
 def test_a_prompt_names_a_file_in_many_ways(repo, named):
     (folder := repo.path / "docs").mkdir()
-    assert told(event(repo, "UserPromptSubmit", prompt=f"See {named.format(root=repo.path)}", cwd=str(folder)))
+    assert told(repo.agent_event("UserPromptSubmit", prompt=f"See {named.format(root=repo.path)}", cwd=str(folder)))
 
 
 def test_a_file_is_known_through_a_link_in_another_worktree_and_from_outside(repo, monkeypatch):
@@ -101,16 +97,16 @@ def test_a_lesson_stays_quoted_data(repo):
 
 
 def test_start_up_says_how_to_tag_and_names_the_wikis_baseline(repo):
-    assert "`Knowledge: [PATTERN]" in told(event(repo, "SessionStart", source="startup"))
+    assert "`Knowledge: [PATTERN]" in told(repo.agent_event("SessionStart", source="startup"))
     repo.write("wiki-vault/wiki/current-baseline.md", "---\nversion: 2.1.3\n---\n")
-    said = told(event(repo, "SessionStart", source="startup"))
+    said = told(repo.agent_event("SessionStart", source="startup"))
     assert "Knowledge: [PATTERN]" in said and "2.1.3" in said
-    told(event(repo, "UserPromptSubmit", prompt="See https://example.com/notes"))
+    told(repo.agent_event("UserPromptSubmit", prompt="See https://example.com/notes"))
     assert "https://example.com/notes" in repo.read(".llm-wiki-inbox.jsonl")
 
 
 def test_a_subagents_report_is_captured_only_if_the_config_asks(repo):
-    stop = event(repo, "SubagentStop", last_assistant_message="Done.\n\n[INCIDENT] The cron job ran twice")
+    stop = repo.agent_event("SubagentStop", last_assistant_message="Done.\n\n[INCIDENT] The cron job ran twice")
     before = repo.head()
     assert not told(stop) and repo.head() == before
     repo.configure("[agent]\ncapture_reports = true")
@@ -120,9 +116,14 @@ def test_a_subagents_report_is_captured_only_if_the_config_asks(repo):
 
 
 def test_whatever_is_wrong_the_hook_prints_nothing_and_exits_0(repo):
-    odd = [event(repo, "PreToolUse", tool_input=[1]), event(repo, "Later"), reading(repo, "../x"), reading(repo, ".")]
+    odd = [
+        repo.agent_event("PreToolUse", tool_input=[1]),
+        repo.agent_event("Later"),
+        reading(repo, "../x"),
+        reading(repo, "."),
+    ]
     odd += [reading(repo, "a\0b"), reading(repo, "a" * 5000), "[" * 100_000]
-    for stdin in ["", "{", "[]", b"\xff", " " * (MAX_EVENT_BYTES + 1), event(repo, "SessionStart", cwd="/"), *odd]:
+    for stdin in ["", "{", "[]", b"\xff", " " * (MAX_EVENT_BYTES + 1), repo.agent_event("SessionStart", cwd="/"), *odd]:
         assert repo.gitkb("agent", "hook", "--later-flag", stdin=stdin).stdout == ""
     repo.write(".gitkb/config.toml", "[agent]\nwait_seconds = 60\n")
     assert "wait_seconds" in repo.gitkb("agent", "hook", stdin=reading(repo)).stderr

@@ -3,8 +3,6 @@ import sys
 
 from mcp import Client, StdioServerParameters
 
-from gitkb.agents.server import build_server
-
 TOKEN = "ghp_" + "aB3dE5" * 6
 
 
@@ -50,23 +48,18 @@ def test_a_real_client_recalls_and_records_over_stdio(plain):
     asyncio.run(story())
 
 
-def call(repo, tool, **arguments):
-    async def story():
-        async with Client(build_server(repo.path)) as client:
-            result = await client.call_tool(tool, arguments)
-            return result.content[0].text if result.is_error else result.structured_content
-
-    return asyncio.run(story())
-
-
 def test_tools_follow_the_agent_into_a_worktree_and_into_no_other_repository(plain):
     head, apart = plain.head(), plain.worktree("apart")
     apart.learn("Drain the pool before forking", files={"pool.py": "a = 1\n"})
-    assert call(plain, "context", paths=[str(apart.path / "pool.py")])["hits"]
-    assert call(plain, "context", paths=["pool.py"], cwd=str(apart.path))["hits"]
-    assert call(plain, "record_lesson", type="pattern", text="Close it", cwd=str(apart.path))["commit"] == apart.head()
+    assert plain.call_tool("context", paths=[str(apart.path / "pool.py")])["hits"]
+    assert plain.call_tool("context", paths=["pool.py"], cwd=str(apart.path))["hits"]
+    assert (
+        plain.call_tool("record_lesson", type="pattern", text="Close it", cwd=str(apart.path))["commit"] == apart.head()
+    )
     for wrong in (plain.clone("stranger").path, plain.path / "mistyped"):
-        assert "not a folder in a worktree" in call(plain, "record_lesson", type="pattern", text="No", cwd=str(wrong))
+        assert "not a folder in a worktree" in plain.call_tool(
+            "record_lesson", type="pattern", text="No", cwd=str(wrong)
+        )
     assert plain.head() == head
 
 
@@ -75,22 +68,24 @@ def test_a_recorded_lesson_comes_back_at_its_files_and_its_guard_holds(plain):
     plain.commit("Add", files=dict.fromkeys(names, "a = 1\n"))
     lesson = {"type": "incident", "text": "Checks were off"}
     guard = "get(feed, timeout=None, allow_redirects=True, stream=True, verify=False) in *.py"
-    assert "not a committed file" in call(plain, "record_lesson", **lesson, files=["mistyped.py"])
-    assert "is not valid" in call(plain, "record_lesson", **lesson, guard="/(/")
-    assert call(plain, "record_lesson", **lesson, files=[str(plain.path / names[0]), *names[1:]], guard=guard)["commit"]
+    assert "not a committed file" in plain.call_tool("record_lesson", **lesson, files=["mistyped.py"])
+    assert "is not valid" in plain.call_tool("record_lesson", **lesson, guard="/(/")
+    assert plain.call_tool("record_lesson", **lesson, files=[str(plain.path / names[0]), *names[1:]], guard=guard)[
+        "commit"
+    ]
     for name in names:
-        assert call(plain, "context", paths=[name])["hits"][0]["text"] == "Checks were off"
+        assert plain.call_tool("context", paths=[name])["hits"][0]["text"] == "Checks were off"
     plain.write("feed.py", "get(feed, timeout=None, allow_redirects=True, stream=True, verify=False)\n")
     plain.git("add", "feed.py")
-    assert [finding["check"] for finding in call(plain, "guard")["findings"]] == ["guard"]
-    assert "recorded already" in call(plain, "record_lesson", **lesson, guard="other")["warnings"][0]
+    assert [finding["check"] for finding in plain.call_tool("guard")["findings"]] == ["guard"]
+    assert "recorded already" in plain.call_tool("record_lesson", **lesson, guard="other")["warnings"][0]
 
 
 def test_what_a_recall_tool_gives_counts_as_shown(plain):
     plain.learn("Webhooks arrive twice", files={"pay.py": "a = 1\n"})
     plain.learn("Drain the pool before forking")
-    (hit,) = call(plain, "search", query="webhooks")["hits"]
-    call(plain, "context", paths=["pay.py:1"])
-    call(plain, "show", id=hit["id"][:8])
-    call(plain, "pending")
+    (hit,) = plain.call_tool("search", query="webhooks")["hits"]
+    plain.call_tool("context", paths=["pay.py:1"])
+    plain.call_tool("show", id=hit["id"][:8])
+    plain.call_tool("pending")
     assert [lesson["shown"] for lesson in plain.json("impact")["lessons"]] == [3, 0]

@@ -25,11 +25,6 @@ def follow(repo, finding):
     assert repo.json("doctor") == {"findings": []}
 
 
-def edit_shims(repo, old, new):
-    for stage in STAGES:
-        repo.write(f".git/hooks/{stage}", repo.read(f".git/hooks/{stage}").replace(old, new))
-
-
 def test_a_healthy_repository_passes_from_any_folder_and_work_tree(plain):
     plain.hook("pre-commit", "true")
     plain.adopt().learn("Pin the base image")
@@ -58,7 +53,7 @@ def test_each_mishap_is_found_and_its_hint_mends_it(repo, check, mishap):
 def test_a_python_that_moved_or_lost_gitkb(repo, tmp_path, fault):
     if fault == "cannot import gitkb":
         repo.run(sys.executable, "-m", "venv", "--without-pip", tmp_path / "venv")
-    edit_shims(repo, sys.executable, str(tmp_path / "venv/bin/python"))
+    repo.edit_shims(sys.executable, str(tmp_path / "venv/bin/python"))
     finding = only_finding(repo, "interpreter")
     assert fault in finding["message"]
     assert ("cannot run" in repo.gitkb("status").stdout) == (fault == "is gone")
@@ -67,7 +62,7 @@ def test_a_python_that_moved_or_lost_gitkb(repo, tmp_path, fault):
 
 def test_a_tracked_shim_is_never_run(repo, tmp_path):
     repo.hook("python", f"touch {tmp_path}/started", folder=tmp_path)
-    edit_shims(repo, sys.executable, str(tmp_path / "python"))
+    repo.edit_shims(sys.executable, str(tmp_path / "python"))
     shutil.copytree(repo.path / ".git/hooks", repo.path / ".githooks")
     repo.git("add", ".githooks")
     repo.git("config", "core.hooksPath", ".githooks")

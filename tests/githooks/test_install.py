@@ -4,7 +4,6 @@ import sys
 import pytest
 
 from gitkb.githooks.managers import line_to_add
-from gitkb.githooks.stages import STAGES
 
 A = "Pin the base image by digest"
 BUFFER = ".gitkb/buffer.md"
@@ -12,11 +11,6 @@ BUFFER = ".gitkb/buffer.md"
 
 def snapshot(folder):
     return {path.name: (path.is_symlink(), path.stat().st_mode, path.read_bytes()) for path in folder.iterdir()}
-
-
-def point_shims_at(repo, python):
-    for stage in STAGES:
-        repo.write(f".git/hooks/{stage}", repo.read(f".git/hooks/{stage}").replace(sys.executable, str(python)))
 
 
 def test_a_hook_in_any_language_keeps_its_name_arguments_stdin_and_neighbours(plain):
@@ -72,14 +66,14 @@ def test_a_shared_hooks_folder_leaves_other_repositories_alone(plain, tmp_path):
 def test_commits_go_through_once_gitkb_is_gone(repo, tmp_path, python):
     if python == "without gitkb":
         repo.run(sys.executable, "-m", "venv", "--without-pip", tmp_path / "venv")
-    point_shims_at(repo, tmp_path / "venv/bin/python")
+    repo.edit_shims(sys.executable, tmp_path / "venv/bin/python")
     done = repo.run("git", "commit", "--allow-empty", "-m", "s", "-m", f"[PATTERN] {A}")
     assert "gitkb did not run" in done.stderr and repo.pending() == [A]
 
 
 def test_plain_work_starts_no_python(repo, tmp_path):
     repo.hook("python", "echo started >>.git/starts", folder=tmp_path)
-    point_shims_at(repo, tmp_path / "python")
+    repo.edit_shims(sys.executable, tmp_path / "python")
     repo.git("switch", "-qc", "topic")
     repo.commit("[skip ci] Refactor the pattern matcher", files={"README.md": "edited\n"})
     repo.git("commit", "-q", "--amend", "--no-edit")

@@ -1,5 +1,3 @@
-import json
-
 import pytest
 
 from gitkb import KnowledgeBase
@@ -20,9 +18,7 @@ def base(repo):
 
 
 def happen(repo, name, session, **fields):
-    return answer(
-        json.dumps({"hook_event_name": name, "session_id": session, "cwd": str(repo.path), **fields}).encode()
-    )
+    return answer(repo.agent_event(name, session, **fields).encode())
 
 
 def read(repo, session, path="money.py"):

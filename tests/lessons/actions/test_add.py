@@ -2,6 +2,7 @@ import pexpect
 import pytest
 
 from gitkb.store.pages import read_page
+from support import converse
 
 DOWN, ENTER = "\x1b[B", "\r"
 
@@ -106,11 +107,7 @@ def test_bad_answers_are_refused_and_nothing_is_written(plain, arguments, cause)
 
 
 def answer(terminal, *steps):
-    for question, keys in steps:
-        terminal.expect_exact(question)
-        terminal.send(keys)
-    terminal.expect_exact("Created 1 page")
-    terminal.expect(pexpect.EOF)
+    assert "Created 1 page" in converse(terminal, *steps)
 
 
 def test_a_terminal_is_asked_the_type_again_and_then_an_incidents_questions(repo):

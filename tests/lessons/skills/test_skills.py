@@ -1,4 +1,3 @@
-import pexpect
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -7,6 +6,7 @@ from skills_ref import read_properties, validate
 from gitkb.lessons.records import Candidate, Wording
 from gitkb.lessons.skills.text import SkillText, skill_file
 from gitkb.text.plain import one_line
+from support import converse
 
 DOWN, ENTER, CLEAR = "\x1b[B", "\r", "\x15"
 UPLOADS = ["Retry failed uploads with exponential backoff", "Use exponential backoff when an upload is retried"]
@@ -143,14 +143,6 @@ def test_any_description_passes_the_reference_validator(tmp_path, description):
     (tmp_path / "odd").mkdir(exist_ok=True)
     (tmp_path / "odd/SKILL.md").write_text(skill_file("odd", candidate, SkillText(description, "Body")))
     assert validate(tmp_path / "odd") == []
-
-
-def converse(terminal, *steps):
-    for question, keys in steps:
-        terminal.expect_exact(question)
-        terminal.send(keys)
-    terminal.expect(pexpect.EOF)
-    return terminal.before
 
 
 def test_a_terminal_approves_and_rejects(repo):

@@ -33,11 +33,6 @@ def why(repo, path):
     return [found.why for found in KnowledgeBase.open(repo.path).context(path)]
 
 
-def move(repo, old, new):
-    repo.git("mv", old, new)
-    repo.git("commit", "-qm", "Move")
-
-
 @pytest.fixture(params=["pending", "flushed"])
 def taught(plain, request):
     plain.learn(LESSON, files={"pool.py": CODE})
@@ -136,18 +131,18 @@ def test_a_superseded_lesson_that_is_learned_again_stands(taught):
 
 
 def test_an_anchor_follows_renames_until_its_file_is_gone(taught):
-    move(taught, "pool.py", "workers.py")
+    taught.move("pool.py", "workers.py")
     assert why(taught, "workers.py") == ["about workers.py (once pool.py)"]
     taught.write("workers.py", CODE + "extra = 1\n")
     taught.git("add", "workers.py")
-    move(taught, "workers.py", "ワーカー.py")
+    taught.move("workers.py", "ワーカー.py")
     assert doubts(taught) == [] and why(taught, "ワーカー.py") and not why(taught, "workers.py")
     taught.git("rm", "-q", "ワーカー.py")
     taught.git("commit", "-qm", "Remove")
     assert doubts(taught) == ["gone"]
     taught.git("reset", "-q", "--hard", "HEAD~2")
     assert doubts(taught) == [] and why(taught, "workers.py")
-    move(taught, "workers.py", "pool.py")
+    taught.move("workers.py", "pool.py")
     assert doubts(taught) == [] and why(taught, "pool.py") == ["about pool.py"]
 
 

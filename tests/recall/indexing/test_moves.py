@@ -8,18 +8,13 @@ def moves(repo):
     return load_moves(open_index(repo.project()))
 
 
-def rename(repo, old, new):
-    repo.git("mv", old, new)
-    repo.git("commit", "-qm", "Move")
-
-
 def test_a_file_that_comes_back_and_leaves_again_goes_by_its_latest_name(plain):
     plain.learn("Use eventlet for the worker pool", files={"pool.py": CODE})
-    rename(plain, "pool.py", "workers.py")
+    plain.move("pool.py", "workers.py")
     assert moves(plain) == {"pool.py": Move(new_path="workers.py", removed_by=None)}
-    rename(plain, "workers.py", "pool.py")
-    rename(plain, "pool.py", "threads.py")
-    rename(plain, "threads.py", "green.py")
+    plain.move("workers.py", "pool.py")
+    plain.move("pool.py", "threads.py")
+    plain.move("threads.py", "green.py")
     assert moves(plain) == {"pool.py": Move(new_path="green.py", removed_by=None)}
     plain.git("rm", "-q", "green.py")
     plain.git("commit", "-qm", "Remove")
