@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from gitkb.cli import prompts
-from gitkb.cli.cards import Card, show_card
-from gitkb.cli.decisions import Quit, ask_about
+from gitkb.cli.cards import Card
+from gitkb.cli.decisions import Quit, ask_one_by_one
 from gitkb.cli.output import Output
 from gitkb.lessons.actions.review import Decision
 from gitkb.lessons.records import Lesson
@@ -39,9 +39,7 @@ def ask_in_batches(
         elif answer == "Choose among these":
             yield from _accepted(_ticked(lessons, start))
         elif answer == "One by one":
-            for position, (lesson, card) in enumerate(batch, start + 1):
-                show_card(card, position, len(proposals))
-                yield from ask_about(project, lesson, out)
+            yield from ask_one_by_one(project, batch, len(proposals), out, start)
 
 
 def _show(lessons: Sequence[Lesson], start: int) -> None:

@@ -48,24 +48,12 @@ def _split_ids(values: Sequence[str]) -> list[str]:
     return ids
 
 
-def ask_about_each(
-    project: Project,
-    cards: Iterable[tuple[Lesson, Card]],
-    total: int,
-    out: Output,
-    *,
-    command: str,
-    save: Callable[[Sequence[Decision]], Reviewed | None],
-) -> None:
-    ask_and_save(project, _ask_one_by_one(project, cards, total, out), out, command=command, save=save)
-
-
-def _ask_one_by_one(
-    project: Project, cards: Iterable[tuple[Lesson, Card]], total: int, out: Output
+def ask_one_by_one(
+    project: Project, cards: Iterable[tuple[Lesson, Card]], total: int, out: Output, start: int = 0
 ) -> Iterator[Decision]:
-    for position, (lesson, card) in enumerate(cards, 1):
+    for position, (lesson, card) in enumerate(cards, start + 1):
         show_card(card, position, total)
-        yield from ask_about(project, lesson, out)
+        yield from _ask_about(project, lesson, out)
 
 
 def ask_and_save(
@@ -92,10 +80,10 @@ def ask_and_save(
 
 
 class Quit(Exception):
-    pass
+    """The person wants no more questions."""
 
 
-def ask_about(project: Project, lesson: Lesson, out: Output) -> list[Decision]:
+def _ask_about(project: Project, lesson: Lesson, out: Output) -> list[Decision]:
     """Asks until the answer is one that can be carried out, and gives no decision for Skip."""
     wording = f"[{lesson.type.upper()}] {lesson.text}"
     while True:

@@ -13,8 +13,8 @@ from gitkb.cli.batches import BATCH_SIZE, ask_in_batches
 from gitkb.cli.cards import Card, card_lines
 from gitkb.cli.decisions import (
     add_decision_flags,
-    ask_about_each,
     ask_and_save,
+    ask_one_by_one,
     given_decisions,
     lesson_card,
     render_reviewed,
@@ -54,13 +54,11 @@ def run(args: Namespace, out: Output) -> int:
 
 def _ask(base: CommandBase, args: Namespace, mined: Mined, out: Output) -> None:
     cards = _cards(base.project, mined, mined.lessons)
-    save = partial(_save, base, args)
     if len(mined.lessons) > BATCH_SIZE:
-        ask_and_save(
-            base.project, ask_in_batches(base.project, mined.lessons, cards, out), out, command="mine", save=save
-        )
+        asking = ask_in_batches(base.project, mined.lessons, cards, out)
     else:
-        ask_about_each(base.project, cards, len(mined.lessons), out, command="mine", save=save)
+        asking = ask_one_by_one(base.project, cards, len(mined.lessons), out)
+    ask_and_save(base.project, asking, out, command="mine", save=partial(_save, base, args))
 
 
 def _save(base: CommandBase, args: Namespace, decisions: Sequence[Decision]) -> Reviewed | None:

@@ -6,7 +6,14 @@ from functools import partial
 
 from gitkb.api import CommandBase
 from gitkb.cli.cards import Card, card_lines
-from gitkb.cli.decisions import add_decision_flags, ask_about_each, given_decisions, lesson_card, render_reviewed
+from gitkb.cli.decisions import (
+    add_decision_flags,
+    ask_and_save,
+    ask_one_by_one,
+    given_decisions,
+    lesson_card,
+    render_reviewed,
+)
 from gitkb.cli.output import Line, Output
 from gitkb.lessons.actions.review import with_similar_pages
 from gitkb.lessons.records import Lesson
@@ -30,7 +37,8 @@ def run(args: Namespace, out: Output) -> int:
     lessons = base.pending()
     if lessons and out.interactive:
         save = partial(base.review, skip_settled=True)
-        ask_about_each(base.project, _cards(base.project, lessons), len(lessons), out, command="review", save=save)
+        asking = ask_one_by_one(base.project, _cards(base.project, lessons), len(lessons), out)
+        ask_and_save(base.project, asking, out, command="review", save=save)
     else:
         out.show({"lessons": lessons}, lambda _: _listing(base.project, lessons))
     return 0
