@@ -23,7 +23,7 @@ class Conversation:
         self.main: Conversation = Conversation(repo, session) if agent else self
 
     def claim(self, ids: Sequence[str]) -> bool:
-        """Whether none of these was told before. From now on they have been."""
+        """Tells whether none of these was told before, and notes them as told."""
         if not self._is_named:  # Or all conversations without a name would count as one.
             return True
         paths = [self._folder / _file_name(id_) for id_ in ids]

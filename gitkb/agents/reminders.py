@@ -30,7 +30,7 @@ _TOKENS_PER_LESSON = (MAX_TOKENS - estimate_tokens(_PREAMBLE + _CLOSING) - 10) /
 
 
 def reminder(found: Iterable[Found], turn: Turn) -> str:
-    """The best few that this conversation has not heard; empty if there are none."""
+    """Gives the best few that this conversation has not heard; empty if there are none."""
     unheard = (each for each in found if turn.conversation.claim(each.entry.ids))
     told = list(islice(unheard, MAX_LESSONS))
     note_shown(turn.project, [each.entry.id for each in told if not each.entry.repository])

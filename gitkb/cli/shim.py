@@ -17,7 +17,7 @@ _FINDING_STATUS = 86
 
 
 def run_hook(stage: str, arguments: Sequence[str], out: Output) -> bool:
-    """Whether the commit may go on. A fault of gitkb's own only warns."""
+    """Tells whether the commit may go on. A fault of gitkb's own only warns."""
     findings = []
     try:
         if not os.environ.get("GITKB_OWN_COMMIT"):

@@ -22,7 +22,7 @@ class Touched(NamedTuple):
 
 
 def changed_paths(repo: Repository, commits: Collection[str], *, removed: bool = False) -> dict[str, list[str]]:
-    """The paths that each commit added or changed, or else removed. A blobless clone fetches nothing for it."""
+    """Gives the paths that each commit added or changed, or else removed. A blobless clone fetches nothing for it."""
     paths: dict[str, list[str]] = {commit: [] for commit in commits}
     arguments = (*_DIFF_TREE, "--raw", "-z", "--no-renames", f"--diff-filter={'D' if removed else 'd'}")
     records = repo.git.stream(*arguments, separator=b"\0", limit=_MAX_LINE_BYTES, stdin=line_joined(commits))

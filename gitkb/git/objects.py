@@ -19,7 +19,7 @@ _FILE_MODES = (0o100644, 0o100755)
 
 
 def files_at(repo: Repository, commit: str, folder: str, limit: int) -> dict[str, bytes | None]:
-    """The regular files under `folder` in that commit, by path; None for one over `limit` bytes."""
+    """Gives the regular files under `folder` in that commit, by path; None for one over `limit` bytes."""
 
     def with_pygit2(library: "pygit2.Repository") -> dict[str, bytes | None]:
         import pygit2
@@ -47,7 +47,7 @@ def files_at(repo: Repository, commit: str, folder: str, limit: int) -> dict[str
 
 
 def patch_ids(repo: Repository, commits: Collection[str]) -> dict[str, str]:
-    """An id for each commit's change, which a rebase keeps. Merges and empty commits have none.
+    """Gives an id for each commit's change, which a rebase keeps. Merges and empty commits have none.
 
     Compare the ids of one call only: libgit2 and git do not always hash alike.
     """

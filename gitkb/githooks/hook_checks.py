@@ -181,7 +181,7 @@ def _fault_of(python: str) -> str | None:
 
 
 def can_start(hook: Hook) -> bool:
-    """A quick look at an installed shim, which starts nothing."""
+    """Judges an installed shim without starting anything."""
     return os.access(hook.path, os.X_OK) and os.access(interpreter_of(hook) or "", os.X_OK)
 
 
@@ -214,13 +214,13 @@ def _is_switched_off(folder: Path) -> bool:
 
 
 def _is_shadowed(project: Project, hook: Hook) -> bool:
-    """Whether gitkb was installed once, and something now runs in its place."""
+    """Tells whether gitkb was installed once, and something now runs in its place."""
     was_replaced = os.path.lexists(hook.path) and bool(_shims(project))
     return was_replaced or is_shim(project.repo.common_dir / "hooks" / hook.stage)
 
 
 def _hooks_path_missing_from(project: Project, worktree: Path) -> str | None:
-    """The relative core.hooksPath, if the main work tree has a hook there that this one lacks."""
+    """Gives the relative core.hooksPath, if the main work tree has a hook there that this one lacks."""
     setting = hooks_path_setting(project.repo)
     if not setting or os.path.isabs(os.path.expanduser(setting)):
         return None

@@ -103,13 +103,13 @@ def interpreter_of(hook: Hook) -> str | None:
 
 
 def is_current(repo: Repository, hook: Hook) -> bool:
-    """Whether an installed shim is what this gitkb would write, apart from its Python."""
+    """Tells whether an installed shim is what this gitkb would write, apart from its Python."""
     expected = _shim_text(repo, hook.path.parent, hook.stage, interpreter_of(hook) or "")
     return managers.read_head(hook.path) == expected
 
 
 def is_shared(repo: Repository, folder: Path) -> bool:
-    """Whether other repositories may use this hooks folder. Shims there act only where gitkb has a config."""
+    """Tells whether other repositories may use this folder. Shims there act only where gitkb has a config."""
     return not folder.is_relative_to(repo.common_dir) and not folder.is_relative_to(repo.root)
 
 

@@ -42,7 +42,7 @@ def skips_missing_gitkb(path: Path) -> bool:
 
 
 def husky_folder(hooks_folder: Path) -> Path | None:
-    """Where the user's own scripts are. Husky 9 points git at `_` in it, and rewrites that at each install."""
+    """Finds the user's own scripts. Husky 9 points git at `_` beside them, and rewrites that at each install."""
     if hooks_folder.name == "_" and (hooks_folder.parent.name == ".husky" or (hooks_folder / "husky.sh").exists()):
         return hooks_folder.parent
     return hooks_folder if hooks_folder.name == ".husky" else None
@@ -53,7 +53,7 @@ def is_framework_hook(path: Path) -> bool:
 
 
 def framework_config(root: Path, stage: str) -> Path | None:
-    """The config, if it lists gitkb's id for this stage."""
+    """Gives the config, if it lists gitkb's id for this stage."""
     listed = rf"""\bid["']? ?[:=] *["']?{FRAMEWORK_IDS[stage]}\b"""
     for name in _FRAMEWORK_CONFIGS:
         if re.search(listed, _without_comments(root / name)):
@@ -66,7 +66,7 @@ def is_lefthook_hook(path: Path) -> bool:
 
 
 def lefthook_config(root: Path, stage: str, hook: Path) -> Path | None:
-    """The config, if lefthook takes this stage. It would move a shim aside there, and never run it."""
+    """Gives the config, if lefthook takes this stage. It would move a shim aside there, and never run it."""
     configs = [root / name for name in _LEFTHOOK_CONFIGS if (root / name).is_file()]
     heading = rf"""(?m)(?:^|^\[\[?|["']){stage}["']? ?[:.\]]"""
     for config in configs:

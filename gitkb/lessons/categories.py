@@ -137,7 +137,7 @@ def _japanese_clue() -> re.Pattern[str]:
 
 
 def glossed(text: str) -> str:
-    """The text with its common Japanese technical terms in English, for making a name of."""
+    """Gives the text with its common Japanese technical terms in English, for making a name of."""
     if text.isascii():
         return text
     return re.sub("[ァ-ヺー]+|[一-鿿]+", lambda run: _in_english(run[0]) + run[0], unicodedata.normalize("NFKC", text))

@@ -26,7 +26,7 @@ _IN_LIST = "IN (SELECT value FROM json_each(?1))"
 def cluster(
     texts: Sequence[str], labels: Mapping[str, str] | None = None, db: sqlite3.Connection | None = None
 ) -> list[list[str]]:
-    """The groups of two or more distinct texts. Texts with different `labels` stay apart.
+    """Gives the groups of two or more distinct texts. Texts with different `labels` stay apart.
 
     The result depends on neither the order of the texts nor what `db` held. `db` has `SCHEMA`; the caller commits it.
     """
@@ -121,7 +121,7 @@ class _Clustering:
         return {number for (number,) in self._db.execute(both_ways, _as_json_parameter(numbers))}
 
     def _leaders_after_linking(self, region: set[int]) -> dict[int, int]:
-        """The leader of each text. Ties go by text, since the numbers only tell the order of arrival."""
+        """Gives the leader of each text. Ties go by text, since the numbers only tell the order of arrival."""
         ordered = sorted(region, key=self._texts.__getitem__)
         rank = {number: position for position, number in enumerate(ordered)}
         stored = self._db.execute(

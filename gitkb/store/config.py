@@ -63,7 +63,7 @@ class ConfigFile(NamedTuple):
         return ConfigError(number + 1, f"'{key}' {problem}", hint)
 
     def checked(self, table: object, defaults: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
-        """The table's values, each known and of its default's type."""
+        """Gives the table's values, each known and of its default's type."""
         if not isinstance(table, dict):
             raise self.error(prefix.rstrip("."), "must be a table")
         values = {}
@@ -95,7 +95,7 @@ class ConfigFile(NamedTuple):
         return value.strip() if isinstance(value, str) else value
 
     def path(self, key: str, value: str) -> str:
-        """A path from the config, normalised, and refused unless it stays inside the work tree."""
+        """Gives a path from the config, normalised, and refused unless it stays inside the work tree."""
         parts = [part for part in value.replace("\\", "/").split("/") if part not in ("", ".")]
         escapes = re.match(r"[/\\~]|\w:", value) or {"..", ".git"} & {part.lower() for part in parts}
         if escapes or not parts or not value.isprintable():
@@ -118,12 +118,12 @@ class Config(NamedTuple):
     file: ConfigFile = ConfigFile()
 
     def section(self, name: str, settings: type[Settings]) -> Settings:
-        """A feature's table, read into a NamedTuple whose defaults give the keys and their types."""
+        """Gives a feature's table, read into a NamedTuple whose defaults give the keys and their types."""
         defaults = settings._field_defaults  # type: ignore[attr-defined]
         return settings(**self.file.checked(self.file.tables.get(name, {}), defaults, f"{name}."))
 
     def subject(self, operation: str, default: str, **fields: object) -> str:
-        """The commit subject for an operation, with each `{field}` filled in."""
+        """Gives the commit subject for an operation, with each `{field}` filled in."""
         template = self.subjects.get(operation) or default
         return " ".join(re.sub(r"\{(\w+)\}", lambda name: str(fields.get(name[1], name[0])), template).split())
 

@@ -46,7 +46,7 @@ def run_rules(rules: Sequence[Rule[Subject]], subject: Subject, only: Collection
 
 
 def chosen_checks(names: Iterable[str] | None, known: Collection[str]) -> set[str] | None:
-    """The checks that the user asked for, or None for all of them."""
+    """Gives the checks that the user asked for, or None for all of them."""
     if names is None:
         return None
     chosen = {name.strip().lower() for name in names} - {""}

@@ -50,7 +50,7 @@ class Project:
         return inside(self.root, relative)
 
     def relative(self, given: str | os.PathLike[str]) -> str:
-        """A path as the user typed it, made relative to the root."""
+        """Gives a path as the user typed it, made relative to the root."""
         if len(os.fspath(given)) > MAX_PATH_LENGTH:
             raise GitkbError(f"a path is over the limit of {MAX_PATH_LENGTH:,} characters")
         folder, name = os.path.split(os.path.abspath(given))
@@ -60,7 +60,7 @@ class Project:
         raise GitkbError(f"{given} is outside the repository at {self.root}")
 
     def read_text(self, relative: str, limit: int) -> str | None:
-        """A file from the work tree, or from the index where a sparse checkout leaves it out."""
+        """Gives a file from the work tree, or from the index where a sparse checkout leaves it out."""
         try:
             return decode(read_limited(self.path(relative), limit))
         except (FileNotFoundError, NotADirectoryError):

@@ -73,5 +73,5 @@ def fingerprint_of(stamps: dict[str, int]) -> str:
 
 
 def _is_text(name: str) -> bool:
-    """False for a name with bytes that are not UTF-8, which neither SQLite nor JSON can hold."""
+    """Rules out a name with bytes that are not UTF-8, which neither SQLite nor JSON can hold."""
     return not any("\ud800" <= character <= "\udfff" for character in name)

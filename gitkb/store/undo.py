@@ -53,7 +53,7 @@ class UndoRecord:
         self._file.unlink(missing_ok=True)
 
     def paths(self) -> Collection[str]:
-        """The paths of a transaction that is running or was interrupted."""
+        """Gives the paths of a transaction that is running or was interrupted."""
         return self._read().written.keys()
 
     def _read(self) -> _Recorded:

@@ -21,7 +21,7 @@ def id_of_key(kind: str, key: str) -> str:
 
 
 def lesson_key(text: str) -> str:
-    """The text without what rewrapping, a forge or a tidy colleague might change."""
+    """Gives the text without what rewrapping, a forge or a tidy colleague might change."""
     key = " ".join(unicodedata.normalize("NFKC", text).split())
     previous = None
     while key != previous:
@@ -72,5 +72,5 @@ def join_lines(first: str, second: str) -> str:
 
 
 def join_wrapped(first: str, second: str) -> str:
-    """Two lines of one sentence. Japanese wraps with no space."""
+    """Joins two lines of one sentence. Japanese wraps with no space."""
     return first[:-1] + without_spaces_in_cjk(f"{first[-1:]} {second[:1]}") + second[1:]

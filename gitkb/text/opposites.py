@@ -46,7 +46,7 @@ _ON_OR_OFF = r"\b(?:turn|turned|switch|switched|keep|leave|is|be|set)\b[^,;.]{0,
 
 
 def contradicts(a: str, b: str) -> bool:
-    """Whether two texts on one subject differ in a negation, a number, a setting, an opposite or their terms' order."""
+    """Tells whether two texts on one subject differ in a negation, a number, a setting, an opposite or order."""
     first, second = read_statement(a), read_statement(b)
     return (
         _denies(first, second)
@@ -59,7 +59,7 @@ def contradicts(a: str, b: str) -> bool:
 
 
 def _denies(one: Statement, other: Statement) -> bool:
-    """Whether most of something that `one` denies is what `other` affirms."""
+    """Tells whether most of something that `one` denies is what `other` affirms."""
     if not one.denials:
         return False
     affirmed = other.terms - other.denied
@@ -83,7 +83,7 @@ def _denies(one: Statement, other: Statement) -> bool:
 
 
 def _differs_by_a_refusal(one: Statement, other: Statement) -> bool:
-    """Whether one text is the other with a word such as "skip" put in."""
+    """Tells whether one text is the other with a word such as "skip" put in."""
     extra = one.terms ^ other.terms
     return len(extra) == 1 and extra <= _REFUSALS and len(one.denials) == len(other.denials)
 
@@ -95,7 +95,7 @@ def _uses_opposite_words(one: Statement, other: Statement) -> bool:
 
 
 def _is_mirrored(one: Statement, other: Statement) -> bool:
-    """Whether these are "A before B" and "B after A", which agree."""
+    """Tells whether these are "A before B" and "B after A", which agree."""
     before, after = stem("before"), stem("after")
     if one.terms ^ other.terms != {before, after} or before not in one.terms:
         return False
@@ -105,7 +105,7 @@ def _is_mirrored(one: Statement, other: Statement) -> bool:
 
 
 def _has_opposite(one: Statement, other: Statement) -> bool:
-    """Whether the texts hold a word and its opposite, both affirmed or both denied."""
+    """Tells whether the texts hold a word and its opposite, both affirmed or both denied."""
     only_theirs = other.terms - one.terms
     for term in one.terms - other.terms:
         for opposite in _opposites_of(term) & only_theirs:
@@ -147,7 +147,7 @@ def _opposite_table() -> dict[str, set[str]]:
 
 
 def _is_reversed(one: Statement, other: Statement) -> bool:
-    """Whether two terms trade places around a third. Moving a phrase to the front of a sentence never does that."""
+    """Tells whether two terms trade places around a third. Moving a phrase to the front never does that."""
     same_terms = one.terms == other.terms
     if one.terms ^ other.terms in ({"from"}, {"から"}) and _swaps_to_and_from(one, other):
         return True
@@ -175,13 +175,13 @@ def _terms_trade_places(one: Statement, other: Statement, same_terms: bool) -> b
 
 
 def _swaps_to_and_from(one: Statement, other: Statement) -> bool:
-    """Whether one says "to" in the very place where the other says "from"."""
+    """Tells whether one says "to" in the very place where the other says "from"."""
     differing = [{ours, theirs} for ours, theirs in zip(one.sequence, other.sequence, strict=False) if ours != theirs]
     return differing in ([{"to", "from"}], [{"に", "から"}], [{"へ", "から"}])
 
 
 def _places_of_unique_terms(statement: Statement) -> dict[str, int]:
-    """The place of each term or link that occurs once."""
+    """Gives the place of each term or link that occurs once."""
     places: dict[str, int | None] = {}
     for place, term in enumerate(statement.sequence[:200]):
         places[term] = None if term in places else place
@@ -206,7 +206,7 @@ def _numbers_and_settings(text: str) -> tuple[set[str], dict[str, str]]:
 
 
 def _settings(text: str) -> dict[str, str]:
-    """What the text assigns: `lazy=joined`, the unit of a number, all or some of a thing, on or off."""
+    """Gives what the text assigns: `lazy=joined`, the unit of a number, all or some of a thing, on or off."""
     settings: dict[str, str] = {}
     if "=" in text:
         settings.update(re.findall(_SETTING, text, re.ASCII))

@@ -11,7 +11,7 @@ _ESCAPE_SEQUENCE = r"\x1b\[[0-9;?]{0,32}[A-Za-z]"
 
 
 def decode(data: bytes, errors: str = "replace") -> str:
-    """Text with LF line ends and no byte order mark."""
+    """Gives text with LF line ends and no byte order mark."""
     if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         return unix_lines(data.decode("utf-16", "replace"))
     return unix_lines(data.removeprefix(codecs.BOM_UTF8).decode("utf-8", errors))
@@ -22,7 +22,7 @@ def unix_lines(text: str) -> str:
 
 
 def printable(text: str) -> str:
-    """Without control characters, apart from tabs and newlines, and without undecodable bytes."""
+    """Drops control characters, apart from tabs and newlines, and replaces undecodable bytes."""
     if text.replace("\n", "").isprintable():
         return text
     text = re.sub(_ESCAPE_SEQUENCE, "", text).translate(_CONTROLS)
@@ -35,7 +35,7 @@ def one_line(text: str) -> str:
 
 
 def shorten(text: str, limit: int) -> str:
-    """At most `limit` characters, cut at a word where there are words."""
+    """Gives at most `limit` characters, cut at a word where there are words."""
     if len(text) <= limit:
         return text
     cut = text[: limit - 1]

@@ -85,17 +85,17 @@ class SimilarityIndex:
         self.frequencies = Counter(chain.from_iterable(self._features.values()))
 
     def holding(self, features: set[str]) -> set[int]:
-        """The texts that hold any of these features."""
+        """Gives the texts that hold any of these features."""
         return {number for number, own in self._features.items() if not features.isdisjoint(own)}
 
     def pairs(self, wanted: Collection[int], min_overlap: float = _MIN_OVERLAP) -> Iterator[tuple[int, int, int]]:
-        """Each similar pair that has a member in `wanted`, once, with its score out of 1,000."""
+        """Yields each similar pair that has a member in `wanted`, once, with its score out of 1,000."""
         for one, other, overlap in self._cosine_overlaps(wanted, min_overlap):
             spelling = _spelling_scorer()(self._profiles[one].spelling, self._profiles[other].spelling) / 100
             yield one, other, round(1000 * (_OVERLAP_SHARE * overlap + (1 - _OVERLAP_SHARE) * spelling))
 
     def _cosine_overlaps(self, wanted: Collection[int], min_overlap: float) -> Iterator[tuple[int, int, float]]:
-        """The cosine of the texts' features. Weights are integers, so no sum depends on the order of its terms."""
+        """Yields the cosine of the texts' features. Weights are integers, so no sum depends on its order."""
         features, frequencies = self._features, self.frequencies
         weight_of = _SquaredWeights(frequencies).__getitem__
         postings = self._postings(wanted)
@@ -117,7 +117,7 @@ class SimilarityIndex:
                 postings[feature].add(one)
 
     def _postings(self, wanted: Collection[int]) -> dict[str, set[int]]:
-        """For each feature of a wanted text, the other texts that hold it."""
+        """Gives, for each feature of a wanted text, the other texts that hold it."""
         postings: dict[str, set[int]] = {feature: set() for number in wanted for feature in self._features[number]}
         needed = set(postings)
         for number in self._features.keys() - wanted:
@@ -129,7 +129,7 @@ class SimilarityIndex:
 def _texts_sharing_two_features(
     rarest_first: list[str], postings: dict[str, set[int]], frequencies: Counter[str]
 ) -> set[int]:
-    """The texts that share two features or more, of which one at least is not common."""
+    """Gives the texts that share two features or more, of which one at least is not common."""
     once: set[int] = set()
     twice: set[int] = set()
     for feature in rarest_first:

@@ -129,7 +129,7 @@ def _without_idioms(text: str) -> str:
 
 
 def _small_words_used_as_names(text: str) -> set[str]:
-    """The small words that name something here, as in `all`, any() or "service A and service B"."""
+    """Gives the small words that name something here, as in `all`, any() or "service A and service B"."""
     names = set()
     if "`" in text or "()" in text:
         for quoted, called in re.findall(r"`(\w+)`|\b(\w+)\(\)", text):

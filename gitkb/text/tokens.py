@@ -50,7 +50,7 @@ def normalize(text: str) -> str:
 
 
 def split_words(text: str) -> list[str]:
-    """The words in order, in their own case. Identifiers stay whole; Japanese is cut where the script changes."""
+    """Gives the words in order, in their own case. Identifiers stay whole; Japanese is cut where the script changes."""
     text = normalize(text)
     return (_ascii_word() if text.isascii() else _any_word()).findall(text)
 
@@ -104,7 +104,7 @@ def stem(word: str) -> str:
 
 
 def terms(text: str) -> list[str]:
-    """What a text is about, in order and with repeats: no stop words, no particles."""
+    """Gives what a text is about, in order and with repeats: no stop words, no particles."""
     return [term for word in split_words(text) for term in word_terms(word)]
 
 
@@ -123,7 +123,7 @@ def word_terms(word: str) -> tuple[str, ...]:
 
 
 def keywords(text: str, limit: int = 6) -> list[str]:
-    """The most telling words of a text, readable and in the order they appear."""
+    """Gives the most telling words of a text, readable and in the order they appear."""
     rank_of: dict[str, int] = {}
     spelling_of: dict[str, str] = {}
     for position, word in enumerate(_keyword_candidates(normalize(text))):
@@ -150,7 +150,7 @@ def _may_be_status_code(word: str) -> bool:
 
 
 def slug(text: str, limit: int = 48) -> str:
-    """A kebab-case ASCII name, cut at a word. It keeps a negation even when the cut would drop it."""
+    """Gives a kebab-case ASCII name, cut at a word. It keeps a negation even when the cut would drop it."""
     text = normalize(text)
     words = re.findall("[a-z0-9]+", unaccented(text).lower())
     words = [word for word in words if word not in ("a", "an", "the")]

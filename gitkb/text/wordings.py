@@ -29,7 +29,7 @@ def group_wordings(texts: Sequence[str]) -> list[list[int]]:
 
 
 def wording_key(text: str) -> Hashable:
-    """Equal for texts that name the same things and deny as many."""
+    """Gives one key to texts that name the same things and deny as many."""
     statement = read_statement(text)
     return (statement.terms, len(statement.denials)) if statement.terms else text
 
@@ -47,14 +47,14 @@ def _split_disagreeing(indexes: list[int], texts: Sequence[str]) -> list[list[in
 
 
 def _may_differ(a: str, b: str) -> bool:
-    """For texts with the same terms. A doubt is enough, since keeping two wordings apart only costs a page."""
+    """Compares texts with the same terms. A doubt is enough, since keeping two apart only costs a page."""
     one, other = read_statement(a), read_statement(b)
     denies_alike = one.denied <= other.denied or other.denied <= one.denied
     return contradicts(a, b) or not denies_alike or _links_attach_differently(one, other) or _is_shuffled(a, b)
 
 
 def _links_attach_differently(one: Statement, other: Statement) -> bool:
-    """Whether a link is tied to another term ("when the build fails"), or a term to another link ("by the client")."""
+    """Finds a link tied to another term ("when the build fails"), or a term to another link ("by the client")."""
     ours, theirs = _link_term_pairs(one), _link_term_pairs(other)
     lost, gained = ours - theirs, theirs - ours
     return any(link == new_link or term == new_term for link, term in lost for new_link, new_term in gained)
@@ -67,7 +67,7 @@ def _link_term_pairs(statement: Statement) -> set[tuple[str, str]]:
 
 
 def _is_shuffled(a: str, b: str) -> bool:
-    """Whether only the order changed, with no comma or particle to show that it was a phrase that moved."""
+    """Tells whether only the order changed, with no comma or particle to show that it was a phrase that moved."""
     if re.search("[はがをにでのとへも]", a + b):
         return False
     ours, theirs = _words_and_commas(a), _words_and_commas(b)

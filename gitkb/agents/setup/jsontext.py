@@ -150,7 +150,7 @@ def _place(children: Sequence[_Child], name: str | int) -> int:
 
 
 def _children(text: str, opening: int) -> tuple[list[_Child], int]:
-    """The members of the object or array that opens here, and where it closes. The text must be valid JSON."""
+    """Gives the members of the object or array that opens here, and where it closes. The text must be valid JSON."""
     children: list[_Child] = []
     position = _skip(text, opening + 1)
     while text[position] not in "]}":

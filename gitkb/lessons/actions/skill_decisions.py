@@ -119,7 +119,7 @@ def reject(project: Project, wanted: str) -> Rejected:
 
 
 def skill_paths(project: Project, name: str) -> list[str]:
-    """Where a new skill of this name goes. Refuses a name that is reserved, invalid or taken."""
+    """Says where a new skill goes. Refuses a name that is reserved, invalid or taken."""
     prefix = project.config.reserved_prefix_of(name)
     if prefix:
         message = f"blocked: '{prefix}' is a reserved prefix, so no skill may be named '{name}'"

@@ -43,7 +43,7 @@ def contradictions(scope: Scope) -> Iterator[Problem]:
 
 
 def _closest(scope: Scope, least: int, *, disagree: bool) -> Iterator[tuple[Page, Page]]:
-    """One finding for each page at most, so that a hundred alike give a hundred and not five thousand."""
+    """Yields one finding for each page at most, so that a hundred alike give a hundred and not five thousand."""
     reported = set()
     for found in _likenesses(scope.project, scope):
         if found.score >= least and found.disagree == disagree and found.page.path not in reported:

@@ -51,7 +51,7 @@ class Clue(NamedTuple):
 
 
 def prose_of(message: Message) -> list[list[str]]:
-    """The paragraphs without their trailers, and without what forges and backports add."""
+    """Gives the paragraphs without their trailers, and without what forges and backports add."""
     own = (paragraph for paragraph in message.paragraphs if not _BACKPORTED.match(paragraph[0]))
     prose = (list(_prose_lines(paragraph)) for paragraph in own)
     return [lines for lines in prose if lines]
@@ -75,7 +75,7 @@ def _runs_on(trailer: str, line: str) -> bool:
 
 
 def as_explanation(paragraphs: Sequence[Sequence[str]], beside: str = "") -> str:
-    """Without a paragraph that the lesson's own text, `beside`, holds in full."""
+    """Joins the paragraphs, without one that the lesson's own text, `beside`, holds in full."""
     return "\n\n".join("\n".join(lines) for lines in paragraphs if not _is_within(lines, beside))
 
 
@@ -85,7 +85,7 @@ def _is_within(paragraph: Sequence[str], text: str) -> bool:
 
 
 def lead_of(text: str) -> str:
-    """As many of the first sentences as are quick to read."""
+    """Gives as many of the first sentences as are quick to read."""
     if len(text) <= _MAX_LEAD_LENGTH:
         return text.rstrip(": ")
     ends = [end.end() for end in _SENTENCE_END.finditer(text[: _MAX_LEAD_LENGTH + 1]) if end.end() <= _MAX_LEAD_LENGTH]
@@ -99,7 +99,7 @@ def sentences_of(text: str) -> list[str]:
 
 
 def headed(subject: str, lead: str) -> str:
-    """The subject, then the lead. `fix(orders):` says nothing that the lesson's source does not; `net: tcp:` does."""
+    """Puts the subject before the lead. `fix(orders):` goes, as the source says it too; `net: tcp:` stays."""
     prefix = _PREFIX.match(subject)
     headline = subject[prefix.end() :] if prefix and prefix["feature"].lower() in CONVENTIONAL_TYPES else subject
     headline = capitalised(headline)
@@ -112,5 +112,5 @@ def capitalised(text: str) -> str:
 
 
 def words_of(text: str) -> list[str]:
-    """In its start. A link, a ticket or a hash only points at something, and two CJK characters count as a word."""
+    """Reads only the start. A link, a ticket or a hash is no word, and two CJK characters count as one."""
     return _WORD.findall(_POINTERS.sub(" ", text[:_MAX_LEAD_LENGTH]).lower())

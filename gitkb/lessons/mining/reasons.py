@@ -28,7 +28,7 @@ _FILLER = STOP_WORDS | frozenset(
 
 
 def reason_among(paragraphs: Iterable[str], what: str) -> str:
-    """The paragraph that is labelled as the reason, or else the first that says anything. `what` was reverted."""
+    """Gives the paragraph that is labelled as the reason, or else the first that says anything. `what` was reverted."""
     labels = [(text, _LABEL.match(text)) for text in paragraphs]
     for text, label in labels:
         reason = text[label.end() :].strip() if label else ""

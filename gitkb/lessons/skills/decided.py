@@ -31,7 +31,7 @@ def decided_members(project: Project) -> set[str]:
 
 
 def member_key(lesson_id: str) -> str:
-    """One word, although a hand-written page's id is its file's stem."""
+    """Gives one word, although a hand-written page's id is its file's stem."""
     return re.sub(r"[^\w.-]", "-", lesson_id.lower())
 
 

@@ -124,7 +124,7 @@ def _written_under(headings: str, pages: Sequence[Page]) -> list[str]:
 
 
 def _description(text: str, topics: Sequence[str], paths: Sequence[str]) -> str:
-    """All that an agent sees when it decides whether to load the skill."""
+    """Gives all that an agent sees when it decides whether to load the skill."""
     what = shorten(text, MAX_DESCRIPTION_LENGTH // 3).rstrip(".。")
     when = f"Use when writing or reviewing code that involves {_either(topics)}" if topics else "Use when that comes up"
     where = f", or when changing {_either(paths[:_PATHS_IN_DESCRIPTION])}" if paths else ""
@@ -143,7 +143,7 @@ def _either(items: Sequence[str]) -> str:
 
 
 def _topics(texts: Sequence[str]) -> list[str]:
-    """The keywords that most wordings share."""
+    """Gives the keywords that most wordings share."""
     shared = Counter(term for text in texts for term in set(terms(text)))
     words: dict[str, str] = {}
     for word in (word for text in texts[:20] for word in keywords(text, 8)):

@@ -173,7 +173,7 @@ def _targets_by_hash(message: Message) -> Iterator[Target]:
             cited = _ASIDE.sub("", formula[0]).lower().replace("`", "")
             range_starts = {end: start for start, end in re.findall(rf"({_HASH}){_UP_TO}({_HASH})", cited)}
             for commit in re.findall(rf"\b{_HASH}", cited):
-                yield Target(commit, subject, range_starts.get(commit, mainline), is_certain)
+                yield Target(commit, subject, range_starts.get(commit) or mainline, is_certain)
                 subject = ""
         yield from map(Target, reverted_hashes(unwrapped(passage)))
 

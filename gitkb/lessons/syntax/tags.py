@@ -39,7 +39,7 @@ class Tag(NamedTuple):
 
 
 def read_tag(line: str, *, is_subject: bool = False) -> Tag | None:
-    """The tag that starts this line, if one does. The line has been through `one_line`."""
+    """Gives the tag that starts this line, if one does. The line has been through `one_line`."""
     found = _TAG.match(line) if "[" in line or not line.isascii() else None
     if not found:
         return None
@@ -103,7 +103,7 @@ def buffer_line(mention: Mention) -> str:
 
 
 def trailer_line(mention: Mention) -> str:
-    """The lesson as a git trailer that carries its own source, so that it can stand in any message."""
+    """Gives the lesson as a git trailer that carries its own source, so that it can stand in any message."""
     category = f":{mention.category}" if mention.category else ""
     source = source_suffix(mention._replace(commit=None))
     return f"Knowledge: [{mention.type.upper()}{category}] {mention.text} {source}"

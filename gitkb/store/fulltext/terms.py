@@ -103,7 +103,7 @@ def matched_parts(word: str, terms: Collection[str]) -> list[str]:
 
 
 def is_fragment(term: str) -> bool:
-    """One CJK character, or a pair with a particle or an ending in it. Any two Japanese texts share some."""
+    """Spots one CJK character, or a pair with a particle or an ending. Any two Japanese texts share some."""
     return is_cjk(term) and (len(term) == 1 or any(map(is_hiragana, term)))
 
 
@@ -140,7 +140,7 @@ def _with_names_spelled(text: str) -> str:
 
 
 def _is_hash(word: str) -> bool:
-    """A commit or a lesson's id. Its parts, such as `db` or `429`, are there by chance."""
+    """Spots a commit's or a lesson's id. Its parts, such as `db` or `429`, are there by chance."""
     return len(word) >= _SHORTEST_HASH and not word.isalpha() and not word.removeprefix("k").strip("0123456789abcdef")
 
 
