@@ -14,12 +14,16 @@ from gitkb.lessons.actions.edit import Edited, find_target
 from gitkb.lessons.actions.rewriting import Statement
 from gitkb.store.config import SEVERITIES
 from gitkb.store.transaction import refuse_unfinished_operation
+from gitkb.text.keys import join_lines
+from gitkb.text.plain import one_line, shorten
 
 _FIELD = r"(?i)\s*(severity|path|guard) *:(.*)"
+# A line of the lesson may well start with `#482` or `#include`.
+_COMMENT = r"#+(?:\s.*)?|#(?i:severity|path|guard) *:.*"
 _HELP = """
 # Correct the lesson above. The tag sets its type and category, as in [INCIDENT:api].
 # Give each file a 'Path:' line, from the repository's root, and each guard a 'Guard:' line.
-# Lines that start with '#' are ignored, and an empty text cancels the edit.
+# Lines that start with '# ' are ignored, and an empty text cancels the edit.
 """
 
 
@@ -90,15 +94,22 @@ def _submit(base: CommandBase, stated: Statement, form: str) -> Edited:
 
 
 def _read_form(form: str) -> tuple[str, dict[str, list[str]]]:
-    words = []
+    """Takes the lines above the fields as the lesson."""
+    text = ""
+    has_text_ended = False
     fields: dict[str, list[str]] = {"severity": [], "path": [], "guard": []}
     for line in form.split("\n"):
         field = re.fullmatch(_FIELD, line)
-        if field and field[2].strip():
-            fields[field[1].lower()].append(field[2].strip())
-        elif not field and not line.startswith("#"):
-            words += line.split()
-    return " ".join(words), fields
+        if field:
+            has_text_ended = bool(text)
+            if field[2].strip():
+                fields[field[1].lower()].append(field[2].strip())
+        elif line.strip() and not re.fullmatch(_COMMENT, line):
+            if has_text_ended:
+                hint = "the fields are Severity, Path and Guard; the lesson's words go above them"
+                raise GitkbError(f"'{shorten(line.strip(), 60)}' is not a field", hint)
+            text = join_lines(text, one_line(line)).strip()
+    return text, fields
 
 
 def render(result: Edited) -> Iterator[Line]:

@@ -163,6 +163,18 @@ def test_the_editor_offers_a_refused_form_again(repo, id_, tmp_path):
     assert all(line in repo.page_text() for line in (f"# {NEW}", "severity: low", "paths: [b.py]", "[:100]"))
 
 
+def test_the_editor_keeps_a_wrapped_line_and_refuses_a_misspelt_field(repo, id_, tmp_path):
+    script = tmp_path / "edit.sed"
+    script.write_text("/^Gaurd/d; /36/s/.*/[INCIDENT] 接続が\\n漏れた after\\n#482 closed it/; s/^Guard/Gaurd/")
+    terminal = repo.terminal("edit", id_, env={"GIT_EDITOR": f"sed -i -f {script}"})
+    terminal.expect_exact("is not a field")
+    terminal.expect_exact("Edit it again?")
+    terminal.send("y")
+    terminal.expect_exact("Edited lesson")
+    terminal.expect(pexpect.EOF)
+    assert [hit["text"] for hit in repo.json("list")["hits"]] == ["接続が漏れた after #482 closed it"]
+
+
 def test_an_allowance_and_a_supersession_may_name_the_old_id(repo, id_):
     repo.gitkb("edit", id_, "--text", NEW)
     repo.write("b.py", f"title = text[:100]  # gitkb: allow {id_[:7]}\n")
