@@ -12,8 +12,8 @@ _LINTERS = """lint*, linter*, eslint, pylint, golint, golangci, stylelint, markd
 _WORDS = Vocabulary(
     f"""{_LINTERS}, pep, code style, coding style, code formatting, compiler warning*, build warning*, unused import*,
     unused variable*, import order, imports order, trailing whitespace,
-    typo*, spelling, misspell*, grammar, wording, changelog, readme, docstring*, copyright, license header*,
-    broken link*, dead link*,
+    typo*, spelling, misspell*, grammar, punctuation, wording, changelog, readme, docstring*, copyright,
+    license header*, broken link*, dead link*,
     bump*, update dependency, update dependencies, upgrade dependencies, update deps, update vendor*,
     flake*, flaky, flakey, flakiness, deflake, test failure*, failing test*, unstable test*, intermittent test*,
     fix ci, ci failure*, benchmark*, testing,

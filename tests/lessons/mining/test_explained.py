@@ -91,6 +91,7 @@ def test_a_lesson_can_be_understood_alone(message, lesson):
     "subject",
     [
         "Fix a typo",
+        "Fix the punctuation of flags",
         "fix: lint",
         "store: fix the tests on Windows",
         "fix(deps): take the new client",
