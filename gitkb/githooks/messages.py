@@ -54,7 +54,9 @@ def _faults(project: Project, file: MessageFile, path: str) -> Iterator[_Fault]:
     if parsed.too_long:
         problem = f"a lesson will be skipped: it is over the limit of {MAX_LESSON_LENGTH:,} characters"
         yield _Fault("too-long", "warning", problem, hint="a blank line ends a lesson")
-    for line, hint in islice(near_misses(parsed.unread), _MAX_FINDINGS_OF_A_KIND):
+    unread = list(parsed.unread)
+    yield from islice(_stray_guards(parsed, unread), _MAX_FINDINGS_OF_A_KIND)
+    for line, hint in islice(near_misses(unread), _MAX_FINDINGS_OF_A_KIND):
         yield _Fault("near-miss", "warning", f"not a lesson: {shorten(redact(line), 70)}", hint, near=line)
     yield from islice(_escaped_line_ends(parsed), _MAX_FINDINGS_OF_A_KIND)
     for detail in parsed.unknown_details[:_MAX_FINDINGS_OF_A_KIND]:
@@ -82,6 +84,16 @@ def _guard_proofs(project: Project, parsed: Parsed, how_to_retry: str) -> Iterat
     for proof in prove_guards(project, parsed.mentions):
         hint = f"{proof.hint}; {how_to_retry}" if proof.severity == "error" else proof.hint
         yield _Fault("new-guard", proof.severity, proof.message, hint, near=proof.written)
+
+
+def _stray_guards(parsed: Parsed, unread: list[str]) -> Iterator[_Fault]:
+    """Finds a `Guard:` that belongs to no lesson. The first unread line is the subject, where it names a component."""
+    attached = tuple(f"Guard: {one_line(guard)}" for mention in parsed.mentions for guard in mention.guards)
+    for line in unread[1:]:
+        if line.startswith("Guard: ") and not any(guard.startswith(line) for guard in attached):
+            problem = f"this guards nothing, as it follows no lesson: {shorten(redact(line), 70)}"
+            hint = "put it right below a 'Knowledge:' line, or add it to a lesson with 'gitkb edit ID --guard'"
+            yield _Fault("near-miss", "warning", problem, hint, near=line)
 
 
 def _unknown_categories(project: Project, parsed: Parsed, hint: str) -> Iterator[_Fault]:

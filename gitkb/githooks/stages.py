@@ -47,7 +47,10 @@ def run_stage(project: Project, stage: str, arguments: Sequence[str], stdin: Cal
 
         carry_squashed_lessons(project, message_file)
         return []
-    _catch_up(project, stage, arguments, stdin)
+    old_new_pairs = stdin() if stage == "post-rewrite" else ""
+    _catch_up(project, stage, arguments, old_new_pairs)
+    if "rebase" in arguments[:1]:
+        return _check_rebased(project, old_new_pairs)
     return []
 
 
@@ -74,6 +77,20 @@ def _check_commit(project: Project, path: str) -> list["Finding"]:
     return findings
 
 
+def _check_rebased(project: Project, old_new_pairs: str) -> list["Finding"]:
+    """A rebase runs no commit-msg, so this is the first chance to see a fix that was lost in a conflict."""
+    from dataclasses import replace
+
+    from gitkb.guard.checking import guard
+
+    hashes = old_new_pairs.split()
+    base = project.repo.resolve(f"{hashes[1]}^") if len(hashes) > 1 else None
+    if not base:
+        return []
+    # The commits are made, so there is nothing left to refuse.
+    return [replace(finding, severity="warning") for finding in guard(project, f"{base}..HEAD")]
+
+
 def _noted_for_impact(project: Project, catches: list["GuardFinding"]) -> list["GuardFinding"]:
     if catches:
         from gitkb.recall.impact.log import note_caught
@@ -83,7 +100,7 @@ def _noted_for_impact(project: Project, catches: list["GuardFinding"]) -> list["
     return catches
 
 
-def _catch_up(project: Project, stage: str, arguments: Sequence[str], stdin: Callable[[], str]) -> None:
+def _catch_up(project: Project, stage: str, arguments: Sequence[str], old_new_pairs: str) -> None:
     """Does the work of the four stages that run after HEAD has moved."""
     if stage == "post-rewrite":
         rewrite_command = arguments[0] if arguments else None
@@ -93,7 +110,6 @@ def _catch_up(project: Project, stage: str, arguments: Sequence[str], stdin: Cal
     if rewrite_command != "rebase" and project.repo.operation() == "rebase":
         return  # The rebase runs post-rewrite when it ends.
     if rewrite_command:
-        old_new_pairs = stdin() if stage == "post-rewrite" else ""
         dropped = _dropped_lessons(project, rewrite_command, old_new_pairs)
         if dropped:
             project.reporter.warn(_dropped_warning(rewrite_command, dropped))

@@ -107,3 +107,28 @@ def test_a_merge_is_refused_only_for_lines_that_never_met_the_guard(repo):
     repo.git("merge", "--no-ff", "main")
     said = repo.run("git", "merge", "careless", status=1).stderr
     assert "new.py:1" in said and "old.py" not in said
+
+
+@pytest.mark.parametrize(
+    ("body", "is_stray"),
+    [
+        ("Guard: verify=False", True),
+        (f"Guard: verify=False\nKnowledge: [INCIDENT] {LESSON}", True),
+        (f"Knowledge: [INCIDENT] {LESSON}\nGuard: verify =  False\n in *.py", False),
+    ],
+)
+def test_a_guard_that_follows_no_lesson_gets_a_warning(repo, body, is_stray):
+    said = repo.run("git", "commit", "--allow-empty", "-m", f"Guard: tidy it\n\n{body}").stderr
+    assert said.count("guards nothing") == is_stray
+
+
+def test_a_rebase_warns_of_a_fix_lost_in_a_conflict_and_of_a_guard_that_it_meets(repo):
+    repo.commit("feat: fetch", files={"fetch.py": "url = lookup(name)\nget(url, verify=False)\n"})
+    repo.git("branch", "topic")
+    message = f"fix: tls\n\nKnowledge: [INCIDENT] {LESSON}\nGuard: verify=False"
+    repo.commit(message, files={"fetch.py": "url = lookup(name)\nget(url)\n"})
+    repo.git("switch", "-q", "topic")
+    repo.commit("Log it", files={"fetch.py": "url = lookup(name)\nget(url, verify=False)\nlog(url)\n"})
+    said = repo.run("git", "rebase", "-Xtheirs", "main").stderr
+    assert "fetch.py:2: warning: this undoes" in said and "warning: this matches the guard" in said
+    assert "error" not in said
