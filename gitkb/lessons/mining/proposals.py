@@ -17,6 +17,7 @@ from gitkb.lessons.state.catalog import load_pages
 from gitkb.lessons.state.history import as_settled, author_of, read_commit
 from gitkb.lessons.state.pending import report_shallow, unsettled
 from gitkb.lessons.syntax.message import MAX_EXPLANATION_LENGTH, spec_of
+from gitkb.lessons.syntax.paragraphs import is_forge_merge
 from gitkb.lessons.syntax.reverts import read_revert
 from gitkb.lessons.syntax.tags import MAX_LESSON_LENGTH
 from gitkb.store.config import TYPES
@@ -55,7 +56,7 @@ def find_proposals(project: Project, since: str | None = None, paths: Sequence[s
     found.sort(key=lambda each: (each.commit.time, each.commit.hash))
     mentions = []
     merits = {}
-    for commit, mention, clue in found:
+    for commit, mention, clue in _without_echoes(found):
         files = changed.get(commit.hash, [])
         if clue.needs_code and commit.hash in on_pages:
             continue
@@ -92,6 +93,15 @@ def _scan(project: Project, since: Since) -> _Scan:
     for listing in listings:
         scan.changed.update(listing.result())
     return scan
+
+
+def _without_echoes(found: Sequence[_Found]) -> Iterator[_Found]:
+    """Leaves out a forge's merge that only restates the subject of a fix, which is proposed from its own commit."""
+    subjects = {each.mention.subject for each in found if not is_forge_merge(each.commit.message)}
+    for each in found:
+        is_bare_merge = is_forge_merge(each.commit.message) and each.commit.message.strip().count("\n") <= 2
+        if not (is_bare_merge and each.mention.subject in subjects):
+            yield each
 
 
 def _commits_with_a_page(project: Project) -> set[str | None]:

@@ -154,3 +154,13 @@ def test_a_teams_own_trailers_are_captured_once_they_are_mapped(repo):
     assert "- [INCIDENT] The export has a byte order mark" in repo.read(".gitkb/buffer.md")
     assert repo.pending() == [DIRECTIVE, "The export has a byte order mark"] and list(proposed(repo)) == [CONSTRAINT]
     assert len(repo.json("flush")["pages"]) == 2
+
+
+def test_a_merge_that_restates_the_subject_of_a_fix_is_not_proposed_beside_it(plain):
+    subject = "fix deadlock when the queue is empty"
+    plain.commit("Start", files={"queue.py": "send()\n"})
+    plain.git("switch", "-c", "side")
+    fix = plain.commit(f"{subject}\n\nThe lock was kept, so the next writer hung.", files={"queue.py": "unlock()\n"})
+    plain.git("switch", "-")
+    plain.git("merge", "--no-ff", "side", "-m", f"Merge pull request #3 from shop/side\n\n{subject}")
+    assert [lesson["sources"][0]["commit"] for lesson in proposed(plain).values()] == [fix]
