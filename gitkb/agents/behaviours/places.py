@@ -11,6 +11,8 @@ from gitkb.recall.model import Found
 from gitkb.text.code import shared_start
 from gitkb.text.plain import unix_lines
 
+_MAX_LINES_COMPARED = 5000
+
 
 def near_reads(turn: Turn, index: Index, files: Sequence[FileRead]) -> list[Found]:
     regions = []
@@ -39,23 +41,31 @@ def _spans(text: str, replacement: Replacement) -> Iterator[Span]:
         old, new = new, old
     if not old or old == new:
         return
-    changed = _changed_lines(old.split("\n"), new.split("\n"))
+    changes = _changed_lines(old.split("\n"), new.split("\n"))
     position = text.find(old)
     for _ in range(MAX_SPANS if replacement.everywhere else 1):
         if position < 0:
             return
         first = text.count("\n", 0, position) + 1
-        if changed:
-            yield Span(range(first + changed.start, first + changed.stop))
-        else:
-            yield Span(range(first + changed.start - 1, first + changed.start + 1), is_between=True)
+        for changed in changes:
+            if changed:
+                yield Span(range(first + changed.start, first + changed.stop))
+            else:
+                yield Span(range(first + changed.start - 1, first + changed.start + 1), is_between=True)
         position = text.find(old, position + len(old))
 
 
-def _changed_lines(old: Sequence[str], new: Sequence[str]) -> range:
-    """Leaves out the lines at either end that are only quoted to show the place."""
+def _changed_lines(old: Sequence[str], new: Sequence[str]) -> list[range]:
+    """Leaves out the lines that are only quoted to show the place, as most are when a whole file is written."""
     start = shared_start(old, new)
-    return range(start, len(old) - shared_start(old[start:][::-1], new[start:][::-1]))
+    at_the_end = shared_start(old[start:][::-1], new[start:][::-1])
+    old, new = old[start : len(old) - at_the_end], new[start : len(new) - at_the_end]
+    if len(old) > _MAX_LINES_COMPARED or len(new) > _MAX_LINES_COMPARED or set(old).isdisjoint(new):
+        return [range(start, start + len(old))]
+    from difflib import SequenceMatcher
+
+    steps = SequenceMatcher(None, old, new).get_opcodes()
+    return [range(start + first, start + stop) for kind, first, stop, _, _ in steps if kind != "equal"]
 
 
 def _written(replacement: Replacement) -> list[str]:

@@ -11,7 +11,7 @@ from gitkb.store.project import Project
 MAX_FILE_BYTES = 1 << 20
 MAX_SPANS = 100
 _MAX_LINES_QUOTED = 300
-_LINE_SUFFIX = r"(?s)(.+?):(\d{1,9})(?:-(\d{1,9})|:\d+)?:?"
+_LINE_SUFFIX = r"(?s)(.+?)(?::|#L)(\d{1,9})(?:[-,]L?(\d{1,9})|:\d+)?:?"
 
 
 class Span(NamedTuple):
@@ -48,7 +48,7 @@ def looked_at(project: Project, path: str, ranges: Iterable[range]) -> Region:
 
 
 def split_line_numbers(project: Project, names: Iterable[str]) -> tuple[list[str], list[Region]]:
-    """Reads `FILE:LINE`, `FILE:FIRST-LAST` and a compiler's `FILE:LINE:COLUMN`, unless a file has that very name."""
+    """Reads `FILE:LINE` and ranges, also as compilers, git or forges write them, if no file is so named."""
     paths = []
     ranges_by_path: dict[str, list[range]] = {}
     for name in names:
@@ -59,4 +59,8 @@ def split_line_numbers(project: Project, names: Iterable[str]) -> tuple[list[str
         first, last = sorted([int(numbered[2]), int(numbered[3] or numbered[2])])
         paths.append(numbered[1])
         ranges_by_path.setdefault(numbered[1], []).append(range(first, last + 1))
-    return paths, [looked_at(project, path, ranges) for path, ranges in ranges_by_path.items()]
+    regions = [looked_at(project, path, ranges) for path, ranges in ranges_by_path.items()]
+    for region in regions:
+        if not region.spans or not any(region.lines):
+            project.reporter.warn(f"found no such line in {region.path}, so its lessons are not ranked by their lines")
+    return paths, regions

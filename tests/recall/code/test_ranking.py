@@ -50,6 +50,24 @@ def test_an_agents_ranged_read_brings_the_nearest_first(plain):
     assert said.index("Totals were wrong") < said.index("Disks filled up")
 
 
+def test_a_line_may_be_named_as_git_or_a_forge_does_and_one_that_is_not_there_is_said_to_be(plain):
+    crowd(plain)
+    for place in ("flow.py:30,33", "flow.py#L32", "flow.py#L30-L33", "flow.py:32:5:"):
+        assert first(plain, place) == ("Rows went missing", "these are its lines, at flow.py:32")
+    for place in ("flow.py:900", "flwo.py:1"):
+        assert "found no such line in fl" in plain.gitkb("context", place).stderr
+
+
+def test_writing_a_whole_file_changes_only_the_lines_that_differ(plain):
+    crowd(plain)
+    plain.configure("[agent]\nwait_seconds = 8\n")
+    content = "import os\n" + pipeline(STAGES).replace("store is complete", "store is whole")
+    event = {"hook_event_name": "PreToolUse", "cwd": str(plain.path), "tool_name": "Write"}
+    event["tool_input"] = {"file_path": "flow.py", "content": content}
+    said = plain.gitkb("agent", "hook", stdin=json.dumps(event)).stdout
+    assert said.count("you are changing its lines") == 1 and "changing its lines, at flow.py:96" in said
+
+
 def test_a_sweep_speaks_only_near_its_own_lines(plain):
     names = [f"m{n}.py" for n in range(32)]
     plain.commit("Add", files=dict.fromkeys(names, pipeline([])))
