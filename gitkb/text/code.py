@@ -6,6 +6,7 @@ Pages keep the fingerprints, so these rules are a stored format.
 import re
 import zlib
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
 FINGERPRINT = "[0-9a-f]{7}"
 
@@ -20,26 +21,27 @@ _HASH_COMMENTS = frozenset(
 _DASH_COMMENTS = frozenset("sql lua hs elm".split())
 _NO_COMMENTS = frozenset("json html xml md rst txt".split())
 # Each alternative starts with a literal, which lets the engine skip ahead. So a line break is put before the text.
-_STRING = r"""\"(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+'"""
+_STRING = r"""\"(?:[^"\\\n]++|\\.)*+"|'(?:[^'\\\n]++|\\.)*+'"""
 # An excerpt may start inside a block comment: then its lines start with a star, or it closes without having opened.
-_SLASH_COMMENT = r"/\*(?s:.*?)(?:\*/|\Z)|/(?<!:/)/.*|\n[ \t]*\*(?: .*|/|$)"
+_SLASH_COMMENT = r"/\*(?:[^*]++|\*(?!/))*+(?:\*/)?|/(?<!:/)/.*|\n[ \t]*\*(?: .*|/|$)"
 _UNOPENED_COMMENT = r"\n(?<=\A\n)(?!//)(?s:(?!/\*).)*?\*/[ \t\r]*$"
 _KEPT_SPACE = "\0"
 _LINE_ENDINGS = ",;{\\"
 _CHARACTERS_PER_WEIGHT = 6
-_MAX_WEIGHT = 15
+_WEIGHTS = "123456789abcdef"
+_LONGEST_WEIGHED = len(_WEIGHTS) * _CHARACTERS_PER_WEIGHT
+_SPACING = re.compile(r"[^\S\n]")
+_WORDLESS_LINE = re.compile(r"\n[^\w\n]++$", re.MULTILINE)
 
 
 def bare_lines(path: str, lines: Sequence[str]) -> list[str]:
     """Gives each line without comments, spacing or a style of quotes. One with no word left becomes ""."""
     if not lines:
         return []
-    noise = "|".join([*_comment_patterns(path), _STRING])
-    text = re.sub(noise, _without_noise, "\n".join(["", *lines]), flags=re.MULTILINE)
-    unspaced = "\n".join(["".join(line.split()) for line in text.split("\n")[1:]]).replace(_KEPT_SPACE, " ")
-    bare = [line.lstrip("}").rstrip(_LINE_ENDINGS) for line in unspaced.split("\n")]
-    has_word = re.compile(r"\w").search
-    return [line if has_word(line) else "" for line in bare]
+    text = _noise_pattern(path).sub(_without_noise, "\n".join(["", *lines]))
+    text = _SPACING.sub("", text.replace(" ", ""))  # The pattern alone would be ten times slower.
+    text = _WORDLESS_LINE.sub("\n", text).replace(_KEPT_SPACE, " ")
+    return [line.lstrip("}").rstrip(_LINE_ENDINGS) for line in text.split("\n")[1:]]
 
 
 def laid_out_lines(path: str, lines: Sequence[str]) -> list[str]:
@@ -59,9 +61,9 @@ def as_laid_out(lines: Sequence[str], reduced: Sequence[str]) -> list[str]:
 
 def fingerprint(bare_line: str) -> str:
     """Gives six hex digits of a hash, which are too few to give the line away, and one for its length."""
-    digest = zlib.crc32(bare_line.encode(errors="replace")) >> 8
-    length = min(1 + len(bare_line) // _CHARACTERS_PER_WEIGHT, _MAX_WEIGHT)
-    return f"{digest:06x}{length:x}"
+    digest = zlib.crc32(bare_line.encode("utf-8", "replace")).to_bytes(4).hex()[:6]
+    length = len(bare_line)
+    return digest + (_WEIGHTS[length // _CHARACTERS_PER_WEIGHT] if length < _LONGEST_WEIGHED else _WEIGHTS[-1])
 
 
 def fingerprints(path: str, lines: Sequence[str]) -> list[str]:
@@ -92,6 +94,11 @@ def suffix_of(path: str) -> str:
 def is_source_file(path: str) -> bool:
     is_named_in_full = "." in path or path.endswith("file")
     return is_named_in_full and suffix_of(path) in _SLASH_COMMENTS | _HASH_COMMENTS | _DASH_COMMENTS | _NO_COMMENTS
+
+
+@lru_cache
+def _noise_pattern(path: str) -> re.Pattern[str]:
+    return re.compile("|".join([*_comment_patterns(path), _STRING]), re.MULTILINE)
 
 
 def _comment_patterns(path: str) -> list[str]:
