@@ -32,14 +32,6 @@ CREATE TABLE IF NOT EXISTS fulltext_documents (
     id INTEGER PRIMARY KEY, key TEXT UNIQUE NOT NULL, labels TEXT NOT NULL, title_size INTEGER, body_size INTEGER
 );
 CREATE TABLE IF NOT EXISTS fulltext_totals AS SELECT 0 AS documents, 0 AS titles, 0 AS bodies;
-CREATE TRIGGER IF NOT EXISTS fulltext_added AFTER INSERT ON fulltext_documents BEGIN
-    UPDATE fulltext_totals
-    SET documents = documents + 1, titles = titles + new.title_size, bodies = bodies + new.body_size;
-END;
-CREATE TRIGGER IF NOT EXISTS fulltext_removed AFTER DELETE ON fulltext_documents BEGIN
-    UPDATE fulltext_totals
-    SET documents = documents - 1, titles = titles - old.title_size, bodies = bodies - old.body_size;
-END;
 CREATE VIRTUAL TABLE IF NOT EXISTS fulltext USING fts5(title, body, tokenize = ascii);
 CREATE VIRTUAL TABLE IF NOT EXISTS fulltext_terms USING fts5vocab(fulltext, row);
 CREATE VIRTUAL TABLE IF NOT EXISTS fulltext_words USING fts5(words, tokenize = ascii, detail = none, columnsize = 0);
@@ -117,6 +109,7 @@ class FullText:
             "INSERT INTO fulltext_documents (key, labels, title_size, body_size) VALUES (?, ?, ?, ?)",
             (key, _delimited(labels), len(title_terms), len(body_terms)),
         ).lastrowid
+        self._add_to_totals(1, len(title_terms), len(body_terms))
         title_terms += joined_terms(title) + keyword_terms(title_words)
         body_terms += joined_terms(body) + keyword_terms(body_words)
         self._db.execute(
@@ -126,11 +119,14 @@ class FullText:
         self._db.execute("INSERT INTO fulltext_words (rowid, words) VALUES (?, ?)", (row_id, " ".join(spellings)))
 
     def remove(self, key: str) -> None:
-        row = self._db.execute("SELECT id FROM fulltext_documents WHERE key = ?", (key,)).fetchone()
+        query = "SELECT id, title_size, body_size FROM fulltext_documents WHERE key = ?"
+        row = self._db.execute(query, (key,)).fetchone()
         if not row:
             return
+        row_id, title_size, body_size = row
         for table in ("fulltext_documents", "fulltext", "fulltext_words"):
-            self._db.execute(f"DELETE FROM {table} WHERE rowid = ?", row)
+            self._db.execute(f"DELETE FROM {table} WHERE rowid = ?", (row_id,))
+        self._add_to_totals(-1, -title_size, -body_size)
 
     def document_count(self) -> int:
         return self._statistics().documents
@@ -184,6 +180,14 @@ class FullText:
                 lifts.append(leader.score**2 / best.score * likeness)
             lifted.append(match._replace(score=match.score + sum(lifts) / _FEEDBACK_DOCUMENTS))
         return _best_first(lifted)
+
+    def _add_to_totals(self, documents: int, titles: int, bodies: int) -> None:
+        """A trigger, or an update that names no row, would make FTS5 write a segment for each document."""
+        query = """
+            UPDATE fulltext_totals SET documents = documents + ?, titles = titles + ?, bodies = bodies + ?
+            WHERE rowid = 1
+        """
+        self._db.execute(query, (documents, titles, bodies))
 
     def _statistics(self) -> _Statistics:
         query = "SELECT documents, 1.0 * titles / documents, 1.0 * bodies / documents FROM fulltext_totals"
