@@ -11,7 +11,6 @@ from gitkb.text.code import bare_lines, fingerprint, laid_out_lines, shared_star
 class Line(NamedTuple):
     sign: str  # "+", "-" or " ".
     number: int  # In the new file. A removed line has that of the line which took its place.
-    text: str
     bare: str
     fingerprint: str
 
@@ -55,9 +54,9 @@ def _code_lines(path: str, section: Section, reduce: Callable[[str, list[str]], 
         old = "" if line[0] == "+" else next(before)
         new = "" if line[0] == "-" else next(after)
         if old and old != new:
-            yield Line("-", number, line[1:], old, fingerprint(old))
+            yield Line("-", number, old, fingerprint(old))
         if new:
-            yield Line(" " if old == new else "+", number, line[1:], new, fingerprint(new))
+            yield Line(" " if old == new else "+", number, new, fingerprint(new))
         if line[0] != "-":
             number += 1
 

@@ -64,7 +64,6 @@ def _line_undone(hunk: Hunk, lines: Sequence[str]) -> int | None:
 
 def _position_as_before(hunk: Hunk, code: Sequence[str]) -> int | None:
     """A neighbour of "" stands for the start or the end of the code."""
-    pairs = list(pairwise(["", *code, ""]))
     if not hunk.removed:
         wanted = [(hunk.above, hunk.below)]
     elif _holds_in_order(code, hunk.removed):
@@ -74,7 +73,13 @@ def _position_as_before(hunk: Hunk, code: Sequence[str]) -> int | None:
     # A long run keeps only some of its lines, so its ends may not touch the neighbours.
     if len(hunk.removed) > 1 and hunk.above in code and hunk.below in code:
         return code.index(hunk.removed[0])
-    return pairs.index(wanted[0]) if all(pair in pairs for pair in wanted) else None
+    if not all(_are_adjacent(pair, code) for pair in wanted):
+        return None
+    return list(pairwise(["", *code, ""])).index(wanted[0])
+
+
+def _are_adjacent(pair: tuple[str, str], code: Sequence[str]) -> bool:
+    return pair in pairwise(["", *code, ""])
 
 
 def _holds_in_order(code: Sequence[str], lines: Sequence[str]) -> bool:
@@ -84,7 +89,7 @@ def _holds_in_order(code: Sequence[str], lines: Sequence[str]) -> bool:
 
 def _stands_as_fixed(hunk: Hunk, code: Sequence[str]) -> bool:
     if not hunk.added:
-        return (hunk.above, hunk.below) in pairwise(["", *code, ""])
+        return _are_adjacent((hunk.above, hunk.below), code)
     if set(hunk.added).isdisjoint(hunk.removed):
         return set(hunk.added).issubset(code)
-    return (hunk.above, hunk.added[0]) in pairwise(["", *code])
+    return _are_adjacent((hunk.above, hunk.added[0]), code)

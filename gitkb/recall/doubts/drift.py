@@ -16,7 +16,7 @@ _COMMITS_PER_ENTRY = 3
 _ENTRIES_AT_ONCE = 1000  # Their added lines are held in memory.
 _FILES_AT_ONCE = 200
 # What a formatter changes.
-_LAYOUT = str.maketrans("", "", " \t\r\n\"'`,;")
+_LAYOUT = b" \t\r\n\"'`,;"
 
 
 class _Contribution(NamedTuple):
@@ -29,7 +29,7 @@ class _Contribution(NamedTuple):
 class _AddedLine(NamedTuple):
     contribution: _Contribution
     path: str | None  # As the file is named at HEAD; None if it is gone.
-    text: str  # Without its layout.
+    text: bytes  # Without its layout.
 
 
 def surviving_shares(
@@ -66,7 +66,7 @@ def _lines_added_with(
                 if path in entry.anchors:
                     code.extend((path, line) for line in lines if _is_code(line))
             for path, line in code[:_LINES_PER_COMMIT]:
-                yield _AddedLine(contribution, new_paths.get(path, path), line.translate(_LAYOUT))
+                yield _AddedLine(contribution, new_paths.get(path, path), _without_layout(line))
 
 
 def _by_latest_commits(entries: Sequence[Entry]) -> dict[str, list[Entry]]:
@@ -93,8 +93,13 @@ def _still_at_head(repo: Repository, lines: Sequence[_AddedLine]) -> Iterator[_A
             if data is None:  # A file too large to read gets no doubt.
                 yield from lines_by_path[path]
                 continue
-            contents = data.decode(errors="replace").translate(_LAYOUT)
+            contents = _without_layout(data.decode(errors="replace"))
             yield from (line for line in lines_by_path[path] if line.text in contents)
+
+
+def _without_layout(code: str) -> bytes:
+    """Works on bytes, since one character beyond ASCII makes `str.translate` thirty times slower."""
+    return code.encode().translate(None, _LAYOUT)
 
 
 def _is_code(line: str) -> bool:
