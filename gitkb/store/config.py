@@ -18,6 +18,7 @@ RULE_PREFIXES = {
 }
 MAX_CONFIG_BYTES = 256 << 10
 _MAX_KEY_PARTS = 64
+_MAX_SUBJECT_LENGTH = 100  # commitlint's conventional limit, which a page's name can pass.
 FORMAT = 1
 
 TYPES = ("pattern", "incident", "reference")
@@ -125,7 +126,10 @@ class Config(NamedTuple):
     def subject(self, operation: str, default: str, **fields: object) -> str:
         """Gives the commit subject for an operation, with each `{field}` filled in."""
         template = self.subjects.get(operation) or default
-        return " ".join(re.sub(r"\{(\w+)\}", lambda name: str(fields.get(name[1], name[0])), template).split())
+        subject = " ".join(re.sub(r"\{(\w+)\}", lambda name: str(fields.get(name[1], name[0])), template).split())
+        if template == default and len(subject) > _MAX_SUBJECT_LENGTH:
+            return subject[: _MAX_SUBJECT_LENGTH - 1] + "…"
+        return subject
 
     def reserved_prefix_of(self, skill: str) -> str | None:
         name = skill.lower()

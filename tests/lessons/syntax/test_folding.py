@@ -66,6 +66,7 @@ def test_commitlint_passes_a_squash_a_capture_and_a_recovery(repo):
     repo.learn(LINKED)
     repo.git("reset", "-q", "--hard", "HEAD~")
     repo.gitkb("recover", "--apply")
+    repo.gitkb("add", "pattern", "Name it well", "--name", "long-" * 19 + "name")
 
     assert repo.pending() == sorted([ENGLISH, JAPANESE, LINKED])
     assert repo.git("log", "--format=%(trailers:key=Knowledge,unfold)").count("Knowledge: ") == 3
