@@ -13,7 +13,12 @@ _MAX_LINE_BYTES = 4096
 _MAX_HUNKS_PER_COMMIT = 200
 _RENAME_LIMIT = 1000
 
-Hunk = tuple[str, list[str]]
+
+class LineRun(NamedTuple):
+    """Lines that stand together in one file."""
+
+    path: str
+    lines: list[str]
 
 
 class Touched(NamedTuple):
@@ -65,8 +70,8 @@ def touched_files(repo: Repository, old_tip: str, new_tip: str, commits: Collect
     return touched
 
 
-def added_lines(repo: Repository, commits: Collection[str], most: int) -> Iterator[tuple[str, list[Hunk]]]:
-    """For each commit, its runs of added lines as (path, lines), with at most `most` lines of each run."""
+def added_lines(repo: Repository, commits: Collection[str], most: int) -> Iterator[tuple[str, list[LineRun]]]:
+    """Yields each commit with its runs of added lines, cut at `most` lines each."""
     settings = ("-c", "core.bigFileThreshold=1m", "-c", "core.quotePath=false")
     patch = ("-p", "-U0", "-M", "--no-prefix", "--no-ext-diff", "--no-textconv", "--diff-algorithm=myers")
     lines = repo.git.stream(
@@ -74,7 +79,7 @@ def added_lines(repo: Repository, commits: Collection[str], most: int) -> Iterat
     )
     starts = {commit.encode() for commit in commits}
     commit, path = "", ""
-    hunks: list[Hunk] = []
+    hunks: list[LineRun] = []
     run: list[str] | None = None
     for line in lines:
         if line in starts:
@@ -86,7 +91,7 @@ def added_lines(repo: Repository, commits: Collection[str], most: int) -> Iterat
         elif line.startswith(b"@@"):
             run = []
             if len(hunks) < _MAX_HUNKS_PER_COMMIT:
-                hunks.append((path, run))
+                hunks.append(LineRun(path, run))
         elif run is None:
             if line.startswith(b"+++ "):
                 path = path_in(line) or ""

@@ -120,15 +120,18 @@ def _learned_in(commit: Commit, said: Mention) -> Mention:
 def _draft(project: Project, said: Mention) -> Draft:
     """If the lesson is pending already, its commits are the page's evidence."""
     refuse_discarded(project, said.id)
-    for path in pages_holding(project, [said.id]).get(said.id, [])[:1]:
-        project.reporter.warn(f"{path} holds the same lesson; 'gitkb fold' joins two pages")
+    twins = pages_holding(project, [said.id]).get(said.id)
+    if twins:
+        project.reporter.warn(f"{twins[0]} holds the same lesson; 'gitkb fold' joins two pages")
     author = one_line(project.repo.setting("user.name") or "") or None
     now = datetime.now().astimezone().isoformat(timespec="seconds")
     mentions = pending(project).get(said.id, [])
     if said.commit:
         mentions = [said, *(mention for mention in mentions if mention.commit != said.commit)]
     mentions = mentions or [said._replace(author=author, date=now)]
-    (draft,) = draft_pages(project, [[m._replace(category=said.category or m.category) for m in mentions]])
+    if said.category:
+        mentions = [mention._replace(category=said.category) for mention in mentions]
+    (draft,) = draft_pages(project, [mentions])
     return draft
 
 

@@ -55,9 +55,10 @@ def with_similar_pages(project: Project, lessons: Sequence[Lesson]) -> Iterator[
 
 def read_rewording(text: str, project: Project) -> Rewording:
     tag = read_tag(one_line(text))
-    refuse_unknown_category(tag.category if tag else None, project.config)
-    wording = checked_text(read_source(tag.text if tag else one_line(text))[0])
-    return Rewording(tag.type, tag.category, wording) if tag else Rewording(None, None, wording)
+    given = Rewording(tag.type, tag.category, tag.text) if tag else Rewording(None, None, one_line(text))
+    refuse_unknown_category(given.category, project.config)
+    wording, _ = read_source(given.text)
+    return given._replace(text=checked_text(wording))
 
 
 def check_decision(project: Project, decision: Decision) -> None:
@@ -65,8 +66,9 @@ def check_decision(project: Project, decision: Decision) -> None:
     if decision.action == "edit":
         read_rewording(decision.text, project)
     elif decision.action == "accept":
-        for mention in pending(project).get(decision.id, [])[:1]:
-            refuse_secret(mention.text, "the lesson")
+        mentions = pending(project).get(decision.id)
+        if mentions:
+            refuse_secret(mentions[0].text, "the lesson")
 
 
 def review(
@@ -138,7 +140,7 @@ def _reworded(project: Project, mentions: Occurrences, text: str) -> Occurrences
     kind = kind or mentions[0].type
     id_ = lesson_id(kind, text)
     refuse_discarded(project, id_)
-    return [m.reworded(id_, kind, text)._replace(category=category or m.category) for m in mentions]
+    return [each.reworded(id_, kind, text)._replace(category=category or each.category) for each in mentions]
 
 
 def _message(project: Project, decisions: Sequence[Decision]) -> str:

@@ -7,7 +7,7 @@ from math import fsum
 from typing import NamedTuple
 
 from gitkb.git.command import GitError
-from gitkb.git.diffs import Hunk, added_lines, changed_paths
+from gitkb.git.diffs import LineRun, added_lines, changed_paths
 from gitkb.lessons.fixes.commits import is_knowledge
 from gitkb.lessons.model import Mention
 from gitkb.store.project import Project
@@ -94,19 +94,19 @@ def _claims(mention: Mention, terms_by_path: Mapping[str, set[str]]) -> dict[str
     return {path: _Claim(match(path, own), max(match(path, rival) for rival in rivals)) for path in terms_by_path}
 
 
-def own_hunks(mention: Mention, hunks: list[Hunk]) -> list[Hunk]:
+def own_hunks(mention: Mention, hunks: list[LineRun]) -> list[LineRun]:
     """Keeps the hunks that clearly match this lesson better than any other change of its squash."""
     if not mention.squashed_with:
         return hunks
     own, rivals = _terms_of_changes(mention)
     only_own = own.difference(*rivals)
     kept = []
-    for path, lines in hunks:
-        held = set(terms("\n".join([path, *lines])))
+    for hunk in hunks:
+        held = set(terms("\n".join([hunk.path, *hunk.lines])))
         own_count = len(held & only_own)
         rival_count = max(len(held & (rival - own)) for rival in rivals)
         if own_count >= _MIN_OWN_WORDS and own_count > _CLEAR_LEAD * rival_count:
-            kept.append((path, lines))
+            kept.append(hunk)
     return kept
 
 

@@ -32,9 +32,10 @@ def validity(scope: Scope) -> Iterator[Problem]:
             for key, message, hint in _faults(meta, folder):
                 yield Problem(file.path, message, file.document.line_of(key), hint, file.severity)
             # Only a warning: some agents define keys of their own.
-            for key in (key for key in meta if key not in _STANDARD_KEYS):
-                message, hint = f"'{key}' is not a standard key, and some agents refuse it", "move it under 'metadata'"
-                yield Problem(file.path, message, file.document.line_of(key), hint, "warning")
+            for key in meta:
+                if key not in _STANDARD_KEYS:
+                    message = f"'{key}' is not a standard key, and some agents refuse it"
+                    yield Problem(file.path, message, file.document.line_of(key), "move it under 'metadata'", "warning")
 
 
 def _faults(meta: dict[str, Any], folder: str) -> Iterator[tuple[str, str, str]]:

@@ -5,7 +5,7 @@ from textwrap import dedent
 from typing import NamedTuple
 
 from gitkb.git.command import GitError
-from gitkb.git.diffs import Hunk, added_lines
+from gitkb.git.diffs import LineRun, added_lines
 from gitkb.lessons.fixes.ownership import own_hunks
 from gitkb.lessons.model import Mention
 from gitkb.store.project import Project
@@ -48,7 +48,7 @@ def find_excerpts(project: Project, anchors: dict[Mention, list[str]]) -> dict[M
     try:
         for commit, hunks in project.reporter.track(diffs, "Reading diffs", len(by_commit)):
             for mention in by_commit[commit]:
-                anchored = [(path, lines) for path, lines in hunks if path in anchors[mention]]
+                anchored = [hunk for hunk in hunks if hunk.path in anchors[mention]]
                 best = _best_hunk(mention.text, own_hunks(mention, anchored))
                 if best:
                     excerpts[mention] = _excerpt(mention.text, *best)
@@ -82,7 +82,7 @@ def _anchored_mentions_by_commit(project: Project, anchors: dict[Mention, list[s
     return by_commit
 
 
-def _best_hunk(text: str, hunks: list[Hunk]) -> Hunk | None:
+def _best_hunk(text: str, hunks: list[LineRun]) -> LineRun | None:
     quotable = [hunk for hunk in hunks if is_quotable(hunk)]
     if not quotable:
         return None
@@ -93,7 +93,7 @@ def _best_hunk(text: str, hunks: list[Hunk]) -> Hunk | None:
     return _with_rest_of_file(best, quotable)
 
 
-def is_quotable(hunk: Hunk) -> bool:
+def is_quotable(hunk: LineRun) -> bool:
     path, lines = hunk
     if not any(line.strip() for line in lines) or re.search(_NOT_WORTH_QUOTING, path) or is_named_like_a_key(path):
         return False
@@ -104,7 +104,7 @@ def is_quotable(hunk: Hunk) -> bool:
     return not is_submodule and not is_minified
 
 
-def _rank(hunk: Hunk, lesson_terms: set[str]) -> tuple[float, int]:
+def _rank(hunk: LineRun, lesson_terms: set[str]) -> tuple[float, int]:
     """Ranks by the words shared with the lesson, and then by how much of an excerpt the hunk fills."""
     path, lines = hunk
     shared = lesson_terms.intersection(terms("\n".join(lines)))
@@ -120,18 +120,15 @@ def _is_only_imports(lines: list[str]) -> bool:
     return all(re.match(_IMPORT, line) for line in lines)
 
 
-def _with_rest_of_file(best: Hunk, hunks: list[Hunk]) -> Hunk:
+def _with_rest_of_file(best: LineRun, hunks: list[LineRun]) -> LineRun:
     """Joins the file's hunks if they fit: a fix is often a few lines in a few places, and one alone says little."""
-    best_path, best_lines = best
-    runs = []
-    for path, lines in hunks:
-        if path == best_path and (lines is best_lines or not _is_only_imports(lines)):
-            runs.append(lines)
+    in_file = [hunk for hunk in hunks if hunk.path == best.path]
+    runs = [hunk.lines for hunk in in_file if hunk is best or not _is_only_imports(hunk.lines)]
     gap = min(map(_smallest_indent, runs), key=len) + _GAP
     joined = list(runs[0])
     for run in runs[1:]:
         joined += [gap, *run]
-    return (best_path, joined) if len(joined) <= _EXCERPT_LINES else best
+    return LineRun(best.path, joined) if len(joined) <= _EXCERPT_LINES else best
 
 
 def _smallest_indent(lines: list[str]) -> str:

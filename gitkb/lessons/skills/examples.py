@@ -5,6 +5,7 @@ from textwrap import dedent
 from typing import NamedTuple
 
 from gitkb.git.command import GitError
+from gitkb.git.diffs import LineRun
 from gitkb.git.patches import Patch, patches_of_commits
 from gitkb.lessons.fixes.commits import is_test_or_prose
 from gitkb.lessons.fixes.ownership import own_hunks
@@ -61,7 +62,7 @@ def find_examples(project: Project, anchors: Mapping[Mention, Sequence[str]]) ->
 def _best_places(mention: Mention, patches: Sequence[Patch]) -> list[_Place]:
     """Picks the place that shares most words with the lesson, and others of its file for as long as they fit."""
     places = [place for patch in patches for place in _places_in(patch)]
-    hunks = [(place.patch.path, place.changed) for place in places]
+    hunks = [LineRun(place.patch.path, place.changed) for place in places]
     own = own_hunks(mention, hunks)
     places = [place for place, hunk in zip(places, hunks, strict=True) if hunk in own and is_quotable(hunk)]
     lesson_terms = set(terms(f"{mention.text} {mention.subject}"))

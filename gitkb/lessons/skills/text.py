@@ -31,11 +31,16 @@ from gitkb.text.tokens import keywords, terms
 T = TypeVar("T")
 
 # An agent reads all of a skill into its context, so the evidence is a sample. The wordings are all kept.
-_EXPLANATIONS, _EXCERPTS, _GUARDS, _PATHS, _ORIGINS = 3, 3, 20, 12, 12
+_EXPLANATIONS = 3
+_EXCERPTS = 3
+_GUARDS = 20
+_PATHS = 12
+_ORIGINS = 12
 _EXPLANATION_LENGTH = 700
 _POINTER = r"(?im)^(?:Files: .*|(?:fix(?:es)?|closes?|resolves?|refs?):?(?:,? [\w./-]*#\d+)+\.?)$"
 _ADVICE_HEADINGS = "Core Principle|Implementation Approach|Key Points"
-_TOPICS, _PATHS_IN_DESCRIPTION = 5, 3
+_TOPICS = 5
+_PATHS_IN_DESCRIPTION = 3
 
 
 class SkillText(NamedTuple):
@@ -143,25 +148,30 @@ def _either(items: Sequence[str]) -> str:
 
 
 def _topics(texts: Sequence[str]) -> list[str]:
-    """Gives the keywords that most wordings share."""
-    shared = Counter(term for text in texts for term in set(terms(text)))
-    words: dict[str, str] = {}
-    for word in (word for text in texts[:20] for word in keywords(text, 8)):
-        words.setdefault("".join(terms(word)), word)
-    uses = {word: min((shared[term] for term in terms(word)), default=0) for word in words.values()}
-    common = [word for word in uses if uses[word] > 1] or list(uses)
-    # "Idempotency-Key" says all that "idempotency" and "key" do.
-    common = [word for word in common if not any(set(terms(word)) < set(terms(other)) for other in common)]
-    best = sorted(common, key=lambda word: -uses[word])[:_TOPICS]
+    """Joins the keywords that always stand together, as "exponential backoff" does."""
     topics: list[str] = []
-    for word in (word for word in common if word in best):
-        # Words that always stand together are one topic, as "exponential backoff" is.
+    for word in _shared_keywords(texts):
         phrase = f"{topics[-1]} {word}" if topics else None
         if phrase and sum(phrase.lower() in text.lower() for text in texts) >= min(2, len(texts)):
             topics[-1] = phrase
         else:
             topics.append(word)
     return topics
+
+
+def _shared_keywords(texts: Sequence[str]) -> list[str]:
+    """Gives the keywords that most wordings share, in the order in which they appear."""
+    shared = Counter(term for text in texts for term in set(terms(text)))
+    spellings: dict[str, str] = {}
+    for text in texts[:20]:
+        for word in keywords(text, 8):
+            spellings.setdefault("".join(terms(word)), word)
+    uses = {word: min((shared[term] for term in terms(word)), default=0) for word in spellings.values()}
+    common = [word for word in uses if uses[word] > 1] or list(uses)
+    # "Idempotency-Key" says all that "idempotency" and "key" do.
+    common = [word for word in common if not any(set(terms(word)) < set(terms(other)) for other in common)]
+    best = sorted(common, key=lambda word: -uses[word])[:_TOPICS]
+    return [word for word in common if word in best]
 
 
 def _commonest(items: Iterable[T], limit: int) -> list[T]:

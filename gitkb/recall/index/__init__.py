@@ -10,7 +10,7 @@ from contextlib import AbstractContextManager
 from typing import Literal
 
 from gitkb.recall.model import Document, Doubts, Entry, Judgement, Origin
-from gitkb.store.cache import get_state, set_state, writing
+from gitkb.store.cache import IN_LIST, get_state, set_state, writing
 from gitkb.store.fulltext.index import FULLTEXT_SCHEMA, FullText
 from gitkb.store.mirror import MIRROR_SCHEMA
 from gitkb.store.project import Project
@@ -33,7 +33,6 @@ CREATE TABLE IF NOT EXISTS verdicts (
 );
 CREATE TABLE IF NOT EXISTS doubts (key TEXT PRIMARY KEY, doubts TEXT NOT NULL, files TEXT NOT NULL);
 """
-_IN_LIST = "IN (SELECT value FROM json_each(?))"
 
 # What the index was last built from.
 Checkpoint = Literal[
@@ -81,7 +80,7 @@ class Index:
         if keys is None:
             rows = self.db.execute("SELECT key, entry FROM entries ORDER BY key")
         else:
-            query = f"SELECT key, entry FROM entries WHERE key {_IN_LIST} ORDER BY key"
+            query = f"SELECT key, entry FROM entries WHERE key {IN_LIST} ORDER BY key"
             rows = self.db.execute(query, (json.dumps(list(keys)),))
         return {key: _entry_from_json(entry) for key, entry in rows}
 
@@ -133,7 +132,7 @@ class Index:
 
     def cached_doubts(self, keys: Collection[str]) -> dict[str, Doubts]:
         """Gives the doubts by key. An entry that has not been judged yet is left out."""
-        rows = self.db.execute(f"SELECT key, doubts FROM doubts WHERE key {_IN_LIST}", (json.dumps(list(keys)),))
+        rows = self.db.execute(f"SELECT key, doubts FROM doubts WHERE key {IN_LIST}", (json.dumps(list(keys)),))
         return {key: json.loads(doubts) for key, doubts in rows}
 
     def cache_doubts(self, judged: Mapping[str, Judgement]) -> None:
@@ -141,7 +140,7 @@ class Index:
         self.db.executemany("REPLACE INTO doubts (key, doubts, files) VALUES (?, ?, ?)", rows)
 
     def forget_doubts_about(self, paths: Collection[str]) -> None:
-        query = f"DELETE FROM doubts WHERE EXISTS (SELECT 1 FROM json_each(files) WHERE value {_IN_LIST})"
+        query = f"DELETE FROM doubts WHERE EXISTS (SELECT 1 FROM json_each(files) WHERE value {IN_LIST})"
         self.db.execute(query, (json.dumps(list(paths)),))
 
     def forget_doubts(self) -> None:

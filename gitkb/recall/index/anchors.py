@@ -5,6 +5,7 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 from gitkb.recall.index import Index
+from gitkb.store.cache import IN_LIST
 
 
 class Anchor(NamedTuple):
@@ -74,7 +75,7 @@ def add_sweep(index: Index, key: str, commit: str, paths: Collection[str]) -> No
 
 def sweeps_of(index: Index, paths: Collection[str]) -> dict[str, list[str]]:
     """Gives the sweeps that changed any of these files, each with the keys of its lessons."""
-    query = "SELECT DISTINCT hash, key FROM sweeps WHERE path IN (SELECT value FROM json_each(?)) ORDER BY hash, key"
+    query = f"SELECT DISTINCT hash, key FROM sweeps WHERE path {IN_LIST} ORDER BY hash, key"
     keys_by_commit: dict[str, list[str]] = {}
     for commit, key in index.db.execute(query, (json.dumps(list(paths)),)):
         keys_by_commit.setdefault(commit, []).append(key)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from gitkb.recall.index import Index
 from gitkb.recall.model import Verdict
+from gitkb.store.cache import IN_LIST
 
 
 class Departure(NamedTuple):
@@ -65,7 +66,7 @@ def replace_moves(index: Index, moves: Mapping[str, Move]) -> None:
 def forget_commits(index: Index, commits: Collection[str]) -> None:
     listed = json.dumps(list(commits))
     for table in ("verdicts", "departures"):
-        index.db.execute(f"DELETE FROM {table} WHERE hash IN (SELECT value FROM json_each(?))", (listed,))
+        index.db.execute(f"DELETE FROM {table} WHERE hash {IN_LIST}", (listed,))
 
 
 def forget_all_commits(index: Index) -> None:
