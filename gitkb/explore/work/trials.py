@@ -12,7 +12,8 @@ from gitkb.errors import GitkbError
 from gitkb.explore.books.bookkeeping import open_ledger, read_ledger
 from gitkb.explore.tickets.ticket_format import Ticket, cite
 from gitkb.explore.work.evidence import Run, open_state, run_in, sandbox_for
-from gitkb.explore.workspace.changes import Changes, changes_in
+from gitkb.explore.work.harness import fix_among
+from gitkb.explore.workspace.changes import changes_in
 from gitkb.explore.workspace.exploration import Exploration
 from gitkb.explore.workspace.jobs import NOT_EXECUTABLE, NOT_FOUND
 from gitkb.explore.workspace.logs import new_log
@@ -28,11 +29,8 @@ from gitkb.explore.workspace.sandboxes import (
 )
 from gitkb.explore.workspace.state import Proof, State, Touch
 from gitkb.git.command import Git
-from gitkb.lessons.mining.files import is_test
 from gitkb.text.markdown import code
 from gitkb.text.plain import shorten
-
-_REPRODUCTION = r"(?i)(?:^|/)(?:repro(?:duce|duction)?|poc)(?![a-z])"
 
 # What each verdict says, after "The PoC".
 VERDICTS = {
@@ -118,7 +116,7 @@ class _Bench:
             run = self._run()
             if run.exit_code:
                 return self._noted(Trial(**vars(run), verdict="failed", patch=patch))
-            fix = self._fix_among(changes)
+            fix = fix_among(changes, self.ticket, self.argv, self.folder)
             without = None
             if fix:
                 with changes.taken_out(fix):
@@ -180,11 +178,6 @@ class _Bench:
             named = shorten(", ".join(paths), 200)
             self.exploration.reporter.warn(f"left out of the patch, unless you 'git add' them: {named}")
 
-    def _fix_among(self, changes: Changes) -> list[str]:
-        fix = [path for path in changes.paths if not self._is_harness(path, changes)]
-        # With no other change, an edit to an existing test is itself the fix.
-        return fix or [path for path in changes.paths if path not in changes.added]
-
     @property
     def _sandbox(self) -> Path:
         return self.exploration.path(f"tmp/{self.name}")
@@ -198,13 +191,6 @@ class _Bench:
         label = self._label + suffix
         with NewFiles(self._sandbox).recording_output():
             return run_in(self.exploration, self.state, self.name, self.argv, self.seconds, label, self.folder)
-
-    def _is_harness(self, path: str, changes: Changes) -> bool:
-        """Picks out the tests and scripts of a patch. A command that fails for want of them shows nothing."""
-        if is_test(path):
-            return True
-        scripts = [os.path.normpath(os.path.join(self.folder, word)) for word in self.argv[:2]]
-        return path in changes.added and (path in scripts or bool(re.search(_REPRODUCTION, path)))
 
     def _noted(self, trial: Trial, proof: Proof | None = None) -> Trial:
         verdict = f"failed with exit code {trial.exit_code}" if trial.verdict == "failed" else VERDICTS[trial.verdict]

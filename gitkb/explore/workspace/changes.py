@@ -32,7 +32,8 @@ class Changes:
         self.added = git.fields("diff-tree", "-r", "-z", "--name-only", "--diff-filter=A", head, self._tree)
 
     def write_patch(self, file: Path) -> None:
-        self._git.run("diff-tree", "-p", "--binary", f"--output={file}", self._head, self._tree)
+        options = ("-p", "--binary", f"--output={file}")
+        self._git.run("-c", "core.quotePath=false", "diff-tree", *options, self._head, self._tree)
 
     @contextmanager
     def taken_out(self, paths: Sequence[str]) -> Iterator[None]:

@@ -37,8 +37,8 @@ class NewFiles:
             if re.search(_OUTPUT, path) or is_named_like_a_key(path) or output.get(path) == self._stamp(path):
                 continue
             is_source = is_source_file(path) and not re.search(_DATA, path)
-            is_named = re.search(rf"(?<![\w.-]){re.escape(basename(path))}(?![\w-])", context)
-            if (is_source or is_test(path) or is_named) and _is_small_text(self._git.directory / path):
+            is_wanted = is_source or is_test(path) or names_file(context, path)
+            if is_wanted and _is_small_text(self._git.directory / path):
                 chosen.append(path)
         return chosen
 
@@ -58,6 +58,10 @@ class NewFiles:
 
     def _stamp(self, path: str) -> int:
         return (self._git.directory / path).lstat().st_mtime_ns
+
+
+def names_file(text: str, path: str) -> bool:
+    return re.search(rf"(?<![\w.-]){re.escape(basename(path))}(?![\w-])", text) is not None
 
 
 def _is_small_text(file: Path) -> bool:

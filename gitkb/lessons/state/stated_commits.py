@@ -27,11 +27,14 @@ def with_stated_commits(project: Project, mentions: Sequence[Mention]) -> list[M
             (stated[carrier.hash],) = read_commits(repo, [commit], options=["--no-walk"])
         else:
             project.reporter.warn(f"this clone lacks {found[1][:10]}, so a lesson of {carrier.hash[:7]} has no fix")
+    with_fix = {(mention.id, mention.spec) for mention in mentions if mention.commit in stated}
     moved = []
     for mention in mentions:
         fix = stated.get(mention.commit or "")
         if fix:
             subject, _ = subject_and_explanation(fix.message)
             mention = mention._replace(commit=fix.hash, subject=subject)
+        elif (mention.id, mention.spec) in with_fix:
+            continue  # It is the same occurrence, as recorded before its fix was known.
         moved.append(mention)
     return moved

@@ -104,3 +104,13 @@ def test_a_lesson_keeps_the_code_blocks_of_the_evidence_and_of_a_merged_ticket(m
     (path,) = me.repo.json("flush", "--from", "gitkb/lessons")["pages"]
     page = me.repo.read(path)
     assert [page.count(text) for text in ("first()", "second()", "third()", "severity: high")] == [1, 1, 1, 1]
+
+
+def test_a_ticket_that_is_fixed_before_the_flush_is_one_occurrence(me, push):
+    number = me.file("An hour is too short", "P0", "--location", "units.py:40")
+    me("close", "--learn")
+    push([*LINES[:39], FIX], "Correct the hour")
+    me("ticket", "move", number, "resolved")
+    (path,) = me.repo.json("flush", "--from", "gitkb/lessons")["pages"]
+    page = me.repo.read(path)
+    assert "Correct the hour" in page and "still open" not in page

@@ -105,3 +105,17 @@ def test_a_push_that_took_the_patch_with_its_test_holds_the_ticket(me, author, n
     assert me("sync")["touched"] == []
     assert me("recheck", number)["verdict"] == "fixed"
     assert me("comment", "--anyway")["decision"] == "hold"
+
+
+@pytest.mark.parametrize("command", ["sh -e check.sh", "true && env A=1 sh ./check.sh"])
+def test_a_new_script_stays_wherever_the_command_runs_it(me, number, command):
+    me.apply("echo true > check.sh")
+    assert me("poc", number, "--", "sh", "-c", command)["verdict"] == "builds"
+
+
+def test_a_new_file_is_the_fix_unless_it_only_feeds_the_command(me, number):
+    me.apply("echo 'c = 3' > 時間.py")
+    assert me("poc", number, "--", "grep", "-q", "3", "時間.py")["verdict"] == "proven"
+    assert "+++ b/時間.py" in me("comment")["body"]
+    me.apply("echo 'a = 2' > a.py")
+    assert me("poc", number, "--", "grep", "-q", "3", "時間.py")["verdict"] == "builds"
