@@ -90,7 +90,8 @@ class Briefs:
         project, template = self._exploration.project, f"explore/cat{category}.md"
         if str(category) in CATEGORIES:
             return render_template(project, template, values)
-        if source := override_of(project, template):
+        source = override_of(project, template)
+        if source:
             try:
                 return render_source(source, values)
             except Exception as error:  # A template is a program, and can fail in any way that one can.
@@ -153,7 +154,8 @@ class Briefs:
         from gitkb.recall.context import context, render_context
 
         state, project = self._ledger.state, self._exploration.project
-        if not (base := state.fork_point or project.repo.resolve(f"{state.head}~")):
+        base = state.fork_point or project.repo.resolve(f"{state.head}~")
+        if not base:
             return ""
         try:
             return render_context(context(project, diff=f"{base}..{state.head}"))

@@ -67,7 +67,8 @@ class Driver:
         keyword: str | None = None,
     ) -> None:
         """`tell` gets a line whenever something happens. `seconds` caps each worker's time box."""
-        if not (agent := agent or exploration.repo.setting(AGENT_SETTING) or "").strip():
+        agent = agent or exploration.repo.setting(AGENT_SETTING) or ""
+        if not agent.strip():
             raise GitkbError("there is no agent to run", f"give --agent CMD, or run 'git config {AGENT_SETTING} CMD'")
         self._exploration = exploration
         self._agent = _anchored(agent.strip())
@@ -90,12 +91,14 @@ class Driver:
             self._attempt(self._sync)
             if self._keyword and not state.sweeps:
                 self._attempt(self._sweep)
-            if iteration := state.open_iteration:
+            iteration = state.open_iteration
+            if iteration:
                 self._tell(f"iteration {iteration.number}: resuming")
                 self._iterate(iteration)
             while True:
                 ledger, reason = advance(self._reopened())
-                if (iteration := ledger.state.open_iteration) is None:
+                iteration = ledger.state.open_iteration
+                if iteration is None:
                     return Driven("stop", reason, ledger.state.iteration, False, self._runs, self._comments)
                 self._tell(f"iteration {iteration.number}, {iteration.mode}: {reason}")
                 self._iterate(iteration)

@@ -57,7 +57,8 @@ def busy_driving(exploration: Exploration) -> GitkbError:
 def next_iteration(exploration: Exploration, *, sequential: bool = False) -> Plan:
     with exploration.lock(DRIVE_LOCK, refusal=busy_driving(exploration)):
         ledger, reason = advance(exploration, sequential=sequential)
-        if (iteration := ledger.state.open_iteration) is None:
+        iteration = ledger.state.open_iteration
+        if iteration is None:
             return Plan("stop", reason, ledger.state.iteration, _mode(ledger))
         briefs = Briefs(ledger)
         workers = [assign(ledger, briefs, worker) for worker in iteration.workers]
@@ -69,7 +70,8 @@ def advance(exploration: Exploration, *, sequential: bool = False) -> tuple[Ledg
     retire_sandboxes(exploration, exploration.read_state())
     with open_ledger(exploration) as ledger:
         end_iteration(ledger.state)
-        if reason := reason_to_stop(ledger):
+        reason = reason_to_stop(ledger)
+        if reason:
             return ledger, reason
         mode = "sequential" if sequential else _mode(ledger)
         workers = _workers(ledger, mode)
@@ -78,7 +80,8 @@ def advance(exploration: Exploration, *, sequential: bool = False) -> tuple[Ledg
 
 
 def end_iteration(state: State) -> None:
-    if iteration := state.open_iteration:
+    iteration = state.open_iteration
+    if iteration:
         iteration.ended = clock.now()
 
 

@@ -86,7 +86,8 @@ def _find_head(exploration: Exploration, state: State, base: str | None) -> None
         exploration.reporter.warn(f"{missing.message}, so the local one is followed")
         follow(THIS_REPOSITORY)
     # A fork's PR often comes from its `main`, and the remote has one of those too.
-    if (head := pull_head(exploration, state)) and not repo.is_ancestor(head, state.head):
+    head = pull_head(exploration, state)
+    if head and not repo.is_ancestor(head, state.head):
         exploration.reporter.warn(f"the remote's '{state.branch}' does not hold PR #{state.pr}, so the PR is followed")
         state.from_fork = True
         follow(state.remote)

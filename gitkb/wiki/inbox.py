@@ -47,7 +47,8 @@ def read_inbox(project: Project) -> list[Mention]:
     """Oldest first."""
     mentions, malformed = [], []
     for number, line in enumerate(_text(project).split("\n"), 1):
-        if mention := _parse(line):
+        mention = _parse(line)
+        if mention:
             mentions.append(mention)
         elif line.strip():
             malformed.append(number)

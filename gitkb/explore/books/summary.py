@@ -150,7 +150,8 @@ def _review(ledger: Ledger) -> dict[str, list[str]]:
     for category in ledger.settings.category_numbers():
         found = [ticket for ticket in ledger.tickets.values() if ticket.category == category]
         name = f"Category {category} ({ledger.settings.area(category)})"
-        if serious := _cited(ticket.number for ticket in found if ticket.is_serious and ticket.concerns_pr):
+        serious = _cited(ticket.number for ticket in found if ticket.is_serious and ticket.concerns_pr)
+        if serious:
             review["Keep"].append(f"{name} found P0 or P1: {serious}")
         elif not found and any(worker.category == category for worker in workers):
             review["Try"].append(f"{name} filed nothing: give it other angles")

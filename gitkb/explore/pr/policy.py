@@ -38,7 +38,8 @@ class Decision:
 
 def decide(ledger: Ledger, existing: Sequence[Comment], *, anyway: bool = False) -> Decision:
     """`anyway` lifts the rules that are a matter of judgement: never the limit, nor the need for a PoC."""
-    if stop := _hard_stop(ledger, existing):
+    stop = _hard_stop(ledger, existing)
+    if stop:
         return stop
     ready, held = _candidates(ledger, existing, anyway)
     wait = None if anyway else _reason_to_wait(ledger, ready)
@@ -48,7 +49,8 @@ def decide(ledger: Ledger, existing: Sequence[Comment], *, anyway: bool = False)
         reason = f"{counted(len(fitting), 'new P0 or P1 ticket')}; {_place(ledger, existing)}"
         return Decision("post", reason, body, [ticket.number for ticket in fitting], "findings", held)
     held += [Held(ticket.number, str(wait)) for ticket in ready]
-    if owed := _owed_corrections(ledger):
+    owed = _owed_corrections(ledger)
+    if owed:
         reason = f"an earlier comment is no longer true; {_place(ledger, existing)}"
         return Decision("post", reason, correction_comment(ledger, owed, ""), _numbers(owed), "correction", held)
     if wait or not held:
@@ -65,7 +67,8 @@ def decide_correction(ledger: Ledger, existing: Sequence[Comment], number: int, 
         raise GitkbError(f"no comment has named {ticket.id}, so there is nothing to correct", hint="edit the ticket")
     if any(post.note == one_line(note) and post.claims[0].ticket == number for post in ledger.state.delivered):
         return Decision("hold", "this correction is posted already")
-    if stop := _hard_stop(ledger, existing):
+    stop = _hard_stop(ledger, existing)
+    if stop:
         return stop
     reason = f"it corrects what was said of {ticket.id}; {_place(ledger, existing)}"
     return Decision("post", reason, correction_comment(ledger, [ticket], note), [number], "correction")
@@ -107,7 +110,8 @@ def _repeats(
     reasons = {number: f"it repeats {others[position].url or 'a comment'}" for number, position in found.items()}
     said = {wording_key(ledger.tickets[number].title): number for number in posted if number in ledger.tickets}
     for ticket in new:
-        if earlier := said.get(wording_key(ticket.title)):
+        earlier = said.get(wording_key(ticket.title))
+        if earlier:
             reasons[ticket.number] = f"it repeats {cite(earlier)}, which is posted"
     return reasons
 
@@ -125,7 +129,8 @@ def _owed_corrections(ledger: Ledger) -> list[Ticket]:
     """Posted tickets that have since been rated below P1, found not to be the PR's fault, or given another fix."""
     owed = []
     for number, said in _last_claims(ledger).items():
-        if (ticket := ledger.tickets.get(number)) and ticket.state != "resolved":
+        ticket = ledger.tickets.get(number)
+        if ticket and ticket.state != "resolved":
             now = claim_about(ledger, ticket)
             demoted = said.is_serious and not ticket.is_serious
             if demoted or now.withdrawn > said.withdrawn or said.fix not in ("", ticket.fix_digest):

@@ -68,7 +68,8 @@ def watch_reactions(exploration: Exploration) -> None:
 
 def _wait_for_post_in_flight(exploration: Exploration, state: State) -> None:
     ages = [(clock.now() - post.posted).total_seconds() for post in state.posts if post.url is None]
-    if 0 < (wait := _IN_FLIGHT_SECONDS - min(ages, default=_IN_FLIGHT_SECONDS)) <= _IN_FLIGHT_SECONDS:
+    wait = _IN_FLIGHT_SECONDS - min(ages, default=_IN_FLIGHT_SECONDS)
+    if 0 < wait <= _IN_FLIGHT_SECONDS:
         exploration.reporter.warn(f"the last post may still arrive, so this one waits {clock.span(wait)}")
         time.sleep(wait)
 
@@ -86,7 +87,8 @@ def _read_comments(exploration: Exploration, state: State, *, required: bool) ->
 def _reconcile(state: State, existing: Sequence[Comment]) -> None:
     by_token = {token: each for each in reversed(existing) for token in MARKER.findall(each.body)}
     for post in state.posts:
-        if own := by_token.get(post.token):
+        own = by_token.get(post.token)
+        if own:
             _confirm(post, own)
             others = (each for each in existing if each.author != own.author and not each.is_bot)
             note_reactions(post, (each.created for each in others if each.created))

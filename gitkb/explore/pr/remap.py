@@ -40,9 +40,11 @@ def successors(
         # A commit that was amended, or that met a conflict, keeps its author, date and subject.
         kept = [new for new in arrived if identity_of(new) == identity_of(commits[old])]
         twins = by_id.get(ids.get(old, ""), [])
-        if choices := [new for new in twins if new in kept] or twins or kept:
+        choices = [new for new in twins if new in kept] or twins or kept
+        if choices:
             found[old] = choices[-1].hash
-    if rest := [old for old in wanted if old not in found]:
+    rest = [old for old in wanted if old not in found]
+    if rest:
         # A commit that was only rebased took in nothing.
         old_ids = {ids.get(commit.hash) for commit in vanished}
         grown = [commit for commit in arrived if commit.hash in ids and ids[commit.hash] not in old_ids]
@@ -72,7 +74,8 @@ def _squashed_into(
     best = max(touching, key=lambda new: own.shared_with(changes[new.hash]))
     if own.shared_with(changes[best.hash]) >= _ENOUGH_OF_THE_CHANGE * own.shared_with(own):
         return best.hash
-    if quoting := [new for new in touching if subject_of(old) and subject_of(old) in new.message]:
+    quoting = [new for new in touching if subject_of(old) and subject_of(old) in new.message]
+    if quoting:
         return quoting[0].hash
     # The next commit of the same squash may have rewritten every line. Then the change went where that one did.
     for position, other in enumerate(later):

@@ -47,7 +47,8 @@ def fetch_pr(exploration: Exploration, state: State) -> Fetched:
     try:
         head = _fetch(exploration, state.remote, _pull_ref(state) if state.from_fork else state.branch, "head")
     except NoSuchBranch:
-        if not (found := pull_head(exploration, state)):
+        found = pull_head(exploration, state)
+        if not found:
             raise
         head = found
     keep_commit(exploration, head)

@@ -154,7 +154,8 @@ def _remap(exploration: Exploration, state: State, head: str) -> tuple[dict[str,
     cited = {commit for found in citing.values() for commit in found.values()}
     remapped: dict[str, str] = {}
     for old, commits in vanished.items():
-        if wanted := [commit.hash for commit in commits if commit.hash in cited and commit.hash not in remapped]:
+        wanted = [commit.hash for commit in commits if commit.hash in cited and commit.hash not in remapped]
+        if wanted:
             # The base's new commits count too: a change that went upstream drops out of the PR in a rebase.
             remapped |= successors(exploration.repo, wanted, commits, _commits(exploration, head, old))
     just_vanished = {commit.hash for commit in vanished.get(state.head, [])}
@@ -169,14 +170,16 @@ def _citing_tickets(ledger: Ledger, commits: Iterable[str]) -> dict[int, dict[st
     citing = {}
     for ticket in ledger.tickets.values() if by_prefix else ():
         words = set(re.findall(COMMIT_HASH, decode(ledger.read(ticket)).lower()))
-        if found := {w: full for w in words for full in by_prefix.get(w[:_SHORTEST_HASH], []) if full.startswith(w)}:
+        found = {w: full for w in words for full in by_prefix.get(w[:_SHORTEST_HASH], []) if full.startswith(w)}
+        if found:
             citing[ticket.number] = found
     return citing
 
 
 def _rewrite_citations(ledger: Ledger, remapped: dict[str, str], lost: list[str]) -> None:
     for number, cited in _citing_tickets(ledger, [*remapped, *lost]).items():
-        if words := {word: remapped[old][: len(word)] for word, old in cited.items() if old in remapped}:
+        words = {word: remapped[old][: len(word)] for word, old in cited.items() if old in remapped}
+        if words:
             ledger.edit(ledger.tickets[number], partial(Editor.replace_hashes, replacements=words))
         for word in cited.keys() - words.keys():
             ledger.exploration.reporter.warn(f"{cite(number)} cites {word}, whose change is no longer in the PR")
@@ -206,7 +209,8 @@ def _note_citations(
 
 def _refuse_to_lose_work(repo: Repository, seen_heads: list[str]) -> None:
     refuse_unfinished_operation(repo, "reset")
-    if dirty := status_of(repo.git):
+    dirty = status_of(repo.git)
+    if dirty:
         hint = "commit or stash it, or run sync without --reset"
         raise GitkbError(f"cannot reset: {dirty[0][3:]} has unsaved work", hint)
     if repo.head and (own := repo.git.text("rev-list", "--max-count=1", repo.head, "--not", *seen_heads)):

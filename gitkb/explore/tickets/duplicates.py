@@ -69,5 +69,6 @@ def _spelled(text: str) -> str:
 
 def _sentences(comment: str) -> Iterator[str]:
     for sentence in re.split(_SENTENCE_END, re.sub(r"#\d+|\bP[0-3]\b", "", comment)):
-        if text := sentence.strip("#*-—>: \t\r"):
+        text = sentence.strip("#*-—>: \t\r")
+        if text:
             yield text

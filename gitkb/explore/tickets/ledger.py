@@ -95,7 +95,8 @@ class Ledger:
         return max([0, *self._numbers_on_disk, *self.state.file_names, *reserved])
 
     def fresh_number(self) -> int:
-        if (number := self.highest_number() + 1) > MAX_NUMBER:
+        number = self.highest_number() + 1
+        if number > MAX_NUMBER:
             raise GitkbError(f"the ticket numbers end at {MAX_NUMBER}", hint="close this exploration and start another")
         return number
 
@@ -160,13 +161,15 @@ class Ledger:
         problem = f"its folder is not one of {', '.join(STATES[1:])}; an active ticket goes in problems itself"
         for folder in _entries(self.exploration.path("problems")):
             for entry in _markdown_files(folder) if folder.is_dir() and folder.name not in STATES[1:] else ():
-                if named := _FILE_NAME.match(entry.name):
+                named = _FILE_NAME.match(entry.name)
+                if named:
                     self._numbers_on_disk.add(int(named[1]))
                     path = self.exploration.relative(f"problems/{folder.name}/{entry.name}")
                     self.malformed.append(Finding("ticket", "error", path, 1, problem))
 
     def _read_ticket(self, entry: os.DirEntry[str], state: str, path: str) -> Ticket:
-        if not (named := _FILE_NAME.match(entry.name)):
+        named = _FILE_NAME.match(entry.name)
+        if not named:
             raise Malformed(1, "the file's name must start with the ticket's number, as in 0007-slow-start.md")
         self._numbers_on_disk.add(number := int(named[1]))
         if not entry.is_file(follow_symlinks=False):

@@ -117,7 +117,8 @@ def parse_ticket(text: str, number: int, state: str, path: str) -> Ticket:
     bodies = {key: _body(lines, section) for key, section in sections.items()}
     if "severity" not in sections:
         raise Malformed(first + 1, "there is no '## Severity' section")
-    if not (severity := _SEVERITY.match(unicodedata.normalize("NFKC", bodies["severity"][:80]))):
+    severity = _SEVERITY.match(unicodedata.normalize("NFKC", bodies["severity"][:80]))
+    if not severity:
         start, end = sections["severity"]
         line = next((index for index in range(start + 1, end) if lines[index].strip()), start)
         raise Malformed(line + 1, "the severity must be one of P0, P1, P2 and P3")

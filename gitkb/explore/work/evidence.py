@@ -65,7 +65,8 @@ def run_command(
 
 def round_trip(exploration: Exploration, command: str | None = None, *, seconds: float | None = None) -> RoundTrip:
     """Regenerates in a fresh sandbox and expects no diff. Drift gets a ticket, and the sandbox goes either way."""
-    if not (command := command or exploration.repo.setting(REGENERATE_SETTING)):
+    command = command or exploration.repo.setting(REGENERATE_SETTING)
+    if not command:
         hint = f"give --regenerate CMD, or run 'git config {REGENERATE_SETTING} CMD'"
         raise GitkbError("no command regenerates this project's generated files", hint)
     state = open_state(exploration)

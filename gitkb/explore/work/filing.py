@@ -191,7 +191,8 @@ def _prose(text: str) -> str:
 def _family(exploration: Exploration, given: str) -> str:
     """A family that the config does not list is a new one, and may bring its own name: `C-12 locale`."""
     families = exploration.settings.families
-    if (key := family_key(given)) is None:
+    key = family_key(given)
+    if key is None:
         known = "; ".join(f"{key} {name}" for key, name in families.items())
         raise GitkbError(f"'{given[:80]}' is not a family", hint=f"use a new number, or one of: {known}")
     return markdown.inline(f"{key} {families.get(key) or given.strip().partition(' ')[2]}")

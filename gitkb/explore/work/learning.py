@@ -42,7 +42,8 @@ def give_feedback(exploration: Exploration, text: str | None, theme: str = "") -
 def check_feedback(text: str) -> None:
     if not lesson_key(text) or len(text) > MAX_FEEDBACK:
         raise GitkbError(f"feedback takes 1 to {MAX_FEEDBACK:,} characters", hint="give one rule at a time")
-    if secret := find_secret(text):
+    secret = find_secret(text)
+    if secret:
         raise GitkbError(f"the feedback holds a secret ({secret.kind})", hint="say it without; it would be committed")
 
 
@@ -85,7 +86,8 @@ def _row(entries: list[Entry], promote_after: int) -> Theme:
     first, last, times = entries[0], entries[-1], len(entries)
     name = next((entry.facts["Theme"] for entry in entries if "Theme" in entry.facts), first.lesson.text)
     iterations = [int(n) if (n := entry.facts.get("Iteration", "")).isdecimal() else 0 for entry in (first, last)]
-    if (explorations := len({entry.lesson.spec for entry in entries})) > 1:
+    explorations = len({entry.lesson.spec for entry in entries})
+    if explorations > 1:
         lag = counted(explorations, "exploration")
     elif apart := iterations[1] - iterations[0]:
         lag = counted(abs(apart), "iteration")

@@ -29,7 +29,8 @@ def sweep(
     exploration: Exploration, keyword: str, *, regenerate: str | None = None, ci_log: Path | None = None
 ) -> list[Sweep]:
     """All of them look at the PR head. One that needs GitHub and cannot have it is skipped, with the reason."""
-    if not 0 < len(keyword := one_line(keyword)) <= MAX_KEYWORD:
+    keyword = one_line(keyword)
+    if not 0 < len(keyword) <= MAX_KEYWORD:
         raise GitkbError(f"a keyword takes 1 to {MAX_KEYWORD} characters", hint="name the PR's main feature")
     state = open_state(exploration)
     checks: dict[str, Callable[[], Verdict]] = {
@@ -55,7 +56,8 @@ def _docs(exploration: Exploration, state: State, keyword: str) -> Verdict:
     done = exploration.repo.git.attempt("grep", "-lzIiF", "--no-color", "-e", keyword, state.head, "--", *places)
     if done.returncode > 1:
         raise GitkbError(f"cannot search the docs: {done.stderr.decode(errors='replace').strip()}")
-    if files := [name.partition(":")[2] for name in done.stdout.decode(errors="replace").split("\0")[:-1]]:
+    files = [name.partition(":")[2] for name in done.stdout.decode(errors="replace").split("\0")[:-1]]
+    if files:
         return "ok", f"'{keyword}' is in {_named(files)}"
     return "attention", f"'{keyword}' is in no doc, README or changelog: a possible release blocker (C-1)"
 
@@ -64,7 +66,8 @@ def _breaking(exploration: Exploration, state: State) -> Verdict:
     if state.pr is None:
         return "skipped", "there is no PR number, so no description to read"
     lines = GitHub(exploration.repo).description(state.pr).splitlines()
-    if line := next((line for line in lines if "BREAKING" in line), None):
+    line = next((line for line in lines if "BREAKING" in line), None)
+    if line:
         return "attention", f"the PR's description declares a breaking change: {shorten(one_line(line), 200)}"
     return "ok", "the PR's description does not say BREAKING"
 
@@ -92,7 +95,8 @@ def _ci(exploration: Exploration, state: State, log: Path | None) -> Verdict:
 
 def _changelog(exploration: Exploration, state: State) -> Verdict:
     paths = exploration.repo.git.fields("ls-tree", "-rtz", "--name-only", state.head)
-    if found := list(filter(re.compile(_CHANGELOG).search, paths)):
+    found = list(filter(re.compile(_CHANGELOG).search, paths))
+    if found:
         return "ok", f"there is {_named(found)}"
     return "attention", "there is no CHANGELOG, CHANGES, HISTORY, NEWS or RELEASE-NOTES file: a candidate for C-7"
 

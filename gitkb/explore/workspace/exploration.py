@@ -120,7 +120,8 @@ def _latest(project: Project) -> str:
         # A damaged ledger that was in use must be reported, not passed over for an older one.
         return (project.root / LOCAL / name / _STATE).stat().st_mtime
 
-    if not (names := _names(project)):
+    names = _names(project)
+    if not names:
         raise GitkbError("no exploration was started here", hint="run 'gitkb explore start NAME --branch BRANCH'")
     if len(names) == 1:
         return names[0]

@@ -60,7 +60,8 @@ def _settle(kind: str, stated: list[Stamp], written: list[Stamp]) -> Dated | Non
 
 def _meta(tree: HtmlElement) -> Iterator[Stamp]:
     for meta in tree.iter("meta"):
-        if kind := _META_NAMES.get((meta.get("property") or meta.get("name") or "").lower()):
+        kind = _META_NAMES.get((meta.get("property") or meta.get("name") or "").lower())
+        if kind:
             yield kind, meta.get("content", "")
 
 
@@ -88,10 +89,12 @@ def _marked_up(tree: HtmlElement) -> Iterator[Stamp]:
         if _is_elsewhere(element):
             continue
         text = element.get("datetime") or element.get("content") or element.get("title") or element.text_content()
-        if kinds := [kind for key, kind in _SCHEMA_KEYS.items() if key in element.get("itemprop", "")]:
+        kinds = [kind for key, kind in _SCHEMA_KEYS.items() if key in element.get("itemprop", "")]
+        if kinds:
             yield from ((kind, text) for kind in kinds)
         elif element.tag in ("time", "abbr") and element.xpath("ancestor::article | ancestor::main"):
-            if kind := _labelled(element):
+            kind = _labelled(element)
+            if kind:
                 yield kind, text
             elif len(_line(element.getparent())) <= _BYLINE_LENGTH or not (element.getparent().text or "").strip():
                 unlabelled.append(text)
@@ -105,7 +108,8 @@ def _labelled(time: HtmlElement) -> str | None:
     before = time.getparent().text if previous is None else (previous.tail or "").strip() or previous.text_content()
     lead = " ".join((before or "").split())[-40:]
     labels = [label for label in _LABELS.finditer(lead) if label.end() == len(lead)]
-    if label := labels[0] if labels else _LABELS.match(_line(time)):
+    label = labels[0] if labels else _LABELS.match(_line(time))
+    if label:
         return MODIFIED if label["modified"] else PUBLISHED
     classes = time.get("class", "").lower()
     if "publish" in classes or "entry-date" in classes or time.get("pubdate") is not None:

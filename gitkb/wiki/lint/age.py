@@ -16,7 +16,8 @@ from gitkb.wiki.storage.vault import INDEX
 
 def updated(survey: Survey) -> Iterator[Problem]:
     for page in survey.pages:
-        if (age := survey.age(page.updated)) > survey.settings.updated_days:
+        age = survey.age(page.updated)
+        if age > survey.settings.updated_days:
             yield survey.problem(page.name, f"last compiled {age} days ago", page.document.line_of("updated"))
 
 
@@ -25,7 +26,8 @@ def version(survey: Survey) -> Iterator[Problem]:
     if survey.baseline is None or not (current := parse_version(survey.baseline.version)):
         return
     for page in survey.pages:
-        if (own := parse_version(page.word(field))) and own[:depth] != current[:depth]:
+        own = parse_version(page.word(field))
+        if own and own[:depth] != current[:depth]:
             message = f"describes version {page.version(field)}, and the baseline is {survey.baseline.version}"
             severity: Severity | None = "error" if own[0] != current[0] else None
             yield survey.problem(page.name, message, page.document.line_of(field), severity=severity)

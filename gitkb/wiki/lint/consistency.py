@@ -51,7 +51,8 @@ def index(survey: Survey) -> Iterator[Problem]:
     for page in survey.pages:
         if page.slug not in listed:
             yield survey.problem(page.name, "is not in the index", hint=f"add a line with [[{page.slug}]] to {INDEX}")
-    if unknown := listed.keys() - survey.by_slug.keys():
+    unknown = listed.keys() - survey.by_slug.keys()
+    if unknown:
         files = {slug_of(path.name) for path in (survey.vault.path / "wiki").rglob("*.md")}
         for slug in sorted(unknown - files - {""}):
             yield survey.problem(INDEX, f"[[{slug}]] has no page", listed[slug].number + 1, severity="warning")
@@ -73,7 +74,8 @@ def _opposed_by_wording(lines: list[IndexLine]) -> Iterator[tuple[IndexLine, Ind
     texts = [plain(line.summary) if "\\" in line.summary else line.summary for line in lines]
     for one, partners in likely_partners(texts, texts):
         opposed = (other for other in partners if texts[one] != texts[other] and disagree(texts[one], texts[other]))
-        if (other := next(opposed, None)) is not None:
+        other = next(opposed, None)
+        if other is not None:
             yield lines[one], lines[other]
 
 
@@ -96,7 +98,8 @@ def _opposed_by_judgement(survey: Survey, lines: list[IndexLine]) -> Iterator[tu
 def three_way(survey: Survey) -> Iterator[Problem]:
     project, field = survey.vault.project, survey.settings.version_field
     stated = {}
-    if pointer := read_pointer(project):
+    pointer = read_pointer(project)
+    if pointer:
         stated[POINTER] = str(pointer.get("schema_version", "none"))
     if survey.baseline:
         stated[survey.vault.shown(BASELINE)] = survey.baseline.page.text("schema_version") or "none"

@@ -22,7 +22,8 @@ def front_matter(survey: Survey) -> Iterator[Problem]:
     version_field = survey.settings.version_field
     required = ("type", "title", "tier", version_field, "updated", "stale", "confidence", "sources", "links")
     for page in survey.pages:
-        if missing := [key for key in required if page.meta.get(key) is None]:
+        missing = [key for key in required if page.meta.get(key) is None]
+        if missing:
             yield survey.problem(page.name, f"the front matter lacks {', '.join(missing)}")
         for key, is_valid, wanted in _fields(page, version_field):
             if not is_valid and page.meta.get(key) is not None:
@@ -97,7 +98,8 @@ def links(survey: Survey) -> Iterator[Problem]:
             if slug not in in_body and slug != page.slug:
                 message = f"'{slug}' is in 'links' but the page never links to it"
                 yield survey.problem(page.name, message, page.document.line_of("links"))
-        if (twin := survey.by_slug[page.slug]) is not page:
+        twin = survey.by_slug[page.slug]
+        if twin is not page:
             yield survey.problem(page.name, f"[[{page.slug}]] could also mean {twin.name}", hint="rename one of them")
 
 
@@ -118,7 +120,8 @@ def raw_changed(survey: Survey) -> Iterator[Problem]:
     for name in sorted(deleted.intersection(name for page in pages.values() for name in page.sources)):
         yield survey.problem(name, "the raw is deleted, and a page still cites it", hint="restore it with git")
     for name, before in survey.edited("wiki/"):
-        if (page := pages.get(name)) and page.type == "source":
+        page = pages.get(name)
+        if page and page.type == "source":
             with suppress(GitkbError):
                 kept = [raw for raw in Page.parse(name, before).sources if raw in page.sources]
                 if page.sources[: len(kept)] != kept:

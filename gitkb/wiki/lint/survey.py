@@ -145,7 +145,8 @@ class StagedSurvey(Survey):
 
     def _page_files(self) -> Iterable[tuple[str, bytes | None]]:
         names = {name for name, change in self.changes.items() if change != "D"}
-        if touched := [name for name, change in self.changes.items() if change != "A" and is_raw_name(name)]:
+        touched = [name for name, change in self.changes.items() if change != "A" and is_raw_name(name)]
+        if touched:
             folder = self.vault.in_repo("wiki")
             search = ("grep", "--cached", "-lzF", "--no-color", "-f", "-", "--", literal(folder))
             citing = self.vault.repo.git.attempt(*search, stdin=line_joined(touched)).stdout.decode(errors="replace")

@@ -35,7 +35,8 @@ def conflicts(body: str) -> tuple[list[Conflict], list[int]]:
     lines = [(number, line) for number, section, line in lines_by_section(body) if section == "contradictions"]
     sides, malformed = [], []
     for number, line in lines:
-        if found := _SIDE.match(line):
+        found = _SIDE.match(line)
+        if found:
             sides.append(Side(number, found[1], found[2].lower(), found[3].upper()))
         elif line.startswith("- **"):
             malformed.append(number)

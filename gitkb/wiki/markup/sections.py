@@ -27,7 +27,8 @@ def content(body: str, key: str) -> list[str]:
 def replaced(body: str, key: str, heading: str, lines: Sequence[str], order: Sequence[str] = ()) -> str:
     """The body with these lines as the section. A missing section is added where `order` puts it."""
     old, known = body.split("\n"), spans(body)
-    if span := known.get(key):
+    span = known.get(key)
+    if span:
         before, title, after = old[: span.start], old[span.start], old[span.stop :]
     else:
         later = order[order.index(key) + 1 :] if key in order else ()

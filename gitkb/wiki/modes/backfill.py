@@ -33,7 +33,8 @@ def backfill_dates(vault: Vault, *, dry_run: bool = False) -> Backfilled:
         targets = [raw for raw in lacking if _can_fetch(change, sources, raw)]
         fetched = sources.fetch_plain(raw.url for raw in targets)
         for raw in targets:
-            if fields := _new_fields(vault, raw, fetched[raw.url]):
+            fields = _new_fields(vault, raw, fetched[raw.url])
+            if fields:
                 change.write(raw.name, frontmatter.edit(vault.data(raw.name) or b"", fields))
                 result.filled[vault.shown(raw.name)] = fields
                 for page in catalog.citing(raw.name):

@@ -112,7 +112,8 @@ class _Search:
                 found = read_registered(self._vault, self._sources, source, selector)
             except SourceError as error:
                 found = [error]
-            if entries := list(self._readable(found, feed, f"{source} failed")):
+            entries = list(self._readable(found, feed, f"{source} failed"))
+            if entries:
                 yield from self._matching(entries, feed)
 
     def _matching(self, entries: list[feeds.Entry], feed: str) -> list[Entry]:
@@ -163,7 +164,8 @@ class _Search:
             return ""
         titles = (page.title for page in Catalog(self._vault).pages("source") if page.feed_url or page.watch)
         subject = ", ".join(filter(None, (settings.product, *settings.keywords))) or "; ".join(titles)[:2000]
-        if verdict := self._run.reader.ask(lambda model: model.relevance(subject, text)):
+        verdict = self._run.reader.ask(lambda model: model.relevance(subject, text))
+        if verdict:
             return (
                 (verdict.summary or summary)
                 if verdict.relevant and verdict.confidence >= settings.min_relevance

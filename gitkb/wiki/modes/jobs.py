@@ -18,7 +18,8 @@ def run_job(vault: Vault, mode: str, work: Callable[[], None], *, dry_run: bool)
         return None
     try:
         with writing(vault, mode, wait=False):
-            if dirty := vault.uncommitted():
+            dirty = vault.uncommitted()
+            if dirty:
                 commit_log(
                     vault, mode, "chore: log {mode} skipped (dirty)", f"{mode}: vault dirty, skipped ({date.today()})"
                 )

@@ -79,7 +79,8 @@ class Queue:
         normalise, settled = self._vault.settings.normalise, settled_urls(self._vault)
         by_url: dict[str, Entry] = {}
         for entry in self.entries:
-            if (url := normalise(entry["url"])) != entry["url"]:
+            url = normalise(entry["url"])
+            if url != entry["url"]:
                 self._result.renormalized[entry["url"]] = url
             if url not in settled and (url not in by_url or entry.get("declined")):
                 by_url[url] = entry | {"url": url}
@@ -137,7 +138,8 @@ class Queue:
         if postponed:
             self.log.append(f"{self._mode}: medium ingest capped at K={cap} (Playwright sequential)")
         for entry in self._vault.reporter.track(batch, "Ingesting", len(batch)):
-            if (url := entry["url"]) in postponed:
+            url = entry["url"]
+            if url in postponed:
                 continue
             try:
                 answer = fetched.get(_address(entry)) or self._run.sources.fetch(_address(entry))

@@ -74,7 +74,8 @@ def read_registered(vault: Vault, sources: Sources, source: str, selector: str) 
     if source == SITEMAP:
         found = read_sitemap(sources.fetcher, selector)
         return [each for each in found if not isinstance(each, Entry) or origin_of(each.url) == origin_of(selector)]
-    if named := _named_sitemaps(vault.settings).get(source):
+    named = _named_sitemaps(vault.settings).get(source)
+    if named:
         url, folder = named
         found = read_sitemap(sources.fetcher, url)
         return [each for each in found if not isinstance(each, Entry) or _is_directly_in(each.url, folder)]

@@ -23,7 +23,8 @@ def review(
     # As typed, since a key that normalising drops may matter to the server.
     typed = {normalise(mention.url): mention.url for mention in reversed(read_inbox(vault.project))}
     waiting = [url for url in reversed(typed) if url not in settled]
-    if unknown := [url for url in drop if url != "all" and normalise(url) not in typed]:
+    unknown = [url for url in drop if url != "all" and normalise(url) not in typed]
+    if unknown:
         raise GitkbError(f"{unknown[0]} is not in the inbox", hint="'gitkb wiki review --dry-run' lists it")
     result.declined = [url for url in waiting if "all" in drop or url in map(normalise, drop)]
     batch = waiting[: vault.settings.offers_per_run]

@@ -202,7 +202,8 @@ def _released_version(change: Change) -> tuple[str, str]:
             except SourceError as error:
                 change.vault.reporter.warn(error.message)
                 continue
-            if (version := stated_version(snapshot.text, settings.product, is_changelog=True)) != UNKNOWN:
+            version = stated_version(snapshot.text, settings.product, is_changelog=True)
+            if version != UNKNOWN:
                 return version, store(change, snapshot, slug(f"{settings.product} release"), "raw/docs").name
     return "", ""
 

@@ -102,7 +102,8 @@ def parse_digest(text: str, name: str) -> Digest:
 
 def digest_from(data: object, name: str) -> Digest:
     top = _Fields(data, name)
-    if unknown := top.keys - _KEYS:
+    unknown = top.keys - _KEYS
+    if unknown:
         raise top.error(f"'{min(unknown)[:40]}' is not one of {', '.join(sorted(_KEYS))}")
     version = top.text("version").lower().removeprefix("v")
     if version not in ("", "unknown") and not parse_version(version):
@@ -205,7 +206,8 @@ def _claim(fields: _Fields) -> Claim:
 
 
 def _topic(page: _Fields) -> Topic:
-    if (kind := page.text("type").lower()) not in TOPIC_TYPES:
+    kind = page.text("type").lower()
+    if kind not in TOPIC_TYPES:
         raise page.error(f"'type' must be one of {', '.join(TOPIC_TYPES)}")
     if not page.text("title"):
         raise page.error("'title' is missing")

@@ -72,7 +72,8 @@ def key_passages(
         score *= min(1, _COMFORTABLE / len(passage.text)) * prominence[passage]
         scores[passage] = score * (0.5 if passage.header or _LEANS_ON_CONTEXT.match(passage.text) else 1)
     # A text's opening says what it is about, and the first passage stands in for a summary.
-    if opening := next((passage for passage in pool[:3] if words[passage] & topic), None):
+    opening = next((passage for passage in pool[:3] if words[passage] & topic), None)
+    if opening:
         scores[opening] = max(scores.values()) * 2
     chosen: set[Passage] = set()
     ranked = sorted(pool, key=lambda passage: -scores[passage])[: limit * 20]
@@ -93,7 +94,8 @@ def key_words(title: str, text: str) -> dict[str, str]:
     counts: Counter[str] = Counter()
     spellings: dict[str, str] = {}
     for word, count in Counter(split_words(f"{title} {title} {title} {text[:100_000]}")).items():
-        if key := _key_of(word):
+        key = _key_of(word)
+        if key:
             counts[key] += count
             spellings.setdefault(key, word)
     return {key: spellings[key] for key, _ in counts.most_common(_KEY_WORDS)}

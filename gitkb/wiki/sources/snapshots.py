@@ -165,7 +165,8 @@ def read_local(vault: Vault, path: Path) -> Snapshot:
     text = "" if is_pdf(data) else decode(data, "", str(path))
     article = from_html(text, str(path)) if is_html else from_file(data, path.name, str(path))
     snapshot = _snapshot(article, LOCAL_FILE, str(path))
-    if secret := find_secret(snapshot.text if is_html or is_pdf(data) else text):
+    secret = find_secret(snapshot.text if is_html or is_pdf(data) else text)
+    if secret:
         raise GitkbError(f"{path}:{secret.line}: holds a secret ({secret.kind})", "remove it: a raw is kept for good")
     url = "" if is_html else urls.without_password(Raw.parse("", text, toml=True).url)
     return replace(snapshot, url=url, file=_file_name(vault, path), tier=vault.settings.tier_of(url))

@@ -166,7 +166,8 @@ class _Update:
 
     def _learn_raw(self, file: str, data: bytes | None) -> None:
         name = f"raw/{file}"
-        if raw := self._vault.raw(name) if data is None else Raw.parse(name, decode(data)):
+        raw = self._vault.raw(name) if data is None else Raw.parse(name, decode(data))
+        if raw:
             days = [day and str(day) for day in (raw.dates.freshness, raw.fetched)]
             self._db.execute("REPLACE INTO raws VALUES (?, ?, ?, ?, ?)", (name, raw.url, raw.file, *days))
             self._relearn_pages_on(name)
@@ -174,7 +175,8 @@ class _Update:
     def _relearn_pages_on(self, raw: str) -> None:
         for (name,) in self._db.execute("SELECT page FROM cites WHERE raw = ?", (raw,)).fetchall():
             with suppress(GitkbError):
-                if page := self._vault.page(name):
+                page = self._vault.page(name)
+                if page:
                     self._add(page)
 
     def _forget_page(self, file: str) -> None:

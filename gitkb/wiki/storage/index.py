@@ -66,7 +66,8 @@ def with_status(overview: str, values: Mapping[str, str], language: Language) ->
     """The overview with these values, unchanged if it has them already. None when it has no status heading."""
     lines = overview.split("\n")
     headings = (n for n, line in enumerate(lines) if line.startswith("## ") and section_key(line) == "status")
-    if (heading := next(headings, None)) is None:
+    heading = next(headings, None)
+    if heading is None:
         return None
     start = heading + 1
     if lines[start : start + 1] == [""] and _stated(lines[start + 1 : start + 2]):

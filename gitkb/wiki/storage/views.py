@@ -28,7 +28,8 @@ def write_index(vault: Vault, pages: Sequence[Listing], last_ingest: str | None)
     lines = [_NOTICE.format("the pages"), "", "# Index", "", f"## {language.heading('status')}", ""]
     lines += status_lines(values, language)
     for kind, folder in {**FOLDERS, "": "other"}.items():
-        if listed := [index_line(page, language) for page in pages if page.type == kind]:
+        listed = [index_line(page, language) for page in pages if page.type == kind]
+        if listed:
             lines += ["", f"## {folder.capitalize()}", "", *listed]
     text = "\n".join(lines) + "\n"
     _write(vault, INDEX, text)

@@ -87,7 +87,8 @@ def parse_feed(text: str, url: str) -> list[Entry]:
     # As plain dicts, because feedparser's own answer `updated` with `published`. Its parsed dates are guesses.
     for item in map(dict, feed.entries):
         dates = Dates(dated(item.get("published"), "feed-pubdate"), dated(item.get("updated"), "feed-pubdate"))
-        if link := _absolute(url, item.get("link", "")):
+        link = _absolute(url, item.get("link", ""))
+        if link:
             entries.append(Entry(link, _title(item), dates=dates))
     return entries
 

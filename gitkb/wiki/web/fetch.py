@@ -98,7 +98,8 @@ class Fetcher:
             if answer.status not in _REDIRECTS or "location" not in answer.headers:
                 return _accepted(answer, moved_to, conditional=any(name.startswith("If-") for name in headers))
             url = joined(url, answer.headers["location"])
-            if permanent := permanent and answer.status in _PERMANENT:
+            permanent = permanent and answer.status in _PERMANENT
+            if permanent:
                 moved_to = url
         raise SourceError(f"{without_password(first)} redirects in a loop, or over {self.limits.redirects} times")
 

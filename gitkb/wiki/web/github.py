@@ -90,7 +90,8 @@ class GitHub:
 
     def _get(self, endpoint: str, media_type: str) -> Response:
         headers = {"Accept": media_type}
-        if token := os.environ.get("GH_TOKEN") or os.environ.get("GITHUB_TOKEN"):
+        token = os.environ.get("GH_TOKEN") or os.environ.get("GITHUB_TOKEN")
+        if token:
             headers["Authorization"] = f"Bearer {token.strip()}"
         try:
             return self.fetcher.get(f"{self.api.rstrip('/')}/{endpoint}", headers=headers)

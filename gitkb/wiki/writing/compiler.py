@@ -68,7 +68,8 @@ def store(change: Change, snapshot: Snapshot, stem: str, folder: str = "") -> Ra
     change.write(name, text.encode())
     if snapshot.dates.freshness is None:
         change.log(f"date extraction: unknown ({name}, {snapshot.via.split()[0]})")
-    if secret := find_secret(text):
+    secret = find_secret(text)
+    if secret:
         change.vault.reporter.warn(f"{change.vault.shown(name)}:{secret.line}: may hold a secret ({secret.kind})")
     return Raw.parse(name, text)
 

@@ -98,6 +98,7 @@ def _version_of(vault: Vault, raw: Raw) -> str:
 
 def _judged_side(dispute: Dispute, sides: Iterable[Side]) -> Side | None:
     for side in {side.raw.name: side for side in sides}.values():
-        if quote := side.raw.evidence.locate(dispute.other_quote):
+        quote = side.raw.evidence.locate(dispute.other_quote)
+        if quote:
             return side._replace(quote=quote)
     return None

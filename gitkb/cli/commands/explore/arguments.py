@@ -83,8 +83,10 @@ def long_text(text: str) -> str:
     """`-` stands for standard input."""
     if text != "-":
         return text
-    if len(data := sys.stdin.buffer.read(_MAX_STDIN_BYTES + 1)) > _MAX_STDIN_BYTES:
+    data = sys.stdin.buffer.read(_MAX_STDIN_BYTES + 1)
+    if len(data) > _MAX_STDIN_BYTES:
         raise ArgumentTypeError(f"standard input is over the limit of {_MAX_STDIN_BYTES >> 20} MiB")
-    if not (given := decode(data)).strip():
+    given = decode(data)
+    if not given.strip():
         raise ArgumentTypeError("standard input is empty, or another option has read it")
     return given

@@ -100,7 +100,8 @@ def feedback(args: Namespace, out: Output) -> None:
 def _feedback_lines(given: "Feedback") -> Iterator[Line]:
     if given.commit:
         yield f"Committed {given.commit[:10]} to {given.branch}."
-        if (theme := given.theme) is None:
+        theme = given.theme
+        if theme is None:
             yield "No brief will hold it, since 'gitkb discard' retired this lesson."
             return
         yield f"It is in every later brief. Raised {counted(theme.times, 'time')}: {theme.rating}."
