@@ -80,7 +80,8 @@ class Git:
         from threading import Thread
 
         stderr: list[bytes] = []
-        with self.start(*args, env=env) as process:
+        # Git would write to a pipe after every commit, and this process would wake for each.
+        with self.start(*args, env={"GIT_FLUSH": "0", **(env or {})}) as process:
             source, sink, errors = process.stdout, process.stdin, process.stderr
             assert source and sink and errors
 

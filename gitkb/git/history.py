@@ -31,9 +31,8 @@ def read_commits(
     arguments += ["-F", "-i", *(f"--grep={word}" for word in mentioning), *options, "--stdin", "--"]
     limit = MAX_MESSAGE_BYTES + _HEADER_ROOM
     # In the C locale git matches bytes, so a message that is not valid UTF-8 is searched too.
-    records = repo.git.stream(
-        *arguments, separator=b"\0", limit=limit, stdin=line_joined(revisions), env={"LC_ALL": "C", "GIT_FLUSH": "0"}
-    )
+    stdin = line_joined(revisions)
+    records = repo.git.stream(*arguments, separator=b"\0", limit=limit, stdin=stdin, env={"LC_ALL": "C"})
     for record in filter(None, records):
         marked_hash, time, date, author, message = (*record.split(b"\n", 4), b"")[:5]
         oversized = len(message) > MAX_MESSAGE_BYTES + 1 or len(record) == limit

@@ -44,6 +44,11 @@ def _tips_in(hashes: list[str]) -> _Tips:
     return _Tips(hashes[0], hashes[1:]) if hashes else _Tips(head=None, replacements=[])
 
 
+class _Blob(NamedTuple):
+    hash: str
+    size: int
+
+
 class Repository:
     def __init__(self, git: Git, git_dir: Path, common_dir: Path) -> None:
         self.git = git
@@ -245,31 +250,36 @@ class Repository:
 
     def blob_sizes(self, names: Sequence[str]) -> list[int | None]:
         """The size of each object such as `HEAD:path` or `:path`; None where there is no such file."""
-        if not names:
-            return []
-        lines = line_joined(name.replace("\n", " ") for name in names)
-        answers = self.git.run("cat-file", "--batch-check=%(objecttype) %(objectsize)", stdin=lines).split(b"\n")
-        return [int(answer[5:]) if re.fullmatch(rb"blob \d+", answer) else None for answer in answers[:-1]]
+        return [blob.size if blob else None for blob in self._find_blobs(names)]
 
     def read_blobs(self, names: Sequence[str], limit: int) -> Iterator[bytes | None]:
         """The contents of each object, in batches; None for one that is missing or over `limit` bytes."""
-        sizes = self.blob_sizes(names)
-        for start in range(0, len(names), _BLOBS_AT_ONCE):
-            batch = slice(start, start + _BLOBS_AT_ONCE)
-            yield from self._read_batch(names[batch], sizes[batch], limit)
+        blobs = [blob if blob and blob.size <= limit else None for blob in self._find_blobs(names)]
+        for start in range(0, len(blobs), _BLOBS_AT_ONCE):
+            yield from self._read_batch(blobs[start : start + _BLOBS_AT_ONCE])
 
-    def _read_batch(self, names: Sequence[str], sizes: list[int | None], limit: int) -> Iterator[bytes | None]:
-        wanted = [name for name, size in zip(names, sizes, strict=True) if size is not None and size <= limit]
-        output = self.git.run("cat-file", "--batch=", stdin=line_joined(wanted))
+    def _find_blobs(self, names: Sequence[str]) -> list[_Blob | None]:
+        if not names:
+            return []
+        lines = line_joined(name.replace("\n", " ") for name in names)
+        check = "--batch-check=%(objecttype) %(objectname) %(objectsize)"
+        answers = self.git.text("cat-file", "--buffer", check, stdin=lines).split("\n")
+        matches = map(re.compile(r"blob ([0-9a-f]+) (\d+)").fullmatch, answers)
+        return [_Blob(match[1], int(match[2])) if match else None for match in matches]
+
+    def _read_batch(self, blobs: Sequence[_Blob | None]) -> Iterator[bytes | None]:
+        """Asks by hash, which spares git from walking the trees again."""
+        hashes = line_joined(blob.hash for blob in blobs if blob)
+        output = self.git.run("cat-file", "--buffer", "--batch=", stdin=hashes)
         offset = 0
-        for size in sizes:
-            if size is None or size > limit:
+        for blob in blobs:
+            if not blob:
                 yield None
                 continue
             # Each answer is an empty header line, the contents and a newline.
             start = offset + 1
-            yield output[start : start + size]
-            offset = start + size + 1
+            yield output[start : start + blob.size]
+            offset = start + blob.size + 1
 
 
 def _bytes_if_readable(file: Path) -> bytes:

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator
 from contextlib import suppress
+from io import BufferedWriter
 from itertools import count
 from pathlib import Path
 
@@ -34,10 +35,8 @@ def read_limited(path: Path, limit: int) -> bytes:
 def write_atomically(path: Path, data: bytes, mode: int | None = None) -> None:
     """A reader, or a crash, finds the old contents or the new and never a part."""
     temporary = temporary_for(path, os.getpid())
-    path.parent.mkdir(parents=True, exist_ok=True)
     try:
-        temporary.unlink(missing_ok=True)
-        with open(temporary, "xb") as file:
+        with _created(temporary) as file:
             file.write(data)
         if mode is not None:
             temporary.chmod(mode)
@@ -45,8 +44,19 @@ def write_atomically(path: Path, data: bytes, mode: int | None = None) -> None:
             temporary.chmod(path.stat().st_mode & 0o777)
         os.replace(temporary, path)
     except BaseException:
-        temporary.unlink(missing_ok=True)
+        with suppress(OSError):
+            temporary.unlink()
         raise
+
+
+def _created(path: Path) -> BufferedWriter:
+    """Opens a new file, never through a link. Its folder is nearly always there, and no old file in its way."""
+    try:
+        return open(path, "xb")
+    except OSError:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.unlink(missing_ok=True)
+        return open(path, "xb")
 
 
 def remove_with_empty_folders(root: Path, name: str) -> None:

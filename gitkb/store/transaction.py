@@ -20,6 +20,8 @@ _LOCK_SECONDS = 300
 _MAX_PATHSPECS = 200
 # Pages have LF everywhere, which git would refuse where it checks files out with CRLF and is told to be strict.
 _ANY_LINE_ENDS = ("-c", "core.safecrlf=false")
+# Or glibc grows and shrinks git's heap for every file that it compresses, which takes half of its time.
+_STEADY_HEAP = {"MALLOC_TOP_PAD_": str(1 << 20)}
 
 
 class Transaction:
@@ -154,7 +156,8 @@ class Transaction:
             self._record.git("update-index", "--no-skip-worktree", "-z", "--stdin", stdin=nul_joined(left_out))
         # Many new objects go into one pack, which is far quicker than a file for each.
         packing = ("-c", "core.bigFileThreshold=1") if len(self._contents) > _MAX_PATHSPECS else ()
-        self._record.git(*packing, *_ANY_LINE_ENDS, "update-index", "--add", "--remove", "-z", "--stdin", stdin=paths)
+        update = ("update-index", "--add", "--remove", "-z", "--stdin")
+        self._record.git(*packing, *_ANY_LINE_ENDS, *update, stdin=paths, env=_STEADY_HEAP)
 
     def _left_out_by_sparse_checkout(self) -> list[str]:
         if not self._repo.is_sparse:

@@ -27,17 +27,19 @@ _PROSE = (
 
 def fixes_of(project: Project, commits: Collection[str]) -> dict[str, Fix]:
     """Gives the fix of each commit, by the hash as given. One that this clone cannot show is left out."""
-    stored = _cached(project, commits)
-    missing = [commit for commit in commits if commit not in stored]
+    fixes = {commit: decode_fix(json.loads(text)) for commit, text in _cached(project, commits).items()}
+    missing = [commit for commit in commits if commit not in fixes]
     unsaved: dict[str, str] = {}
     for commit, fix in _work_out(project, missing):
-        stored[commit] = unsaved[commit] = json.dumps(encode_fix(fix))
+        encoded = encode_fix(fix)
+        fixes[commit] = decode_fix(encoded)  # As the cache will give it, with each file's hunks together.
+        unsaved[commit] = json.dumps(encoded)
         if len(unsaved) == _COMMITS_PER_WRITE:  # A run that is cut short keeps most of its work.
             _save(project, unsaved)
             unsaved = {}
     if unsaved:
         _save(project, unsaved)
-    return {commit: decode_fix(json.loads(text)) for commit, text in stored.items()}
+    return fixes
 
 
 def fix_in(patches: Iterable[Patch]) -> Fix:

@@ -14,7 +14,8 @@ def fixes_for(project: Project, occurrences: Sequence[Mention | PageSource]) -> 
     """Gives each one's fix, in order: as its page keeps it, or else from its commit. It is empty without either."""
     kept = [_kept_fix(occurrence) for occurrence in occurrences]
     commits = [occurrence.commit or "" for occurrence in occurrences]
-    needed = {commit for commit, fix in zip(commits, kept, strict=True) if commit and not fix}
+    # Their order is kept, since git reads neighbouring commits far faster than scattered ones.
+    needed = dict.fromkeys(commit for commit, fix in zip(commits, kept, strict=True) if commit and not fix)
     worked_out = fixes_of(project, needed)
     squashed = own_files(project, [each for each in occurrences if isinstance(each, Mention)])
     fixes = []
