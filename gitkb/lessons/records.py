@@ -6,10 +6,9 @@ Importing dataclasses costs nearly a Python start, so the git hooks do without t
 
 from collections.abc import Collection
 from dataclasses import dataclass
-from functools import lru_cache
 
 from gitkb.lessons.model import Mention, Occurrences, category_of
-from gitkb.text.secrets import redact
+from gitkb.text.secrets import redact, redact_label
 
 
 @dataclass(frozen=True)
@@ -54,10 +53,6 @@ class Buffer:
     candidates: list[Candidate]
 
 
-# Specs, roles and authors repeat from lesson to lesson.
-_redact_label = lru_cache(maxsize=1024)(redact)
-
-
 def as_lesson(mentions: Occurrences, categories: Collection[str]) -> Lesson:
     first = mentions[0]
     category = category_of(mentions, categories)
@@ -68,10 +63,10 @@ def as_lesson(mentions: Occurrences, categories: Collection[str]) -> Lesson:
 def _as_source(mention: Mention) -> Source:
     return Source(
         commit=mention.commit,
-        spec=_redact_label(mention.spec),
-        role=_redact_label(mention.role),
-        task=mention.task and _redact_label(mention.task),
-        author=mention.author and _redact_label(mention.author),
+        spec=redact_label(mention.spec),
+        role=redact_label(mention.role),
+        task=mention.task and redact_label(mention.task),
+        author=mention.author and redact_label(mention.author),
         date=mention.date,
     )
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from gitkb.text.plain import one_line, printable, unix_lines
 
 _FENCE = re.compile(r"\s*(`{3,}(?=[^`]*$)|~{3,})")
+_MARKUP_CHARACTERS = frozenset("\\`<&][{*_~")
 # Only what a renderer would act on is escaped, so that the source stays pleasant to read.
 _MARKUP = (
     r"(?=[\\`<&\]\[{*_~])"  # Spares most characters the alternatives.
@@ -13,7 +14,7 @@ _MARKUP = (
     r"|(?<! )\*|\*(?! )|(?<![^\W_])_|_(?![^\W_])|~(?=~))"
 )
 _ESCAPE_OR_CODE = r"\\([!-/:-@\[-`{-~])|(?<!`)(`++).{1,1000}?(?<!`)\2(?!`)"
-_BLOCK_START = r"^(?=#{1,6}(?: |$)|>|[-=+ ]+$|[-+] |<{7}|\|{7}|={7})"
+_BLOCK_START = r"#{1,6}(?: |$)|>|[-=+ ]+$|[-+] |<{7}|\|{7}|={7}"
 _CONFLICT_MARKER = r"([<=>|])\1{6}(?!\S)"
 _BULLET = r" {0,3}(?:[-*+]|\d{1,3}[.)]) +(?=\S)"
 _CODE_INDENTS = ("    ", "\t")
@@ -21,12 +22,12 @@ _CODE_INDENTS = ("    ", "\t")
 
 def inline(text: str) -> str:
     """One line of text. Code spans are kept; links, emphasis and HTML lose their meaning."""
-    escaped = ""
-    for piece, is_code in _split_code_spans(one_line(text)):
-        escaped += piece if is_code else re.sub(_MARKUP, r"\\\g<0>", piece)
-    if not escaped:
-        return ""
-    return re.sub(_BLOCK_START, r"\\", escaped)
+    line = one_line(text)
+    if not _MARKUP_CHARACTERS.isdisjoint(line):
+        pieces = _split_code_spans(line)
+        line = "".join(piece if is_code else re.sub(_MARKUP, r"\\\g<0>", piece) for piece, is_code in pieces)
+    starts_block = not line[:1].isalnum() and re.match(_BLOCK_START, line)
+    return f"\\{line}" if starts_block else line
 
 
 def without_mentions(text: str) -> str:
@@ -131,6 +132,9 @@ def fenced_blocks(lines: Sequence[str]) -> Iterator[range]:
 
 def fenced_numbers(lines: Sequence[str]) -> set[int]:
     """The number of each line that belongs to a fenced block."""
+    text = "\n".join(lines)
+    if "```" not in text and "~~~" not in text:
+        return set()
     return {number for block in fenced_blocks(lines) for number in block}
 
 
@@ -155,12 +159,8 @@ def tidy(text: str) -> str:
     """No trailing white space, no runs of blank lines outside code, and one final newline."""
     lines = [line.rstrip() for line in text.strip().split("\n")]
     fenced = fenced_numbers(lines)
-    kept = []
-    for number, line in enumerate(lines):
-        is_repeated_blank = not line and not lines[number - 1]
-        if not is_repeated_blank or number in fenced:
-            kept.append(f"{line}\n")
-    return "".join(kept)
+    kept = [line for number, line in enumerate(lines) if line or lines[number - 1] or number in fenced]
+    return "\n".join([*kept, ""])
 
 
 def _closes(line: str, fence: str) -> bool:
@@ -168,7 +168,7 @@ def _closes(line: str, fence: str) -> bool:
 
 
 def _longest_backtick_run(text: str) -> int:
-    return max(map(len, re.findall("`+", text)), default=0)
+    return max(map(len, re.findall("`+", text))) if "`" in text else 0
 
 
 def _split_code_spans(line: str) -> Iterator[tuple[str, bool]]:

@@ -5,7 +5,16 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from gitkb.text.randomness import has_long_random_token, is_generated
-from gitkb.text.secrets import ASSIGNMENT, CURL_LOGIN, MYSQL_LOGIN, OPTION, SQL_LOGIN, find_secret, is_password
+from gitkb.text.secrets import (
+    ASSIGNMENT,
+    CURL_LOGIN,
+    MYSQL_LOGIN,
+    NAME_CLUES,
+    OPTION,
+    SQL_LOGIN,
+    find_secret,
+    is_password,
+)
 
 _KEY_FILE_NAME = (
     r"(?i)(?:^|/)(?:\.env[^/]*|id_(?:rsa|dsa|ecdsa|ed25519)[^/]*|client_secret[^/]*\.json|\.docker/config\.json"
@@ -44,6 +53,11 @@ _TALK_OF_LOGINS = (
     r"(?i)pass(?!e[sd]|ing| )|(?:require|store|key)pass|\bpwd?\b|psk|secret|token|credential|auth(?!or\b)|log_?in"
     r"|[_a-z]key\b|securestring|getconnection|redis-cli|sqlcmd|@tcp\(|パスワード"
 )
+# Each match of `_PASSWORD_PLACES` and `_TALK_OF_LOGINS` holds one of these, in some letter case.
+_LOGIN_CLUES = (
+    *NAME_CLUES,
+    *"pw psk auth login log_in :// @tcp( curl mysql identified securestring getconnection redis-cli sqlcmd".split(),
+)
 _WORD = r"""(["']?)(?<![A-Za-z0-9])([A-Za-z0-9][A-Za-z0-9!#%&*+^~]{7,200}+)(?![(\[_]|[./-]\w)"""
 
 
@@ -57,8 +71,8 @@ def is_safe_to_quote(passage: str, file: str = "") -> bool:
         return False
     if any(clue in file for clue in _KEY_FILE_CLUES) and re.search(_KEY_FILE_MARK, file):
         return False
-    context = _lines_worth_reading(file, passage)
-    if find_secret(context):
+    context = _lines_worth_reading(file, passage) if file else ""
+    if context and find_secret(context):
         return False
     return not any(value in passage for value in _possible_passwords(f"{passage}\n{context}"))
 
@@ -81,14 +95,17 @@ def _lines_worth_reading(file: str, passage: str) -> str:
     return "\n".join(kept)
 
 
-def _possible_passwords(text: str) -> Iterator[str]:
+def _possible_passwords(text: str) -> list[str]:
+    folded = text.casefold()
+    if not any(clue in folded for clue in _LOGIN_CLUES):
+        return []
     values = [value for place in _PASSWORD_PLACES for value in re.findall(place, text)]
     # With no quotes it may be a variable or the next word of a sentence, and those seldom hold a digit.
     for value in re.findall(ASSIGNMENT + r"([\w!#%&*+@^~-]{6,200})(?![\w(\[])", text):
         if re.search(r"[0-9]", value) and not value.isdigit():
             values.append(value)
     values += _password_shaped_words(text)
-    return (value for value in values if is_password(value) and "(" not in value[:12])
+    return [value for value in values if is_password(value) and "(" not in value[:12]]
 
 
 def _password_shaped_words(text: str) -> Iterator[str]:

@@ -5,6 +5,7 @@ A find refuses somebody's commit, so these rules must be sure. `quoting` has the
 
 import re
 from collections.abc import Callable, Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from gitkb.text.randomness import is_generated
@@ -43,6 +44,10 @@ def redact(text: str) -> str:
         pieces += [text[kept_from:start], REDACTED]
         kept_from = end
     return "".join([*pieces, text[kept_from:]])
+
+
+# Specs, roles and authors repeat from lesson to lesson.
+redact_label = lru_cache(maxsize=1024)(redact)
 
 
 def _is_filled_in(value: str) -> bool:
@@ -95,7 +100,7 @@ _NAME = (
     r"(?:api|app|access|secret|private|auth|account|signing|encryption|master|license|jwt|hmac)[-_ ]?key)"
     r"(?:[-_]?(?:base|prod(?:uction)?|staging|dev|\d))?"
 )
-_NAME_CLUES = ("pass", "pwd", "secret", "token", "key", "credential", "パスワード", "キー")
+NAME_CLUES = ("pass", "pwd", "secret", "token", "key", "credential", "パスワード", "キー")
 _GIVES_VALUE = "|".join(
     [
         r"(?:: ?[\w&\[\]|.?' ]{1,30}| string|\[\d{0,4}\])?[ \t]{0,8}(?:=>|:=|={1,3}|<-)",  # Perhaps after a type.
@@ -142,8 +147,8 @@ _RULES = (
     _Rule("password in a URL", ("://",), r"://([^\s:/@]{0,128}:([^\s/@]{3,256})@\[?[\w.-]{0,255}\w)", _is_login),
     _Rule("authorization header", ("bearer ", "basic "), r"(?i)\b(?:bearer|basic) ([a-z0-9._~+/=-]{20,})", _is_random),
     _Rule("authorization header", ("token",), r"(?i)\bauthorization: token ([a-z0-9._~+/=-]{20,})", _is_random),
-    _Rule("assigned secret", _NAME_CLUES, ASSIGNMENT + _VALUE, _is_random),
-    _Rule("secret in a command", _NAME_CLUES, OPTION + _VALUE, _is_random),
+    _Rule("assigned secret", NAME_CLUES, ASSIGNMENT + _VALUE, _is_random),
+    _Rule("secret in a command", NAME_CLUES, OPTION + _VALUE, _is_random),
     _Rule("secret in a command", ("curl",), CURL_LOGIN, _is_random),
     _Rule("secret in a command", ("mysql", "sshpass"), MYSQL_LOGIN, _is_random),
     _Rule("secret in a command", ("identified",), SQL_LOGIN, _is_random),
@@ -156,8 +161,11 @@ CLUE_WORDS = tuple(dict.fromkeys(clue.split()[-1] for clue, _ in _CLUES))
 def _spans(text: str) -> list[tuple[int, int, str]]:
     """Where the secrets are, in order and without overlaps."""
     lower = text.lower()
+    rules = [rule for clue, rule in _CLUES if clue in lower]
+    if not rules:
+        return []
     found = []
-    for rule in dict.fromkeys([rule for clue, rule in _CLUES if clue in lower]):
+    for rule in dict.fromkeys(rules):
         for match in re.finditer(rule.pattern, text):
             judged = match[match.lastindex or 0].replace("\\", "")  # A page escapes its `***`.
             if rule.is_real(judged):

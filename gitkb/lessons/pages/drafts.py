@@ -16,7 +16,7 @@ from gitkb.store.config import TYPES
 from gitkb.store.project import Project
 from gitkb.text.plain import shorten
 from gitkb.text.quoting import quotable
-from gitkb.text.secrets import find_secret, redact
+from gitkb.text.secrets import find_secret, redact_label
 from gitkb.text.wordings import group_wordings
 
 # Keeps the largest page under the size limit. History still counts the occurrences past it.
@@ -46,12 +46,11 @@ def draft_pages(project: Project, lessons: Iterable[Occurrences]) -> list[Draft]
     publishable = []
     for mentions in _lessons_without_secrets(project, lessons):
         publishable.append([_with_context_redacted(project, mention) for mention in mentions[:MAX_SOURCES]])
-    groups = list(_group_by_page(publishable, project.config.categories))
-    anchors = find_anchors(project, list(chain.from_iterable(groups)))
+    anchors = find_anchors(project, list(chain.from_iterable(publishable)))
     excerpts = find_excerpts(project, anchors)
     fixes = dict(zip(anchors, fixes_for(project, list(anchors)), strict=True))
     drafts = []
-    for group in groups:
+    for group in _group_by_page(publishable, project.config.categories):
         first = group[0]
         paths = dict.fromkeys(path for mention in group for path in anchors[mention])
         excerpt = next((excerpts[mention] for mention in group if mention in excerpts), None)
@@ -102,12 +101,12 @@ def _with_context_redacted(project: Project, mention: Mention) -> Mention:
     if mention.explanation and not quotable_explanation(project, mention):
         project.reporter.warn(f"left out the explanation of lesson {mention.id}: it may hold a secret")
         mention = mention._replace(explanation="")
-    if find_secret(mention.guard_lines):
+    if mention.guard_lines and find_secret(mention.guard_lines):
         project.reporter.warn(f"left out the guards of lesson {mention.id}: they hold a secret")
         mention = mention._replace(guard_lines="")
     subject = quotable(mention.subject)
     source = (mention.spec, mention.role, mention.task or "", mention.author or "")
-    spec, role, task, author = map(redact, source)
+    spec, role, task, author = map(redact_label, source)
     return mention._replace(subject=subject, spec=spec, role=role, task=task or None, author=author or None)
 
 

@@ -48,12 +48,12 @@ def find_candidates(project: Project) -> list["Candidate"]:
 
 def as_candidates(groups: Iterable[Group]) -> list["Candidate"]:
     from gitkb.lessons.records import Candidate, Wording
-    from gitkb.text.secrets import redact
+    from gitkb.text.secrets import redact_label
 
     candidates = []
     for group in groups:
         lessons = [Wording(tally.id, tally.text) for tally in group.members]
-        specs = [redact(spec) for spec in group.specs]  # A wording that holds a secret joins no group.
+        specs = [redact_label(spec) for spec in group.specs]  # A wording that holds a secret joins no group.
         candidates.append(Candidate(group.name, group.category, group.occurrences, specs, lessons, group.conflict))
     return candidates
 
