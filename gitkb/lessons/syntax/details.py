@@ -44,11 +44,12 @@ def read_details(lines: Sequence[str], incidents: Sequence[int]) -> Iterator[Det
 
 def with_details(mentions: dict[int, Mention], details: Iterable[Detail]) -> dict[int, Mention]:
     """Takes the mentions by the lines on which they start."""
-    stated: dict[int, dict[str, Any]] = {line: {} for line in mentions}
+    detailed = dict(mentions)
     for detail in details:
-        if detail.value and detail.incident in stated:
-            stated[detail.incident][detail.field] = detail.value
-    return {line: mention._replace(**stated[line]) for line, mention in mentions.items()}
+        if detail.value and detail.incident in detailed:
+            stated: dict[str, Any] = {detail.field: detail.value}
+            detailed[detail.incident] = detailed[detail.incident]._replace(**stated)
+    return detailed
 
 
 def detail_lines(mention: Mention) -> list[str]:

@@ -61,6 +61,10 @@ class Extents:
                 return range(within.start, number)
         return within
 
+    def is_sign_off(self, number: int) -> bool:
+        """Tells whether the line is a trailer such as `Signed-off-by:`, which ends a lesson under any rules."""
+        return _key_of(self._lines[number]).endswith("-by")
+
     def at_first_release(self, within: range) -> range:
         for number in within[1:]:
             if self._looks_like_something_else(number, within):
@@ -86,7 +90,7 @@ class Extents:
         return bool(line.startswith(NOT_PROSE) or _ENDS_A_LESSON.match(line) or read_tag(line))
 
     def _ends_before(self, number: int, within: range) -> bool:
-        if number in self._hidden:
+        if number in self._hidden or self.is_sign_off(number):
             return True
         if self._looks_like_something_else(number, within):
             return not self._goes_on_with_the_sentence(number)

@@ -7,7 +7,7 @@ lesson starts and ends decides its id, which makes these rules a stored format.
 import re
 from bisect import bisect_left
 from collections.abc import Callable, Iterator, Mapping
-from itertools import chain, groupby
+from itertools import chain
 from typing import NamedTuple
 
 from gitkb.lessons.model import Mention, Reading, packed
@@ -36,6 +36,7 @@ _MAX_SUBJECT_LENGTH = 1000
 MAX_SOURCE_LENGTH = 200
 _SOURCE_KEYS = ("spec", "role", "task")
 _BOILERPLATE = re.compile(rf"---|\(cherry picked from|[A-Z][\w-]{{1,30}}-(?:[Bb]y|Id): |{AGENT_FOOTER}")
+_MAY_BE_SUBJECT = re.compile(r"[^A-Z]|Wave \d")
 _MERGE_LOG_HEADING = r"\* (?:\S+|(?:[a-z -]+ )?'.{1,200}'(?: of \S+)?):(?: \(\d+ commits\))?"
 
 
@@ -53,6 +54,12 @@ class _LessonSpan(NamedTuple):
     lines: range
     within: range  # The most that it could have taken.
     listed: bool = False  # In the list of subjects that `git merge --log` writes.
+
+
+class _Trailer(NamedTuple):
+    key: str  # In lower case.
+    value: str  # As far as its first line has it.
+    lines: range
 
 
 def parse_message(
@@ -94,7 +101,9 @@ class _Message:
 
         # The same lines with white space collapsed, and code blocks blanked.
         fenced = fenced_numbers(raw_lines)
-        self._lines = ["" if number in fenced else one_line(line) for number, line in enumerate(raw_lines)]
+        self._lines = [line and one_line(line) for line in raw_lines]
+        for number in fenced:
+            self._lines[number] = ""
         self._paragraphs = list(self._find_paragraphs())
         self._foreign = foreign_numbers(raw_lines, fenced)
         self._extents = Extents(raw_lines, self._lines, self._foreign, {*types_by_key, *_SOURCE_KEYS})
@@ -116,8 +125,8 @@ class _Message:
     def changes(self, author: str) -> list[Change]:
         """Groups the lessons by the commit that they may have come from, in a squash that did not mark those."""
         mentions = self.mentions(author)
-        if not mentions:
-            return []
+        if len(mentions) < 2:
+            return [Change(mention.subject, [mention]) for mention in mentions.values()]
         taken = self._lesson_lines() | self._foreign
         lines = ["" if number in taken else line for number, line in enumerate(self._lines)]
         return unmarked_changes(self.subject(), mentions, lines)
@@ -163,11 +172,11 @@ class _Message:
 
     def _find_paragraphs(self) -> Iterator[range]:
         start = self._body_start
-        for has_text, run in groupby(self._lines[start:], bool):
-            stop = start + len(list(run))
-            if has_text:
-                yield range(start, stop)
-            start = stop
+        for number, line in enumerate([*self._lines[start:], ""], start):
+            if not line:
+                if number > start:
+                    yield range(start, number)
+                start = number + 1
 
     def _read_subject(self) -> None:
         tag = read_tag(self._lines[0], is_subject=True)
@@ -178,10 +187,10 @@ class _Message:
         first_line = self._lines[paragraph.start]
         is_merge_log = first_line.startswith("*") and bool(re.fullmatch(_MERGE_LOG_HEADING, first_line))
         # A rebase's squash leaves a subject such as `checkout: [PATTERN] ...` as a paragraph of its own.
-        may_be_subject = len(paragraph) == 1 and bool(re.match(r"[^A-Z]|Wave \d", first_line))
+        may_be_subject = len(paragraph) == 1 and bool(_MAY_BE_SUBJECT.match(first_line))
 
-        trailers: list[range] = []
-        has_prose = False
+        trailers: list[_Trailer] = []
+        other_lines = []
         number = paragraph.start
         while number < paragraph.stop:
             if number in self._foreign:
@@ -193,28 +202,33 @@ class _Message:
                 tag = read_tag(line, is_subject=True)
 
             span = range(number, number + 1)
+            trailer = None if tag else TRAILER.match(line)
             if tag:
                 within = span if tag.is_subject else range(number, paragraph.stop)
                 span = self._extents.today(within)
                 self._lessons.append(_LessonSpan(tag, span, within, listed=is_merge_log))
-            elif TRAILER.match(line):
+            elif trailer:
                 span = self._extents.today(range(number, paragraph.stop), folded_only=True)
-                trailers.append(span)
-                self._note_source_trailer(number)
-            elif not has_prose:
-                has_prose = not line.startswith(NOT_PROSE) and not re.match(FOOTER, line)
+                trailers.append(_Trailer(trailer[1].lower(), trailer[2], span))
+            elif not line.startswith(NOT_PROSE):
+                other_lines.append(line)
             number = span.stop
 
-        for span in trailers:
+        if trailers:
+            self._read_trailers(trailers, paragraph, other_lines)
+
+    def _read_trailers(self, trailers: list[_Trailer], paragraph: range, other_lines: list[str]) -> None:
+        has_prose = any(not re.match(FOOTER, line) for line in other_lines)
+        for trailer in trailers:
+            if trailer.value and trailer.key in _SOURCE_KEYS:
+                self._note_source(trailer)
             if not has_prose:
-                self._read_trailer(span)
-            self._read_guard(span, paragraph.start if has_prose else 0)
+                self._read_trailer(trailer)
+            if trailer.value and trailer.key == "guard":
+                self._read_guard(trailer.lines, paragraph.start if has_prose else 0)
 
     def _read_guard(self, span: range, earliest: int) -> None:
         """Gives a `Guard:` to the nearest lesson above it, if that starts no higher than line `earliest`."""
-        key, value = self._trailer_at(span.start)
-        if key != "guard" or not value:
-            return
         above = [lesson.lines.start for lesson in self._lessons if earliest <= lesson.lines.start < span.start]
         if above:
             # The raw lines, since a run of spaces may matter to a pattern.
@@ -222,28 +236,20 @@ class _Message:
             self._guards.setdefault(max(above), []).append(re.split("[:：]", written, maxsplit=1)[-1].strip())
             self._trailer_lines.update(span)
 
-    def _note_source_trailer(self, number: int) -> None:
-        key, value = self._trailer_at(number)
-        if value and key in _SOURCE_KEYS:
-            self._source_lines[key].append(number)
-            self._source_values[number] = value
-            self._trailer_lines.add(number)
+    def _note_source(self, trailer: _Trailer) -> None:
+        number = trailer.lines.start
+        self._source_lines[trailer.key].append(number)
+        self._source_values[number] = trailer.value
+        self._trailer_lines.add(number)
 
-    def _read_trailer(self, span: range) -> None:
-        key, value = self._trailer_at(span.start)
+    def _read_trailer(self, trailer: _Trailer) -> None:
+        key, value, span = trailer
         # `Reference: URL` and `Incident: INC-12` point at something; they teach nothing.
         if key in self._types_by_key and not only_points(" ".join([value, *self._lines[span.start + 1 : span.stop]])):
             tag = Tag(self._types_by_key[key], None, value, is_trailer=True)
             self._lessons.append(_LessonSpan(tag, span, span))
         elif key in _SOURCE_KEYS or "-" in key:
             self._trailer_lines.update(span)
-
-    def _trailer_at(self, number: int) -> tuple[str, str]:
-        """Gives the lower-case key and the value, both empty if the line is no trailer."""
-        trailer = TRAILER.match(self._lines[number])
-        if not trailer:
-            return "", ""
-        return trailer[1].lower(), trailer[2]
 
     def subject(self) -> str:
         if self._body_start == 0 or not self._lines:
@@ -252,7 +258,7 @@ class _Message:
 
     def _readings(self, lesson: _LessonSpan, text: str) -> str:
         """Gives today's text, then the first release's, then what it may have been before a forge wrapped it."""
-        if len(lesson.within) == 1:
+        if len(lesson.within) == 1 or self._extents.is_sign_off(lesson.within[1]):
             return ""
         tag = lesson.tag
         others = [self._text_of(tag, self._extents.at_first_release(lesson.within), join_wrapped)]

@@ -1,6 +1,7 @@
 """The grammar of single lines: tags, trailers and source suffixes, read and written."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 from gitkb.lessons.model import Mention
@@ -86,16 +87,21 @@ def read_source(text: str) -> tuple[str, dict[str, str]]:
 
 
 def source_suffix(mention: Mention) -> str:
-    """Leaves out the characters that `read_source` would split at."""
-    spec, role, task = (re.sub(r"[()（）]", "", part or "") for part in (mention.spec, mention.role, mention.task))
-    spec = re.sub(r"[ ,、]+|://", "-", spec) or "general"
-    role = re.sub("[,、]", "", role)
-    who = f"{spec} {role}".strip()
+    who, task = _who_and_task(mention.spec, mention.role, mention.task or "")
     if task:
         return f"(source: {who}, task {task})"
     if mention.commit:
         return f"(source: {who}, commit {mention.commit[:7]})"
     return f"(source: {who})"
+
+
+@lru_cache(maxsize=1024)  # They repeat from lesson to lesson.
+def _who_and_task(spec: str, role: str, task: str) -> tuple[str, str]:
+    """Leaves out the characters that `read_source` would split at."""
+    spec, role, task = (re.sub(r"[()（）]", "", part) for part in (spec, role, task))
+    spec = re.sub(r"[ ,、]+|://", "-", spec) or "general"
+    role = re.sub("[,、]", "", role)
+    return f"{spec} {role}".strip(), task
 
 
 def buffer_line(mention: Mention) -> str:
