@@ -17,7 +17,7 @@ _MESSAGES_READ = 12
 
 def occurrences_of(project: Project, lessons: Sequence[Wording]) -> list[Occurrences]:
     """Leaves out a hand-written page, which has none."""
-    on_pages = occurrences_by_id(page_mentions(project, "pattern"))
+    on_pages = occurrences_by_id(page_mentions(project, "pattern", [lesson.id for lesson in lessons]))
     waiting = pending(project)
     found: list[Occurrences] = []
     for lesson in lessons:

@@ -6,10 +6,10 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from gitkb.lessons.model import Mention, occurrences_by_id, stated_category
-from gitkb.lessons.state.catalog import catalog_version, discards, hand_written_titles, page_mentions
+from gitkb.lessons.state.catalog import catalog_version, discards, hand_written_titles, lesson_versions, page_mentions
 from gitkb.lessons.state.history import history_mentions, mention_keys
 from gitkb.lessons.state.pending import added_by_hand, settled
-from gitkb.store.cache import get_state, set_state, uses_cache, writing
+from gitkb.store.cache import IN_LIST, get_state, set_state, uses_cache, writing
 from gitkb.store.project import Project
 
 # History and the pages each count a pattern in `tallies`. `highest` has the count that holds.
@@ -65,40 +65,59 @@ def _catch_up(project: Project, db: sqlite3.Connection) -> None:
         cached = {key: get_state(db, key) or "" for key in current}
         if cached["categories"] != current["categories"]:
             db.execute("DELETE FROM tallies")
+            db.execute("DELETE FROM highest")
+            set_state(db, "page versions", "")
             cached = dict.fromkeys(current, "")
+        changed = _changed_ids(cached["history"], current["history"], " ")
+        _count_again(project, db, changed, history_mentions(project, changed), in_history=True)
         if cached["pages"] != current["pages"]:
-            db.execute("DELETE FROM tallies WHERE NOT in_history")
-            _store(db, _tally(project, _patterns_on_pages(project)), in_history=False)
-
-        changed = _changed_ids(cached["history"], current["history"])
-        db.executemany("DELETE FROM tallies WHERE id = ? AND in_history", [(id_,) for id_ in changed])
-        _store(db, _tally(project, history_mentions(project, changed)), in_history=True)
-        _keep_highest(db, changed if cached["pages"] == current["pages"] else None)
+            changed |= _follow_pages(project, db)
+        _keep_highest(db, changed)
         for key, value in current.items():
             set_state(db, key, value)
 
 
-def _keep_highest(db: sqlite3.Connection, ids: set[str] | None) -> None:
-    """Does it for these patterns, or for all. On a tie, history wins."""
-    chosen = "1" if ids is None else "id IN (SELECT value FROM json_each(:ids))"
-    values = {"ids": json.dumps(list(ids or ()))}
+def _follow_pages(project: Project, db: sqlite3.Connection) -> set[str]:
+    """Counts again the patterns whose pages have changed, and gives their ids."""
+    versions = lesson_versions(project, "pattern")
+    changed = _changed_ids(get_state(db, "page versions") or "", versions, "/")
+    if changed:
+        _count_again(project, db, changed, _patterns_on_pages(project, changed), in_history=False)
+        set_state(db, "page versions", versions)
+    return changed
+
+
+def _count_again(
+    project: Project, db: sqlite3.Connection, ids: set[str], mentions: Iterable[Mention], *, in_history: bool
+) -> None:
+    db.executemany("DELETE FROM tallies WHERE id = ? AND in_history = ?", [(id_, in_history) for id_ in ids])
+    rows = [(*tally, in_history) for tally in _tally(project, mentions)]
+    db.executemany(f"INSERT INTO tallies ({_COLUMNS}, in_history) VALUES (?, ?, ?, ?, ?, ?, ?)", rows)
+
+
+def _keep_highest(db: sqlite3.Connection, ids: set[str]) -> None:
+    """On a tie, history wins."""
+    chosen = f"id {IN_LIST}"
+    values = (json.dumps(list(ids)),)
     db.execute(f"DELETE FROM highest WHERE {chosen}", values)
     # SQLite takes the other columns from the row that has the maximum.
     query = f"SELECT {_COLUMNS}, max(2 * occurrences + in_history) FROM tallies WHERE {chosen} GROUP BY id"
     db.execute(f"INSERT INTO highest SELECT {_COLUMNS} FROM ({query})", values)
 
 
-def _changed_ids(old_keys: str, new_keys: str) -> set[str]:
-    """Finds the lessons that gained or lost a commit, from two answers of `mention_keys`."""
-    changed_keys = set(old_keys.split()).symmetric_difference(new_keys.split())
-    return {key.partition(":")[0] for key in changed_keys}
+def _changed_ids(old_keys: str, new_keys: str, separator: str) -> set[str]:
+    """Finds the lessons that differ between two answers of `mention_keys` or of `lesson_versions`."""
+    if old_keys == new_keys:
+        return set()
+    changed_keys = set(old_keys.split(separator)).symmetric_difference(new_keys.split(separator))
+    return {key.rpartition(":")[0] for key in changed_keys if key}
 
 
-def _patterns_on_pages(project: Project) -> Iterator[Mention]:
-    yield from page_mentions(project, "pattern")
-    for name, category, title in hand_written_titles(project, "pattern"):
-        stem = name.rpartition("/")[2][: -len(".md")]
-        yield Mention(stem, "pattern", title, category)
+def _patterns_on_pages(project: Project, ids: set[str]) -> Iterator[Mention]:
+    yield from page_mentions(project, "pattern", ids)
+    for stem, category, title in hand_written_titles(project, "pattern"):
+        if stem in ids:
+            yield Mention(stem, "pattern", title, category)
 
 
 def _tally(project: Project, mentions: Iterable[Mention]) -> Iterator[Tally]:
@@ -107,8 +126,3 @@ def _tally(project: Project, mentions: Iterable[Mention]) -> Iterator[Tally]:
         specs = "\n".join(dict.fromkeys(mention.spec for mention in occurrences))
         category = stated_category(occurrences, project.config.categories)
         yield Tally(id_, first.text, category, len(occurrences), specs, first.date or _UNDATED)
-
-
-def _store(db: sqlite3.Connection, tallies: Iterable[Tally], *, in_history: bool) -> None:
-    rows = [(*tally, in_history) for tally in tallies]
-    db.executemany(f"INSERT INTO tallies ({_COLUMNS}, in_history) VALUES (?, ?, ?, ?, ?, ?, ?)", rows)

@@ -2,6 +2,7 @@
 
 import json
 import sqlite3
+import zlib
 from collections.abc import Collection
 from typing import TYPE_CHECKING
 
@@ -17,14 +18,18 @@ if TYPE_CHECKING:
     from gitkb.store.pages import Page
 
 _SCHEMA = f"""{MIRROR_SCHEMA}
-CREATE TABLE IF NOT EXISTS pages (name TEXT PRIMARY KEY, type TEXT, category TEXT, title TEXT, page TEXT);
+CREATE TABLE IF NOT EXISTS pages (name TEXT PRIMARY KEY, page TEXT);
+CREATE TABLE IF NOT EXISTS hand_written (
+    name TEXT PRIMARY KEY, stem TEXT, type TEXT, category TEXT, title TEXT, version INTEGER
+);
 CREATE TABLE IF NOT EXISTS problems (name TEXT PRIMARY KEY, problem TEXT);
 CREATE TABLE IF NOT EXISTS settled (id TEXT, name TEXT, PRIMARY KEY (id, name)) WITHOUT ROWID;
 CREATE INDEX IF NOT EXISTS settled_by_name ON settled (name);
 CREATE TABLE IF NOT EXISTS sources (
     name TEXT, position INTEGER, type TEXT, id TEXT, text TEXT, category TEXT, hash TEXT, spec TEXT, role TEXT,
-    task TEXT, author TEXT, date TEXT, PRIMARY KEY (name, position)
+    task TEXT, author TEXT, date TEXT, version INTEGER, PRIMARY KEY (name, position)
 ) WITHOUT ROWID;
+CREATE INDEX IF NOT EXISTS sources_by_type ON sources (type, id, version);
 CREATE TABLE IF NOT EXISTS guarded (name TEXT PRIMARY KEY);
 CREATE TABLE IF NOT EXISTS discards (name TEXT PRIMARY KEY, text TEXT);
 """
@@ -92,20 +97,29 @@ def lessons_by_page(project: Project) -> list[tuple[str, str]]:
 
 
 @uses_cache
-def page_mentions(project: Project, kind: str) -> list["Mention"]:
-    """Gives the occurrences that pages of this type remember."""
+def page_mentions(project: Project, kind: str, ids: Collection[str]) -> list["Mention"]:
+    """Gives the occurrences of these lessons that pages of this type remember."""
     from gitkb.lessons.model import Mention
 
     columns = "id, type, text, category, ifnull(spec, 'general'), ifnull(role, ''), task, hash, author, date"
-    query = f"SELECT {columns} FROM sources WHERE type = ? ORDER BY name, position"
-    return [Mention(*row) for row in _database(project).execute(query, (kind,))]
+    query = f"SELECT {columns} FROM sources WHERE type = ? AND id {IN_LIST} ORDER BY name, position"
+    return [Mention(*row) for row in _database(project).execute(query, (kind, json.dumps(list(ids))))]
+
+
+@uses_cache
+def lesson_versions(project: Project, kind: str) -> str:
+    """Gives `id:version` for each lesson on each page of this type, between slashes, which no page's stem holds."""
+    sourced = "SELECT id, version FROM sources WHERE type = ?1"
+    hand_written = "SELECT stem, version FROM hand_written WHERE type = ?1"
+    query = f"SELECT group_concat(id || ':' || version, '/') FROM ({sourced} UNION ALL {hand_written})"
+    return _database(project).execute(query, (kind,)).fetchone()[0] or ""
 
 
 @uses_cache
 def hand_written_titles(project: Project, kind: str) -> list[tuple[str, str, str]]:
-    """Lists the name, category and title of each page of this type that holds no lesson id."""
-    query = "SELECT name, category, title FROM pages WHERE type = ? AND name NOT IN (SELECT name FROM settled)"
-    return sorted(_database(project).execute(query, (kind,)))
+    """Lists the stem, category and title of each page of this type that holds no lesson id."""
+    query = "SELECT stem, category, title FROM hand_written WHERE type = ? ORDER BY name"
+    return _database(project).execute(query, (kind,)).fetchall()
 
 
 @uses_cache
@@ -156,7 +170,7 @@ def _database(project: Project) -> sqlite3.Connection:
     db = project.cache.database("catalog", _SCHEMA)
 
     def forget_page(name: str) -> None:
-        for table in ("pages", "problems", "settled", "sources", "guarded"):
+        for table in ("pages", "hand_written", "problems", "settled", "sources", "guarded"):
             db.execute(f"DELETE FROM {table} WHERE name = ?", (name,))
 
     def forget_discard(name: str) -> None:
@@ -183,11 +197,15 @@ def _learn_page(db: sqlite3.Connection, name: str, data: bytes | None) -> None:
         db.execute("INSERT INTO problems VALUES (?, ?)", (name, problem))
         return
     page = read_page(name, data)
-    stored = json.dumps(page._asdict())
-    db.execute("INSERT INTO pages VALUES (?, ?, ?, ?, ?)", (name, page.type, page.category, page.title, stored))
+    db.execute("INSERT INTO pages VALUES (?, ?)", (name, json.dumps(page._asdict())))
+    version = zlib.crc32(name.encode(errors="replace") + data)
+    if not page.lessons:
+        titled = (name, page.stem, page.type, page.category, page.title, version)
+        db.execute("INSERT INTO hand_written VALUES (?, ?, ?, ?, ?, ?)", titled)
     db.executemany("INSERT INTO settled VALUES (?, ?)", [(id_, name) for id_ in page.lessons])
-    rows = [(name, position, page.type, *source[:_SOURCE_COLUMNS]) for position, source in enumerate(page.sources)]
-    db.executemany("INSERT INTO sources VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
+    for position, source in enumerate(page.sources):
+        row = (name, position, page.type, *source[:_SOURCE_COLUMNS], version)
+        db.execute("INSERT INTO sources VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
     if page.guards:
         db.execute("INSERT INTO guarded VALUES (?)", (name,))
     if page.problem:
