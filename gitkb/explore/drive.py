@@ -111,7 +111,8 @@ class Driver:
 
     def _iterate(self, iteration: Iteration) -> None:
         waiting = [worker for worker in iteration.workers if worker.outcome is None]
-        for batch in [waiting] if iteration.mode == "parallel" else [[worker] for worker in waiting]:
+        batches = [waiting] if iteration.mode == "parallel" else [[worker] for worker in waiting]
+        for batch in batches:
             state = self._exploration.read_state()
             if batch and not state.stopped and not _must_end(state):
                 self._work(batch)

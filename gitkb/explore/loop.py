@@ -100,7 +100,8 @@ def current_brief(exploration: Exploration, category: int | None) -> Assignment:
     """A worker's brief as it stands now, with the feedback and tickets that came since `next`."""
     ledger, category = read_ledger(exploration), category_for(exploration, category)
     iteration = ledger.state.open_iteration
-    for worker in iteration.workers if iteration else ():
+    workers = iteration.workers if iteration else []
+    for worker in workers:
         if worker.category == category:
             return assign(ledger, Briefs(ledger), worker)
     raise GitkbError(f"category {category} is in no open iteration", hint="'gitkb explore next' opens one")

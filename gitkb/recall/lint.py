@@ -38,7 +38,8 @@ def stale_skills(scope: Scope) -> Iterator[Problem]:
 
     skills = [file for file in scope.skill_files if MEMBERS_KEY in file.text]
     standing = {}
-    for found in all_entries(scope.project) if skills else ():
+    entries = all_entries(scope.project) if skills else []
+    for found in entries:
         if not found.entry.branch:
             standing.update({member_key(id_): found for id_ in (found.entry.id, *found.entry.lessons)})
     for file in skills:

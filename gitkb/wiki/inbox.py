@@ -32,7 +32,7 @@ def note_urls(project: Project, prompt: str) -> None:
         return
     with contextlib.suppress(GitkbError, OSError):
         text = _text(project)
-        known = {mention.url for line in text.split("\n") if (mention := _parse(line))}
+        known = {mention.url for mention in map(_parse, text.split("\n")) if mention}
         found = [url for url in find_urls(prompt) if is_web_url(url)]
         urls = dict.fromkeys(map(without_password, found[:MAX_URLS_PER_PROMPT]))
         new = [url for url in urls if url not in known and host_of(url) not in _LOCAL_HOSTS and not find_secret(url)]
@@ -60,7 +60,11 @@ def read_inbox(project: Project) -> list[Mention]:
 def remove_from_inbox(project: Project, is_done: Callable[[str], bool]) -> None:
     """Reads the file again, because the hook may have added to it meanwhile."""
     lines = [line for line in _text(project).split("\n") if line.strip()]
-    kept = [line for line in lines if not ((mention := _parse(line)) and is_done(mention.url))]
+    kept = []
+    for line in lines:
+        mention = _parse(line)
+        if not mention or not is_done(mention.url):
+            kept.append(line)
     if kept != lines:
         write_atomically(project.path(INBOX), "".join(f"{line}\n" for line in kept).encode())
 

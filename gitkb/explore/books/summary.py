@@ -88,7 +88,8 @@ def _facts(ledger: Ledger) -> Iterator[str]:
     yield f"Started: {clock.stamp(state.started)}"
     yield f"Deadline: {clock.stamp(state.deadline)}"
     reason = reason_to_stop(ledger)
-    yield "Status: " + ("closed" if state.closed else f"ready to close, since {reason}" if reason else "running")
+    outlook = f"ready to close, since {reason}" if reason else "running"
+    yield "Status: closed" if state.closed else f"Status: {outlook}"
     if state.delivered:
         yield f"Maintainer latency: {latency.summary}"
 

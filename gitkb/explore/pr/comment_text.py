@@ -27,8 +27,10 @@ _CODE_OR_MENTION = r"((?<![`\\])(`++).{1,1000}?(?<!`)\2(?!`))|(?<![\w/])@(?=[A-Z
 def findings_comment(ledger: Ledger, tickets: Sequence[Ticket]) -> tuple[str, list[Ticket]]:
     """The comment, and the tickets that fit into it. The others wait for the next one."""
     fitting = [_described(ledger, ticket) for ticket in tickets[:MOST_TICKETS]]
-    while len(body := _rendered(ledger, "comment", fitting)) > MAX_COMMENT and len(fitting) > 1:
+    body = _rendered(ledger, "comment", fitting)
+    while len(body) > MAX_COMMENT and len(fitting) > 1:
         fitting.pop()
+        body = _rendered(ledger, "comment", fitting)
     return body, list(tickets[: len(fitting)])
 
 

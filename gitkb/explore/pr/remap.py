@@ -50,7 +50,10 @@ def successors(
         grown = [commit for commit in arrived if commit.hash in ids and ids[commit.hash] not in old_ids]
         changes = _changes(repo, [commit.hash for commit in (*vanished, *grown)])
         for position, commit in enumerate(vanished):
-            if commit.hash in rest and (holder := _squashed_into(commit, vanished[:position][::-1], grown, changes)):
+            if commit.hash not in rest:
+                continue
+            holder = _squashed_into(commit, vanished[:position][::-1], grown, changes)
+            if holder:
                 found[commit.hash] = holder
     return found
 
@@ -97,8 +100,9 @@ def _changes(repo: Repository, commits: Sequence[str]) -> dict[str, _Change]:
             change.files.add(file)
         elif line.startswith(b"@@"):
             in_hunk = True
-        elif in_hunk and line[:1] in (b"+", b"-") and (text := b"".join(line[1:].split())):
+        elif in_hunk and line[:1] in (b"+", b"-"):
+            text = b"".join(line[1:].split())
             lines = change.added if line[:1] == b"+" else change.removed
-            if len(lines) < _MAX_LINES_PER_COMMIT:
+            if text and len(lines) < _MAX_LINES_PER_COMMIT:
                 lines.add(hash((file, text)))
     return changes

@@ -124,7 +124,9 @@ def _cited(ledger: Ledger, commit: Commit) -> dict[int, bool]:
 
 
 def _movement(repo: Repository, old: str, new: str) -> str:
-    return "same" if old == new else "advanced" if repo.is_ancestor(old, new) else "rewritten"
+    if old == new:
+        return "same"
+    return "advanced" if repo.is_ancestor(old, new) else "rewritten"
 
 
 def _commits(exploration: Exploration, tip: str, *excluded: str | None) -> list[Commit]:
@@ -213,7 +215,8 @@ def _refuse_to_lose_work(repo: Repository, seen_heads: list[str]) -> None:
     if dirty:
         hint = "commit or stash it, or run sync without --reset"
         raise GitkbError(f"cannot reset: {dirty[0][3:]} has unsaved work", hint)
-    if repo.head and (own := repo.git.text("rev-list", "--max-count=1", repo.head, "--not", *seen_heads)):
+    own = repo.head and repo.git.text("rev-list", "--max-count=1", repo.head, "--not", *seen_heads)
+    if own:
         hint = "run sync without --reset: the sandboxes follow the PR whatever you have checked out"
         raise GitkbError(f"cannot reset: your checkout holds {own[:10]}, which is in no PR head that was seen", hint)
 

@@ -160,7 +160,9 @@ class Ledger:
         """A ticket in a folder such as `wontfix` would otherwise drop out of sight."""
         problem = f"its folder is not one of {', '.join(STATES[1:])}; an active ticket goes in problems itself"
         for folder in _entries(self.exploration.path("problems")):
-            for entry in _markdown_files(folder) if folder.is_dir() and folder.name not in STATES[1:] else ():
+            if not folder.is_dir() or folder.name in STATES[1:]:
+                continue
+            for entry in _markdown_files(folder):
                 named = _FILE_NAME.match(entry.name)
                 if named:
                     self._numbers_on_disk.add(int(named[1]))
@@ -171,7 +173,8 @@ class Ledger:
         named = _FILE_NAME.match(entry.name)
         if not named:
             raise Malformed(1, "the file's name must start with the ticket's number, as in 0007-slow-start.md")
-        self._numbers_on_disk.add(number := int(named[1]))
+        number = int(named[1])
+        self._numbers_on_disk.add(number)
         if not entry.is_file(follow_symlinks=False):
             raise Malformed(1, "a ticket must be a regular file")
         try:

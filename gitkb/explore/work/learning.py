@@ -72,7 +72,8 @@ def lag_table(exploration: Exploration, entries: list[Entry]) -> list[Theme]:
     texts = list(dict.fromkeys(entry.lesson.text for entry in entries))
     labels = {text: theme.lower() for text, theme in named.items()}
     theme_of = {text: text for text in texts}
-    for group in cluster(texts, labels) if len(texts) > 1 else ():
+    groups = cluster(texts, labels) if len(texts) > 1 else []
+    for group in groups:
         first = min(group, key=lambda text: (text not in named, texts.index(text)))
         theme_of |= {text: named.get(first, first) for text in group if not contradicts(first, text)}
     members = defaultdict(list)
@@ -85,15 +86,18 @@ def lag_table(exploration: Exploration, entries: list[Entry]) -> list[Theme]:
 def _row(entries: list[Entry], promote_after: int) -> Theme:
     first, last, times = entries[0], entries[-1], len(entries)
     name = next((entry.facts["Theme"] for entry in entries if "Theme" in entry.facts), first.lesson.text)
-    iterations = [int(n) if (n := entry.facts.get("Iteration", "")).isdecimal() else 0 for entry in (first, last)]
+    written = [entry.facts.get("Iteration", "") for entry in (first, last)]
+    start, end = [int(number) if number.isdecimal() else 0 for number in written]
     explorations = len({entry.lesson.spec for entry in entries})
     if explorations > 1:
         lag = counted(explorations, "exploration")
-    elif apart := iterations[1] - iterations[0]:
-        lag = counted(abs(apart), "iteration")
+    elif start != end:
+        lag = counted(abs(end - start), "iteration")
     else:
         lag = "same turn" if times == 1 else "same iteration"
     promote = times >= promote_after
-    rating = "consider promoting to a core constraint" if promote else "best" if times == 1 else "room to improve"
+    rating = "best" if times == 1 else "room to improve"
+    if promote:
+        rating = "consider promoting to a core constraint"
     wordings = list(dict.fromkeys(entry.lesson.text for entry in entries))
     return Theme(name, wordings, times, first.commit, lag, rating, promote)

@@ -65,7 +65,8 @@ def count_lines_with(log: Path, words: Sequence[str]) -> int:
 def _ends_of_lines_with(needle: bytes, lines: bytes) -> Iterator[int]:
     end = -1
     while (found := lines.find(needle, end + 1)) >= 0:
-        yield (end := lines.index(b"\n", found))
+        end = lines.index(b"\n", found)
+        yield end
 
 
 def against_baseline(runs: Sequence[CiRun]) -> Iterator[tuple[CiRun, int]]:

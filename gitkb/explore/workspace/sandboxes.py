@@ -162,7 +162,8 @@ def remove_folder(path: Path) -> None:
         path.chmod(0o700)
         for parent, folders, _ in os.walk(path):
             for folder in folders:
-                if not os.path.islink(child := os.path.join(parent, folder)):
+                child = os.path.join(parent, folder)
+                if not os.path.islink(child):
                     os.chmod(child, 0o700)
         shutil.rmtree(path)
 

@@ -55,7 +55,9 @@ def page_dates(tree: HtmlElement) -> Dates:
 def _settle(kind: str, stated: list[Stamp], written: list[Stamp]) -> Dated | None:
     in_metadata = [text for which, text in stated if which == kind]
     day = agreed_day(in_metadata + [text for which, text in written if which == kind])
-    return Dated(day, "html-meta" if in_metadata else "html-body") if day else None
+    if not day:
+        return None
+    return Dated(day, "html-meta" if in_metadata else "html-body")
 
 
 def _meta(tree: HtmlElement) -> Iterator[Stamp]:
@@ -119,7 +121,10 @@ def _labelled(time: HtmlElement) -> str | None:
 
 def _bylines(tree: HtmlElement) -> Iterator[Stamp]:
     for element in islice(tree.iter("p", "div", "span", "li", "small", "header", "footer", "address"), _MAX_LINES):
-        if len(element) > 8 or len(line := _line(element)) > _BYLINE_LENGTH:
+        if len(element) > 8:
+            continue
+        line = _line(element)
+        if len(line) > _BYLINE_LENGTH:
             continue
         for label in _LABELS.finditer(line):
             # In "the paper was published on ..." the label follows a word: that is prose about something else.

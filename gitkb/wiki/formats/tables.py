@@ -44,7 +44,8 @@ def table_block(table: HtmlElement) -> str:
 
 
 def _rows(table: HtmlElement) -> list[list[HtmlElement]]:
-    return [cells for row in table.xpath("./tr | ./*/tr") if (cells := row.xpath("./td | ./th"))]
+    rows = (row.xpath("./td | ./th") for row in table.xpath("./tr | ./*/tr"))
+    return [cells for cells in rows if cells]
 
 
 def _span(cell: HtmlElement, name: str) -> int:

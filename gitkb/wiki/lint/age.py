@@ -23,7 +23,10 @@ def updated(survey: Survey) -> Iterator[Problem]:
 
 def version(survey: Survey) -> Iterator[Problem]:
     field, depth = survey.settings.version_field, DRIFTS.index(survey.settings.version_drift) + 1
-    if survey.baseline is None or not (current := parse_version(survey.baseline.version)):
+    if survey.baseline is None:
+        return
+    current = parse_version(survey.baseline.version)
+    if not current:
         return
     for page in survey.pages:
         own = parse_version(page.word(field))

@@ -107,7 +107,8 @@ def three_way(survey: Survey) -> Iterator[Problem]:
             yield survey.problem(BASELINE, f"the config names the version field '{field}', which the baseline lacks")
     for name in _TEMPLATES:
         path, source = f"{project.config.templates_dir}/{name}", override_of(project, name)
-        if source and (marker := re.search(r"\{# schema (\S{1,20}) #\}", source)):
+        marker = re.search(r"\{# schema (\S{1,20}) #\}", source or "")
+        if marker:
             stated[path] = marker[1]
         if source and name == PAGE_TEMPLATE and "headings" not in source:
             yield Problem(path, "the template does not use 'headings', so its sections may not be the schema's")

@@ -85,7 +85,9 @@ def cited(text: str, quote: str, raw: str, language: Language, links: Collection
 def lines_by_section(body: str) -> Iterator[tuple[int, str, str]]:
     """The number, section and text of each line outside code blocks."""
     section = ""
-    for number, line in unfenced_lines(body) if "```" in body or "~~~" in body else enumerate(body.split("\n")):
+    has_fence = "```" in body or "~~~" in body
+    lines = unfenced_lines(body) if has_fence else enumerate(body.split("\n"))
+    for number, line in lines:
         if line.startswith("## "):
             section = section_key(line)
         elif line:
@@ -156,11 +158,14 @@ def _split(claim: str) -> tuple[str, str]:
 
 def wikilinks(body: str) -> Iterator[tuple[int, str, str]]:
     """The line, section and slug of each link to a page."""
-    for number, section, line in lines_by_section(body) if "[[" in body else ():
+    if "[[" not in body:
+        return
+    for number, section, line in lines_by_section(body):
         if "[[" in line:
             for target in WIKILINK.findall(without_code_spans(line) if "`" in line else line):
                 is_file = target.startswith("raw/") or re.search(r"\.(?:png|jpe?g|gif|svg|pdf|canvas|base)\b", target)
-                if not is_file and (slug := link_slug(target)):
+                slug = None if is_file else link_slug(target)
+                if slug:
                     yield number, section, slug
 
 

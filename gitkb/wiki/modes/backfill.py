@@ -45,7 +45,8 @@ def backfill_dates(vault: Vault, *, dry_run: bool = False) -> Backfilled:
             counts = (
                 f"scanned={len(raws)} targets={len(targets)} filled={len(result.filled)} unknown={len(result.unknown)}"
             )
-            change.log(line := f"backfill-dates: {counts} ({date.today()})")
+            line = f"backfill-dates: {counts} ({date.today()})"
+            change.log(line)
             result.commit = change.commit("backfill", _SUBJECT)
             if result.commit is None:
                 commit_log(vault, "backfill-dates", _SUBJECT, line)

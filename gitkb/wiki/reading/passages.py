@@ -176,7 +176,8 @@ def _within_limit(text: str) -> Iterator[str]:
     start = 0
     while start < len(text):
         end = start + _LONGEST
-        if end < len(text) and (space := text.rfind(" ", start + 1, end)) > 0:
+        space = text.rfind(" ", start + 1, end)
+        if end < len(text) and space > 0:
             end = space
         yield text[start:end].strip()
         start = end

@@ -52,7 +52,9 @@ class Snapshot:
             return "github"
         if urls.matches(self.url, _VIDEO_HOSTS):
             return "videos"
-        return "notes" if not self.url else "docs" if self.tier == "A" else "articles"
+        if not self.url:
+            return "notes"
+        return "docs" if self.tier == "A" else "articles"
 
 
 class NotModified(SourceError):

@@ -26,7 +26,8 @@ class IndexLine(NamedTuple):
 def parse_index(text: str) -> Iterator[IndexLine]:
     """Any line with a link counts, since indexes are laid out in many ways."""
     for number, line in enumerate(text.split("\n")):
-        if "[[" in line and (first := WIKILINK.search(line)):
+        first = WIKILINK.search(line) if "[[" in line else None
+        if first:
             rest = line[first.end() :]
             token = _FRESHNESS.search(rest)
             summary = (rest[: token.start()] if token else rest).strip(" :：—–-|")

@@ -101,7 +101,8 @@ class Vault:
         scope = [literal(self.in_repo(folder)) for folder in ("raw", "wiki")]
         status = self.repo.git.fields("status", "--porcelain", "-z", "-uall", "--no-renames", "--", *scope)
         prefix = self.in_repo(LOG).removesuffix(LOG)
-        return [name for entry in status if (name := entry[3:].removeprefix(prefix)) != LOG]
+        names = (entry[3:].removeprefix(prefix) for entry in status)
+        return [name for name in names if name != LOG]
 
 
 def is_raw_name(name: str) -> bool:

@@ -39,7 +39,8 @@ def write_index(vault: Vault, pages: Sequence[Listing], last_ingest: str | None)
 def write_log(vault: Vault) -> None:
     """Goes on from the commit that the log last saw, when that one is still in the history."""
     repo, old = vault.repo, vault.read(LOG) or ""
-    seen = found[1] if (found := _LOG_TIP.search(old[:200])) else None
+    found = _LOG_TIP.search(old[:200])
+    seen = found[1] if found else None
     if repo.head is None or seen == repo.head:
         return
     if seen and repo.is_ancestor(seen, repo.head):

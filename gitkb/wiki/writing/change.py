@@ -60,7 +60,8 @@ class Change:
         return Raw.parse(name, decode(self._files[name])) if name in self._files else self.vault.raw(name)
 
     def open(self, name: str) -> Draft | None:
-        if name not in self.drafts and (data := self._original(name)) is not None:
+        data = None if name in self.drafts else self._original(name)
+        if data is not None:
             self.drafts[name] = Draft(self.vault, self.vault.parse_page(name, data))
         return self.drafts.get(name)
 

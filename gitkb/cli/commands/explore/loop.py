@@ -187,7 +187,8 @@ def _status_lines(exploration: "Exploration", report: "Status") -> Iterator[Line
     from gitkb.explore.workspace.clock import with_time_left
 
     counts = ", ".join(f"{total} {state}" for state, total in report.tickets.items() if total)
-    loop = "closed" if report.closed else f"stop, since {report.reason}" if report.reason else "continue"
+    outlook = f"stop, since {report.reason}" if report.reason else "continue"
+    loop = "closed" if report.closed else outlook
     rows = {
         "Loop": f"{loop}; {counted(report.iteration, 'iteration')}, {report.dry_iterations} dry in a row",
         "Deadline": with_time_left(report.deadline),
