@@ -18,6 +18,7 @@ from gitkb.lessons.syntax.tags import MAX_LESSON_LENGTH, TRAILER, trailer_line
 from gitkb.store.files import size_label
 from gitkb.store.lint import Finding, Severity
 from gitkb.store.project import Project
+from gitkb.text.keys import CUT
 from gitkb.text.plain import command_line, counted, decode, one_line, shorten
 from gitkb.text.secrets import find_secret, redact
 
@@ -90,7 +91,8 @@ def _stray_guards(parsed: Parsed, unread: list[str]) -> Iterator[_Fault]:
     """Finds a `Guard:` that belongs to no lesson. The first unread line is the subject, where it names a component."""
     attached = tuple(f"Guard: {one_line(guard)}" for mention in parsed.mentions for guard in mention.guards)
     for line in unread[1:]:
-        if line.startswith("Guard: ") and not any(guard.startswith(line) for guard in attached):
+        start = line.removesuffix(CUT)  # It may be folded.
+        if start.startswith("Guard: ") and not any(guard.startswith(start) for guard in attached):
             problem = f"this guards nothing, as it follows no lesson: {shorten(redact(line), 70)}"
             hint = "put it right below a 'Knowledge:' line, or add it to a lesson with 'gitkb edit ID --guard'"
             yield _Fault("near-miss", "warning", problem, hint, near=line)

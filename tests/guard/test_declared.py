@@ -115,6 +115,7 @@ def test_a_merge_is_refused_only_for_lines_that_never_met_the_guard(repo):
         ("Guard: verify=False", True),
         (f"Guard: verify=False\nKnowledge: [INCIDENT] {LESSON}", True),
         (f"Knowledge: [INCIDENT] {LESSON}\nGuard: verify =  False\n in *.py", False),
+        (f"Knowledge: [INCIDENT] {LESSON}\nGuard: veri\\\n \\fy=False", False),
     ],
 )
 def test_a_guard_that_follows_no_lesson_gets_a_warning(repo, body, is_stray):

@@ -54,8 +54,10 @@ def with_details(mentions: dict[int, Mention], details: Iterable[Detail]) -> dic
 
 def detail_lines(mention: Mention) -> list[str]:
     """Gives the trailers that follow a lesson which is written into another message."""
+    from gitkb.lessons.syntax.folding import fold
     from gitkb.text.secrets import find_secret
 
     values = {"Severity": mention.severity, "Discovered-At": mention.discovered_at, "Detect-At": mention.detect_at}
     details = [f"{key}: {value}" for key, value in values.items() if value]
-    return details + [f"Guard: {guard}" for guard in mention.guards if not find_secret(guard)]
+    guards = [guard for guard in mention.guards if not find_secret(guard)]
+    return details + [fold(f"Guard: {guard}", keep=len("Guard: ") + 1) for guard in guards]

@@ -43,7 +43,7 @@ def _split(line: str, keep: int, indent: int) -> tuple[str, str]:
 
 def _is_safe_break(first: str, following: str, line: str) -> bool:
     """Tells whether the parser would join the two again as they were. Japanese needs no space to break at."""
-    if first.endswith((" ", "-", CUT)) or following.startswith(("、", "。", "）", "」")):
+    if first.endswith((" ", "-", CUT)) or following.startswith((" ", "、", "。", "）", "」")):
         return False
     return line.startswith(join_lines(first, following)) and not may_start_something(following)
 

@@ -7,6 +7,7 @@ lesson starts and ends decides its id, which makes these rules a stored format.
 import re
 from bisect import bisect_left
 from collections.abc import Callable, Iterator, Mapping
+from functools import reduce
 from itertools import chain
 from typing import NamedTuple
 
@@ -232,7 +233,7 @@ class _Message:
         above = [lesson.lines.start for lesson in self._lessons if earliest <= lesson.lines.start < span.start]
         if above:
             # The raw lines, since a run of spaces may matter to a pattern.
-            written = " ".join(self._raw_lines[number].strip() for number in span)
+            written = reduce(join_lines, (self._raw_lines[number].strip() for number in span))
             self._guards.setdefault(max(above), []).append(re.split("[:：]", written, maxsplit=1)[-1].strip())
             self._trailer_lines.update(span)
 

@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from gitkb.lessons.syntax.details import detail_lines
 from gitkb.lessons.syntax.folding import MAX_LINE_WIDTH, folded_trailer
 from gitkb.lessons.syntax.message import parse_message
 
@@ -49,6 +50,16 @@ def test_a_folded_lesson_has_short_lines_and_reads_back_the_same(text):
         assert max(len(line.encode("utf-16-le")) // 2 for line in folded.split("\n")) <= MAX_LINE_WIDTH
         (again,) = read(folded)
         assert (again.id, again.text, again.spec, again.task) == (mention.id, mention.text, "cart", "1.2")
+
+
+@settings(max_examples=300)
+@given(st.lists(words, min_size=10, max_size=60).map("".join))
+def test_a_folded_guard_has_short_lines_and_reads_back_the_same(pattern):
+    (mention,) = read(f"Knowledge: [PATTERN] Start\nGuard: /{pattern}/ in *.py")
+    folded = "\n".join(detail_lines(mention))
+    assert max(len(line.encode("utf-16-le")) // 2 for line in folded.split("\n")) <= MAX_LINE_WIDTH
+    (again,) = read(f"Knowledge: [PATTERN] Start\n{folded}")
+    assert again.guards == mention.guards
 
 
 @pytest.mark.skipif(not shutil.which("commitlint"), reason="commitlint is not installed")
