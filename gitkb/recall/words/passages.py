@@ -24,6 +24,8 @@ def best_passage(text: str, words: Collection[str]) -> str:
     excerpts: list[str] = []
     for line in _likely_lines(text, wanted):
         excerpts.extend(_excerpts(one_line(line)))
+    if len(set(excerpts)) == 1:
+        return excerpts[0]
     return max(excerpts[:_MAX_EXCERPTS], key=terms_held, default="")
 
 

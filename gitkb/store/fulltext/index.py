@@ -10,8 +10,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from gitkb.store.fulltext.terms import (
+    KEYWORD_TERMS,
     is_fragment,
-    is_keyword,
     joined_terms,
     keyword_terms,
     keywords_asked_for,
@@ -199,21 +199,26 @@ class FullText:
             "WHERE key = ?",
             (_OPENING_CHARACTERS, key),
         )
-        return {term for (text,) in rows for term in text.split() if not is_keyword(term)}
+        return {term for (text,) in rows for term in text.split()} - KEYWORD_TERMS
 
     def _candidates(self, terms: Sequence[Term], labels: Iterable[str], limit: int) -> Iterator[_Candidate]:
         any_term = " OR ".join(f'"{term.stem}"' for term in terms)
         wanted_labels = [_delimited([label]) for label in labels]
-        has_labels = "AND instr(labels, ?) " * len(wanted_labels)
-        # The outer query fetches the texts, so that they are read only for the documents that make the limit.
+        has_label = "AND (SELECT instr(labels, ?) FROM fulltext_documents WHERE id = fulltext.rowid) "
+        # Keys are read only for the documents that may make the limit, and texts only for those that do.
         query = f"""
-            SELECT key, title, body, title_size, body_size FROM (
-                SELECT id, key, title_size, body_size FROM fulltext JOIN fulltext_documents ON id = fulltext.rowid
-                WHERE fulltext MATCH ? {has_labels}
-                ORDER BY bm25(fulltext, {_TITLE_WEIGHT}, 1), key LIMIT ?
-            ) CROSS JOIN fulltext ON fulltext.rowid = id
+            WITH scored (id, score) AS (
+                SELECT rowid, bm25(fulltext, {_TITLE_WEIGHT}, 1) FROM fulltext
+                WHERE fulltext MATCH ? {has_label * len(wanted_labels)}
+            ), best AS (
+                SELECT id, key, title_size, body_size FROM scored CROSS JOIN fulltext_documents USING (id)
+                WHERE score <= (SELECT max(score) FROM (SELECT score FROM scored ORDER BY score LIMIT ?))
+                ORDER BY score, key LIMIT ?
+            )
+            SELECT key, title, body, title_size, body_size FROM best CROSS JOIN fulltext ON fulltext.rowid = id
         """
-        rows = self._db.execute(query, (any_term, *wanted_labels, min(limit, _MAX_SQL_LIMIT)))
+        limit = min(limit, _MAX_SQL_LIMIT)
+        rows = self._db.execute(query, (any_term, *wanted_labels, limit, limit))
         return (_Candidate(*row) for row in rows)
 
 

@@ -25,6 +25,7 @@ _KEYWORDS = frozenset(
     "while with".split()
 )
 _KEYWORD = "‑"
+KEYWORD_TERMS = frozenset(word + _KEYWORD for word in _KEYWORDS)
 
 
 def search_words(text: str) -> list[str]:
@@ -49,10 +50,6 @@ def joined_terms(text: str) -> list[str]:
 
 def keyword_terms(words: Iterable[str]) -> list[str]:
     return [word + _KEYWORD for word in sorted(_KEYWORDS.intersection(map(str.lower, words)))]
-
-
-def is_keyword(term: str) -> bool:
-    return term.endswith(_KEYWORD)
 
 
 def keywords_asked_for(query: str) -> Iterator[tuple[str, str]]:
