@@ -3,11 +3,9 @@
 The names in `__all__` are the whole public API. Everything else may change in any release.
 """
 
-from importlib import import_module
-from typing import TYPE_CHECKING
-
 from gitkb.version import __version__
 
+TYPE_CHECKING = False  # Type checkers take it for true. Importing `typing` is left until `main` has tuned the process.
 if TYPE_CHECKING:
     from gitkb.api import KnowledgeBase
     from gitkb.errors import GitkbError
@@ -71,6 +69,8 @@ _MODULE_OF = {"GitkbError": "errors", "KnowledgeBase": "api"}
 
 
 def __getattr__(name: str) -> object:
+    from importlib import import_module
+
     if name not in __all__:
         raise AttributeError(f"module 'gitkb' has no attribute '{name}'")
     module = _MODULE_OF.get(name, "exports")

@@ -32,7 +32,7 @@ def _forked_commands(_sealed_process):
 @pytest.fixture(autouse=True, scope="session")
 def _parsers_built_once():
     """Building the parser of `explore` or `wiki` is a fifth of a command that runs in the test's own process."""
-    with patch("gitkb.cli.main.load_command", cache(load_command)):
+    with patch("gitkb.cli.parser.load_command", cache(load_command)):
         yield
 
 

@@ -9,9 +9,7 @@ from typing import Literal, TypeVar
 from gitkb.agents.settings import agent_settings
 from gitkb.recall.index import Index
 from gitkb.recall.opening import open_index
-from gitkb.recall.words.closeness import closeness_to, prepare_meaning
 from gitkb.store.cache import uses_cache
-from gitkb.store.meaning.choice import chosen_model
 from gitkb.store.project import Project
 
 T = TypeVar("T")
@@ -36,6 +34,9 @@ def recall_in_time(project: Project, recall: Callable[[Index], list[T]]) -> list
 
 def closeness_in_time(project: Project, text: str) -> dict[str, float]:
     """Gives each entry's closeness in meaning, and nothing if there is no model or it runs late."""
+    from gitkb.recall.words.closeness import closeness_to
+    from gitkb.store.meaning.choice import chosen_model
+
     if not chosen_model(project):
         return {}
     own = Project(project.repo)  # If it runs late, it must not hold the connection that the words are looked up in.
@@ -94,6 +95,7 @@ def refresh(project: Project, model: ModelUse = "download") -> int | None:
 def _refreshed(project: Project, model: ModelUse) -> int:
     from gitkb.guard.renames import present_names
     from gitkb.recall.doubts.labels import find_doubts
+    from gitkb.recall.words.closeness import prepare_meaning
     from gitkb.store.libraries import from_libraries
 
     present_names(project)  # It brings the index of fixes up to date.

@@ -1,83 +1,33 @@
-"""The entry point, and the one place where errors become messages and exit codes."""
+"""The entry point. It tunes the process before anything else is imported."""
 
 import gc
 import os
 import sys
 from collections.abc import Sequence
 
-from gitkb.cli.output import Output, use_utf8
-from gitkb.cli.parser import load_command, top_parser, unknown_command
-from gitkb.cli.summaries import SUMMARIES
-from gitkb.errors import GitkbError
-
-_INTERRUPTED_STATUS = 130
-_CLOSED_PIPE_STATUS = 141
-
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Runs a command. Without `argv` the process is gitkb's own, and is tuned for one short run."""
-    if argv is not None:
-        return _run_until_interrupted(argv)
+    if argv is None:
+        return _run_in_own_process(sys.argv[1:])
+    from gitkb.cli.dispatch import run
+
+    return run(argv)
+
+
+def _run_in_own_process(argv: list[str]) -> int:
     if sys.getfilesystemencoding() == "ascii" and not sys.flags.utf8_mode:
         # In the C locale, Python could not name a file or take an argument that is not ASCII.
-        os.execv(sys.executable, [sys.executable, "-X", "utf8", "-P", "-m", "gitkb", *sys.argv[1:]])
+        os.execv(sys.executable, [sys.executable, "-X", "utf8", "-P", "-m", "gitkb", *argv])
     gc.set_threshold(50_000)  # The default spends a tenth of a short run looking for cycles among imports.
+    from gitkb.cli.dispatch import run
+    from gitkb.cli.shortcuts import shortcut_for
+
     try:
-        return _run_until_interrupted(sys.argv[1:])
+        status = run(argv)
     finally:
         gc.freeze()  # Or Python would search every module for cycles once more, only to exit.
-
-
-def _run_until_interrupted(argv: Sequence[str]) -> int:
-    use_utf8()
-    out = Output()
-    try:
-        try:
-            return _run_reporting_errors(argv, out)
-        finally:
-            sys.stdout.flush()
-    except BrokenPipeError:
-        # Python flushes once more as it exits, and would complain again.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return _CLOSED_PIPE_STATUS
-    except KeyboardInterrupt:
-        out.note("interrupted")
-        return _INTERRUPTED_STATUS
-
-
-def _run_reporting_errors(argv: Sequence[str], out: Output) -> int:
-    try:
-        return _run(argv, out)
-    except BrokenPipeError:
-        raise
-    except Exception as error:
-        if os.environ.get("GITKB_DEBUG"):
-            raise
-        out.fail(_as_gitkb_error(error))
-        return 1
-
-
-def _run(argv: Sequence[str], out: Output) -> int:
-    top = top_parser()
-    given = top.parse_args(argv)
-    if not given.words:
-        top.print_help(sys.stderr)
-        return 2
-    name, *arguments = given.words
-    if name not in SUMMARIES:
-        top.error(unknown_command(name))
-    command, parser = load_command(name)
-    args = parser.parse_args(arguments)
-    out.json = getattr(args, "json", False)
-    for folder in filter(None, given.folders):
-        os.chdir(folder)
-    status: int = command.run(args, out)
+    if shortcut_for(argv):
+        sys.stderr.flush()
+        os._exit(status)  # These commands leave nothing to tidy up, and somebody waits for them.
     return status
-
-
-def _as_gitkb_error(error: Exception) -> GitkbError:
-    if isinstance(error, GitkbError):
-        return error
-    if isinstance(error, OSError) and error.strerror:
-        return GitkbError(f"{error.filename}: {error.strerror}" if error.filename else error.strerror)
-    return GitkbError(f"unexpected {type(error).__name__}: {error}", "this is a bug; GITKB_DEBUG=1 shows where it is")

@@ -1,22 +1,18 @@
 """Connect coding agents, so that lessons come back to them unasked."""
 
-import os
-import sys
 from argparse import ArgumentParser, Namespace
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
+from gitkb.cli.agent_hook import AGENTS, answer_hook
 from gitkb.cli.output import Line, Output
 from gitkb.cli.parser import CommandParser
-from gitkb.store.lookahead import looking_ahead
 from gitkb.text.plain import counted
 
 if TYPE_CHECKING:
     from gitkb.agents.rules.export import Exported
     from gitkb.agents.setup.install import Changes
 
-_AGENTS = ("claude", "codex", "gemini", "cursor", "copilot", "opencode")
 _READ_RULES = ("claude", "cursor", "copilot")
 
 
@@ -41,9 +37,9 @@ def configure(parser: ArgumentParser) -> None:
         description = f"{summary[0].upper()}{summary[1:]}."
         action_parser = actions.add_parser(name, help=summary, description=description)
         action_parser.set_defaults(action=action)
-    which = f"one of {', '.join(_AGENTS)} (default: claude)"
+    which = f"one of {', '.join(AGENTS)} (default: claude)"
     actions.choices["install"].add_argument(
-        "--for", dest="agent", type=str.lower, choices=_AGENTS, default="claude", metavar="AGENT", help=which
+        "--for", dest="agent", type=str.lower, choices=AGENTS, default="claude", metavar="AGENT", help=which
     )
     actions.choices["hook"].add_argument(
         "--for", dest="agent", nargs="?", default="claude", metavar="AGENT", help=which
@@ -121,32 +117,7 @@ def _render_export(exported: "Exported") -> Iterator[Line]:
 
 
 def _hook(args: Namespace, out: Output) -> None:
-    with ExitStack() as stack:
-        _answer_hook(args, out, before_recall=lambda: stack.enter_context(looking_ahead()))
-
-
-def _answer_hook(args: Namespace, out: Output, before_recall: Callable[[], object]) -> None:
-    import json
-    import threading
-
-    try:
-        from gitkb.agents.hook import MAX_EVENT_BYTES, answer
-
-        if os.isatty(0):
-            out.note("This reads an agent's hook event on stdin. 'gitkb agent install' sets that up.")
-            return
-        if args.agent not in _AGENTS:
-            raise ValueError(f"--for takes one of {', '.join(_AGENTS)}")
-        reply = answer(sys.stdin.buffer.read(MAX_EVENT_BYTES + 1), args.agent, before_recall=before_recall)
-        if reply:
-            print(json.dumps(reply))
-    except Exception as error:  # Whatever goes wrong here, the agent's work goes on.
-        if os.environ.get("GITKB_DEBUG"):
-            raise
-        out.warn(f"the agent hook stopped: {error}")
-    if threading.active_count() > 1:  # Work that ran late is still under way, and must not be torn down around it.
-        sys.stdout.flush()
-        os._exit(0)
+    answer_hook(args.agent, out)
 
 
 def _refresh(args: Namespace, out: Output) -> None:
