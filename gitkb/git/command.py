@@ -52,7 +52,7 @@ class Git:
     def attempt(
         self, *args: str, stdin: bytes = b"", env: Mapping[str, str] | None = None
     ) -> subprocess.CompletedProcess[bytes]:
-        """For commands whose exit status is the answer."""
+        """Runs a command whose exit status is the answer."""
         with self.start(*args, env=env) as process:
             output, stderr = process.communicate(stdin)
         return subprocess.CompletedProcess(args, process.returncode, output, stderr)
@@ -70,7 +70,7 @@ class Git:
         return os.fsdecode(self.run(*args, stdin=stdin, env=env)).removesuffix("\n")
 
     def fields(self, *args: str, stdin: bytes = b"") -> list[str]:
-        """The output of a command that was given -z."""
+        """Splits the output of a command that was given -z."""
         return os.fsdecode(self.run(*args, stdin=stdin)).split("\0")[:-1]
 
     def stream(
@@ -119,5 +119,5 @@ def line_joined(items: Iterable[str]) -> bytes:
 
 
 def literal(path: str) -> str:
-    """A pathspec that matches this path, whatever characters it holds."""
+    """Gives a pathspec that matches this path, whatever characters it holds."""
     return f":(literal){path}"

@@ -26,7 +26,7 @@ class Commit(NamedTuple):
 def read_commits(
     repo: Repository, revisions: Iterable[str], *, mentioning: Sequence[str] = (), options: Sequence[str] = ()
 ) -> Iterator[Commit]:
-    """Commits in `revisions`, through all parents; with `mentioning`, those whose message holds one such word."""
+    """Yields the commits in `revisions`; with `mentioning`, those whose message holds one such word."""
     arguments = [*_LITTLE_MEMORY, "rev-list", "--no-commit-header", "--encoding=UTF-8", "--left-right", _FORMAT]
     arguments += ["-F", "-i", *(f"--grep={word}" for word in mentioning), *options, "--stdin", "--"]
     limit = MAX_MESSAGE_BYTES + _HEADER_ROOM

@@ -60,7 +60,7 @@ class Repository:
 
     @classmethod
     def discover(cls, start: str | os.PathLike[str] | None = None, *, read_head: bool = False) -> "Repository":
-        """The repository around `start`; by default the one that git itself would use here.
+        """Finds the repository around `start`; by default the one that git itself would use here.
 
         A caller that needs HEAD at once saves a process with `read_head`.
         """
@@ -111,7 +111,7 @@ class Repository:
         return (self.common_dir / "shallow").exists()
 
     def shallow_cut(self) -> set[str]:
-        """The commits whose parents a shallow clone lacks. Each looks as if it added every file."""
+        """Lists the commits whose parents a shallow clone lacks. Each looks as if it added every file."""
         return set((self.common_dir / "shallow").read_text().split()) if self.is_shallow else set()
 
     @property
@@ -124,7 +124,7 @@ class Repository:
         return (self.git_dir / "info/sparse-checkout").exists()
 
     def resolve(self, revision: str) -> str | None:
-        """The full hash of the commit that `revision` names, if it names one."""
+        """Gives the full hash of the commit that `revision` names, if it names one."""
         done = self.git.attempt("rev-parse", "--quiet", "--verify", "--end-of-options", f"{revision}^{{commit}}")
         return done.stdout.decode().strip() if done.returncode == 0 else None
 
@@ -156,7 +156,7 @@ class Repository:
         return self.git.succeeds("merge-base", "--is-ancestor", older, newer)
 
     def setting(self, key: str) -> str | None:
-        """A value from git's config, which unlike tracked files may be trusted."""
+        """Reads a value from git's config, which unlike tracked files may be trusted."""
         done = self.git.attempt("config", "--get", key)
         return os.fsdecode(done.stdout).removesuffix("\n") if done.returncode == 0 else None
 
@@ -193,7 +193,7 @@ class Repository:
         ]
 
     def operation(self) -> str | None:
-        """The merge, rebase or the like that is under way."""
+        """Names the merge, rebase or the like that is under way."""
         for file, name in _OPERATIONS.items():
             if (self.git_dir / file).exists():
                 return name
@@ -207,7 +207,7 @@ class Repository:
         return bool(self.git.run("ls-files", "--", literal(path)))
 
     def worktrees(self) -> list[Worktree]:
-        """Every work tree of this repository, this one included."""
+        """Lists every work tree of this repository, this one included."""
         found = []
         for block in os.fsdecode(self.git.run("worktree", "list", "--porcelain", "-z")).split("\0\0")[:-1]:
             facts = {}
@@ -249,11 +249,11 @@ class Repository:
         return self._exclude_file.read_bytes() if self._exclude_file.exists() else b""
 
     def blob_sizes(self, names: Sequence[str]) -> list[int | None]:
-        """The size of each object such as `HEAD:path` or `:path`; None where there is no such file."""
+        """Gives the size of each object such as `HEAD:path` or `:path`; None where there is no such file."""
         return [blob.size if blob else None for blob in self._find_blobs(names)]
 
     def read_blobs(self, names: Sequence[str], limit: int) -> Iterator[bytes | None]:
-        """The contents of each object, in batches; None for one that is missing or over `limit` bytes."""
+        """Yields the contents of each object, in batches; None for one that is missing or over `limit` bytes."""
         blobs = [blob if blob and blob.size <= limit else None for blob in self._find_blobs(names)]
         for start in range(0, len(blobs), _BLOBS_AT_ONCE):
             yield from self._read_batch(blobs[start : start + _BLOBS_AT_ONCE])

@@ -11,7 +11,7 @@ from gitkb.errors import GitkbError
 
 
 def inside(root: Path, relative: str) -> Path:
-    """`root / relative`, refused when `..` or a symbolic link leads out of `root` or into git's own files."""
+    """Gives `root / relative`, unless `..` or a symbolic link leads out of `root` or into git's own files."""
     path = root / relative
     real = os.path.realpath(path)
     top = os.path.realpath(root)

@@ -21,7 +21,7 @@ _CODE_INDENTS = ("    ", "\t")
 
 
 def inline(text: str) -> str:
-    """One line of text. Code spans are kept; links, emphasis and HTML lose their meaning."""
+    """Writes one line of text. Code spans are kept; links, emphasis and HTML lose their meaning."""
     line = one_line(text)
     if not _MARKUP_CHARACTERS.isdisjoint(line):
         pieces = _split_code_spans(line)
@@ -57,7 +57,7 @@ def code_block(text: str, language: str = "") -> str:
 
 
 def prose(text: str) -> str:
-    """Several paragraphs. Lists and code blocks are kept; nothing else can give the page structure."""
+    """Writes several paragraphs. Lists and code blocks are kept; nothing else can give the page structure."""
     from textwrap import dedent
 
     lines = printable(unix_lines(text)).split("\n")
@@ -108,7 +108,7 @@ def unescaped(text: str) -> str:
 
 
 def fenced_blocks(lines: Sequence[str]) -> Iterator[range]:
-    """The line numbers of each fenced block, fences included. A fence that never closes hides nothing."""
+    """Yields the line numbers of each fenced block, fences included. A fence that never closes hides nothing."""
     candidates = [number for number, line in enumerate(lines) if "```" in line or "~~~" in line]
     unclosed_characters: set[str] = set()  # Searching again for each later fence would take quadratic time.
     end = 0
@@ -131,7 +131,7 @@ def fenced_blocks(lines: Sequence[str]) -> Iterator[range]:
 
 
 def fenced_numbers(lines: Sequence[str]) -> set[int]:
-    """The number of each line that belongs to a fenced block."""
+    """Gives the number of each line that belongs to a fenced block."""
     text = "\n".join(lines)
     if "```" not in text and "~~~" not in text:
         return set()
@@ -139,7 +139,7 @@ def fenced_numbers(lines: Sequence[str]) -> set[int]:
 
 
 def unfenced_lines(text: str) -> Iterator[tuple[int, str]]:
-    """The lines outside fenced blocks, numbered from 0."""
+    """Yields the lines outside fenced blocks, numbered from 0."""
     lines = text.split("\n")
     fenced = fenced_numbers(lines)
     return ((number, line) for number, line in enumerate(lines) if number not in fenced)
@@ -156,7 +156,7 @@ def without_code_spans(line: str) -> str:
 
 
 def tidy(text: str) -> str:
-    """No trailing white space, no runs of blank lines outside code, and one final newline."""
+    """Leaves no trailing white space, no runs of blank lines outside code, and one final newline."""
     lines = [line.rstrip() for line in text.strip().split("\n")]
     fenced = fenced_numbers(lines)
     kept = [line for number, line in enumerate(lines) if line or lines[number - 1] or number in fenced]
@@ -172,7 +172,7 @@ def _longest_backtick_run(text: str) -> int:
 
 
 def _split_code_spans(line: str) -> Iterator[tuple[str, bool]]:
-    """Pieces of the line, each with whether it is a code span: a run of backticks up to the next equal run."""
+    """Yields each piece, and whether it is a code span: a run of backticks up to the next equal run."""
     runs = list(re.finditer("`+", line))
     last_of_length = {len(run[0]): run for run in runs}
     position, opening = 0, None

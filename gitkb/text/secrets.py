@@ -51,7 +51,7 @@ redact_label = lru_cache(maxsize=1024)(redact)
 
 
 def _is_filled_in(value: str) -> bool:
-    """False for what documentation puts where a secret would go."""
+    """Rules out what documentation puts where a secret would go."""
     return not re.search(
         r"(?i)example|placeholder|redacted|change[-_]?me|your[-_]|dummy|xxxx|\*\*\*|\.\.\.|…|0{8}|[<>{}]|^[$%]", value
     )
@@ -159,7 +159,7 @@ CLUE_WORDS = tuple(dict.fromkeys(clue.split()[-1] for clue, _ in _CLUES))
 
 
 def _spans(text: str) -> list[tuple[int, int, str]]:
-    """Where the secrets are, in order and without overlaps."""
+    """Finds where the secrets are, in order and without overlaps."""
     lower = text.lower()
     rules = [rule for clue, rule in _CLUES if clue in lower]
     if not rules:
