@@ -3,8 +3,9 @@
 import json
 import sqlite3
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from itertools import count
+from typing import NamedTuple
 
 from gitkb.text.linkage import link_by_average
 from gitkb.text.similarity import Profile, SimilarityIndex, frequency_bucket, profile
@@ -15,12 +16,19 @@ THRESHOLD = 370
 # A text's leader is the member that stands for its group.
 SCHEMA = """
 CREATE TABLE IF NOT EXISTS texts (
-    number INTEGER PRIMARY KEY, text TEXT, features TEXT, spelling TEXT, label TEXT, leader INTEGER
+    number INTEGER PRIMARY KEY, text TEXT UNIQUE, features TEXT, spelling TEXT, label TEXT, leader INTEGER
 );
+CREATE INDEX IF NOT EXISTS texts_by_leader ON texts (leader);
 CREATE TABLE IF NOT EXISTS pairs (one INTEGER, other INTEGER, score INTEGER, PRIMARY KEY (one, other)) WITHOUT ROWID;
 CREATE INDEX IF NOT EXISTS pairs_by_other ON pairs (other, score);
 """
 _IN_LIST = "IN (SELECT value FROM json_each(?1))"
+
+
+class _Text(NamedTuple):
+    text: str
+    label: str | None
+    leader: int
 
 
 def cluster(
@@ -30,9 +38,36 @@ def cluster(
 
     The result depends on neither the order of the texts nor what `db` held. `db` has `SCHEMA`; the caller commits it.
     """
-    clustering = _Clustering(db or memory_database(), labels or {})
-    clustering.regroup(clustering.rescore(texts))
-    return clustering.groups()
+    db = db or memory_database()
+    wanted = {text: (labels or {}).get(text) for text in texts}
+    known = dict(db.execute("SELECT text, label FROM texts"))
+    update_groups(db, dict(wanted.items() - known.items()), removed=known.keys() - wanted.keys())
+    groups = _texts_by_leader(db.execute("SELECT leader, text FROM texts"))
+    return sorted(sorted(group) for group in groups.values() if len(group) > 1)
+
+
+def update_groups(
+    db: sqlite3.Connection, labels: Mapping[str, str | None], removed: Collection[str]
+) -> dict[int, list[str]]:
+    """Adds or relabels the texts in `labels`, and removes others.
+
+    Gives the texts of each group that holds one of those or has changed, by its leader. A group that is gone has none.
+    """
+    known = _stored(db, "text", [*labels, *removed])
+    gone = {number for number, each in known.items() if each.text not in labels}
+    relabelled = {number for number, each in known.items() if labels.get(each.text, each.label) != each.label}
+    to_regroup = _with_their_groups(db, gone | relabelled).keys() - gone
+    db.executemany("UPDATE texts SET label = ? WHERE number = ?", [(labels[known[n].text], n) for n in relabelled])
+
+    known_texts = {each.text for each in known.values()}
+    added = {text: label for text, label in sorted(labels.items()) if text not in known_texts}
+    if added or gone:
+        to_regroup |= _rescore(db, added, gone)
+    leaders = _regroup(db, to_regroup)
+    leaders.update(each.leader for each in known.values())
+    leaders.update(each.leader for each in _stored(db, "text", labels).values())
+    rows = db.execute(f"SELECT leader, text FROM texts WHERE leader {_IN_LIST}", _as_json_parameter(leaders))
+    return {leader: [] for leader in leaders} | _texts_by_leader(rows)
 
 
 def memory_database() -> sqlite3.Connection:
@@ -41,103 +76,84 @@ def memory_database() -> sqlite3.Connection:
     return db
 
 
-class _Clustering:
-    def __init__(self, db: sqlite3.Connection, labels: Mapping[str, str]) -> None:
-        self._db = db
-        self._labels = labels
-        self._texts: dict[int, str] = {}
-        self._profiles: dict[int, Profile] = {}
-        self._leaders: dict[int, int] = {}
-        self._relabelled: set[int] = set()
-        rows = db.execute("SELECT number, text, features, spelling, label, leader FROM texts")
-        for number, text, features, spelling, label, leader in rows:
-            self._texts[number] = text
-            self._leaders[number] = leader
-            self._profiles[number] = Profile(features, spelling)
-            if label != labels.get(text):
-                self._relabelled.add(number)
+def _rescore(db: sqlite3.Connection, added: Mapping[str, str | None], gone: set[int]) -> set[int]:
+    """Makes the tables hold the texts and their similar pairs. Gives the texts that were scored anew."""
+    rows = db.execute("SELECT number, features, spelling FROM texts")
+    profiles = {number: Profile(features, spelling) for number, features, spelling in rows}
+    new = dict(zip(count(max(profiles, default=0) + 1), added))
+    growth: Counter[str] = Counter()
+    for number in gone:
+        growth.subtract(profiles.pop(number).features.split())
+    for number, text in new.items():
+        profiles[number] = profile(text)
+        growth.update(profiles[number].features.split())
+    index = SimilarityIndex(profiles)
+    stale = new.keys() | index.holding(_reweighted_features(index.frequencies, growth))
 
-    def rescore(self, texts: Sequence[str]) -> set[int]:
-        """Makes the tables hold these texts and their similar pairs. Gives the texts whose group may have changed."""
-        wanted, known = set(texts), set(self._texts.values())
-        added = dict(zip(count(max(self._texts, default=0) + 1), sorted(wanted - known)))
-        removed = {number for number, text in self._texts.items() if text not in wanted}
-        to_regroup = self._with_their_groups(removed | self._relabelled) - removed
-        if not added and not removed:
-            return to_regroup
-        growth: Counter[str] = Counter()
-        for number in removed:
-            growth.subtract(self._profiles.pop(number).features.split())
-            del self._texts[number], self._leaders[number]
-        for number, text in added.items():
-            self._texts[number] = text
-            self._profiles[number] = profile(text)
-            self._leaders[number] = number
-            growth.update(self._profiles[number].features.split())
-        index = SimilarityIndex(self._profiles)
-        stale = added.keys() | index.holding(_reweighted_features(index.frequencies, growth))
-        self._db.execute(f"DELETE FROM texts WHERE number {_IN_LIST}", _as_json_parameter(removed))
-        self._db.execute(
-            f"DELETE FROM pairs WHERE one {_IN_LIST} OR other {_IN_LIST}", _as_json_parameter(removed | stale)
-        )
-        rows = ((number, text, *self._profiles[number]) for number, text in added.items())
-        self._db.executemany("INSERT INTO texts (number, text, features, spelling) VALUES (?, ?, ?, ?)", rows)
-        self._db.executemany("INSERT INTO pairs (one, other, score) VALUES (?, ?, ?)", index.pairs(stale))
-        return to_regroup | stale
+    db.execute(f"DELETE FROM texts WHERE number {_IN_LIST}", _as_json_parameter(gone))
+    db.execute(f"DELETE FROM pairs WHERE one {_IN_LIST} OR other {_IN_LIST}", _as_json_parameter(gone | stale))
+    new_rows = ((number, text, *profiles[number], added[text], number) for number, text in new.items())
+    db.executemany("INSERT INTO texts VALUES (?, ?, ?, ?, ?, ?)", new_rows)
+    db.executemany("INSERT INTO pairs (one, other, score) VALUES (?, ?, ?)", index.pairs(stale))
+    return stale
 
-    def regroup(self, to_regroup: set[int]) -> None:
-        """Links these texts again, together with the groups around them.
 
-        Whether two groups stay apart depends on those two alone. So once the surrounding groups come out as they
-        were, nothing beyond them can change, and the result is that of linking everything.
-        """
-        inner: set[int] = set()
-        leaders: dict[int, int] = {}
-        while to_regroup:
-            inner |= self._with_their_groups(to_regroup)
-            region = self._with_their_groups(inner | self._neighbours(inner))
-            leaders = self._leaders_after_linking(region)
-            gaining = {leaders[number] for number in inner}
-            around = region - inner
-            to_regroup = {n for n in around if leaders[n] != self._leaders[n] or leaders[n] in gaining}
-        self._leaders |= leaders
-        rows = ((self._labels.get(self._texts[number]), leaders[number], number) for number in inner)
-        self._db.executemany("UPDATE texts SET label = ?, leader = ? WHERE number = ?", rows)
+def _regroup(db: sqlite3.Connection, to_regroup: set[int]) -> set[int]:
+    """Links these texts again, together with the groups around them. Gives the leaders that gained or lost a text.
 
-    def groups(self) -> list[list[str]]:
-        members: dict[int, list[str]] = {}
-        for number, leader in self._leaders.items():
-            members.setdefault(leader, []).append(self._texts[number])
-        return sorted(sorted(group) for group in members.values() if len(group) > 1)
+    Whether two groups stay apart depends on those two alone. So once the surrounding groups come out as they
+    were, nothing beyond them can change, and the result is that of linking everything.
+    """
+    inner: dict[int, _Text] = {}
+    leaders: dict[int, int] = {}
+    while to_regroup:
+        inner |= _with_their_groups(db, to_regroup)
+        around = _with_their_groups(db, _neighbours(db, inner) - inner.keys())
+        leaders = _leaders_after_linking(db, inner | around)
+        gaining = {leaders[number] for number in inner}
+        to_regroup = {n for n, each in around.items() if leaders[n] != each.leader or leaders[n] in gaining}
+    moved = [number for number, each in inner.items() if leaders[number] != each.leader]
+    db.executemany("UPDATE texts SET leader = ? WHERE number = ?", [(leaders[number], number) for number in moved])
+    return {leaders[number] for number in moved} | {inner[number].leader for number in moved}
 
-    def _with_their_groups(self, numbers: set[int]) -> set[int]:
-        leaders = {self._leaders[number] for number in numbers}
-        return {number for number, leader in self._leaders.items() if leader in leaders}
 
-    def _neighbours(self, numbers: set[int]) -> set[int]:
-        """No two groups can average the threshold unless some pair between them reaches it."""
-        query = "SELECT {} FROM pairs WHERE {} " + f"{_IN_LIST} AND score >= {THRESHOLD}"
-        both_ways = f"{query.format('other', 'one')} UNION ALL {query.format('one', 'other')}"
-        return {number for (number,) in self._db.execute(both_ways, _as_json_parameter(numbers))}
+def _stored(db: sqlite3.Connection, column: str, values: Iterable[int] | Iterable[str]) -> dict[int, _Text]:
+    query = f"SELECT number, text, label, leader FROM texts WHERE {column} {_IN_LIST}"
+    rows = db.execute(query, _as_json_parameter(values))
+    return {number: _Text(text, label, leader) for number, text, label, leader in rows}
 
-    def _leaders_after_linking(self, region: set[int]) -> dict[int, int]:
-        """Gives the leader of each text. Ties go by text, since the numbers only tell the order of arrival."""
-        ordered = sorted(region, key=self._texts.__getitem__)
-        rank = {number: position for position, number in enumerate(ordered)}
-        stored = self._db.execute(
-            f"SELECT one, other, score FROM pairs WHERE one {_IN_LIST}", _as_json_parameter(region)
-        )
-        pairs = ((rank[one], rank[other], score) for one, other, score in stored if other in rank)
-        labels = {}
-        for number in region:
-            label = self._labels.get(self._texts[number])
-            if label:
-                labels[rank[number]] = label
-        leaders = {number: number for number in region}
-        for group in link_by_average(pairs, THRESHOLD, labels):
-            for member in group:
-                leaders[ordered[member]] = ordered[group[0]]
-        return leaders
+
+def _with_their_groups(db: sqlite3.Connection, numbers: set[int]) -> dict[int, _Text]:
+    rows = db.execute(f"SELECT DISTINCT leader FROM texts WHERE number {_IN_LIST}", _as_json_parameter(numbers))
+    return _stored(db, "leader", [leader for (leader,) in rows])
+
+
+def _texts_by_leader(rows: Iterable[tuple[int, str]]) -> dict[int, list[str]]:
+    groups: dict[int, list[str]] = {}
+    for leader, text in rows:
+        groups.setdefault(leader, []).append(text)
+    return groups
+
+
+def _neighbours(db: sqlite3.Connection, numbers: Iterable[int]) -> set[int]:
+    """No two groups can average the threshold unless some pair between them reaches it."""
+    query = "SELECT {} FROM pairs WHERE {} " + f"{_IN_LIST} AND score >= {THRESHOLD}"
+    both_ways = f"{query.format('other', 'one')} UNION ALL {query.format('one', 'other')}"
+    return {number for (number,) in db.execute(both_ways, _as_json_parameter(numbers))}
+
+
+def _leaders_after_linking(db: sqlite3.Connection, region: Mapping[int, _Text]) -> dict[int, int]:
+    """Gives the leader of each text. Ties go by text, since the numbers only tell the order of arrival."""
+    ordered = sorted(region, key=lambda number: region[number].text)
+    rank = {number: position for position, number in enumerate(ordered)}
+    stored = db.execute(f"SELECT one, other, score FROM pairs WHERE one {_IN_LIST}", _as_json_parameter(region))
+    pairs = ((rank[one], rank[other], score) for one, other, score in stored if other in rank)
+    labels = {rank[number]: each.label for number, each in region.items() if each.label}
+    leaders = {number: number for number in region}
+    for group in link_by_average(pairs, THRESHOLD, labels):
+        for member in group:
+            leaders[ordered[member]] = ordered[group[0]]
+    return leaders
 
 
 def _reweighted_features(frequencies: Counter[str], growth: Counter[str]) -> set[str]:
@@ -148,5 +164,5 @@ def _reweighted_features(frequencies: Counter[str], growth: Counter[str]) -> set
     }
 
 
-def _as_json_parameter(numbers: Iterable[int]) -> list[str]:
-    return [json.dumps(list(numbers))]
+def _as_json_parameter(values: Iterable[int] | Iterable[str]) -> list[str]:
+    return [json.dumps(list(values), ensure_ascii=False)]

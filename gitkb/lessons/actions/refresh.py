@@ -3,7 +3,8 @@
 import time
 
 from gitkb.lessons.model import occurrences_by_id
-from gitkb.lessons.skills.candidates import Group, candidate_groups
+from gitkb.lessons.skills.candidates import open_themes
+from gitkb.lessons.skills.themes import Theme
 from gitkb.lessons.state import journal
 from gitkb.lessons.state.buffer_file import read_buffer, swap_buffer
 from gitkb.lessons.state.pending import pending_in_git, settled
@@ -13,9 +14,9 @@ from gitkb.store.project import Project
 _ATTEMPTS = 5
 
 
-def refresh_buffer(project: Project) -> list[Group]:
+def refresh_buffer(project: Project) -> list[Theme]:
     """Gives the skill candidates, which it had to find anyway."""
-    candidates = candidate_groups(project)
+    candidates = open_themes(project)
     try:
         _rewrite(project, candidates)
     except OSError as error:  # The buffer is only a view, and a flush may have made its commit by now.
@@ -23,7 +24,7 @@ def refresh_buffer(project: Project) -> list[Group]:
     return candidates
 
 
-def _rewrite(project: Project, candidates: list[Group]) -> None:
+def _rewrite(project: Project, candidates: list[Theme]) -> None:
     candidate_lines = {candidate.name: candidate_line(candidate) for candidate in candidates}
     from_git = [mentions[0] for mentions in occurrences_by_id(pending_in_git(project)).values()]
     path, done = project.path(project.config.buffer), settled(project)
@@ -42,5 +43,6 @@ def _rewrite(project: Project, candidates: list[Group]) -> None:
             break
 
 
-def candidate_line(candidate: Group) -> str:
-    return f"- **{candidate.name}**: Detected in {', '.join(candidate.specs)} ({candidate.occurrences} occurrences)"
+def candidate_line(candidate: Theme) -> str:
+    specs = candidate.specs.replace("\n", ", ")
+    return f"- **{candidate.name}**: Detected in {specs} ({candidate.occurrences} occurrences)"

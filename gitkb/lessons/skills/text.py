@@ -12,11 +12,11 @@ from gitkb.lessons.model import Mention, Occurrences
 from gitkb.lessons.pages.drafts import draft_pages, title_of
 from gitkb.lessons.pages.rendering import origin_line, statement_of
 from gitkb.lessons.records import Candidate
-from gitkb.lessons.skills.candidates import first_conflict
 from gitkb.lessons.skills.decided import MEMBERS_KEY, member_key
 from gitkb.lessons.skills.examples import find_examples
 from gitkb.lessons.skills.incidents import related_incidents
 from gitkb.lessons.skills.occurrences import occurrences_of
+from gitkb.lessons.skills.themes import first_conflict
 from gitkb.lessons.state.catalog import load_pages
 from gitkb.store import frontmatter
 from gitkb.store.pages import Page

@@ -1,8 +1,10 @@
+import random
 import shutil
 
 import pytest
 
 from gitkb.lessons.skills.candidates import find_candidates
+from gitkb.text.keys import lesson_id
 
 UPLOADS = ["Retry failed uploads with exponential backoff", "Use exponential backoff when an upload is retried"]
 
@@ -81,3 +83,40 @@ def test_the_cache_changes_no_answer(plain):
     rewound = find_candidates(plain.project())
     shutil.rmtree(plain.path / ".git/gitkb")
     assert (len(warm), len(rewound)) == (2, 1) and find_candidates(plain.project()) == rewound
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_any_run_of_changes_ends_where_an_empty_cache_does(plain, tmp_path, seed):
+    rng = random.Random(seed)
+    texts = [*UPLOADS, "Retry all failed uploads with backoff", "Keep jobs small", "Keep all jobs small", "Pin images"]
+
+    def commit():
+        teach(plain, f"[{rng.choice(['PATTERN', 'PATTERN', 'PATTERN:api', 'PATTERN:data'])}] {rng.choice(texts)}")
+
+    def add_by_hand():
+        plain.write(".gitkb/buffer.md", f"- [PATTERN] {rng.choice(texts)} (source: own{rng.randrange(9)})\n")
+
+    def write_a_page():
+        plain.write(f"knowledge/pattern-api-My page {rng.randrange(2)}.md", f"# {rng.choice(texts)}\n")
+
+    def remove_a_file():
+        files = sorted([*plain.path.glob("knowledge/*.md"), *plain.path.glob(".gitkb/discarded/*.md")])
+        if files:
+            rng.choice(files).unlink()
+            plain.commit_all("docs: remove a file")
+
+    def discard():
+        name = rng.choice([lesson_id("pattern", rng.choice(texts)), "pattern-api-my page 0"])
+        plain.write(f".gitkb/discarded/{name}.md", "---\nreason: wrong\n---\n")
+
+    def flush():
+        plain.gitkb("flush")
+
+    seen = []
+    for step in rng.choices([commit, commit, commit, add_by_hand, write_a_page, remove_a_file, discard, flush], k=30):
+        step()
+        cold = plain.project()
+        cold.cache.move_to(tmp_path / f"cache{len(seen)}")
+        seen.append(find_candidates(plain.project()))
+        assert seen[-1] == find_candidates(cold), step.__name__
+    assert any(seen)
