@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Iterator
 
 from gitkb.git.command import GitError
 from gitkb.git.patches import Patch, patches_of_commits
-from gitkb.lessons.fixes.edits import Edit, Line, edits_in
+from gitkb.lessons.fixes.edits import Edit, Line, edits_beyond_layout, edits_in
 from gitkb.lessons.fixes.record import Fix, Hunk, decode_fix, encode_fix
 from gitkb.store.cache import IN_LIST, uses_cache, writing
 from gitkb.store.config import RULE_PREFIXES
@@ -44,25 +44,22 @@ def fixes_of(project: Project, commits: Collection[str]) -> dict[str, Fix]:
 
 def fix_in(patches: Iterable[Patch]) -> Fix:
     """Keeps an even sample of a large change, and tests and docs only where there is room."""
-    main: list[tuple[str, Edit]] = []
-    beside: list[tuple[str, Edit]] = []
+    main: list[Patch] = []
+    beside: list[Patch] = []
     for patch in patches:
         if len(patch.path) <= _MAX_PATH_LENGTH and not re.search(_GENERATED, patch.path):
-            edits = beside if is_test_or_prose(patch.path) else main
-            edits += [(patch.path, edit) for edit in edits_in(patch)]
-    # A small change of layout alone can be a fix, as of indentation in Python or of braces in C.
-    if len(main) > _MAX_LAYOUT_HUNKS or not all(edit.is_layout for _, edit in main):
-        main = [(path, edit) for path, edit in main if not edit.is_layout]
-    beside = [(path, edit) for path, edit in beside if not edit.is_layout]
-    kept = _sample(main, MAX_HUNKS)
-    kept += _sample(beside, min(MAX_HUNKS - len(kept), MAX_HUNKS // 4))
+            kind = beside if is_test_or_prose(patch.path) else main
+            kind.append(patch)
+    kept = _sample(_code_edits(main), MAX_HUNKS) or _few_layout_edits(main)
+    room = min(MAX_HUNKS - len(kept), MAX_HUNKS // 4)
+    if room:
+        kept += _sample(_code_edits(beside), room)
     return [_hunk(path, edit, _LINES_PER_SIDE // len(kept)) for path, edit in kept]
 
 
 def hunks_in(patch: Patch, most: int) -> Fix:
     """Gives one file's changes beyond layout in more detail than a fix keeps."""
-    edits = [(patch.path, edit) for edit in edits_in(patch) if not edit.is_layout]
-    return [_hunk(path, edit, _LINES_PER_SIDE) for path, edit in _sample(edits, most)]
+    return [_hunk(path, edit, _LINES_PER_SIDE) for path, edit in _sample(_code_edits([patch]), most)]
 
 
 def main_hunks(fix: Fix) -> Fix:
@@ -101,6 +98,16 @@ def _names_by_full_hash(project: Project, commits: Collection[str]) -> dict[str,
         if full_hash not in without_parents:
             names.setdefault(full_hash, []).append(name)
     return names
+
+
+def _code_edits(patches: Iterable[Patch]) -> list[tuple[str, Edit]]:
+    return [(patch.path, edit) for patch in patches for edit in edits_beyond_layout(patch)]
+
+
+def _few_layout_edits(patches: Iterable[Patch]) -> list[tuple[str, Edit]]:
+    """A small change of layout alone can be a fix, as of indentation in Python or of braces in C."""
+    edits = [(patch.path, edit) for patch in patches for edit in edits_in(patch)]
+    return edits if len(edits) <= _MAX_LAYOUT_HUNKS else []
 
 
 def _sample(edits: list[tuple[str, Edit]], most: int) -> list[tuple[str, Edit]]:

@@ -35,6 +35,11 @@ def edits_in(patch: Patch) -> Iterator[Edit]:
         yield from edits or _edits(patch.path, section, is_layout=True)
 
 
+def edits_beyond_layout(patch: Patch) -> Iterator[Edit]:
+    for section in patch.sections:
+        yield from _edits(patch.path, section, is_layout=False)
+
+
 def _edits(path: str, section: Section, *, is_layout: bool) -> Iterator[Edit]:
     lines = _code_lines(path, section, laid_out_lines if is_layout else bare_lines)
     runs = [list(run) for _, run in groupby(lines, lambda line: line.sign == " ")]
