@@ -184,3 +184,28 @@ def test_a_manuals_usual_synonyms_meet(wiki):
         ]
     )
     assert first_answer(wiki, "How do I skip the audit?") == "The audit can be bypassed with a flag."
+
+
+def test_a_word_in_passing_is_no_answer(wiki):
+    aside = "A courier takes parcels from the depot, weighs them, labels them, loads the van and locks its doors."
+    wiki.ingest(
+        text=[*(f"The courier of route {name} starts at dawn, and is home by noon." for name in "bcdefgh"), aside]
+    )
+    assert not wiki.json("query", "How do I lock a courier?")["covered"]
+    assert first_answer(wiki, "Who locks the van?") == aside
+
+
+def test_a_question_for_a_quantity_needs_one(wiki):
+    wiki.ingest(text=["Parcels per van are counted since version 2.1.", "A depot has fourteen couriers."])
+    assert not wiki.json("query", "How many parcels per van?")["covered"]
+    assert "fourteen" in first_answer(wiki, "How many couriers does a depot have?")
+
+
+def test_a_definition_is_known_by_its_name_and_its_first_paragraph(wiki):
+    terms = (
+        "<dl><dt>send(parcel, weigh)</dt><dd><p>Hands a parcel to the courier who is next in line.</p></dd>"
+        "<dt>weigh(parcel, scale, unit, tare)</dt><dd><p>Puts the parcel on a scale, and tells its grams.</p>"
+        "<p>Logs the parcel, if there is a log for the day.</p></dd></dl>"
+    )
+    wiki.ingest(text=[*LEASES, terms])
+    assert first_answer(wiki, "How do I weigh a parcel?").startswith("Puts the parcel")

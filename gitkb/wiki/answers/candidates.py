@@ -22,7 +22,7 @@ class Candidate:
     kind: str  # "claim", or that of a paragraph.
     quote: str = ""  # Of a claim.
     headings: tuple[str, ...] = ()
-    place: int = 0  # In its section.
+    place: int = 0  # In its definition, or else its section.
     header: str = ""  # Of a row's table, or the term that it defines.
     announced: str = ""  # The code or the list that goes with it.
     is_outdated: bool = False  # The source has dropped it, or a newer version has superseded it.

@@ -16,14 +16,14 @@ _FORM = re.compile(
 )
 # A source may well say these in other words, so they count for little however rare they are in the wiki.
 _EVERYDAY = """
-    able actually allow already another anybody anyone anything apply ask available back become begin best better
-    big bring call came cause certain change check choose come compare correct create currently decide describe
-    determine difference different done easy enough ever everything exactly example exist explain fast find fix get
-    give go good got guide handle happen help hold keep kept kind know last learn leave let like little long look lot
-    made make many matter mean mention need new normally obtain often okay old one overview people perform pick place
-    possible properly provide purpose put really reason recommend remain replace require right safe say see set show
-    small somebody someone something specify start stay still stop summary support suppose sure take tell thing think
-    time tip trigger try turn two typically understand usually want way well work
+    able actually allow already another anybody anyone anything apply ask available back become begin best better big
+    bring calculate call came cause certain change check choose come compare compute correct create currently decide
+    describe determine difference different done easy enough ever everything exactly example exist explain fast find
+    fix get give go good got guide handle happen help hold keep kept kind know last learn leave let like little long
+    look lot made make many matter mean mention need new normally obtain often okay old one overview people perform
+    pick place possible properly provide purpose put really reason recommend remain replace require right safe say see
+    set show small somebody someone something specify start stay still stop summary support suppose sure take tell
+    thing think time tip trigger try turn two typically understand usually want way well work
 """
 # Words that manuals use for one another.
 _SYNONYMS = (
@@ -32,7 +32,7 @@ _SYNONYMS = (
     "skip bypass omit",
     "reject refuse deny abort",
     "show display print",
-    "get obtain retrieve return",
+    "get obtain retrieve return compute calculate",
     "start begin launch",
     "stop terminate quit exit",
     "change modify edit alter",
@@ -50,6 +50,7 @@ _SYNONYMS = (
 _WANTS_A_NUMBER = re.compile(
     r"(?i)\bhow (?:long|many|much|often|big|large)\b|\b(?:what|which)\b.*\b(?:default|max|min)"
 )
+_NEEDS_A_QUANTITY = re.compile(r"(?i)\bhow (?:many|much|big|large)\b|\bwhat(?: is|['’]s) the (?:max|min)(?:imum)? ")
 _WANTS_CODE = re.compile(r"(?i)\bhow (?:do|can|to|should|would)\b|\b(?:command|flag|option|example)\b")
 
 
@@ -61,6 +62,7 @@ class Question:
     everyday: frozenset[str]
     names: frozenset[str]  # The stems of proper nouns and identifiers, for which no other word can stand.
     wants_a_number: bool
+    needs_a_quantity: bool  # Whether only a passage that states one can answer.
     wants_code: bool
 
 
@@ -81,6 +83,7 @@ def read_question(text: str) -> Question:
         everyday=everyday,
         names=names - everyday,
         wants_a_number=bool(_WANTS_A_NUMBER.search(text)),
+        needs_a_quantity=bool(_NEEDS_A_QUANTITY.search(text)),
         wants_code=bool(_WANTS_CODE.search(text)),
     )
 

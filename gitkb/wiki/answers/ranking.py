@@ -21,8 +21,15 @@ _EVERYDAY, _UNKNOWN, _UNKNOWN_CJK = 0.3, 2.0, 0.8
 _ANSWERS = 0.6  # The coverage that an answer needs.
 # With a model: how close in meaning a passage must be to count, and to answer, and what a closeness of 1 scores.
 _RELATED, _ANSWERS_BY_MEANING, _MEANING_WEIGHT = 0.3, 0.55, 1.0
-_DWELLS = 0.1  # The share of a page's candidates that hold a word of its subject.
-_USUAL_LENGTH, _OPENING, _SHORT_QUESTION = 30, 8, 4  # Stems.
+_DWELLS = 0.2  # The share of a page's candidates that hold a word of its subject.
+_USUAL_LENGTH, _OPENING, _SHORT_QUESTION, _NEAR = 30, 8, 4, 6  # Stems.
+_QUANTITY = re.compile(
+    r"(?i)(?<![a-z_\d.])(?<!version )\d"
+    r"|\b(?:zero|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|[a-z]{3,5}teen"
+    r"|(?:twen|thir|for|fif|six|seven|eigh|nine)ty|(?:dozen|hundred|thousand|[mb]illion)s?"
+    r"|none|single|once|half|twice|both|few|several|unlimited|unbounded|no limit|any number|as (?:many|much)"
+    r"|an? (?:second|minute|hour|day|week|fortnight|month|year|\w*byte|third|quarter))\b"
+)
 
 
 @dataclass(frozen=True)
@@ -62,7 +69,9 @@ def rank(question: Question, candidates: Sequence[Candidate], closeness: Mapping
             continue
         coverage = sum(weights[stem] * worth for stem, worth in holding.worth.items())
         answers = coverage >= _ANSWERS and _has_rarest_word(question, holding, weights)
-        answers = answers and needed[candidate.page.name] <= holding.worth.keys()
+        answers = answers and needed[candidate.page.name] <= _spoken_of(question, candidate)
+        if answers and question.needs_a_quantity:
+            answers = bool(_QUANTITY.search(f"{candidate.words} {candidate.announced}"))
         if close >= _ANSWERS_BY_MEANING:
             answers = True
             coverage = max(coverage, close)
@@ -133,6 +142,18 @@ def _needed_words(question: Question, holders: Counter[str], page_size: int) -> 
     return {stem for stem in telling if holders[stem] < _DWELLS * page_size}
 
 
+def _spoken_of(question: Question, candidate: Candidate) -> set[str]:
+    """Gives the question's stems that it holds in more than passing: above it, at its start, or near each other."""
+    spoken = set(_stems(" ".join([candidate.page.title, *candidate.headings, candidate.header])))
+    text = [question.synonyms.get(stem, stem) for stem in _stems(f"{candidate.words} {candidate.announced}")]
+    spoken.update(text if len(question.words) == 1 else text[:_NEAR])
+    places = [place for place, stem in enumerate(text) if stem in question.words]
+    for one, other in pairwise(places):
+        if other - one <= _NEAR and text[one] != text[other]:
+            spoken.update((text[one], text[other]))
+    return spoken.intersection(question.words)
+
+
 def _focus(question: Question, candidate: Candidate, holding: _Holding, weights: dict[str, float]) -> float:
     """Scores how much the candidate is about the question, rather than mentioning its words in passing."""
     counts = Counter(holding.own)
@@ -141,12 +162,13 @@ def _focus(question: Question, candidate: Candidate, holding: _Holding, weights:
     opening = set(holding.own[:_OPENING]).intersection(weights)
     pairs = set(pairwise(question.words))
     is_definition = candidate.header and candidate.kind != "row"
-    title = _stems(candidate.header if is_definition else "".join(candidate.headings[-1:]))
+    # A signature's parameters are not what it is named.
+    title = _stems(candidate.header.partition("(")[0] if is_definition else "".join(candidate.headings[-1:]))
     phrases = sum(len(pairs.intersection(pairwise(each))) for each in (holding.own, title)) / (len(pairs) or 1)
-    # A heading that asks the same question lifts the paragraphs that come first under it.
+    # A heading or a term that asks the same question lifts the paragraphs that come first under it.
     asked = weights.keys() & title
     named = sum(weights[stem] for stem in asked) * len(asked) / (len(set(title)) or 1)
-    lift = 0.05 + 0.25 * named if is_definition else (0.05 + 0.5 * named) / (1 + candidate.place / 2)
+    lift = (0.05 + (0.25 if is_definition else 0.5) * named) / (1 + candidate.place / 2)
     return 0.2 * density + 0.15 * phrases + 0.2 * len(opening) / len(weights) + lift
 
 

@@ -19,7 +19,7 @@ _MAX_ANNOUNCED = 30  # Blocks.
 class Paragraph:
     text: str  # As Markdown, on one line. For a piece of a long listing, its lines.
     headings: tuple[str, ...]  # Outermost first.
-    place: int  # In its section, from 0.
+    place: int  # In its definition or else its section, from 0.
     kind: Literal["prose", "item", "row", "code"] = "prose"
     header: str = ""  # Of a row's table, or the term that it defines.
     announced: str = ""  # The code or the list that goes with it, as Markdown.
@@ -57,16 +57,17 @@ def _of_section(section: list[Block], headings: tuple[str, ...]) -> Iterator[Par
         section = [section[1], section[0], *section[2:]]
     term = Block("term", "")
     columns = opening = ""
-    place = 0
+    count = term_start = 0
     is_announced = False
     for index, block in enumerate(section):
         following = section[index + 1 : index + _MAX_ANNOUNCED]
         if block.depth <= term.depth:
-            term = Block("term", "")
+            term, term_start = Block("term", ""), 0
+        place = count - term_start
         if block.kind != "row":
             columns = ""
         if block.kind == "term":
-            term = block
+            term, term_start = block, count
         elif block.kind == "row" and not columns:
             columns = block.text[:_LONGEST]
         elif block.kind == "row":
@@ -83,7 +84,7 @@ def _of_section(section: list[Block], headings: tuple[str, ...]) -> Iterator[Par
             yield from (Paragraph(piece, headings, place, kind, term.text) for piece in earlier)
             yield Paragraph(last, headings, place, kind, term.text, _announced(block, following))
             opening = ""
-            place += 1
+            count += 1
         is_announced = block.kind in ("prose", "item")
 
 
