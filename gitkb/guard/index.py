@@ -10,7 +10,7 @@ from gitkb.guard.model import CitedLesson, lesson_of
 from gitkb.lessons.fixes.commits import main_hunks
 from gitkb.lessons.fixes.record import Fix, decode_fix, encode_fix
 from gitkb.lessons.model import Mention
-from gitkb.lessons.state.catalog import catalog_version, load_pages, page_digests
+from gitkb.lessons.state.catalog import catalog_version, file_keys, load_pages
 from gitkb.lessons.state.history import history_mentions, history_version, mention_keys
 from gitkb.store.cache import IN_LIST, get_state, set_state, uses_cache, writing
 from gitkb.store.config import TYPES
@@ -88,10 +88,9 @@ def database(project: Project) -> sqlite3.Connection:
 def _follow_pages(project: Project, db: sqlite3.Connection) -> None:
     from gitkb.lessons.fixes.occurrences import fixes_for
 
-    paths = {f"{path} {digest}": path for path, digest in page_digests(project).items()}
-    new = _keep_only(db, paths.keys(), is_page=True)
+    new = _keep_only(db, file_keys(project), is_page=True)
     for start in range(0, len(new), _PAGES_AT_ONCE):
-        holders = {paths[holder]: holder for holder in new[start : start + _PAGES_AT_ONCE]}
+        holders = {holder.rpartition(" ")[0]: holder for holder in new[start : start + _PAGES_AT_ONCE]}
         sourced = [(page, source) for page in load_pages(project, holders) for source in page.sources]
         fixes = fixes_for(project, [source for _, source in sourced])
         for (page, source), fix in zip(sourced, fixes, strict=True):
@@ -113,7 +112,8 @@ def _key(lesson: CitedLesson | Mention) -> str:
 
 def _keep_only(db: sqlite3.Connection, wanted: Collection[str], *, is_page: bool) -> list[str]:
     """Forgets the other holders of this kind, and gives those that are new."""
-    stored = {holder for (holder,) in db.execute("SELECT holder FROM holders WHERE is_page = ?", (is_page,))}
+    (joined,) = db.execute("SELECT group_concat(holder, char(0)) FROM holders WHERE is_page = ?", (is_page,)).fetchone()
+    stored = set(joined.split("\0")) if joined else set()
     gone = stored.difference(wanted)
     if gone:
         listed = (json.dumps(list(gone)),)

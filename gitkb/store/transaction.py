@@ -108,12 +108,14 @@ class Transaction:
         if not paths:
             return []
         folders = sorted({os.path.dirname(path) or path for path in paths})
-        self._refuse_links(folders)
+        present = [path for path in paths if os.path.lexists(f"{self._repo.root}/{path}")]
+        self._refuse_links(folders, present)
         self._refuse_blocked_folders(folders)
         self._refuse_ignored()
         named = paths if len(paths) <= _MAX_PATHSPECS else folders
         pathspecs = [literal(path) for path in named]
-        for entry in self._repo.git.fields("status", "--porcelain", "-z", "-uall", "--no-renames", "--", *pathspecs):
+        untracked = "-uall" if present else "-uno"  # To find those, git lists every file in their folders.
+        for entry in self._repo.git.fields("status", "--porcelain", "-z", untracked, "--no-renames", "--", *pathspecs):
             state, path = entry[:2], entry[3:]
             if path in paths:
                 raise GitkbError(f"{path} has uncommitted changes", hint="commit or restore it, then try again")
@@ -121,9 +123,9 @@ class Transaction:
                 pathspecs.append(f":(exclude,literal){path}")
         return pathspecs
 
-    def _refuse_links(self, folders: list[str]) -> None:
+    def _refuse_links(self, folders: list[str], files: list[str]) -> None:
         root = self._repo.root
-        links = [path for path in self._contents if os.path.islink(root / path)]
+        links = [path for path in files if os.path.islink(root / path)]
         for path in folders + links:
             if os.path.realpath(inside(root, path)) != str(root / path):
                 raise GitkbError(f"{path} is behind a symbolic link", hint="use the real folder in the config")

@@ -43,7 +43,7 @@ def shielded_yaml(header: str) -> str:
     marked = []
     for start, end in pairwise([*starts, len(lines)]):
         first = lines[start]
-        is_quoted = re.search(r"""(?:: \[?|, )["']""", first)
+        is_quoted = ('"' in first or "'" in first) and re.search(r"""(?:: \[?|, )["']""", first)
         is_long_list = first.endswith("]") and len(first.encode()) > _PRETTIER_WIDTH
         if end - start > 1 or is_quoted or is_long_list:
             marked.append(YAML_MARK)

@@ -43,12 +43,17 @@ def split_source(text: str) -> tuple[str, str | None]:
     if not opening:
         return text, None
     source = body[opening.end() : -1].strip()
-    outside_parentheses = re.sub(r"[(（][^()（）]*[)）]", "", source)
-    closes_early = re.search(r"[)）]", outside_parentheses)
-    is_citation = re.match(r"https?://", source)
-    if closes_early or is_citation:
+    is_citation = source.startswith(("http://", "https://"))
+    if is_citation or _closes_early(source):
         return text, None
     return opening[1].rstrip(), source
+
+
+def _closes_early(source: str) -> bool:
+    if ")" not in source and "）" not in source:
+        return False
+    outside_parentheses = re.sub(r"[(（][^()（）]*[)）]", "", source)
+    return ")" in outside_parentheses or "）" in outside_parentheses
 
 
 def _without_pull_number(text: str) -> str:

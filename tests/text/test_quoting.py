@@ -61,3 +61,9 @@ def test_a_file_is_known_by_its_name():
     keys += ["secrets.prod.yaml", "tls.key.old", "apikey.txt", "gcp/service-account.json", ".vault_pass"]
     assert all(map(is_named_like_a_key, keys))
     assert not any(map(is_named_like_a_key, ["src/token.py", "monkey", "keyboard.json"]))
+
+
+@pytest.mark.parametrize("talk", "PW psk Auth log_in LOGIN SecureString getConnection redis-cli sqlcmd @tcp(".split())
+def test_any_talk_of_logins_makes_a_word_like_a_password_suspect(talk):
+    assert is_safe_to_quote('use "hunter2go"')
+    assert not is_safe_to_quote(f'{talk} "hunter2go"')

@@ -52,6 +52,8 @@ def changed_files(project: Project, mentions: Sequence[Mention]) -> dict[Mention
 def path_like_words(text: str) -> list[str]:
     paths = []
     for found in re.findall(_PATH_LIKE, text):
+        if "." not in found and "/" not in found:
+            continue
         word = found.rstrip(".").removeprefix("./")
         leaves_repository = ".." in word or word.startswith("/")
         if re.search(r"\w[./]\w", word) and not leaves_repository:

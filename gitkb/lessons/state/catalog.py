@@ -51,6 +51,14 @@ def page_digests(project: Project) -> dict[str, str]:
 
 
 @uses_cache
+def file_keys(project: Project) -> list[str]:
+    """Gives `path digest` for each file among the pages: the quickest way to see which have changed."""
+    query = "SELECT group_concat(? || name || ' ' || digest, char(0)) FROM mirrored WHERE folder = 'pages'"
+    (keys,) = _database(project).execute(query, (_prefix(project),)).fetchone()
+    return keys.split("\0") if keys else []
+
+
+@uses_cache
 def load_pages(project: Project, paths: Collection[str] | None = None) -> list["Page"]:
     """Loads every page, or those at these paths, in order of path."""
     from gitkb.store.pages import Page, PageSource

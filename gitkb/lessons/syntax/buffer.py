@@ -46,7 +46,7 @@ class _Reader:
 
     def __init__(self, text: str) -> None:
         # `echo >>` adds to the closing comment's line when an editor saved the file with no final newline.
-        text = re.sub(rf"(?m)^({_CLOSING}[^>\n]*>)(?=.)", r"\1\n", text)
+        text = re.sub(rf"(?m)^({_CLOSING}[^>\n]*+>)(?=.)", r"\1\n", text)
         self._lines = text.split("\n")
         self._section = _TITLE
         self._entries: list[OwnEntry] = []
