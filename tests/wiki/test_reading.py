@@ -6,6 +6,7 @@ from gitkb.store import frontmatter
 from gitkb.wiki.markup.claims import citations, cited, wikilinks
 from gitkb.wiki.markup.contradictions import conflicts
 from gitkb.wiki.markup.language import Language
+from gitkb.wiki.reading.blocks import blocks
 from gitkb.wiki.reading.conflicts import disagree, disagreements
 from gitkb.wiki.reading.passages import key_passages, passages
 from gitkb.wiki.reading.quotes import Evidence
@@ -160,3 +161,19 @@ def test_a_very_long_line_is_read(piece):
     assert (
         citations(line) == [] and list(wikilinks(line)) == [] and all(len(each.text) <= 600 for each in passages(line))
     )
+
+
+def test_indented_code_is_code_but_indented_prose_is_not():
+    text = (
+        "Draining\n--------\n\nRun:\n\n    # wait for it\n    heron drain\n\n\techo done\n\n"
+        "    A plain text indents its prose.\n\n1. First\n\n    its second paragraph\n\n       heron stop\n"
+    )
+    assert [(block.kind, " ".join(block.text.split())) for block in blocks(text)] == [
+        ("heading", "Draining"),
+        ("prose", "Run:"),
+        ("code", "# wait for it heron drain echo done"),
+        ("prose", "A plain text indents its prose."),
+        ("item", "First"),
+        ("prose", "its second paragraph"),
+        ("code", "heron stop"),
+    ]

@@ -180,7 +180,7 @@ def _form(question: Question, candidate: Candidate) -> float:
     if question.wants_a_number and re.search(r"\d", f"{candidate.text} {candidate.announced}"):
         score += 0.1
     if question.wants_code and (candidate.announced.startswith("```") or "`" in candidate.text or candidate.header):
-        score += 0.12 if candidate.announced else 0.05
+        score += 0.25 if candidate.announced else 0.05
     return score
 
 
