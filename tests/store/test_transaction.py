@@ -219,6 +219,14 @@ def test_a_dirty_path_is_refused(busy):
     assert busy.read("README.md") == "edited\n"
 
 
+def test_an_untracked_file_in_the_way_is_refused(busy):
+    with pytest.raises(GitkbError, match="uncommitted"), transaction(busy.project().repo, "write") as changes:
+        changes.write("new.md", "ours\n")
+        changes.write("untracked.txt", "ours\n")
+        changes.commit("Edit")
+    assert busy.read("untracked.txt") == "three\n"
+
+
 @pytest.mark.parametrize("link", ["knowledge", ".gitkb/buffer.md"])
 def test_no_write_follows_a_link_out(repo, tmp_path, link):
     repo.learn(A)
