@@ -3,12 +3,13 @@
 import subprocess
 import sys
 from collections.abc import Callable
-from threading import Event, Thread
+from threading import Event
 from typing import Literal, TypeVar
 
 from gitkb.agents.settings import agent_settings
 from gitkb.recall.index import Index
 from gitkb.recall.opening import open_index
+from gitkb.store.background import Background
 from gitkb.store.cache import uses_cache
 from gitkb.store.project import Project
 
@@ -62,22 +63,8 @@ def in_time(project: Project, task: Callable[[], T]) -> T | None:
 
 
 def _within(seconds: float, task: Callable[[], T]) -> T | None:
-    outcome: list[T | Exception] = []
-
-    def work() -> None:
-        try:
-            outcome.append(task())
-        except Exception as error:  # Raised again below, where the hook reports it.
-            outcome.append(error)
-
-    worker = Thread(target=work, daemon=True)
-    worker.start()
-    worker.join(seconds)
-    if not outcome:
-        return None
-    if isinstance(outcome[0], Exception):
-        raise outcome[0]
-    return outcome[0]
+    running = Background(task)
+    return running.result() if running.ends_within(seconds) else None
 
 
 def refresh(project: Project, model: ModelUse = "download") -> int | None:

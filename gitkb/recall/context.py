@@ -7,7 +7,7 @@ from gitkb.errors import GitkbError
 from gitkb.lessons.pages.details import guess_phase
 from gitkb.recall.budget import estimate_tokens
 from gitkb.recall.code.anchors import anchored_to
-from gitkb.recall.code.changes import names_before_staging, read_change
+from gitkb.recall.code.changes import Change, names_before_staging, read_change
 from gitkb.recall.code.regions import split_line_numbers
 from gitkb.recall.doubts.labels import with_doubts
 from gitkb.recall.doubts.replacements import with_replacements
@@ -19,6 +19,7 @@ from gitkb.recall.selection import best_first, checked_category, distinct, found
 from gitkb.recall.settings import recall_settings
 from gitkb.recall.words.everyday import telling_words
 from gitkb.recall.words.relevance import fitting
+from gitkb.store.background import Background
 from gitkb.store.cache import uses_cache
 from gitkb.store.config import PHASES
 from gitkb.store.fulltext.index import MAX_QUERY_CHARACTERS
@@ -58,10 +59,12 @@ def context(
         budget = recall_settings(project).budget
     if budget < 1:
         raise GitkbError(f"the budget must be above 0, not {budget}")
+    reading = Background(lambda: read_change(project, diff)) if diff else None
     index = open_index(project)
+    change = reading.result() if reading else None
     paths = list(paths)
     if paths or diff is not None or text is not None:  # An empty variable in a script must not ask for everything.
-        found = _merged(_gather(index, paths, diff, text, filter_labels(None, category)))
+        found = _merged(_gather(index, paths, change, text, filter_labels(None, category)))
     else:
         found = _every_lesson(index, phase)
     wanted = [each for each in found if category in (None, each.entry.category) and _suits(each.entry, phase)]
@@ -88,13 +91,12 @@ def render_context(hits: Sequence[Hit]) -> str:
 
 
 def _gather(
-    index: Index, paths: list[str], diff: str | None, text: str | None, labels: Sequence[str]
+    index: Index, paths: list[str], change: Change | None, text: str | None, labels: Sequence[str]
 ) -> Iterator[Found]:
     paths, regions = split_line_numbers(index.project, paths)
     paths += names_before_staging(index.project, paths)
     added: list[str] = []
-    if diff:
-        change = read_change(index.project, diff)
+    if change:
         paths += change.paths
         regions += change.regions
         added = change.added

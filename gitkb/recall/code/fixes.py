@@ -1,16 +1,16 @@
 """Finds the fixes of index entries."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from gitkb.git.command import literal
 from gitkb.git.diffs import renames
 from gitkb.git.patches import patches_of_commits
+from gitkb.git.repository import Repository
 from gitkb.lessons.fixes.commits import fixes_of, hunks_in
 from gitkb.lessons.fixes.occurrences import fixes_for
 from gitkb.lessons.fixes.record import Fix
 from gitkb.lessons.state.catalog import load_pages
 from gitkb.recall.index import Index
-from gitkb.recall.index.anchors import sweeps_of
 from gitkb.recall.model import Entry
 from gitkb.store.project import Project
 
@@ -43,10 +43,8 @@ def entry_fixes(index: Index, entries: Sequence[Entry]) -> dict[str, Fix]:
     return hunks
 
 
-def sweep_fixes(index: Index, paths: Collection[str]) -> dict[str, Fix]:
+def sweep_fixes(repo: Repository, keys_by_commit: Mapping[str, list[str]], paths: Collection[str]) -> dict[str, Fix]:
     """Gives, by key, what sweeps did to these files. The record of so large a commit seldom holds any one of them."""
-    repo = index.project.repo
-    keys_by_commit = sweeps_of(index, paths)
     if not keys_by_commit or repo.is_partial:
         return {}
     patches_by_commit = dict(patches_of_commits(repo, keys_by_commit, [literal(path) for path in paths]))

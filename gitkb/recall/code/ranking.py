@@ -12,7 +12,9 @@ from gitkb.recall.code.fixes import entry_fixes, sweep_fixes
 from gitkb.recall.code.nearness import Nearness, nearness_by_key
 from gitkb.recall.code.regions import Region
 from gitkb.recall.index import Index
+from gitkb.recall.index.anchors import sweeps_of
 from gitkb.recall.model import WIKI, Entry, Found
+from gitkb.store.background import Background
 from gitkb.store.fulltext.terms import search_terms, terms_of
 
 # What each sign adds to the logarithm of a lesson's odds. They come from fits to the commits that authors cite.
@@ -75,9 +77,11 @@ def _nearness(index: Index, regions: Sequence[Region], entries: Sequence[Entry])
     if not regions:
         return {}
     latest = sorted(entries, key=lambda entry: (entry.date, entry.key))[-_MAX_FIXES_READ:]
+    paths = [region.path for region in regions]
+    keys_by_sweep = sweeps_of(index, paths)
+    sweeps = Background(lambda: sweep_fixes(index.project.repo, keys_by_sweep, paths))
     fixes = entry_fixes(index, latest)
-    sweeps = sweep_fixes(index, [region.path for region in regions])
-    measured = nearness_by_key(regions, fixes | sweeps)
+    measured = nearness_by_key(regions, fixes | sweeps.result())
     return {key: near for key, near in measured.items() if key in fixes or near.why}
 
 
