@@ -1,4 +1,5 @@
 import sqlite3
+from contextlib import closing
 
 import pytest
 from hypothesis import given
@@ -109,3 +110,12 @@ def test_only_the_start_of_a_huge_query_is_read():
 @given(st.text(st.characters(exclude_categories=())), st.text())
 def test_no_query_and_no_document_is_syntax(query, text):
     assert all(match.score > 0 for match in filled({"one": text, "two": query[::2]}).search(query))
+
+
+def test_documents_of_one_transaction_are_written_as_one_segment():
+    with closing(sqlite3.connect(":memory:")) as db:
+        db.executescript(FULLTEXT_SCHEMA)
+        with db:
+            for number in range(3):
+                FullText(db).add(str(number), "Retry", "with jitter")
+        assert db.execute("SELECT count(DISTINCT segid) FROM fulltext_idx").fetchone() == (1,)
