@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import chain
 
 from gitkb.errors import GitkbError
 from gitkb.explore.books.bookkeeping import open_ledger, read_ledger
@@ -83,7 +84,9 @@ def status(exploration: Exploration) -> Status:
 def close(
     exploration: Exploration, review: Mapping[str, Sequence[str]] | None = None, learn: Sequence[int] | None = None
 ) -> Closed:
-    """Safe to repeat. `review` holds items under `keep`, `problem` and `try`; what is to be tried becomes feedback.
+    """Ends the exploration, and is safe to repeat.
+
+    `review` holds items under `keep`, `problem` and `try`; what is to be tried becomes feedback.
 
     `learn` names the open tickets that become lessons too. An empty list stands for every serious one.
     """
@@ -94,11 +97,11 @@ def close(
             key: [item for item in dict.fromkeys(map(one_line, items)) if item not in state.review.get(key, [])]
             for key, items in (review or {}).items()
         }
-        for item in (item for items in new.values() for item in items):
+        for item in chain(*new.values()):
             check_feedback(item)
         for item in new.get("try", []):
             give_feedback(exploration, item)
-        give_feedback(exploration, None)
+        give_feedback(exploration, None)  # Brings the lag table up to date.
         watch_reactions(exploration)
         strays = stray_changes(exploration, state)
         with open_ledger(exploration) as ledger:

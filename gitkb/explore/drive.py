@@ -6,6 +6,7 @@ import shlex
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from datetime import datetime
 
 from gitkb.errors import GitkbError
 from gitkb.explore.books.bookkeeping import open_ledger, read_ledger
@@ -54,6 +55,10 @@ class _Running:
     job: Job
     log: str
 
+    @property
+    def is_overdue(self) -> bool:
+        return self.job.seconds >= self.worker.seconds
+
 
 class Driver:
     def __init__(
@@ -71,14 +76,14 @@ class Driver:
         if not agent.strip():
             raise GitkbError("there is no agent to run", f"give --agent CMD, or run 'git config {AGENT_SETTING} CMD'")
         self._exploration = exploration
-        self._agent = _anchored(agent.strip())
+        self._agent = _with_absolute_script(agent.strip())
         self._tell = tell
         self._post = post
         self._seconds = seconds or float("inf")
         self._keyword = keyword
         self._runs: list[WorkerRun] = []
         self._comments: list[str] = []
-        self._reminded_of: object = None
+        self._reminded_of: datetime | None = None
 
     def run(self) -> Driven:
         """An iteration that an earlier run left open is taken up again, with the workers that had not ended."""
@@ -143,10 +148,8 @@ class Driver:
             state = self._exploration.read_state()
             self._remind(state)
             statuses = {each.log: each.job.wait(0) for each in running}
-            cut_short = _must_end(state)
-            ended = [
-                e for e in running if statuses[e.log] is not None or cut_short or e.job.seconds >= e.worker.seconds
-            ]
+            must_end = _must_end(state)
+            ended = [each for each in running if statuses[each.log] is not None or must_end or each.is_overdue]
             end_jobs(each.job for each in ended)
             for each in ended:
                 running.remove(each)
@@ -224,11 +227,9 @@ def _outcome(status: int | None, state: State) -> str:
     return "crashed" if status else "finished"
 
 
-def _anchored(command: str) -> str:
+def _with_absolute_script(command: str) -> str:
     """`./agent.sh` is the user's own script, not a file of that name in the PR."""
     first = re.match(r"[\w.][\w.-]*/[\w./-]+(?=\s|$)", command)
-    return (
-        shlex.quote(os.path.abspath(first[0])) + command[first.end() :]
-        if first and os.path.isfile(first[0])
-        else command
-    )
+    if first and os.path.isfile(first[0]):
+        return shlex.quote(os.path.abspath(first[0])) + command[first.end() :]
+    return command

@@ -3,6 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
+from itertools import count, islice
 
 from gitkb.errors import GitkbError
 from gitkb.explore.books.bookkeeping import open_ledger, read_ledger
@@ -97,7 +98,7 @@ def assign(ledger: Ledger, briefs: Briefs, worker: Worker) -> Assignment:
 
 
 def current_brief(exploration: Exploration, category: int | None) -> Assignment:
-    """A worker's brief as it stands now, with the feedback and tickets that came since `next`."""
+    """Gives a worker's brief as it stands now, with the feedback and tickets that came since `next`."""
     ledger, category = read_ledger(exploration), category_for(exploration, category)
     iteration = ledger.state.open_iteration
     workers = iteration.workers if iteration else []
@@ -125,8 +126,10 @@ def end_check(ledger: Ledger) -> EndCheck:
     deadline, iteration = state.deadline, state.open_iteration
     overrunning = []
     if deadline and iteration:
-        working = (worker for worker in iteration.workers if worker.outcome is None)
-        overrunning = [w.category for w in working if iteration.started + timedelta(seconds=w.seconds - 1) > deadline]
+        for worker in iteration.workers:
+            ends = iteration.started + timedelta(seconds=worker.seconds - 1)
+            if worker.outcome is None and ends > deadline:
+                overrunning.append(worker.category)
     remind_at = deadline - clock.REMINDER if deadline and seconds_left(state) > 0 else None
     return EndCheck("stop" if reason else "continue", reason, deadline, remind_at, _mode(ledger), overrunning)
 
@@ -141,13 +144,13 @@ def _workers(ledger: Ledger, mode: str) -> list[Worker]:
     if mode == "sequential":
         seconds = min(seconds, settings.sequential_minutes * 60)
         categories = sorted(_most_promising(ledger)[: 2 if left >= 2 * seconds else 1])
-    first, each = ledger.highest_number() + 1, settings.numbers_per_category
-    starts = {category: first + position * each for position, category in enumerate(categories)}
-    return [Worker(category, list(range(n, n + each)), min(seconds, left)) for category, n in starts.items()]
+    free_numbers = count(ledger.highest_number() + 1)
+    share = settings.numbers_per_category
+    return [Worker(category, list(islice(free_numbers, share)), min(seconds, left)) for category in categories]
 
 
 def _most_promising(ledger: Ledger) -> list[int]:
-    """Those that have waited longest, and among them those that found the most P0 and P1."""
+    """Puts first the categories that have waited longest, and among them those that found the most P0 and P1."""
     last_run = {worker.category: each.number for each in ledger.state.iterations for worker in each.workers}
     found = Counter(ticket.category for ticket in ledger.tickets.values() if ticket.is_serious)
     return sorted(ledger.settings.category_numbers(), key=lambda number: (last_run.get(number, 0), -found[number]))

@@ -43,10 +43,24 @@ def read_patches(repo: Repository, command: str, *arguments: str, most_lines: in
 
 
 def patches_of_commits(
-    repo: Repository, commits: Collection[str], pathspecs: Collection[str] = ()
+    repo: Repository,
+    commits: Collection[str],
+    pathspecs: Collection[str] = (),
+    *,
+    overrides: Collection[str] = (),
+    most_lines: int = _MAX_LINES_PER_COMMIT,
 ) -> Iterator[tuple[str, list[Patch]]]:
     """Yields the start of what each commit changed against its first parent. The hashes must be full ones."""
-    options = ("--stdin", "--root", "--always", "--diff-merges=first-parent", "--no-abbrev", "--", *pathspecs)
+    options = (
+        "--stdin",
+        "--root",
+        "--always",
+        "--diff-merges=first-parent",
+        "--no-abbrev",
+        *overrides,
+        "--",
+        *pathspecs,
+    )
     starts = {commit.encode() for commit in commits}
     commit = ""
     lines: list[bytes] = []
@@ -55,7 +69,7 @@ def patches_of_commits(
             if commit:
                 yield commit, _parse(lines)
             commit, lines = line.decode(), []
-        elif len(lines) < _MAX_LINES_PER_COMMIT:
+        elif len(lines) < most_lines:
             lines.append(line)
     if commit:
         yield commit, _parse(lines)

@@ -26,6 +26,6 @@ def open_ledger(exploration: Exploration) -> Iterator[Ledger]:
 
 
 def read_ledger(exploration: Exploration) -> Ledger:
-    """A snapshot, to be read and not changed."""
+    """Gives a snapshot, to be read and not changed."""
     with open_ledger(exploration) as ledger:
         return ledger

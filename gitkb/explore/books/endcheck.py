@@ -39,7 +39,7 @@ def seconds_left(state: State) -> float:
 
 
 def dry_iterations(ledger: Ledger) -> int:
-    """How many finished iterations have passed since the last one that found a P0 or P1 of the PR's own."""
+    """Counts the finished iterations since the last one that found a P0 or P1 of the PR's own."""
     state = ledger.state
     found = (t for t in ledger.tickets.values() if t.is_serious and t.concerns_pr)
     latest = max((state.serious_in.get(ticket.number, state.iteration) for ticket in found), default=0)

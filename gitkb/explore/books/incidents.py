@@ -10,7 +10,7 @@ from gitkb.explore.tickets.families import paths_of
 from gitkb.explore.tickets.ledger import Ledger
 from gitkb.explore.tickets.ticket_format import Ticket, cut_markdown
 from gitkb.explore.workspace.exploration import Exploration
-from gitkb.explore.workspace.sandboxes import without_sandbox_paths
+from gitkb.explore.workspace.sandboxes import publishable
 from gitkb.git.diffs import changed_paths
 from gitkb.lessons.model import Mention
 from gitkb.lessons.state.catalog import pages_holding
@@ -79,7 +79,7 @@ def _commit_incident(ledger: Ledger, ticket: Ticket) -> None:
     body = _explanation(ledger, ticket)
     if fix:
         trailers.append(f"{COMMIT_KEY}: {fix}")
-        if paths[_PATHS_IN_TEXT:]:
+        if len(paths) > _PATHS_IN_TEXT:
             body += f"\n\nFiles: {', '.join(paths)}"
         # One commit may fix several tickets. Each keeps its own files, unless the fix lies elsewhere.
         changed = changed_paths(exploration.repo, [fix])[fix]
@@ -123,7 +123,7 @@ def _existing_paths(ledger: Ledger, ticket: Ticket) -> list[str]:
 
 def _statement(ticket: Ticket) -> str:
     paths = [path for path in paths_of(ticket)[:_PATHS_IN_TEXT] if path not in ticket.title and len(path) < 200]
-    title = shorten(ticket.title if lesson_key(ticket.title) else f"Ticket {ticket.id}", 1000)
+    title = shorten(ticket.title, 1000) if lesson_key(ticket.title) else f"Ticket {ticket.id}"
     return redact(f"{title.rstrip('.')}, in {', '.join(paths)}" if paths else title)
 
 
@@ -132,7 +132,7 @@ def _explanation(ledger: Ledger, ticket: Ticket) -> str:
     pieces = []
     for label, text, limit in (("What happened", ticket.detail, _DETAIL), ("The proposed fix", fix, _FIX)):
         if text:
-            first, *rest = _paragraphs(cut_markdown(_public(ledger, text), limit)) or [""]
+            first, *rest = _paragraphs(cut_markdown(_quotable(ledger, text), limit)) or [""]
             gap = "\n\n" if re.match(rf"```|~~~|\||{BULLET}", first) else " "
             pieces += [f"{label}:{gap}{first}", *rest]
     ending = ", and was still open when the exploration closed" if ticket.state == "active" else ""
@@ -148,16 +148,16 @@ def _other_code_blocks(ledger: Ledger, ticket: Ticket, explanation: str) -> list
     for extent in markdown.fenced_blocks(lines):
         written = "\n".join(lines[extent.start : extent.stop])
         if len(written) < room:
-            for block in _paragraphs(_public(ledger, written)):
+            for block in _paragraphs(_quotable(ledger, written)):
                 if block not in explanation and block not in blocks:
                     blocks.append(block)
                     room -= len(block) + 2
     return ["Also in the ticket:", *blocks] if blocks else []
 
 
-def _public(ledger: Ledger, text: str) -> str:
+def _quotable(ledger: Ledger, text: str) -> str:
     """A page drops a whole explanation over one line that may hold a secret, be it only a long hash."""
-    text = redact(without_sandbox_paths(ledger.exploration, text))
+    text = publishable(ledger.exploration, text)
     if is_safe_to_quote(text):
         return text
     lines = re.sub(r"\b([0-9a-f]{10})[0-9a-f]{30}\b", r"\1", text).split("\n")

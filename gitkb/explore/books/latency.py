@@ -40,14 +40,18 @@ def described(seconds: float | None) -> str:
 
 def note_reactions(post: Post, moments: Iterable[datetime]) -> None:
     """The latency runs from our own post to the first reaction after it."""
-    waits = [(moment - post.posted).total_seconds() for moment in moments if moment >= post.posted]
-    post.latency = min([*waits, *([] if post.latency is None else [post.latency])], default=None)
+    for moment in moments:
+        wait = (moment - post.posted).total_seconds()
+        if wait >= 0 and (post.latency is None or wait < post.latency):
+            post.latency = wait
 
 
 def current_latency(state: State) -> Latency:
-    """That of the latest comment that got a reaction."""
-    earlier, latest = [None, None, *(post.latency for post in state.delivered if post.latency is not None)][-2:]
+    """Gives that of the latest comment that got a reaction."""
+    latencies = [post.latency for post in state.delivered if post.latency is not None]
+    latest = latencies[-1] if latencies else None
     band = band_of(latest)
-    fell = band == "active" and band_of(earlier) in ("busy", "quiet")
-    advice = f"down from {clock.span(earlier or 0)}: the last fixes may be landing, so consider closing"
-    return Latency(band, latest, advice if fell else _ADVICE[band], fell)
+    if band == "active" and len(latencies) > 1 and band_of(latencies[-2]) in ("busy", "quiet"):
+        advice = f"down from {clock.span(latencies[-2])}: the last fixes may be landing, so consider closing"
+        return Latency(band, latest, advice, sharp_fall=True)
+    return Latency(band, latest, _ADVICE[band])

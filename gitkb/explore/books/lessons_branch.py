@@ -25,7 +25,7 @@ class Entry(NamedTuple):
 
 
 def read_entries(repo: Repository) -> list[Entry]:
-    """Oldest first."""
+    """Lists the branch's lessons, oldest first."""
     tip = repo.resolve(_REF)
     commits = read_commits(repo, [tip], options=["--topo-order", "--reverse"]) if tip else ()
     return [
@@ -37,7 +37,7 @@ def read_entries(repo: Repository) -> list[Entry]:
 
 @contextmanager
 def writing_lessons(repo: Repository) -> Iterator[None]:
-    """One writer at a time, across explorations and work trees."""
+    """Admits one writer at a time, across explorations and work trees."""
     from filelock import FileLock
 
     (repo.common_dir / "gitkb").mkdir(exist_ok=True)

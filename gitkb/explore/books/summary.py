@@ -12,6 +12,7 @@ from gitkb.explore.tickets.ticket_format import cite
 from gitkb.explore.workspace import clock
 from gitkb.explore.workspace.exploration import Exploration
 from gitkb.explore.workspace.logs import against_baseline, new_log
+from gitkb.explore.workspace.state import Worker
 from gitkb.store.files import read_limited, write_atomically
 from gitkb.text.markdown import cell, code, inline
 from gitkb.text.plain import decode, printable
@@ -50,9 +51,8 @@ def _blocks(ledger: Ledger) -> Iterator[str]:
         yield "## Closing snapshot\n\n" + _bullets(_snapshot(ledger))
     yield _table("Iteration log", "Iter, Kicked at, Cats, New tickets, PR comments", _iterations(ledger), always=True)
     posts = [
-        (post.iteration, post.kind, _cited(c.ticket for c in post.claims), cell(post.url), described(post.latency))
-        for post in state.posts
-        if post.url is not None
+        (post.iteration, post.kind, _cited(c.ticket for c in post.claims), cell(str(post.url)), described(post.latency))
+        for post in state.delivered
     ]
     yield _table("PR comments posted", "Iter, Kind, Tickets, URL, Latency", posts, always=True)
     title = "Ticket clusters (close-time snapshot)" if state.closed else "Ticket clusters"
@@ -111,24 +111,23 @@ def _iterations(ledger: Ledger) -> list[Sequence[object]]:
     posted = Counter(post.iteration for post in state.delivered)
     rows: list[Sequence[object]] = [(0, "before the first", "", filed[0], posted[0])] if filed[0] else []
     for each in state.iterations:
-        workers = (f"{w.category} ({w.outcome})" if _failed(w.outcome) else str(w.category) for w in each.workers)
-        rows.append(
-            (each.number, clock.stamp(each.started), ", ".join(workers), filed[each.number], posted[each.number])
-        )
+        workers = ", ".join(map(_worker_label, each.workers))
+        rows.append((each.number, clock.stamp(each.started), workers, filed[each.number], posted[each.number]))
     return rows
 
 
+def _worker_label(worker: Worker) -> str:
+    return f"{worker.category} ({worker.outcome})" if _failed(worker.outcome) else str(worker.category)
+
+
 def _clusters(ledger: Ledger) -> list[Sequence[object]]:
-    return [
-        (
-            cell(f"{each.family or ''} {each.name}"),
-            len(each.tickets),
-            _cited(each.tickets),
-            f"up to {each.severity}"
-            + (f", in {cell(', '.join(map(code, each.paths[:_PATHS_IN_CELL])))}" if each.paths else ""),
-        )
-        for each in family_clusters(ledger)
-    ]
+    rows: list[Sequence[object]] = []
+    for each in family_clusters(ledger):
+        scope = f"up to {each.severity}"
+        if each.paths:
+            scope += ", in " + cell(", ".join(map(code, each.paths[:_PATHS_IN_CELL])))
+        rows.append((cell(f"{each.family or ''} {each.name}"), len(each.tickets), _cited(each.tickets), scope))
+    return rows
 
 
 def _follow_ups(ledger: Ledger) -> str:
@@ -144,7 +143,7 @@ def _follow_ups(ledger: Ledger) -> str:
 
 
 def _review(ledger: Ledger) -> dict[str, list[str]]:
-    """What people gave to `close`, then what the ledger itself shows."""
+    """Lists what people gave to `close`, then what the ledger itself shows."""
     state = ledger.state
     review = {heading: list(state.review.get(heading.lower(), [])) for heading in ("Keep", "Problem", "Try")}
     workers = [worker for iteration in state.iterations for worker in iteration.workers]

@@ -11,7 +11,7 @@ _HEDGE_REACH = 32
 
 
 def cited_tickets(message: str) -> dict[int, bool]:
-    """Each number, with True for `Fixes #0006` and False for a mere mention such as `Refs #0009`."""
+    """Gives each number, with True for `Fixes #0006` and False for a mere mention such as `Refs #0009`."""
     cited = dict.fromkeys(map(int, re.findall(_NUMBER, message)), False)
     if cited and not message.startswith('Revert "'):
         for claim in re.finditer(_FIXES, message):

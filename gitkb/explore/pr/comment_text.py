@@ -3,15 +3,15 @@
 import re
 import shlex
 from collections.abc import Sequence
+from functools import partial
 
 from gitkb.explore.tickets.ledger import Ledger
 from gitkb.explore.tickets.ticket_format import Ticket, cut_markdown
 from gitkb.explore.workspace.logs import head_and_tail
-from gitkb.explore.workspace.sandboxes import without_sandbox_paths
+from gitkb.explore.workspace.sandboxes import publishable
 from gitkb.store.templates import render_template
 from gitkb.text import markdown
 from gitkb.text.plain import decode, shorten
-from gitkb.text.secrets import redact
 
 # GitHub takes 65,536 characters. The rest is room for the marker.
 MAX_COMMENT = 65_000
@@ -25,7 +25,7 @@ _CODE_OR_MENTION = r"((?<![`\\])(`++).{1,1000}?(?<!`)\2(?!`))|(?<![\w/])@(?=[A-Z
 
 
 def findings_comment(ledger: Ledger, tickets: Sequence[Ticket]) -> tuple[str, list[Ticket]]:
-    """The comment, and the tickets that fit into it. The others wait for the next one."""
+    """Gives the comment, and the tickets that fit into it. The others wait for the next one."""
     fitting = [_described(ledger, ticket) for ticket in tickets[:MOST_TICKETS]]
     body = _rendered(ledger, "comment", fitting)
     while len(body) > MAX_COMMENT and len(fitting) > 1:
@@ -44,32 +44,43 @@ def _rendered(ledger: Ledger, template: str, tickets: Sequence[dict[str, object]
         "iteration": ledger.state.iteration,
         "severities": "/".join(sorted({str(ticket["severity"]) for ticket in tickets})),
         "tickets": tickets,
-        "note": redact(note),
+        "note": publishable(ledger.exploration, note),
     }
-    return _without_mentions(render_template(ledger.exploration.project, f"explore/{template}.md", values))
+    return _escape_mentions(render_template(ledger.exploration.project, f"explore/{template}.md", values))
 
 
 def _described(ledger: Ledger, ticket: Ticket) -> dict[str, object]:
-    claims = [(post, claim) for post in ledger.state.delivered for claim in post.claims]
-    said = [(post, claim) for post, claim in claims if ledger.survivor(claim.ticket) == ticket.number]
+    public = partial(publishable, ledger.exploration)
     shows_fix = ledger.is_proven(ticket) or not ticket.fix_digest
+    detail = public(ticket.detail)
     trial = _trial(ledger, ticket)
     return {
         "id": ticket.id,
-        "title": redact(ticket.title),
+        "title": public(ticket.title),
         "severity": ticket.severity,
         "withdrawn": not ticket.concerns_pr,
-        "locations": [shorten(_public(ledger, place), 200) for place in ticket.locations[:_PLACES]],
-        "paragraph": shorten(_first_paragraph(redact(ticket.detail)), _PARAGRAPH),
-        "detail": cut_markdown(_public(ledger, ticket.detail), _DETAIL),
-        "fix": cut_markdown(_public(ledger, ticket.fix), _FIX) if shows_fix else "",
+        "locations": [shorten(public(place), 200) for place in ticket.locations[:_PLACES]],
+        "paragraph": shorten(_first_paragraph(detail), _PARAGRAPH),
+        "detail": cut_markdown(detail, _DETAIL),
+        "fix": cut_markdown(public(ticket.fix), _FIX) if shows_fix else "",
         "trial": trial,
         "trial_text": render_template(ledger.exploration.project, "explore/trial.md", trial) if trial else "",
         "proven": bool(ticket.fix_digest) and shows_fix,
-        "earlier_url": said[0][0].url if said else "",
-        "earlier_severity": said[-1][1].severity if said else "",
-        "fix_changed": bool(said) and said[-1][1].fix not in ("", ticket.fix_digest),
+        **_said_earlier(ledger, ticket),
     }
+
+
+def _said_earlier(ledger: Ledger, ticket: Ticket) -> dict[str, object]:
+    urls, claims = [], []
+    for post in ledger.state.delivered:
+        for claim in post.claims:
+            if ledger.survivor(claim.ticket) == ticket.number:
+                urls.append(post.url)
+                claims.append(claim)
+    if not claims:
+        return {"earlier_url": "", "earlier_severity": "", "fix_changed": False}
+    fix_changed = claims[-1].fix not in ("", ticket.fix_digest)
+    return {"earlier_url": urls[0], "earlier_severity": claims[-1].severity, "fix_changed": fix_changed}
 
 
 def _trial(ledger: Ledger, ticket: Ticket) -> dict[str, object] | None:
@@ -78,26 +89,27 @@ def _trial(ledger: Ledger, ticket: Ticket) -> dict[str, object] | None:
     if proof is None or not proof.command:
         return None
     root = ledger.exploration.project.root
+    public = partial(publishable, ledger.exploration)
     command = shlex.join(proof.command)
     if proof.folder:
         command = f"cd {shlex.quote(proof.folder)} && {command}"
     patch = ""
     if (root / proof.patch).is_file():
         with open(root / proof.patch, "rb") as file:
-            patch = re.sub(_PATCH_NOISE, "", _public(ledger, decode(file.read(_READ_BYTES))))
+            patch = re.sub(_PATCH_NOISE, "", public(decode(file.read(_READ_BYTES))))
     output = []
     if proof.fails_without and (root / proof.log_without).is_file():
         output = head_and_tail(root / proof.log_without)
     return {
         "japanese": ledger.settings.language == "ja",
-        "command": shorten(_public(ledger, command), _COMMAND),
+        "command": shorten(public(command), _COMMAND),
         "head": proof.head[:10],
         "patch": _whole_lines(patch, _PATCH),
         "patch_is_cut": len(patch) > _PATCH,
         "fails_without": proof.fails_without,
         "exit_without": proof.exit_without,
         "keeps_tests": bool(proof.harness),
-        "output": "\n".join(_public(ledger, "\n".join(output)).split("\n")[-_OUTPUT_LINES:]).strip(),
+        "output": "\n".join(public("\n".join(output)).split("\n")[-_OUTPUT_LINES:]).strip(),
     }
 
 
@@ -105,17 +117,15 @@ def _whole_lines(text: str, limit: int) -> str:
     return text if len(text) <= limit else text[:limit].rpartition("\n")[0]
 
 
-def _public(ledger: Ledger, text: str) -> str:
-    return redact(without_sandbox_paths(ledger.exploration, text))
-
-
 def _first_paragraph(text: str) -> str:
     lines = text.split("\n")
-    fenced = markdown.fenced_numbers(lines)
-    return "\n".join(lines[: next((n for n, line in enumerate(lines) if not line.strip() and n not in fenced), None)])
+    for number, line in markdown.unfenced_lines(text):
+        if not line.strip():
+            return "\n".join(lines[:number])
+    return text
 
 
-def _without_mentions(text: str) -> str:
+def _escape_mentions(text: str) -> str:
     """`@Preview` in prose would notify whoever has that name. A word joiner after the sign is invisible."""
     lines = text.split("\n")
     for number, line in markdown.unfenced_lines(text):

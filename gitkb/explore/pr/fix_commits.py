@@ -26,7 +26,7 @@ def changing_commits(
 ) -> dict[int, str]:
     """Gives a commit for each ticket whose lines a push changed. `commits` holds its new work, newest first."""
     touched = {number: each for number, each in followed.items() if each.lines}
-    found = _among(exploration.repo, touched, commits)
+    found = _in_new_work(exploration.repo, touched, commits)
     for number in touched.keys() - found.keys():
         subject = f"Fix of {cite(number)}, cut out of the push of {head[:10]}"
         commit = _cut_out(exploration.repo, touched[number], head, subject)
@@ -36,7 +36,7 @@ def changing_commits(
     return found
 
 
-def _among(repo: Repository, touched: dict[int, Followed], commits: Sequence[str]) -> dict[int, str]:
+def _in_new_work(repo: Repository, touched: dict[int, Followed], commits: Sequence[str]) -> dict[int, str]:
     """A squash adds the mended line but never removes the faulty one, so it does not count."""
     paths = {path for each in touched.values() for path in each.paths}
     if not paths or not commits:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 
 from gitkb.errors import GitkbError
 from gitkb.explore.books.latency import current_latency
-from gitkb.explore.pr.comment_text import MAX_CORRECTION, MOST_TICKETS, correction_comment, findings_comment
+from gitkb.explore.pr.comment_text import MAX_CORRECTION, correction_comment, findings_comment
 from gitkb.explore.tickets.duplicates import repeated_in
 from gitkb.explore.tickets.ledger import Ledger
 from gitkb.explore.tickets.ticket_format import Ticket, cite
@@ -17,6 +17,7 @@ from gitkb.text.plain import counted, one_line
 from gitkb.text.wordings import wording_key
 
 MARKER = re.compile(r"(?m)^<!-- gitkb-explore ([0-9a-f]{16}) -->")
+_MOST_CORRECTED = 10
 
 
 @dataclass(frozen=True)
@@ -126,16 +127,16 @@ def _reason_to_wait(ledger: Ledger, ready: Sequence[Ticket]) -> str | None:
 
 
 def _owed_corrections(ledger: Ledger) -> list[Ticket]:
-    """Posted tickets that have since been rated below P1, found not to be the PR's fault, or given another fix."""
+    """Lists the posted tickets that were since rated below P1, found not to be the PR's, or given another fix."""
     owed = []
     for number, said in _last_claims(ledger).items():
         ticket = ledger.tickets.get(number)
         if ticket and ticket.state != "resolved":
-            now = claim_about(ledger, ticket)
+            withdrawn = not ticket.concerns_pr and not said.withdrawn
             demoted = said.is_serious and not ticket.is_serious
-            if demoted or now.withdrawn > said.withdrawn or said.fix not in ("", ticket.fix_digest):
+            if demoted or withdrawn or said.fix not in ("", ticket.fix_digest):
                 owed.append(ticket)
-    return owed[: MOST_TICKETS // 5]
+    return owed[:_MOST_CORRECTED]
 
 
 def _last_claims(ledger: Ledger) -> dict[int, Claim]:
@@ -148,7 +149,7 @@ def _last_claims(ledger: Ledger) -> dict[int, Claim]:
 
 
 def _comments_so_far(ledger: Ledger, existing: Sequence[Comment]) -> int:
-    """Our own, with those that an earlier exploration left on the same PR."""
+    """Counts our own, with those that an earlier exploration left on the same PR."""
     tokens = {token for comment in existing for token in MARKER.findall(comment.body)[:1]}
     return len(tokens | {post.token for post in ledger.state.delivered})
 

@@ -1,23 +1,25 @@
 """After a rebase or a squash, finds the commit that now holds what a vanished commit changed."""
 
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
-from gitkb.git.command import line_joined
+from gitkb.git.diffs import changed_paths
 from gitkb.git.history import Commit
 from gitkb.git.objects import patch_ids
+from gitkb.git.patches import Patch, patches_of_commits
 from gitkb.git.repository import Repository
 
-_MAX_LINE_BYTES = 1024
-_MAX_LINES_PER_COMMIT = 50_000
+_MOST_LINES = 100_000  # Of one commit's patch.
+# A squash may rename a file that one of its commits changed, and must still show that file's lines.
+_CHANGED_LINES = ("-U0", "--no-renames")
 _ENOUGH_OF_THE_CHANGE = 0.5
 
 
 class _Change(NamedTuple):
-    """A line is a hash of its text and its file."""
+    """What a commit changed. A line is a hash of its text and its file."""
 
-    files: set[bytes]
+    files: set[str]
     added: set[int]
     removed: set[int]
 
@@ -28,7 +30,7 @@ class _Change(NamedTuple):
 def successors(
     repo: Repository, wanted: Collection[str], vanished: Sequence[Commit], arrived: Sequence[Commit]
 ) -> dict[str, str]:
-    """For those of `wanted` that have one. Both lists are newest first."""
+    """Gives the successor of each commit of `wanted` that has one. Both lists are newest first."""
     commits = {commit.hash: commit for commit in (*vanished, *arrived)}
     ids = patch_ids(repo, commits)
     by_id = defaultdict(list)
@@ -88,21 +90,19 @@ def _squashed_into(
 
 
 def _changes(repo: Repository, commits: Sequence[str]) -> dict[str, _Change]:
-    changes = {commit: _Change(set(), set(), set()) for commit in commits}
-    starts = {commit.encode(): change for commit, change in changes.items()}
-    arguments = ("-c", "core.bigFileThreshold=1m", "diff-tree", "--stdin", "--root", "-p", "-U0")
-    change, file, in_hunk = _Change(set(), set(), set()), b"", False
-    for line in repo.git.stream(*arguments, separator=b"\n", limit=_MAX_LINE_BYTES, stdin=line_joined(commits)):
-        if line in starts:
-            change = starts[line]
-        elif line.startswith(b"diff --git "):
-            file, in_hunk = line, False
-            change.files.add(file)
-        elif line.startswith(b"@@"):
-            in_hunk = True
-        elif in_hunk and line[:1] in (b"+", b"-"):
-            text = b"".join(line[1:].split())
-            lines = change.added if line[:1] == b"+" else change.removed
-            if text and len(lines) < _MAX_LINES_PER_COMMIT:
-                lines.add(hash((file, text)))
+    written = changed_paths(repo, commits)  # A binary file has no patch.
+    deleted = changed_paths(repo, commits, removed=True)
+    changes = {commit: _Change({*written[commit], *deleted[commit]}, set(), set()) for commit in commits}
+    for commit, patches in patches_of_commits(repo, commits, overrides=_CHANGED_LINES, most_lines=_MOST_LINES):
+        changes[commit].added.update(_line_hashes(patches, "+"))
+        changes[commit].removed.update(_line_hashes(patches, "-"))
     return changes
+
+
+def _line_hashes(patches: Sequence[Patch], sign: str) -> Iterator[int]:
+    for patch in patches:
+        for section in patch.sections:
+            for line in section.lines:
+                text = "".join(line[1:].split())
+                if text and line.startswith(sign):
+                    yield hash((patch.path, text))

@@ -35,7 +35,7 @@ def default_remote(repo: Repository, branch: str) -> str:
 
 
 def default_base(repo: Repository, remote: str, branch: str) -> str | None:
-    """The remote's default branch, else the first of the usual names that exists."""
+    """Gives the remote's default branch, else the first of the usual names that exists."""
     prefix = "refs/heads/" if remote == THIS_REPOSITORY else f"refs/remotes/{remote}/"
     default = repo.git.attempt("symbolic-ref", "--quiet", f"{prefix}HEAD").stdout.decode(errors="replace").strip()
     names = [name for name in (default.removeprefix(prefix), *_USUAL_BASES) if name not in ("", branch)]

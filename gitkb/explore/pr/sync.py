@@ -1,7 +1,7 @@
 """Compares the remote with the PR head that was last seen, and brings the tickets up to date."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import partial
@@ -131,9 +131,8 @@ def _movement(repo: Repository, old: str, new: str) -> str:
 
 def _commits(exploration: Exploration, tip: str, *excluded: str | None) -> list[Commit]:
     revisions = [tip, *(f"^{commit}" for commit in excluded if commit)]
-    commits = list(
-        read_commits(exploration.repo, revisions, options=["--topo-order", f"--max-count={MAX_COMMITS + 1}"])
-    )
+    options = ["--topo-order", f"--max-count={MAX_COMMITS + 1}"]
+    commits = list(read_commits(exploration.repo, revisions, options=options))
     if len(commits) > MAX_COMMITS:
         exploration.reporter.warn(f"the PR moved by more than {MAX_COMMITS:,} commits; only the newest were read")
     return commits[:MAX_COMMITS]
@@ -141,9 +140,13 @@ def _commits(exploration: Exploration, tip: str, *excluded: str | None) -> list[
 
 def _times_and_stats(repo: Repository, commits: Sequence[Commit]) -> tuple[dict[str, datetime], dict[str, str]]:
     arguments = ("diff-tree", "--stdin", "--always", "--root", "--shortstat", "--format=%x00%H %ct")
-    records = repo.git.text(*arguments, stdin=line_joined(c.hash for c in commits)) if commits else ""
-    rows = [[*record.split(None, 2), ""] for record in records.split("\0")[1:]]
-    return {row[0]: datetime.fromtimestamp(int(row[1]), UTC) for row in rows}, {row[0]: row[2].strip() for row in rows}
+    records = repo.git.text(*arguments, stdin=line_joined(commit.hash for commit in commits)) if commits else ""
+    times, stats = {}, {}
+    for record in records.split("\0")[1:]:
+        commit, seconds, *stat = record.split()
+        times[commit] = datetime.fromtimestamp(int(seconds), UTC)
+        stats[commit] = " ".join(stat)
+    return times, stats
 
 
 def _remap(exploration: Exploration, state: State, head: str) -> tuple[dict[str, str], list[str]]:
@@ -164,17 +167,19 @@ def _remap(exploration: Exploration, state: State, head: str) -> tuple[dict[str,
     return dict(sorted(remapped.items())), sorted((cited & just_vanished) - remapped.keys())
 
 
-def _citing_tickets(ledger: Ledger, commits: Iterable[str]) -> dict[int, dict[str, str]]:
-    """For each ticket that cites one of the commits, the full hash of each abbreviation that it uses."""
+def _citing_tickets(ledger: Ledger, commits: Collection[str]) -> dict[int, dict[str, str]]:
+    """Gives, for each ticket that cites one of the commits, the full hash of each abbreviation that it uses."""
+    if not commits:
+        return {}
     by_prefix: dict[str, list[str]] = {}
     for commit in commits:
         by_prefix.setdefault(commit[:_SHORTEST_HASH], []).append(commit)
-    citing = {}
-    for ticket in ledger.tickets.values() if by_prefix else ():
-        words = set(re.findall(COMMIT_HASH, decode(ledger.read(ticket)).lower()))
-        found = {w: full for w in words for full in by_prefix.get(w[:_SHORTEST_HASH], []) if full.startswith(w)}
-        if found:
-            citing[ticket.number] = found
+    citing: dict[int, dict[str, str]] = {}
+    for ticket in ledger.tickets.values():
+        for word in re.findall(COMMIT_HASH, decode(ledger.read(ticket)).lower()):
+            for commit in by_prefix.get(word[:_SHORTEST_HASH], []):
+                if commit.startswith(word):
+                    citing.setdefault(ticket.number, {})[word] = commit
     return citing
 
 
@@ -205,8 +210,10 @@ def _note_citations(
         reverted = tuple(target.commit for target in targets if target.commit)
         for entry in known.values():
             entry.dismissed |= entry.commit.startswith(reverted)
-    is_ancestor = ledger.exploration.repo.is_ancestor
-    ledger.state.citations = [c for c in known.values() if not rewritten_to or is_ancestor(c.commit, rewritten_to)]
+    citations = list(known.values())
+    if rewritten_to:
+        citations = [each for each in citations if ledger.exploration.repo.is_ancestor(each.commit, rewritten_to)]
+    ledger.state.citations = citations
 
 
 def _refuse_to_lose_work(repo: Repository, seen_heads: list[str]) -> None:

@@ -19,7 +19,7 @@ _SENTENCE_END = r"\n|(?<=[.!?]) |。"
 
 
 def likely_duplicates(ticket: Ticket, others: Iterable[Ticket]) -> list[Ticket]:
-    """The closest first."""
+    """Lists the closest first."""
     known = {other.number: other for other in [*others, ticket]}
     index = SimilarityIndex({number: profile(each.title) for number, each in known.items()})
     scores = {number: score for _, number, score in index.pairs([ticket.number])}
@@ -39,7 +39,7 @@ def likely_duplicates(ticket: Ticket, others: Iterable[Ticket]) -> list[Ticket]:
 
 
 def repeated_in(tickets: Sequence[Ticket], comments: Sequence[str]) -> dict[int, int]:
-    """For each ticket whose title a comment already states, in any words, that comment's position."""
+    """Gives, for each ticket whose title a comment already states in any words, that comment's position."""
     sentences = [(position, text) for position, comment in enumerate(comments) for text in _sentences(comment)]
     profiles = {index: profile(text) for index, (_, text) in enumerate(sentences)}
     titles = {-ticket.number: ticket.title for ticket in tickets}
@@ -50,7 +50,8 @@ def repeated_in(tickets: Sequence[Ticket], comments: Sequence[str]) -> dict[int,
     repeated: dict[int, int] = {}
     for key, title in titles.items():
         words = _spelled(title)
-        if len(words.split()) > 1 and (quoting := [n for n, comment in enumerate(spelled) if words in comment]):
+        quoting = [position for position, comment in enumerate(spelled) if words in comment]
+        if quoting and len(words.split()) > 1:
             repeated[-key] = quoting[0]
             continue
         own = set(profile(title).features.split())

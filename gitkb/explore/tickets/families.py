@@ -21,7 +21,7 @@ class Cluster:
 
 
 def family_clusters(ledger: Ledger) -> list[Cluster]:
-    """In the families' order, with the unassigned tickets last."""
+    """Lists them in the families' order, with the unassigned tickets last."""
     members: dict[str | None, list[Ticket]] = defaultdict(list)
     for ticket in ledger.active:
         members[ticket.family].append(ticket)
@@ -37,7 +37,7 @@ def family_clusters(ledger: Ledger) -> list[Cluster]:
 
 
 def alike_groups(ledger: Ledger) -> list[list[int]]:
-    """Active tickets whose titles are about one thing, whatever their family."""
+    """Groups the active tickets whose titles are about one thing, whatever their family."""
     from gitkb.store.clusters import cluster
 
     by_title = defaultdict(list)

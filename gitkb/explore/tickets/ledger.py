@@ -82,7 +82,7 @@ class Ledger:
         self.state.touches = [touch for touch in self.state.touches if touch.ticket != number]
 
     def proposals(self) -> list[Citation]:
-        """The commits that claim to fix a ticket that is still active."""
+        """Lists the commits that claim to fix a ticket that is still active."""
         active = {ticket.number for ticket in self.active}
         return [each for each in self.state.citations if each.fixes and not each.dismissed and each.ticket in active]
 
@@ -90,7 +90,7 @@ class Ledger:
         return number in self._numbers_on_disk or number in self.state.file_names
 
     def highest_number(self) -> int:
-        """Used or reserved, now or ever."""
+        """Gives the highest that was ever used or reserved."""
         reserved = (n for iteration in self.state.iterations for worker in iteration.workers for n in worker.numbers)
         return max([0, *self._numbers_on_disk, *self.state.file_names, *reserved])
 
@@ -127,7 +127,7 @@ class Ledger:
         self.tickets = dict(sorted(self.tickets.items()))
         state.deleted = sorted(state.file_names.keys() - self._numbers_on_disk)
         for number, ticket in self.tickets.items():
-            state.file_names[number] = ticket.path.rpartition("/")[2]
+            state.file_names[number] = os.path.basename(ticket.path)
             state.filed_in.setdefault(number, state.iteration)
             if ticket.is_serious:
                 state.serious_in.setdefault(number, state.iteration)
@@ -145,7 +145,7 @@ class Ledger:
         self._report_misfiled()
         later, deleted = [], set(self.state.deleted)
         for number, rivals in by_number.items():
-            first, *others = sorted(rivals, key=self._seniority) if rivals[1:] else rivals
+            first, *others = sorted(rivals, key=self._seniority) if len(rivals) > 1 else rivals
             # A newcomer must not inherit the proofs and comments of a deleted ticket.
             if number in deleted and not self._is_known(first):
                 self._numbers_on_disk.remove(number)

@@ -83,7 +83,7 @@ class Ticket:
 
     @property
     def fix_digest(self) -> str:
-        """Empty when no fix is proposed. Commit hashes are left out, since `sync` rewrites them."""
+        """Is empty when no fix is proposed. Commit hashes are left out, since `sync` rewrites them."""
         if not self.fix or re.match(_NO_FIX, self.fix):
             return ""
         return f"{zlib.crc32(one_line(re.sub(COMMIT_HASH, '', self.fix)).encode()):08x}"
@@ -107,7 +107,7 @@ def cite(number: int) -> str:
 def parse_ticket(text: str, number: int, state: str, path: str) -> Ticket:
     """`number` comes from the file's name, and the heading must agree with it."""
     lines = [line.rstrip() for line in unicodedata.normalize("NFC", text).split("\n")]
-    first = next((index for index, line in enumerate(lines) if line.strip()), 0)
+    first = _title_line(lines)
     heading = _TITLE.match(lines[first])
     if not heading or not heading[2].strip():
         raise Malformed(first + 1, f"the first line must be '# {number:04d}. Title'")
@@ -123,6 +123,7 @@ def parse_ticket(text: str, number: int, state: str, path: str) -> Ticket:
         line = next((index for index in range(start + 1, end) if lines[index].strip()), start)
         raise Malformed(line + 1, "the severity must be one of P0, P1, P2 and P3")
     category = _CATEGORY.search(bodies.get("owner", ""))
+    family = bodies.get("family", "").partition("\n")[0]
     places = (_BULLET.sub("", line.strip()) for line in bodies.get("location", "").split("\n"))
     return Ticket(
         number=number,
@@ -131,12 +132,16 @@ def parse_ticket(text: str, number: int, state: str, path: str) -> Ticket:
         state=state,
         path=path,
         category=int(category[1]) if category else None,
-        family=family_key(family := bodies.get("family", "").partition("\n")[0]),
+        family=family_key(family),
         family_name=markdown.unescaped(family.partition(" ")[2].strip()),
         locations=tuple(place.replace("`", "").strip() for place in places if place),
         detail=markdown.unescaped(bodies.get("detail", "")),
         fix=markdown.unescaped(bodies.get("fix", "")),
     )
+
+
+def _title_line(lines: list[str]) -> int:
+    return next((index for index, line in enumerate(lines) if line.strip()), 0)
 
 
 def _sections(lines: list[str]) -> dict[str, _Section]:
@@ -154,7 +159,7 @@ def _sections(lines: list[str]) -> dict[str, _Section]:
 
 @lru_cache(maxsize=256)
 def _read_heading(line: str) -> tuple[str | None, str]:
-    """The section's key, and the value that a heading such as `## Severity: P1` holds itself."""
+    """Gives the section's key, and the value that a heading such as `## Severity: P1` holds itself."""
     name, _, value = line.replace("：", ":", 1).partition(":")
     without_remark = re.split("[(（]", name)[0]
     return _SECTION_OF.get("".join(without_remark.split()).strip("#*").lower()), value
@@ -194,11 +199,11 @@ class Editor:
         return self._style.encode("".join(self._lines))
 
     def renumber(self, number: int) -> None:
-        first = next(index for index, line in enumerate(self._lines) if line.strip())
+        first = _title_line(self._lines)
         self._lines[first] = re.sub(r"\d+", f"{number:04d}", self._lines[first], count=1)
 
     def retitle(self, title: str) -> None:
-        first = next(index for index, line in enumerate(self._lines) if line.strip())
+        first = _title_line(self._lines)
         number = re.findall(r"\d+", self._lines[first])[0]
         self._lines[first] = f"# {int(number):04d}. {markdown.inline(title)}{self._style.newline}"
 

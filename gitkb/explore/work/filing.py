@@ -52,10 +52,9 @@ def new_ticket(
         "family": _family(exploration, family) if family else "",
     }
     with open_ledger(exploration) as ledger:
-        number = _claim(ledger, category)
-        sections["owner"] = (
-            f"cat{category} (iter {ledger.state.iteration}) — {markdown.inline(settings.area(category))}"
-        )
+        number = _free_number(ledger, category)
+        area = markdown.inline(settings.area(category))
+        sections["owner"] = f"cat{category} (iter {ledger.state.iteration}) — {area}"
         name = re.sub("-+", "-", slug(title, _SLUG)[:_SLUG]).strip("-") or "ticket"
         text = render_ticket(number, title, sections, settings.language)
         ticket = ledger.write(number, "active", ledger.path_for("active", f"{number:04d}-{name}.md"), text.encode())
@@ -110,7 +109,7 @@ def _note_sandbox_head(ledger: Ledger, number: int) -> None:
         state.located_at[number] = head
 
 
-def _claim(ledger: Ledger, category: int) -> int:
+def _free_number(ledger: Ledger, category: int) -> int:
     workers = [worker for last in ledger.state.iterations[-1:] for worker in last.workers]
     reserved = (number for worker in workers if worker.category == category for number in worker.numbers)
     return next((number for number in reserved if not ledger.is_used(number)), None) or ledger.fresh_number()
@@ -173,10 +172,10 @@ def move_ticket(exploration: Exploration, number: int, state: str) -> Ticket:
             target.parent.mkdir(exist_ok=True)
             (exploration.project.root / ticket.path).rename(target)
         ledger.tickets[number] = moved
-        for citation in ledger.state.citations:
-            citation.dismissed |= citation.ticket == number and state == "active"
         if state == "active":
             ledger.mark_checked(number)
+            for citation in ledger.state.citations:
+                citation.dismissed |= citation.ticket == number
     if ledger.state.closed:
         record_incidents(ledger)
     return moved

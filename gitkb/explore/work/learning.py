@@ -59,14 +59,17 @@ def _commit_feedback(exploration: Exploration, text: str, theme: str) -> str:
 
 
 def kept_entries(exploration: Exploration) -> list[Entry]:
-    """The branch's lessons, from every exploration, without those that `gitkb discard` retired."""
+    """Lists the branch's lessons, from every exploration, without those that `gitkb discard` retired."""
     entries = read_entries(exploration.repo)
     retired = discards(exploration.project) if entries else {}
     return [entry for entry in entries if entry.lesson.id not in retired]
 
 
 def lag_table(exploration: Exploration, entries: list[Entry]) -> list[Theme]:
-    """The most often raised first. Feedback joins the theme that was named for it, else the one that it resembles."""
+    """Puts the most often raised first.
+
+    Feedback joins the theme that was named for it, else the one that it resembles.
+    """
     entries = [entry for entry in entries if entry.lesson.type == "pattern"]
     named = {entry.lesson.text: entry.facts["Theme"] for entry in entries if "Theme" in entry.facts}
     texts = list(dict.fromkeys(entry.lesson.text for entry in entries))

@@ -7,7 +7,7 @@ from gitkb.explore.books.bookkeeping import open_ledger
 from gitkb.explore.tickets.places import read_places
 from gitkb.explore.tickets.ticket_format import Editor, Ticket
 from gitkb.explore.workspace.exploration import Exploration
-from gitkb.explore.workspace.state import State
+from gitkb.explore.workspace.state import Citation, Proof, State, Touch
 from gitkb.text import markdown
 from gitkb.text.plain import decode
 
@@ -54,15 +54,10 @@ def _take_over(editor: Editor, source: Ticket, target: Ticket, text: str) -> Non
 def _redirect(state: State, number: int, into: int) -> None:
     state.merged = {old: into if new == number else new for old, new in state.merged.items()}
     state.merged[number] = into
-    for proof in state.proofs:
-        if proof.ticket == number:
-            proof.ticket = into
-    for citation in state.citations:
-        if citation.ticket == number:
-            citation.ticket = into
-    for touch in state.touches:
-        if touch.ticket == number:
-            touch.ticket = into
+    records: list[Proof | Citation | Touch] = [*state.proofs, *state.citations, *state.touches]
+    for record in records:
+        if record.ticket == number:
+            record.ticket = into
     # Finding a fault twice is no new P0 or P1.
     found_in = [state.serious_in[each] for each in (number, into) if each in state.serious_in]
     if found_in:

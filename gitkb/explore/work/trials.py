@@ -68,7 +68,7 @@ def prove_fix(
     else:
         name = _own_sandbox(state, ticket)
     ensure_sandbox(exploration, name, state.head)
-    return _Bench(exploration, state, ticket, name, argv, working_folder(exploration, name), seconds).try_patch()
+    return _Trials(exploration, state, ticket, name, argv, working_folder(exploration, name), seconds).try_patch()
 
 
 def recheck(exploration: Exploration, number: int, *, seconds: float | None = None) -> Trial:
@@ -83,7 +83,7 @@ def recheck(exploration: Exploration, number: int, *, seconds: float | None = No
         retire_sandboxes(exploration, state, only=name)
         try:
             ensure_sandbox(exploration, name, state.head)
-            return _Bench(exploration, state, ticket, name, proof.command, proof.folder, seconds).repeat(proof)
+            return _Trials(exploration, state, ticket, name, proof.command, proof.folder, seconds).repeat(proof)
         finally:
             retire_sandboxes(exploration, state, only=name)
 
@@ -93,8 +93,8 @@ def _own_sandbox(state: State, ticket: Ticket) -> str:
 
 
 @dataclass(frozen=True)
-class _Bench:
-    """One command, in one sandbox, for one ticket."""
+class _Trials:
+    """Runs one command, in one sandbox, for one ticket."""
 
     exploration: Exploration
     state: State

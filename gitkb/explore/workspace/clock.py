@@ -17,7 +17,7 @@ def now() -> datetime:
 
 
 def parse_deadline(given: str) -> datetime | None:
-    """A duration from now, a time of day, an ISO date and time (local unless it names a zone), or `none`."""
+    """Reads a duration from now, a time of day, an ISO date and time (local unless it names a zone), or `none`."""
     text = " ".join(given.split()).lower()
     if text == "none":
         return None
@@ -50,7 +50,8 @@ def with_time_left(deadline: datetime | None) -> str:
     if deadline is None:
         return stamp(None)
     left = (deadline - now()).total_seconds()
-    return f"{stamp(deadline)} ({f'{span(left)} left' if left > 0 else 'passed'})"
+    remark = f"{span(left)} left" if left > 0 else "passed"
+    return f"{stamp(deadline)} ({remark})"
 
 
 def span(seconds: float) -> str:
@@ -59,4 +60,6 @@ def span(seconds: float) -> str:
     hours, minutes = divmod(round(seconds / 60), 60)
     if hours >= 48:
         return f"{hours // 24} days"
-    return " ".join([f"{hours} h"] * bool(hours) + [f"{minutes} min"] * bool(minutes))
+    if not hours:
+        return f"{minutes} min"
+    return f"{hours} h {minutes} min" if minutes else f"{hours} h"

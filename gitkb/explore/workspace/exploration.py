@@ -36,7 +36,7 @@ class Exploration:
         return read_settings(self.project.config)
 
     def relative(self, name: str) -> str:
-        """A file of this exploration, relative to the root of the user's work tree."""
+        """Names a file of this exploration, relative to the root of the user's work tree."""
         return f"{LOCAL}/{self.name}/{name}".rstrip("/")
 
     def path(self, name: str) -> Path:
@@ -51,7 +51,7 @@ class Exploration:
             raise GitkbError(f"git tracks files in {self.relative('')}", hint="use another name, or untrack them")
 
     def read_state(self) -> State:
-        """Safe without the lock, since the file is replaced whole."""
+        """Is safe without the lock, since the file is replaced whole."""
         try:
             return load_state(decode(read_limited(self.path(_STATE), MAX_STATE_BYTES)))
         except ValueError as error:
@@ -76,13 +76,10 @@ class Exploration:
 
 
 def find_exploration(name: str | None = None, start: Path | None = None, *, reporter: Reporter) -> Exploration:
-    """The named exploration, else the one whose folder we are in, else the latest."""
+    """Gives the named exploration, else the one whose folder we are in, else the latest."""
     project, enclosing, sandbox = find_home(start, reporter)
-    if name or enclosing:
-        name = name or str(enclosing)
-        found = Exploration(project, name, here=sandbox if name == enclosing else None)
-    else:
-        found = Exploration(project, _latest(project))
+    name = name or enclosing or _latest(project)
+    found = Exploration(project, name, here=sandbox if name == enclosing else None)
     if not found.exists():
         known = ", ".join(_names(project)) or "none"
         raise GitkbError(f"there is no exploration named '{name}'", hint=f"those here: {known}")
@@ -91,7 +88,7 @@ def find_exploration(name: str | None = None, start: Path | None = None, *, repo
 
 
 def find_home(start: Path | None, reporter: Reporter) -> tuple[Project, str | None, str | None]:
-    """The user's own work tree, also from inside a sandbox, with the exploration and the sandbox around `start`.
+    """Opens the user's own work tree, also from a sandbox, and names the exploration and sandbox around `start`.
 
     It goes by path and from the top down: a sandbox may hold repositories of its own, and a PR's `.local` folder.
     """

@@ -48,7 +48,7 @@ class GitHub:
         self._repo = repo
 
     def comments(self, pr: int) -> list[Comment]:
-        """Every page of the conversation, of the comments on lines, and of the reviews."""
+        """Reads every page of the conversation, of the comments on lines, and of the reviews."""
         items = list(self._listed(f"{_REPO}/issues/{pr}/comments"))
         for kind in ("comments", "reviews"):
             try:
@@ -65,7 +65,7 @@ class GitHub:
         return str(self._object(f"{_REPO}/pulls/{pr}").get("body") or "")
 
     def finished_runs(self, branch: str, most: int) -> list[WorkflowRun]:
-        """Oldest first. A run that was cut short has too few warnings to be a baseline."""
+        """Lists them oldest first. A run that was cut short has too few warnings to be a baseline."""
         query = f"branch={quote(branch, safe='')}&status=completed&per_page={MOST_RUNS}"
         completed = self._object(f"{_REPO}/actions/runs?{query}").get("workflow_runs") or []
         runs = [run for run in completed if run.get("conclusion") not in _CUT_SHORT]
@@ -128,13 +128,14 @@ def _failure(status: int, said: str) -> GitHubError:
 
 def _documents(text: str) -> Iterator[Any]:
     """Older versions of gh print one JSON array for each page, back to back."""
-    decoder, blank, position = json.JSONDecoder(), re.compile(r"\s*"), 0
-    while (gap := blank.match(text, position)) and gap.end() < len(text):
+    rest = text.strip()
+    while rest:
         try:
-            document, position = decoder.raw_decode(text, gap.end())
+            document, end = json.JSONDecoder().raw_decode(rest)
         except (ValueError, RecursionError) as error:
             raise GitHubError(f"GitHub's answer is not JSON: {error}", hint="try again later") from error
         yield document
+        rest = rest[end:].lstrip()
 
 
 def _comment(item: dict[str, Any]) -> Comment:

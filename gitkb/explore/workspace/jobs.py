@@ -37,7 +37,7 @@ class Job:
         return time.monotonic() - self._started
 
     def wait(self, seconds: float) -> int | None:
-        """The exit status as a shell gives it, or None if the command is still running."""
+        """Gives the exit status as a shell gives it, or None if the command is still running."""
         try:
             status = self._process.wait(seconds)
         except subprocess.TimeoutExpired:
@@ -69,7 +69,7 @@ def end_jobs(jobs: Iterable[Job]) -> None:
 
 
 def run_to_end(argv: Sequence[str], folder: Path, env: Mapping[str, str], log: Path, seconds: float) -> int | None:
-    """The exit status, or None if the time ran out."""
+    """Gives the exit status, or None if the time ran out."""
     try:
         job = Job(argv, folder, env, log)
     except OSError as error:

@@ -2,12 +2,13 @@
 
 import os
 from collections.abc import Iterator, Sequence
-from itertools import count
+from contextlib import suppress
 from pathlib import Path
 
 from gitkb.explore.workspace import clock
 from gitkb.explore.workspace.exploration import Exploration
 from gitkb.explore.workspace.state import CiRun
+from gitkb.store.files import numbered
 from gitkb.text.plain import printable, shorten, unix_lines
 from gitkb.text.tokens import slug
 
@@ -21,14 +22,11 @@ def new_log(exploration: Exploration, owner: str, label: str, suffix: str = ".lo
     """Creates `log/<owner>-<time>-<label>.log` under a name that nobody else has, and gives its relative path."""
     stem = f"log/{owner}-{clock.now():%Y%m%dT%H%M%SZ}-{slug(label, 40) or 'run'}"
     exploration.path("log").mkdir(exist_ok=True)
-    for attempt in count(1):
-        name = f"{stem}{suffix}" if attempt == 1 else f"{stem}-{attempt}{suffix}"
-        try:
-            exploration.path(name).touch(exist_ok=False)
-        except FileExistsError:
-            continue
-        break
-    return exploration.relative(name)
+    for name in numbered(stem):
+        with suppress(FileExistsError):
+            exploration.path(name + suffix).touch(exist_ok=False)
+            break
+    return exploration.relative(name + suffix)
 
 
 def head_and_tail(log: Path) -> list[str]:
@@ -38,9 +36,8 @@ def head_and_tail(log: Path) -> list[str]:
         file.seek(max(size - _EXCERPT_BYTES, len(data)))
         whole = size <= 2 * _EXCERPT_BYTES
         data += (b"" if whole else b"\n") + file.read(_EXCERPT_BYTES)
-    lines = [
-        shorten(line, _EXCERPT_WIDTH) for line in printable(unix_lines(data.decode(errors="replace"))).splitlines()
-    ]
+    text = printable(unix_lines(data.decode(errors="replace")))
+    lines = [shorten(line, _EXCERPT_WIDTH) for line in text.splitlines()]
     if whole and len(lines) <= 2 * _EXCERPT_LINES:
         return lines
     kept = min(_EXCERPT_LINES, len(lines) // 2) or 1
@@ -48,7 +45,7 @@ def head_and_tail(log: Path) -> list[str]:
 
 
 def count_lines_with(log: Path, words: Sequence[str]) -> int:
-    """The lines that hold any of the words, in any ASCII letter case."""
+    """Counts the lines that hold any of the words, in any ASCII letter case."""
     needles = [word.encode().lower() for word in words]
     longest = max(map(len, needles))
     total, unfinished = 0, b""
@@ -63,14 +60,15 @@ def count_lines_with(log: Path, words: Sequence[str]) -> int:
 
 
 def _ends_of_lines_with(needle: bytes, lines: bytes) -> Iterator[int]:
-    end = -1
-    while (found := lines.find(needle, end + 1)) >= 0:
+    found = lines.find(needle)
+    while found >= 0:
         end = lines.index(b"\n", found)
         yield end
+        found = lines.find(needle, end + 1)
 
 
 def against_baseline(runs: Sequence[CiRun]) -> Iterator[tuple[CiRun, int]]:
-    """Each run, with how many more warnings it has than the first counted run of its workflow."""
+    """Yields each run, with how many more warnings it has than the first counted run of its workflow."""
     baselines: dict[str, int] = {}
     for run in runs:
         yield run, run.warnings - baselines.setdefault(run.workflow, run.warnings)

@@ -12,6 +12,7 @@ from gitkb.explore.workspace.logs import new_log
 from gitkb.explore.workspace.state import State
 from gitkb.git.command import LOCATION_VARIABLES, Git
 from gitkb.store.files import write_atomically
+from gitkb.text.secrets import redact
 
 # A hook path inside the work tree would run the PR's own scripts at checkout.
 NO_HOOKS = ("-c", f"core.hooksPath={os.devnull}")
@@ -28,7 +29,7 @@ def category_of(sandbox: str | None) -> int | None:
 
 
 def category_for(exploration: Exploration, given: int | None) -> int:
-    """The category that was given, else that of the sandbox we are in."""
+    """Gives the category that was given, else that of the sandbox we are in."""
     settings = exploration.settings
     category = given or category_of(exploration.here)
     if category is None or not settings.area(category):
@@ -78,10 +79,10 @@ def working_folder(exploration: Exploration, name: str) -> str:
     return ""
 
 
-def without_sandbox_paths(exploration: Exploration, text: str) -> str:
-    """Makes the paths into sandboxes relative, for readers on another machine."""
+def publishable(exploration: Exploration, text: str) -> str:
+    """Redacts secrets, and makes the paths into sandboxes relative, for readers on another machine."""
     sandbox = rf"{re.escape(str(exploration.path('tmp')))}/{_NAME}"
-    return re.sub(sandbox, ".", re.sub(f"{sandbox}/", "", text))
+    return redact(re.sub(sandbox, ".", re.sub(f"{sandbox}/", "", text)))
 
 
 def sandbox_environment(exploration: Exploration, name: str) -> dict[str, str]:
@@ -102,7 +103,7 @@ def sandbox_environment(exploration: Exploration, name: str) -> dict[str, str]:
 
 
 def stray_changes(exploration: Exploration, state: State) -> list[str]:
-    """The clean-tree check: what `git status` shows in the user's work tree that it did not show at the start."""
+    """Lists what `git status` shows in the user's work tree that it did not show at the start."""
     known = set(state.dirty_at_start)
     return [entry for entry in status_of(exploration.repo.git) if entry not in known]
 

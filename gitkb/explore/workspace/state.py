@@ -187,12 +187,13 @@ class State:
 
     @property
     def iteration(self) -> int:
-        """0 before the first `next`."""
+        """Is 0 before the first `next`."""
         return len(self.iterations)
 
     @property
     def open_iteration(self) -> Iteration | None:
-        return next((last for last in self.iterations[-1:] if last.ended is None), None)
+        is_open = self.iterations and self.iterations[-1].ended is None
+        return self.iterations[-1] if is_open else None
 
     @property
     def delivered(self) -> list[Post]:

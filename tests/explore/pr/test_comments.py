@@ -61,6 +61,13 @@ def test_a_comment_leaks_no_secret_notifies_nobody_and_fits(me):
     assert len(draft["body"]) < 65_536 and len(draft["tickets"]) + len(draft["held"]) == 46 and draft["held"]
 
 
+def test_no_part_of_a_comment_names_a_folder_of_this_machine(on_pr):
+    file = on_pr.folder / "tmp/iter1-cat1/a.py"
+    number = on_pr.file(f"{file} crashes", "P1")
+    assert "— a.py crashes" in on_pr("comment", "--post")["body"]
+    assert "Only a.py does" in on_pr("comment", "--correct", number, "--text", f"Only {file} does")["body"]
+
+
 def test_a_draft_sends_nothing_and_an_iteration_has_one_comment(on_pr, github):
     on_pr.file("Crash on empty input", "P1")
     draft = on_pr("comment")

@@ -68,6 +68,14 @@ def test_after_a_squash_tickets_cite_the_commit_that_holds_the_change(me, author
     assert me("sync")["remapped"] == {overwritten: squashed, last: squashed}
 
 
+def test_a_commit_of_only_a_binary_file_is_followed_into_a_squash(me, author):
+    picture = author.commit("feat: add a logo", files={"logo.bin": "\0\1"})
+    me("sync")
+    me.file("The logo is blank", "P2", "--detail", picture[:8])
+    squashed = squash(author, 2)
+    assert me("sync")["remapped"] == {picture: squashed}
+
+
 def test_an_amended_commit_is_followed_and_a_dropped_one_is_not_guessed_at(me, author):
     amended, dropped = author.git("rev-parse", "HEAD~"), author.head()
     number = me.file("Wrong constant", "P2", "--detail", f"{amended[:8]} and {dropped[:8]}")

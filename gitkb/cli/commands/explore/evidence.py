@@ -1,4 +1,4 @@
-"""run, poc, recheck, covered, sweep, ci, roundtrip and clean."""
+"""Defines run, poc, recheck, covered, sweep, ci, roundtrip and clean."""
 
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
@@ -150,13 +150,10 @@ def ci(args: Namespace, out: Output) -> None:
 
     exploration = exploration_of(args, out)
     runs = count_warnings(exploration, args.log)
-    lines: list[Line] = [
-        [
-            f"{r.workflow} {r.id}: {counted(r.warnings, 'warning')} ({r.change:+})  ",
-            styled(shown(exploration, r.log), "dim"),
-        ]
-        for r in runs
-    ]
+    lines: list[Line] = []
+    for each in runs:
+        count = f"{each.workflow} {each.id}: {counted(each.warnings, 'warning')} ({each.change:+})  "
+        lines.append([count, styled(shown(exploration, each.log), "dim")])
     out.show({"runs": runs}, lambda _: lines or ["The branch has no finished CI run."])
 
 

@@ -1,4 +1,4 @@
-"""start, next, brief, drive, deadline, stop, status and close."""
+"""Defines start, next, brief, drive, deadline, stop, status and close."""
 
 from argparse import Namespace
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""sync, comment and feedback: what passes between the exploration and people."""
+"""Defines sync, comment and feedback: what passes between the exploration and people."""
 
 from argparse import Namespace
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""ticket new, rate, edit, move, merge, list and clusters."""
+"""Defines ticket new, rate, edit, move, merge, list and clusters."""
 
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
@@ -136,7 +136,10 @@ def clusters(args: Namespace, out: Output) -> None:
 
     ledger = read_ledger(exploration_of(args, out))
     families, alike = family_clusters(ledger), alike_groups(ledger)
-    lines = [f"{f'{c.family} {c.name}'.strip() if c.family else c.name}: {cited(c.tickets)}" for c in families]
+    lines = []
+    for each in families:
+        label = f"{each.family or ''} {each.name}".strip()
+        lines.append(f"{label}: {cited(each.tickets)}")
     lines += [f"Alike: {cited(group)}" for group in alike]
     same_line = same_line_groups(ledger.active)
     lines += [f"On the same line: {cited(group)}" for group in same_line]
