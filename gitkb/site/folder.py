@@ -131,5 +131,5 @@ def _version_of(top: Path, name: str) -> str | _NotOurs:
 
 
 def _hash(name: str, body: bytes) -> str:
-    """Blind to white space, which checkouts and commit hooks change in a site that is committed. A stored format."""
+    """Ignores white space, which checkouts and commit hooks change in a committed site. Old seals rely on it."""
     return sha256(os.fsencode(name) + b"\0" + body.translate(None, b" \t\r\n")).hexdigest()[:16]

@@ -128,7 +128,7 @@ def _credit(mention: Mention) -> str:
 
 
 def _page_text(page: Page, mentions: Sequence[Mention]) -> tuple[str, dict[str, str]]:
-    """The body without what the site shows around it, and the page's metadata by label."""
+    """Gives the body without what the site shows around it, and the page's metadata by label."""
     body, table = split_off_metadata(redact(printable(page.body)))
     meta = {**table, **page.details, "keywords": page.keywords or table.get("keywords")}
     title = inline(page.title)
@@ -168,7 +168,7 @@ def _facts(meta: Mapping[str, object]) -> dict[str, str]:
 
 
 def _summary(project: Project, entry: Entry, mentions: Sequence[Mention]) -> str:
-    """What a list says below the title."""
+    """Gives what a list says below the title."""
     wording = entry.text.partition("\n")[0]
     if wording.rstrip(".。") != entry.title:
         return wording.removeprefix(f"{entry.title}. ").removeprefix(f"{entry.title}。")
@@ -178,7 +178,7 @@ def _summary(project: Project, entry: Entry, mentions: Sequence[Mention]) -> str
 
 @once_per_state
 def _day_added(project: Project) -> dict[str, str]:
-    """When each page was first committed, for those that were written by hand and name no date."""
+    """Tells when each page was first committed, for those that were written by hand and name no date."""
     if not project.repo.head:
         return {}
     git, folder = project.repo.git, literal(project.config.pages_dir)
@@ -194,7 +194,7 @@ def _day_added(project: Project) -> dict[str, str]:
 
 
 def _forge(repo: Repository) -> str:
-    """The repository's web address, without the credentials that a remote's URL may hold."""
+    """Gives the repository's web address, without the credentials that a remote's URL may hold."""
     found = re.fullmatch(_FORGE, repo.setting("remote.origin.url") or "")
     return f"https://{found[1]}/{found[2]}" if found else ""
 

@@ -129,7 +129,7 @@ class Renderer:
 
 
 def _citation(mark: str, article: Article) -> str:
-    """A numbered link to each cited raw. A table's cell may name one with no brackets."""
+    """Gives a numbered link to each cited raw. A table's cell may name one with no brackets."""
     numbers = {cited.raw: number for number, cited in enumerate(article.cited, 1)}
     if mark.startswith(("raw/", "[[raw/")):
         mark = f"| {mark} |"
@@ -168,7 +168,7 @@ def _html(html: str) -> Token:
 
 
 def _coloured(code: str, language: str, _attributes: str) -> str:
-    """Empty where the code is to be escaped and shown as it is."""
+    """Gives no text where the code is to be escaped and shown as it is."""
     if len(code) > _MAX_COLOURED or max(map(len, code.split("\n"))) > _MAX_COLOURED_LINE:
         return ""
     lexer = _lexer(language.lower()) if language else None

@@ -114,7 +114,7 @@ def _with_code(text: str) -> Markup:
 
 
 def _lang(text: str) -> Markup:
-    """An attribute that gives Japanese its own glyphs, and its own voice in a screen reader."""
+    """Marks Japanese, which gives it its own glyphs, and its own voice in a screen reader."""
     return Markup(' lang="ja"' if not text.isascii() and any(map(is_hiragana, text)) else "")
 
 

@@ -17,7 +17,7 @@ _SUMMARY_LENGTH = 180
 
 
 def row(article: Article) -> dict[str, object]:
-    """What a list shows and filters by. A field with nothing to say is left out."""
+    """Gives what a list shows and filters by. A field with nothing to say is left out."""
     fields = {
         "address": article.address,
         "type": article.type,
@@ -40,7 +40,7 @@ def _trust(article: Article) -> float | None:
 
 
 def search_files(articles: Sequence[Article], searched: Mapping[str, Sequence[Searched]]) -> tuple[File, File]:
-    """The rows, and the full texts, which are larger and are loaded only for a search."""
+    """Gives the rows, and the full texts, which are larger and are loaded only for a search."""
     texts = []
     for number, article in enumerate(articles):
         labels = _labels(article)

@@ -4,13 +4,13 @@ from collections.abc import Collection
 from typing import Any
 
 from gitkb.store.pages import TABLE_ROWS, metadata_table
-from gitkb.text.markdown import unfenced_lines
+from gitkb.text.markdown import heading_level, unfenced_lines
 
 _BODY_TEXT = 7  # A level below that of every heading.
 
 
 def split_off_metadata(body: str) -> tuple[str, dict[str, Any]]:
-    """The body without the table under `## Metadata`, and that table. One with rows of somebody's own stays."""
+    """Gives the body without the table under `## Metadata`, and that table. One with rows of somebody's own stays."""
     lines = body.split("\n")
     rows = _metadata_rows(body)
     table = metadata_table("\n".join(rows.values())).meta
@@ -35,7 +35,7 @@ def _metadata_rows(body: str) -> dict[int, str]:
 
 
 def trimmed(body: str, repeats: Collection[str] = ()) -> str:
-    """Without the title, the lines among `repeats`, and the headings that then have nothing under them."""
+    """Drops the title, the lines among `repeats`, and the headings that then have nothing under them."""
     lines = body.strip("\n").split("\n")
     dropped = {0} if lines[0].startswith("# ") else set()
     unfenced = dict(unfenced_lines("\n".join(lines)))
@@ -45,15 +45,10 @@ def trimmed(body: str, repeats: Collection[str] = ()) -> str:
             next_level = _BODY_TEXT
             continue
         line = unfenced[number]
-        level = _heading_level(line)
+        level = heading_level(line) or _BODY_TEXT
         is_empty_section = level < _BODY_TEXT and next_level <= level
         if line in repeats or is_empty_section:
             dropped.add(number)
         elif line.strip():
             next_level = level
     return "\n".join(line for number, line in enumerate(lines) if number not in dropped).strip("\n")
-
-
-def _heading_level(line: str) -> int:
-    first_word = line.partition(" ")[0]
-    return len(first_word) if set(first_word) == {"#"} else _BODY_TEXT

@@ -23,10 +23,14 @@ let search = null; // Until the texts have come.
 let isLoading = false;
 let wasTyping = false;
 
+function create(tag, properties) {
+  return Object.assign(document.createElement(tag), properties);
+}
+
 function loadTexts() {
   if (isLoading || search) return;
   isLoading = true;
-  const script = Object.assign(document.createElement("script"), { src: finder.dataset.texts });
+  const script = create("script", { src: finder.dataset.texts });
   script.onload = script.onerror = () => {
     search = new Search(rows, stopWords, window.gitkbTexts);
     isLoading = false;
@@ -103,29 +107,22 @@ function showCounts(name, countOf) {
 /** Shows the way down to the chosen folder or file, and then what is inside it. */
 function showPlaces(matches) {
   const link = (place, label = /[^/]*\/?$/.exec(place)[0]) => {
-    const element = Object.assign(document.createElement("a"), {
-      href: addressOf(aboutPlace(place)),
-      textContent: label,
-    });
+    const element = create("a", { href: addressOf(aboutPlace(place)), textContent: label });
     if (place === view.place) element.ariaCurrent = "true";
     element.dataset.place = place;
     return element;
   };
   const above = [link("", "all"), ...stepsTo(view.place).map((place) => link(place))];
   for (const element of above.slice(1)) element.className = "step";
-  const inside = placesInside(
-    view.place,
-    view.matches.map(({ row }) => row),
-  ).map((place) => {
+  const listedRows = view.matches.map(({ row }) => row);
+  const inside = placesInside(view.place, listedRows).map((place) => {
     const count = shortlist(matches.filter(({ row }) => isAbout(row, place))).length;
     const element = link(place);
-    element.append(
-      " ",
-      Object.assign(document.createElement("span"), { className: "count", textContent: count.toLocaleString("en") }),
-    );
+    element.append(" ", create("span", { className: "count", textContent: count.toLocaleString("en") }));
     return element;
   });
-  places.replaceChildren(...above, ...(/(?:^|\/)$/.test(view.place) ? inside : []));
+  const hasInside = !view.place || view.place.endsWith("/");
+  places.replaceChildren(...above, ...(hasInside ? inside : []));
   places.parentElement.hidden = !view.place && !rows.some((row) => row.files);
 }
 
@@ -149,7 +146,8 @@ function describe(matches) {
   if (!view.query) return `${pages}${about}, newest first`;
   const partly = matches.some((match) => match.complete) ? "" : " with some of these words";
   const respelt = view.query.corrections.length ? `. Searched for “${view.query.corrections.join("”, “")}”` : "";
-  return `${pages}${about}${partly}, best first${window.gitkbTexts ? respelt : " (only titles and summaries were searched)"}`;
+  const remark = window.gitkbTexts ? respelt : " (only titles and summaries were searched)";
+  return `${pages}${about}${partly}, best first${remark}`;
 }
 
 function showUpTo(shown) {
@@ -198,11 +196,11 @@ function write(element, text) {
   if (/[ぁ-ゖ]/.test(text)) element.lang = "ja";
   const marks = view.query?.marksIn(text);
   const pieces = text.split("`");
-  (pieces.length % 2 && !text.includes("``") ? pieces : [text]).forEach((piece, number) => {
-    const parent = number % 2 ? element.appendChild(document.createElement("code")) : element;
-    (marks ? piece.split(marks) : [piece]).forEach((run, place) => {
-      parent.append(place % 2 ? Object.assign(document.createElement("mark"), { textContent: run }) : run);
-    });
+  const hasPairedTicks = pieces.length % 2 && !text.includes("``");
+  (hasPairedTicks ? pieces : [text]).forEach((piece, number) => {
+    const parent = number % 2 ? element.appendChild(create("code")) : element;
+    const runs = marks ? piece.split(marks) : [piece];
+    parent.append(...runs.map((run, place) => (place % 2 ? create("mark", { textContent: run }) : run)));
   });
 }
 
@@ -217,9 +215,9 @@ function choose(name, value) {
   const inputs = [...finder.querySelectorAll(`input[name=${name}]`)];
   let input = inputs.find((each) => each.value.toLowerCase() === value);
   if (!input) {
-    const label = inputs[0].closest("div").appendChild(document.createElement("label"));
+    const label = inputs[0].closest("div").appendChild(create("label"));
     input = Object.assign(inputs[0].cloneNode(), { value });
-    label.append(input, `${value} `, Object.assign(document.createElement("span"), { className: "count" }));
+    label.append(input, `${value} `, create("span", { className: "count" }));
     label.closest(".filter").hidden = false;
   }
   input.checked = true;
@@ -237,7 +235,9 @@ function onKey(event) {
   const stops = [box, ...results.querySelectorAll("a")];
   const here = stops.indexOf(event.target);
   const move = { ArrowDown: 1, ArrowUp: -1 }[event.key];
-  const next = event.key === "/" && here !== 0 ? box : move && here >= 0 && stops[here + move];
+  let next = null;
+  if (event.key === "/" && event.target !== box) next = box;
+  else if (move && here >= 0) next = stops[here + move];
   if (!next) return;
   event.preventDefault();
   next.focus();

@@ -3,6 +3,7 @@
 
 const MAX_WORDS = 64;
 const MAX_RESPELT = 6;
+const PHRASE = /"([^"]*[^"\s][^"]*)"/g;
 const TITLE_WEIGHT = 5;
 const LENGTH_PENALTY = 0.75;
 const [SATURATION, CJK_SATURATION] = [3, 0.8];
@@ -23,7 +24,10 @@ class Field {
     const listsByWord = new Map();
     const add = (word, page) => {
       let lists = listsByWord.get(word);
-      if (!lists) listsByWord.set(word, (lists = vocabulary.termsOf(word).map((term) => this.listFor(term))));
+      if (!lists) {
+        lists = vocabulary.termsOf(word).map((term) => this.listFor(term));
+        listsByWord.set(word, lists);
+      }
       for (const list of lists) list.push(page);
       return lists.length;
     };
@@ -62,18 +66,15 @@ class Query {
     this.corrections = [];
     // A stop word in backticks is a language's keyword.
     const quoted = text.replace(/`(\w+)`/g, (span, word) => (vocabulary.termsOf(word).length ? span : `"${word}"`));
-    const rest = quoted.replace(/"([^"]*[^"\s][^"]*)"/g, (_, phrase) => this.addPhrase(phrase) ?? " ");
-    const words = wordsOf(rest).slice(0, MAX_WORDS);
+    for (const [, phrase] of quoted.matchAll(PHRASE)) this.addPhrase(phrase);
+    const words = wordsOf(quoted.replace(PHRASE, " ")).slice(0, MAX_WORDS);
     const joined = words.slice(1).map((word, place) => this.joined(words[place], word));
     words.forEach((word, place) => this.addWord(word, [joined[place - 1], joined[place]].filter(Boolean)));
     // With only stop words or punctuation to go by, those are looked for as they are.
     if (!this.needs.length) (words.length ? words : [text]).forEach((word) => this.addPhrase(word));
     // A pasted error quotes names that a page may word otherwise. Only a phrase that stands alone must be exact.
-    if (words.length)
-      this.weigh(
-        this.phrases.flatMap(wordsOf).flatMap((word) => vocabulary.termsOf(word)),
-        1,
-      );
+    const termsOfPhrases = this.phrases.flatMap(wordsOf).flatMap((word) => vocabulary.termsOf(word));
+    if (words.length) this.weigh(termsOfPhrases, 1);
   }
 
   addPhrase(phrase) {
@@ -104,10 +105,8 @@ class Query {
     if (!meant.length) return [stem];
     if (!meant[0].startsWith(spelling) && !isHash(spelling)) this.corrections.push(meant[0]);
     this.shares.delete(stem);
-    return this.weigh(
-      meant.map((word) => this.vocabulary.stem(word)),
-      GUESS_WEIGHT,
-    );
+    const stems = meant.map((word) => this.vocabulary.stem(word));
+    return this.weigh(stems, GUESS_WEIGHT);
   }
 
   /** `time out` may be written `timeout`. */
@@ -127,10 +126,12 @@ class Query {
     for (const word of new Set([...wordsOf(text), ...(text.match(WORD) ?? [])])) {
       const held = this.vocabulary.termsOf(word).filter((term) => this.shares.has(term));
       if (!held.length) continue;
-      if (!IS_CJK.test(word)) marks.add(isAscii(word) ? `\\b${word}\\b` : word);
-      else
-        for (const term of held.filter((each) => !isFragment(each)))
-          marks.add(`(?=${term}).|(?<=${term[0]})${term[1]}`);
+      if (IS_CJK.test(word)) {
+        const pairs = held.filter((term) => !isFragment(term));
+        for (const pair of pairs) marks.add(`(?=${pair}).|(?<=${pair[0]})${pair[1]}`);
+      } else {
+        marks.add(isAscii(word) ? `\\b${word}\\b` : word);
+      }
     }
     const pattern = new RegExp(`((?:${[...marks].join("|")})+)`, "i");
     return marks.size && pattern.test(text) ? pattern : null;
@@ -143,13 +144,9 @@ class Search {
     this.rows = rows;
     this.pages = texts ?? rows.map(({ title, summary = "" }, row) => ({ row, title, text: summary }));
     this.vocabulary = new Vocabulary(stems, stopWords);
-    const field = (name, weight) =>
-      new Field(
-        this.pages.map((page) => page[name]),
-        this.vocabulary,
-        weight,
-      );
-    this.fields = [field("title", TITLE_WEIGHT), field("text", 1)];
+    const titles = this.pages.map((page) => page.title);
+    const bodies = this.pages.map((page) => page.text);
+    this.fields = [new Field(titles, this.vocabulary, TITLE_WEIGHT), new Field(bodies, this.vocabulary, 1)];
   }
 
   read(text) {
@@ -159,7 +156,9 @@ class Search {
   /** Gives the rows that hold any term, best first. `complete` marks those that hold every word. */
   matches(query) {
     const count = this.pages.length;
-    const [scores, heldWeight, isTelling] = [0, 1, 2].map(() => new Float64Array(count));
+    const scores = new Float64Array(count);
+    const heldWeight = new Float64Array(count);
+    const isTelling = new Uint8Array(count);
     const frequencies = new Map();
     let queryWeight = 0;
     for (const [term, share] of query.shares) {

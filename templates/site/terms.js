@@ -23,12 +23,9 @@ const isFragment = (term) => IS_CJK.test(term) && (term.length === 1 || /[„ÅÅ-„Ç
 
 /** Takes off accents, and gives Japanese characters their usual width. */
 function unaccented(text) {
-  return isAscii(text)
-    ? text
-    : text
-        .normalize("NFKD")
-        .replace(/[\u0300-\u036f]/g, "")
-        .normalize("NFC");
+  if (isAscii(text)) return text;
+  const decomposed = text.normalize("NFKD");
+  return decomposed.replace(/[\u0300-\u036f]/g, "").normalize("NFC");
 }
 
 function wordsOf(text) {
