@@ -5,6 +5,7 @@ ends alone uses a `FileStyle`, and ends its own lines with `newline`.
 """
 
 import codecs
+from collections.abc import Iterable
 from typing import NamedTuple
 
 _ENCODING_OF_BOM = {codecs.BOM_UTF8: "utf-8", codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
@@ -41,6 +42,17 @@ def saved_like(original: bytes | None, text: str) -> bytes:
     """Encodes text that has LF line ends the way that `original` was saved. A new file gets plain UTF-8."""
     style = FileStyle.of(original or b"")
     return style.encode(text.replace("\n", style.newline))
+
+
+def with_lines(original: bytes, lines: Iterable[str]) -> bytes:
+    """Appends the lines that a file such as `.gitignore` lacks. A slash at either end makes no difference."""
+    style = FileStyle.of(original)
+    text = style.decode(original)
+    present = {line.strip().strip("/") for line in text.splitlines()}
+    missing = "".join(line + style.newline for line in lines if line.strip("/") not in present)
+    if missing and text and not text.endswith(("\n", "\r")):
+        text += style.newline
+    return style.encode(text + missing)
 
 
 def usual_newline(text: str) -> str:

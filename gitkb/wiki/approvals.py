@@ -12,18 +12,18 @@ class Approvals:
         return self.yes
 
     def proceed(self, question: str, details: Sequence[str] = ()) -> bool:
-        """A step of what the user asked for by name, which goes ahead unless somebody objects."""
+        """Asks about a step of what the user named, which goes ahead unless somebody objects."""
         return True
 
     def approve(self, question: str, details: Sequence[str] = ()) -> bool:
         return self.yes
 
     def choose(self, question: str, options: Sequence[str]) -> list[int]:
-        """Opt-in: the indexes of the options to act on."""
+        """Gives the indexes of the options to act on."""
         return list(range(len(options))) if self.yes else []
 
     def exclude(self, question: str, options: Sequence[str]) -> list[int] | None:
-        """Opt-out: the indexes of the options to leave out. None is no answer, and changes nothing."""
+        """Gives the indexes of the options to leave out. None is no answer, and changes nothing."""
         return [] if self.yes else None
 
     def text(self, question: str, default: str = "") -> str:

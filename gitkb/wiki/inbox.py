@@ -27,7 +27,7 @@ class Mention(NamedTuple):
 
 
 def note_urls(project: Project, prompt: str) -> None:
-    """Silent whatever happens: a hook must never get in the way of a prompt."""
+    """Stays silent whatever happens: a hook must never get in the way of a prompt."""
     if "://" not in prompt or find_vault(project) is None:
         return
     with contextlib.suppress(GitkbError, OSError):
@@ -44,7 +44,7 @@ def note_urls(project: Project, prompt: str) -> None:
 
 
 def read_inbox(project: Project) -> list[Mention]:
-    """Oldest first."""
+    """Lists them oldest first."""
     mentions, malformed = [], []
     for number, line in enumerate(_text(project).split("\n"), 1):
         mention = _parse(line)

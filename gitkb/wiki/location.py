@@ -14,7 +14,7 @@ _MAX_POINTER_BYTES = 64 << 10
 
 
 def find_vault(project: Project) -> Path | None:
-    """The vault as the project sees it, which may be a link. Its pages are `wiki/<folder>/*.md`."""
+    """Gives the vault as the project sees it, which may be a link. Its pages are `wiki/<folder>/*.md`."""
     try:
         return require_vault(project)
     except (GitkbError, OSError):

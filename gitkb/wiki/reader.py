@@ -23,7 +23,7 @@ class Reader:
         self._vault = vault
 
     def ask(self, question: Callable[[Model], T]) -> T | None:
-        """None when there is no model, or when it fails: nothing needs one."""
+        """Gives None when there is no model, or when it fails: nothing needs one."""
         try:
             return question(self._model) if self._model else None
         except ModelError as error:

@@ -89,6 +89,7 @@ PROFILES: dict[str, dict[str, Any]] = {
         ),
     }
 }
+_LOWEST = {"timeout_seconds": 0.001, "max_megabytes": 0.001}
 _HIGHEST = {"timeout_seconds": 600, "max_megabytes": 100, "host_interval_seconds": 30}
 _PAGE_FIELDS = ("type", "title", "tier", "updated", "stale", "confidence", "sources", "links", "schema_version")
 
@@ -102,7 +103,7 @@ def load_settings(config: Config, implied: Mapping[str, str] | None = None) -> S
         if getattr(settings, key) not in choices:
             raise config.file.error(f"wiki.{key}", f"must be one of: {', '.join(filter(None, choices))}")
     for key, value in given.items():
-        lowest, highest = 0.001 if key in ("timeout_seconds", "max_megabytes") else 0, _HIGHEST.get(key, 100_000)
+        lowest, highest = _LOWEST.get(key, 0), _HIGHEST.get(key, 100_000)
         if isinstance(value, int | float) and not lowest <= value <= highest:
             raise config.file.error(f"wiki.{key}", f"must be from {lowest} to {highest:,}")
     if not re.fullmatch("[a-z][a-z0-9_]{0,39}", settings.version_field) or settings.version_field in _PAGE_FIELDS:
@@ -111,6 +112,6 @@ def load_settings(config: Config, implied: Mapping[str, str] | None = None) -> S
 
 
 def mentions(text: str, keywords: Iterable[str]) -> bool:
-    """Whether the text holds a keyword as a whole word, or there are none. "tool use" also finds "tool-use"."""
+    """Tells whether the text holds a keyword as a whole word, or there are none. "tool use" also finds "tool-use"."""
     phrases = ["[ _.-]?".join(map(re.escape, keyword.split())) for keyword in keywords if keyword.strip()]
     return not phrases or bool(re.search(rf"(?i)(?<![a-z])(?:{'|'.join(phrases)})s?(?![a-z])", text))

@@ -34,6 +34,26 @@ def test_a_raw_that_a_formatter_rewrites_is_not_committed(wiki, then, status):
     assert wiki.repo.head() == head and wiki.repo.dirty() == "A  mine.txt"
 
 
+@pytest.mark.parametrize("code", ["x = 1 \ny = 2", "Title\n=======\ntext", "if x:\n \ty = 2"])
+@pytest.mark.parametrize("vault", ["wiki", "separate"])
+def test_a_hook_that_checks_white_space_lets_a_verbatim_raw_through(request, vault, code):
+    wiki = request.getfixturevalue(vault)
+    hook = Path(wiki.repo.git("-C", "wiki-vault", "rev-parse", "--absolute-git-dir"), "hooks/pre-commit")
+    hook.parent.mkdir(exist_ok=True)
+    hook.write_text("#!/bin/sh\nexec git diff-index --check --cached HEAD --\n")
+    hook.chmod(0o755)
+    assert code in wiki.read(wiki.json("ingest", wiki.publish(text=[*LEASES, f"<pre>{code}</pre>"]))["raw"])
+    wiki.assert_sound()
+
+
+def test_init_adds_a_line_for_a_folder_with_a_space_only_once(bare):
+    bare.repo.write(".llm-wiki.json", '{"vault_relative": "team wiki"}')
+    bare.repo.write(".prettierignore", "dist\r\n")
+    bare.run("init")
+    bare.run("init")
+    assert (bare.repo.path / ".prettierignore").read_bytes() == b"dist\r\nteam wiki/raw/\r\n"
+
+
 def test_init_keeps_prettier_off_the_raws_where_it_is_used(wiki):
     assert not (wiki.repo.path / ".prettierignore").exists()
     wiki.repo.write("package.json", '{"devDependencies": {"prettier": "3"}}')

@@ -1,3 +1,4 @@
+import io
 import json
 import sys
 from datetime import date
@@ -187,6 +188,12 @@ def test_an_agents_claims_pass_only_with_a_real_quote(wiki):
 def test_malformed_claims_are_refused_before_anything_is_fetched(wiki, text, cause):
     assert cause in wiki.run("ingest", wiki.publish(), "--claims", wiki.repo.write("../c.json", text), status=1)
     assert wiki.site.requests == []
+
+
+def test_japanese_claims_on_standard_input_meet_the_limit_in_bytes(wiki, monkeypatch):
+    claims = json.dumps({"summary": "長" * 400_000}, ensure_ascii=False)
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(claims.encode())))
+    assert "the limit is 1 MiB" in wiki.run("ingest", wiki.publish(), "--claims", "-", status=1)
 
 
 def test_topic_pages_grow_with_each_source(wiki):

@@ -164,6 +164,7 @@ def test_schedule_prints_one_entry_that_runs_every_job_and_logs_it(wiki, site):
     site.routes.clear()
     (line,) = wiki.json("schedule", "--format", "cron")["entries"]["crontab -e"].splitlines()
     script = line.removeprefix("0 3 * * * ").replace(r"\%", "%")
+    wiki.repo.write("gitkb.py", "raise SystemExit('a file in the folder that the scheduler starts in')\n")
     wiki.repo.run("/bin/sh", "-c", script, env={"PATH": "/nowhere"}, status=1)
     log = wiki.read(".git/gitkb-wiki.log")
     assert log.count(": wiki ") == 4 and "1 failed" in log and "skipped" not in log

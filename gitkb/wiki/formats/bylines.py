@@ -38,7 +38,7 @@ _MAX_LINES = 5000
 
 
 def page_dates(tree: HtmlElement) -> Dates:
-    """Metadata first, then labelled bylines. A date on which the page disagrees with itself is unknown."""
+    """Reads metadata first, then labelled bylines. A date on which the page disagrees with itself is unknown."""
     stated = [stamp for stamp in (*_meta(tree), *_linked_data(tree), *_marked_up(tree)) if parse_date(stamp[1])]
     written = list(_bylines(tree))
     modified = _settle(MODIFIED, stated, written)
@@ -135,7 +135,7 @@ def _bylines(tree: HtmlElement) -> Iterator[Stamp]:
 
 
 def _line(element: HtmlElement) -> str:
-    """The start of the element's text, a little more than any byline holds."""
+    """Gives the start of the element's text, a little more than any byline holds."""
     words: list[str] = []
     for piece in islice(element.itertext(), 60):
         words += piece[:2000].split()
@@ -145,7 +145,7 @@ def _line(element: HtmlElement) -> str:
 
 
 def _is_elsewhere(element: HtmlElement) -> bool:
-    """Whether the element belongs to a comment, a teaser or an example, and not to the article."""
+    """Tells whether the element belongs to a comment, a teaser or an example, and not to the article."""
     for holder in (element, *element.iterancestors()):
         if holder.tag in ("aside", "nav", "blockquote", "pre", "code", "figure"):
             return True

@@ -36,7 +36,7 @@ def from_file(data: bytes, path: str, name: str, content_type: str = "") -> Arti
 
 
 def from_text(text: str, path: str, origin: str = "manual", *, is_markdown: bool = False) -> Article:
-    """Markdown or plain text, whose own front matter may give a title and dates. Anything else is code."""
+    """Reads Markdown or plain text, whose own front matter may give a title and dates. Anything else is code."""
     file = PurePosixPath(path)
     ends_in_a_version = file.suffix[1:].isdigit()
     if not (is_markdown or ends_in_a_version or file.suffix.lower() in _PROSE):

@@ -101,7 +101,7 @@ def _forwarded_to(tree: "HtmlElement") -> str:
 
 
 def _title(tree: "HtmlElement") -> str:
-    """The heading that the page's own title repeats, which leaves out the name of the site."""
+    """Finds the heading that the page's own title repeats, which leaves out the name of the site."""
     named = tree.xpath("//meta[@property='og:title']/@content") + tree.xpath("//head/title/text()")
     titles = [" ".join(title.split()) for title in named if title.strip()]
     headings = [" ".join(heading.text_content().split()).rstrip("¶# ") for heading in tree.xpath("//h1")[:20]]

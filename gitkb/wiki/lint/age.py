@@ -46,9 +46,8 @@ def stale(survey: Survey) -> Iterator[Problem]:
 def confidence(survey: Survey) -> Iterator[Problem]:
     for page in survey.pages:
         if page.confidence is not None and page.confidence < survey.settings.min_confidence:
-            yield survey.problem(
-                page.name, f"confidence is only {page.confidence:g}", page.document.line_of("confidence")
-            )
+            line = page.document.line_of("confidence")
+            yield survey.problem(page.name, f"confidence is only {page.confidence:g}", line)
 
 
 def baseline(survey: Survey) -> Iterator[Problem]:
@@ -60,9 +59,10 @@ def baseline(survey: Survey) -> Iterator[Problem]:
         yield survey.problem(BASELINE, error.message, hint=error.hint)
         return
     page, line = found.page, found.page.document.line_of("updated")
+    age = survey.age(page.updated)
     if page.updated is None and found.version != UNKNOWN:
         yield survey.problem(BASELINE, "'updated' must be a date such as 2025-03-01", line)
-    elif page.updated and (age := survey.age(page.updated)) >= survey.settings.baseline_warning_days:
+    elif page.updated and age >= survey.settings.baseline_warning_days:
         severity: Severity = "error" if age > survey.settings.baseline_error_days else "warning"
         hint = "confirm the version with 'gitkb wiki init --baseline VERSION'"
         yield survey.problem(BASELINE, f"the baseline is {age} days old", line, hint, severity)
@@ -91,10 +91,11 @@ def heartbeat(mode: str) -> Callable[[Survey], Iterator[Problem]]:
         line = page.document.line_of(field)
         hint = f"run 'gitkb wiki {mode}'; 'gitkb wiki schedule' helps to do so daily"
         limit = settings.refresh_days if mode.startswith("refresh") else settings.discover_days
+        day = iso_day(page.text(field))
         if page.meta.get(field) is None or page.word(field) == "never":
             if _has_work(survey, mode):
                 yield survey.problem(BASELINE, f"{mode} has never run", line, hint, "info")
-        elif (day := iso_day(page.text(field))) is None:
+        elif day is None:
             yield survey.problem(BASELINE, f"'{field}' must be a date, or never", line, severity="error")
         elif survey.age(day) > limit:
             yield survey.problem(BASELINE, f"{mode} last ran {survey.age(day)} days ago", line, hint)
@@ -123,10 +124,8 @@ def watch_fetch_failed(survey: Survey) -> Iterator[Problem]:
 
 def source_date_stale(survey: Survey) -> Iterator[Problem]:
     for line in survey.index:
-        if (
-            line.freshness[:1].isdigit()
-            and (age := survey.age(iso_day(line.freshness))) > survey.settings.old_source_days
-        ):
+        age = survey.age(iso_day(line.freshness))
+        if age > survey.settings.old_source_days:
             page = survey.by_slug.get(line.slug)
             message = f"the newest source of [[{line.slug}]] dates from {line.freshness}, {age} days ago"
             yield survey.problem(page.name, message) if page else survey.problem(INDEX, message, line.number + 1)

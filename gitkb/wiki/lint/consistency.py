@@ -130,9 +130,8 @@ def version_resolve(survey: Survey) -> Iterator[Problem]:
             sides = f"{old.version} (Tier {old.tier}) and {new.version} (Tier {new.tier})"
             if _supersedes(new, old):
                 is_current = survey.baseline and parse_version(new.version) == parse_version(survey.baseline.version)
-                message = (
-                    f"of {sides}, the newer can supersede the older{', and is the baseline' if is_current else ''}"
-                )
+                remark = ", and is the baseline" if is_current else ""
+                message = f"of {sides}, the newer can supersede the older{remark}"
                 yield survey.problem(page.name, message, line, "'gitkb wiki lint --yes' records that")
             else:
                 hint = "decide, and add a line that starts '**Resolved (DATE)**:'"
@@ -140,13 +139,13 @@ def version_resolve(survey: Survey) -> Iterator[Problem]:
 
 
 def supersessions(survey: Survey) -> list[Supersession]:
-    """The widest gap between versions first."""
-    found = [
-        Supersession(page, conflict, *sides)
-        for page in survey.pages
-        for conflict in filter(_is_open, survey.conflicts[page.name][0])
-        if _supersedes(*reversed(sides := _by_version(conflict)))
-    ]
+    """Puts the widest gap between versions first."""
+    found = []
+    for page in survey.pages:
+        for conflict in filter(_is_open, survey.conflicts[page.name][0]):
+            old, new = _by_version(conflict)
+            if _supersedes(new, old):
+                found.append(Supersession(page, conflict, old, new))
     return sorted(found, key=lambda each: [a - b for a, b in zip(_number(each.old), _number(each.new), strict=True)])
 
 

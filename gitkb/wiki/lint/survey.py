@@ -106,8 +106,8 @@ class Survey:
 
     @cached_property
     def changes(self) -> dict[str, str]:
-        """Git's letter for how each file differs from HEAD: A, M or D."""
-        repo, prefix = self.vault.repo, self.vault.in_repo("raw").removesuffix("raw")
+        """Gives git's letter for how each file differs from HEAD: A, M or D."""
+        repo, prefix = self.vault.repo, self.vault.prefix
         options = ("--name-status", "-z", "--no-renames", "--no-ext-diff", "--no-relative", "--no-color")
         against = self._compared_with if repo.head else "--cached"
         fields = repo.git.fields("diff", *options, against, "--", literal(f"{prefix}raw"), literal(f"{prefix}wiki"))
@@ -128,7 +128,7 @@ class Survey:
         return set(filter(is_raw_name, cited))
 
     def _blobs(self, revision: str, names: list[str], limit: int) -> Iterator[tuple[str, bytes | None]]:
-        prefix = revision + self.vault.in_repo("raw").removesuffix("raw")
+        prefix = revision + self.vault.prefix
         return zip(names, self.vault.repo.read_blobs([prefix + name for name in names], limit), strict=True)
 
 

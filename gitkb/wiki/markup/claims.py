@@ -46,7 +46,7 @@ class Citation(NamedTuple):
 
 
 def plain(markdown: str) -> str:
-    """A line as it reads: without escapes and marks of emphasis. Code spans stay."""
+    """Gives a line as it reads: without escapes and marks of emphasis. Code spans stay."""
     if "\\" not in markdown and "*" not in markdown:
         return markdown
     pieces = markdown.split("`")
@@ -83,7 +83,7 @@ def cited(text: str, quote: str, raw: str, language: Language, links: Collection
 
 
 def lines_by_section(body: str) -> Iterator[tuple[int, str, str]]:
-    """The number, section and text of each line outside code blocks."""
+    """Yields the number, section and text of each line outside code blocks."""
     section = ""
     has_fence = "```" in body or "~~~" in body
     lines = unfenced_lines(body) if has_fence else enumerate(body.split("\n"))
@@ -157,7 +157,7 @@ def _split(claim: str) -> tuple[str, str]:
 
 
 def wikilinks(body: str) -> Iterator[tuple[int, str, str]]:
-    """The line, section and slug of each link to a page."""
+    """Yields the line, section and slug of each link to a page."""
     if "[[" not in body:
         return
     for number, section, line in lines_by_section(body):
@@ -176,7 +176,7 @@ def link_slug(target: str) -> str:
 
 
 def main_claim(body: str) -> str:
-    """The first thing that the page says, as plain text."""
+    """Gives the first thing that the page says, as plain text."""
     for _, section, line in lines_by_section(body):
         if not line.startswith(("#", ">", "|", "---", "<!--")) and section != "contradictions" and line.strip():
             text, quote = _split(_without_lead(CITATION.split(line)[0]))

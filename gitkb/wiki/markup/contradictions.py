@@ -1,5 +1,6 @@
 """The two sides of a contradiction, as a page states them."""
 
+import math
 import re
 from collections.abc import Iterator
 from itertools import pairwise
@@ -29,7 +30,7 @@ class Conflict(NamedTuple):
 
 
 def conflicts(body: str) -> tuple[list[Conflict], list[int]]:
-    """The page's contradictions, and the lines that look like a side but are none."""
+    """Gives the page's contradictions, and the lines that look like a side but are none."""
     if "- **" not in body:
         return [], []
     lines = [(number, line) for number, section, line in lines_by_section(body) if section == "contradictions"]
@@ -50,11 +51,8 @@ def _paired(sides: list[Side], lines: list[tuple[int, str]]) -> Iterator[Conflic
     pairs = [pair for index, pair in enumerate(pairwise(sides)) if index % 2 == 0 or index == len(sides) - 2]
     for index, (one, other) in enumerate(pairs):
         following = pairs[index + 1][0].line if index + 1 < len(pairs) else 0
-        block = [
-            (number, line)
-            for number, line in lines
-            if number >= other.line and (number < following or following <= other.line)
-        ]
+        end = following if following > other.line else math.inf
+        block = [(number, line) for number, line in lines if other.line <= number < end]
         verdict = "".join(line for _, line in block if _RESOLVED.match(line))
         losers = (old for old, new in ((one, other), (other, one)) if f"{old.version}→{new.version}" in verdict)
         yield Conflict(one, other, block[-1][0], bool(verdict), next(losers, None))

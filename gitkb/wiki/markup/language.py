@@ -131,6 +131,6 @@ class Language:
 
 @lru_cache(maxsize=256)
 def section_key(heading: str) -> str:
-    """What a heading stands for; one that is nobody's stands for itself."""
+    """Tells what a heading stands for; one that is nobody's stands for itself."""
     title = heading.strip("# \t").casefold()
     return "relation" if title.startswith("relation to ") or title.endswith("との関係") else _KEYS.get(title, title)

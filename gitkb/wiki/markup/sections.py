@@ -10,7 +10,7 @@ _PLACEHOLDERS = {phrase.rstrip(".").lower() for phrase in PHRASES["no-contradict
 
 
 def spans(body: str) -> dict[str, range]:
-    """The line numbers of each section, its heading first."""
+    """Gives the line numbers of each section, its heading first."""
     starts = [(number, section_key(line)) for number, line in unfenced_lines(body) if line.startswith("## ")]
     found: dict[str, range] = {}
     for (start, key), (end, _) in pairwise([*starts, (body.count("\n") + 1, "")]):
@@ -25,7 +25,7 @@ def content(body: str, key: str) -> list[str]:
 
 
 def replaced(body: str, key: str, heading: str, lines: Sequence[str], order: Sequence[str] = ()) -> str:
-    """The body with these lines as the section. A missing section is added where `order` puts it."""
+    """Gives the body with these lines as the section. A missing section is added where `order` puts it."""
     old, known = body.split("\n"), spans(body)
     span = known.get(key)
     if span:

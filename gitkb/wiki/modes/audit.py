@@ -72,9 +72,8 @@ class Audit:
                 if draft is None or draft.page.body != page.body:
                     raise GitkbError(f"{self._vault.shown(page.name)} changed while lint was running", "try again")
                 lines = draft.body.split("\n")
-                lines.insert(
-                    conflict.last_line + 1, "\n" + say("resolution", today, old.version, new.version, new.tier)
-                )
+                resolution = say("resolution", today, old.version, new.version, new.tier)
+                lines.insert(conflict.last_line + 1, f"\n{resolution}")
                 draft.body, draft.is_compiled = "\n".join(lines), False
                 change.log(say("lint-resolved", page.slug, old.version, new.version, old.tier, new.tier, today))
             change.commit("resolve", "chore: llm-wiki lint resolve ({date})")

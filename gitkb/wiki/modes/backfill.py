@@ -66,9 +66,8 @@ def _new_fields(vault: Vault, raw: Raw, answer: Snapshot | SourceError) -> dict[
         vault.reporter.warn(f"{vault.shown(raw.name)}: {answer.message}")
         return {}
     # A change made after the snapshot was taken says nothing of the text in it.
+    latest = date.max if raw.has_text(answer.text) else raw.fetched or date.max
     days = (answer.dates.published, answer.dates.modified)
-    found = Dates(
-        *(day if day and (raw.has_text(answer.text) or day.day <= (raw.fetched or date.max)) else None for day in days)
-    )
+    found = Dates(*(each if each and each.day <= latest else None for each in days))
     old, new = date_fields(raw.dates), date_fields(raw.dates.completed_by(found))
     return {key: value for key, value in new.items() if value != old[key]}

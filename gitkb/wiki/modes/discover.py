@@ -76,13 +76,15 @@ class _Search:
 
     def _official_pages(self) -> Iterator[Entry]:
         for sitemap in self._settings.sitemaps:
-            for page in self._readable(
-                feeds.read_sitemap(self._sources.fetcher, sitemap), sitemap, "sitemap fetch failed"
-            ):
-                # A sitemap does not get to make another site's pages Tier A.
-                prefixes = self._settings.sitemap_prefixes
-                if page.url.startswith(prefixes) if prefixes else origin_of(page.url) == origin_of(sitemap):
+            found = feeds.read_sitemap(self._sources.fetcher, sitemap)
+            for page in self._readable(found, sitemap, "sitemap fetch failed"):
+                if self._is_official(page.url, sitemap):
                     yield new_entry(page.url, page.dates, source_kind="docs")
+
+    def _is_official(self, url: str, sitemap: str) -> bool:
+        """A sitemap does not get to make another site's pages Tier A."""
+        prefixes = self._settings.sitemap_prefixes
+        return url.startswith(prefixes) if prefixes else origin_of(url) == origin_of(sitemap)
 
     def _official_files(self) -> Iterator[Entry]:
         for pattern in self._settings.github_files:
@@ -97,9 +99,8 @@ class _Search:
 
     def _feed_entries(self, slugs: dict[str, str]) -> Iterator[Entry]:
         answers = fetch_all(list(slugs), lambda url: feeds.read_feed(self._sources.fetcher, url))
-        for (url, slug), answer in self._vault.reporter.track(
-            zip(slugs.items(), answers, strict=True), "Feeds", len(slugs)
-        ):
+        tracked = self._vault.reporter.track(answers, "Feeds", len(slugs))
+        for (url, slug), answer in zip(slugs.items(), tracked, strict=True):
             if isinstance(answer, SourceError):
                 self._fail(url, f"feed fetch failed {slug}", answer)
             else:
@@ -117,7 +118,7 @@ class _Search:
                 yield from self._matching(entries, feed)
 
     def _matching(self, entries: list[feeds.Entry], feed: str) -> list[Entry]:
-        """Stage 1, by keywords. Feeds list the newest first, and the queue holds the oldest first."""
+        """Screens by keywords. Feeds list the newest first, and the queue holds the oldest first."""
         settings = self._settings
         if is_sitemap(settings, feed):
             words = settings.slug_keywords or settings.keywords
@@ -156,7 +157,7 @@ class _Search:
         ]
 
     def _screen(self, entry: Entry, snapshot: Snapshot | None) -> str | None:
-        """Stage 2, by what the article says. One that cannot be judged is shown all the same."""
+        """Screens by what the article says. One that cannot be judged is shown all the same."""
         settings = self._settings
         summary = str(entry.get("summary") or (snapshot.title if snapshot else ""))
         text = f"{summary}\n{snapshot.text if snapshot else ''}".strip()
@@ -166,11 +167,8 @@ class _Search:
         subject = ", ".join(filter(None, (settings.product, *settings.keywords))) or "; ".join(titles)[:2000]
         verdict = self._run.reader.ask(lambda model: model.relevance(subject, text))
         if verdict:
-            return (
-                (verdict.summary or summary)
-                if verdict.relevant and verdict.confidence >= settings.min_relevance
-                else None
-            )
+            is_relevant = verdict.relevant and verdict.confidence >= settings.min_relevance
+            return (verdict.summary or summary) if is_relevant else None
         words = (*settings.keywords, *settings.slug_keywords) if settings.keywords else ()
         return summary if snapshot is None or mentions(text, words) else None
 
@@ -195,7 +193,7 @@ class _Search:
     def _declines(self) -> list[str]:
         by_user = [url for url in self._result.declined if self._result.details[url] == "by you"]
         automatic = [url for url in self._result.declined if url not in by_user]
-        groups = (
-            {"declined": by_user} if self._mode == TIER_A else {"auto-declined": automatic, "user-declined": by_user}
-        )
+        groups = {"auto-declined": automatic, "user-declined": by_user}
+        if self._mode == TIER_A:
+            groups = {"declined": by_user}
         return [f"{label}: {', '.join(urls)}" for label, urls in groups.items() if urls]

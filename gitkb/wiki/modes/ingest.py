@@ -12,7 +12,7 @@ from gitkb.wiki.approvals import Approvals
 from gitkb.wiki.markup.claims import plain
 from gitkb.wiki.reader import Reader
 from gitkb.wiki.reading.digest import Digest
-from gitkb.wiki.reading.versions import parse_version
+from gitkb.wiki.reading.versions import check_version
 from gitkb.wiki.sources.local_files import same_file
 from gitkb.wiki.sources.snapshots import Snapshot, Sources, read_local
 from gitkb.wiki.sources.validators import keep_validators
@@ -43,8 +43,7 @@ class Options:
             raise GitkbError(f"'{self.feature}' is not a slug", hint="use lower-case letters, digits and hyphens")
         if self.feed and not is_web_url(self.feed):
             raise GitkbError(f"the feed '{self.feed}' is not an http or https URL")
-        if self.version and not parse_version(self.version):
-            raise GitkbError(f"'{self.version}' is not a version", hint="write it like 2.1.0 or 3.5")
+        check_version(self.version)
 
 
 @dataclass(frozen=True)
@@ -99,6 +98,9 @@ class Ingester:
         return done
 
     def _from_typed(self, target: str, options: Options) -> Ingested:
+        name = _raw_name(self.vault, target)
+        if name:
+            return self._from_raw(name, options)
         if is_web_url(target):
             self.sources.fetcher.trust(target)
             try:
@@ -106,8 +108,6 @@ class Ingester:
             except SourceError as error:
                 error.hint = error.hint or "nothing was created; you can save the page by hand and ingest that file"
                 raise
-        elif name := _raw_name(self.vault, Path(target)):
-            return self._from_raw(name, options)
         elif Path(target).is_file():
             snapshot = read_local(self.vault, Path(target))
         else:
@@ -164,18 +164,19 @@ class Ingester:
             if self.vault.repo.blob_sizes([f"HEAD:{self.vault.in_repo(name)}"]) != [None]:
                 raise GitkbError(f"{self.vault.shown(name)} has uncommitted changes", hint="a raw never changes")
             change.include(name)
-        known = next((page for page in Catalog(self.vault).citing(name) if page.type == "source"), None)
+        known = Catalog(self.vault).source_of(name)
         stem = source_slug(change, raw.title, raw.url, raw.body)
         page = (known and change.open(known.name)) or open_source(change, stem, raw.title, raw.tier)
         return self._finish(change, page, raw, options, ask=True)
 
     def _same_source(self, change: Change, snapshot: Snapshot) -> tuple[Listing | None, str]:
-        """The page that holds this source, and the URL it has moved from, if it has."""
+        """Finds the page that holds this source, and the URL it has moved from, if it has."""
         if not snapshot.url:
             return same_file(self.vault, snapshot), ""
         catalog, normalise = Catalog(self.vault), self.vault.settings.normalise
         for move in change.baseline.entries(MIGRATIONS):
-            if normalise(move["new_url"]) == normalise(snapshot.url) and (page := catalog.by_slug(move["source_slug"])):
+            page = catalog.by_slug(move["source_slug"])
+            if page and normalise(move["new_url"]) == normalise(snapshot.url):
                 return catalog.source_at(snapshot.url) or page, move["old_url"]
         return catalog.source_at(snapshot.url), ""
 
@@ -211,10 +212,8 @@ class Ingester:
         change.log(f"ingest: {raw.url or raw.name} → {touched} ({datetime.now():%Y-%m-%d %H:%M})")
         subject = "chore: migrate source_url {slug} {old}→{new}" if move else "docs(wiki): ingest {slug}"
         commit = change.commit("migrate" if move else "ingest", subject, slug=page.slug, old=move, new=raw.url)
-        shown = self.vault.shown
-        return Ingested(
-            shown(raw.name), [*map(shown, names)], commit, compiled.contradictions, [*compiled.digest.dropped]
-        )
+        pages = list(map(self.vault.shown, names))
+        return Ingested(self.vault.shown(raw.name), pages, commit, compiled.contradictions, [*compiled.digest.dropped])
 
     def _subscribe(self, page: Draft, raw: Raw, options: Options) -> None:
         warn = self.vault.reporter.warn
@@ -240,12 +239,14 @@ class Ingester:
             self.vault.reporter.warn(f"this source is of version {page.version}; --yes would move the baseline to it")
 
 
-def _raw_name(vault: Vault, path: Path) -> str | None:
-    real, root = path.resolve(), vault.path.resolve()
+def _raw_name(vault: Vault, target: str) -> str | None:
+    if is_web_url(target):
+        return None
+    real, root = Path(target).resolve(), vault.path.resolve()
     return real.relative_to(root).as_posix() if real.is_relative_to(root / "raw") else None
 
 
 def _others_changes(vault: Vault, target: str) -> list[str]:
-    own = None if is_web_url(target) else _raw_name(vault, Path(target))
+    own = _raw_name(vault, target)
     names = [vault.shown(name) for name in vault.uncommitted() if name != own]
     return ["The vault has uncommitted changes:", *(f"  {name}" for name in names[:10])] if names else []

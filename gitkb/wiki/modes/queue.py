@@ -40,7 +40,7 @@ class Discovered:
 
 
 def settled_urls(vault: Vault) -> set[str]:
-    """Those that the wiki holds, or to which one of its sources has moved."""
+    """Gives those that the wiki holds, or to which one of its sources has moved."""
     moves = Baseline.read(vault).entries(MIGRATIONS)
     return Catalog(vault).urls() | {vault.settings.normalise(move["new_url"]) for move in moves}
 
@@ -58,7 +58,9 @@ def _address(entry: Entry) -> str:
 
 
 def decline(entry: Entry, reason: str = "") -> None:
-    entry |= {"declined": True, **({"declined_reason": reason} if reason else {})}
+    entry["declined"] = True
+    if reason:
+        entry["declined_reason"] = reason
 
 
 class Queue:
@@ -69,7 +71,7 @@ class Queue:
         self._result, self._dry_run = result, dry_run
 
     def waiting(self) -> list[Entry]:
-        """Oldest first. What failed before goes last, so that it cannot block the rest."""
+        """Puts the oldest first. What failed before goes last, so that it cannot block the rest."""
         live = (entry for entry in self.entries if not entry.get("declined"))
         return sorted(
             live, key=lambda entry: (str(entry.get("failed_on", "")), str(entry.get("detected_on")), entry["url"])
@@ -102,10 +104,9 @@ class Queue:
             return
         change, new = Change(self._vault), len(self._result.queued)
         change.baseline.set_entries(self._field, self.entries)
-        default = (
-            "chore: {mode}: {count} new candidates ({date})" if new else "chore: {mode}: renormalize {field} ({date})"
-        )
-        change.commit("queue", subject or default, mode=self._mode, count=new, field=self._field)
+        what = "{count} new candidates" if new else "renormalize {field}"
+        subject = subject or "chore: {mode}: " + what + " ({date})"
+        change.commit("queue", subject, mode=self._mode, count=new, field=self._field)
 
     def offer(self, screen: Screen, tier: str = "") -> None:
         """`screen` gives an entry's summary, or None to decline it as irrelevant. The user then opts out."""

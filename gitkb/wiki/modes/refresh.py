@@ -8,7 +8,7 @@ from gitkb.wiki.modes.jobs import finish_job, run_job
 from gitkb.wiki.reader import Reader
 from gitkb.wiki.reading.passages import passages
 from gitkb.wiki.reading.quotes import squeeze
-from gitkb.wiki.reading.versions import parse_version
+from gitkb.wiki.reading.versions import check_version
 from gitkb.wiki.sources.snapshots import NotModified, Snapshot, Sources
 from gitkb.wiki.sources.validators import keep_validators, validators_of
 from gitkb.wiki.storage.baseline import MIGRATIONS
@@ -60,11 +60,10 @@ def refresh(
     vault: Vault, mode: str, *, dry_run: bool = False, model: str | None = None, version: str = ""
 ) -> Refreshed:
     """Gives the `version`, if any, to the sources that changed."""
-    if version and not parse_version(version):
-        raise GitkbError(f"'{version}' is not a version", hint="write it like 2.1.0 or 3.5")
+    check_version(version)
     with Sources(vault) as sources:
         run = _Refresh(vault, mode, sources, Reader(vault, "none" if dry_run else model), dry_run, version)
-        run.result.skipped = run_job(vault, mode, run.all, dry_run=dry_run)
+        run.result.skipped = run_job(vault, mode, run.refresh_all, dry_run=dry_run)
     return run.result
 
 
@@ -78,18 +77,17 @@ class _Refresh:
         self._prefix = "" if self._is_tier_a else f"{mode}: "
         self._log: list[str] = []
 
-    def all(self) -> None:
+    def refresh_all(self) -> None:
         vault, result = self._vault, self.result
-        pages = Catalog(vault).pages("source")
-        pages = [page for page in pages if (page.tier == "A" if self._is_tier_a else page.tier == "B" and page.watch)]
-        targets = [(page, raw) for page in pages if (raw := self._current_raw(page))]
+        pages = list(filter(self._follows, Catalog(vault).pages("source")))
+        with_raws = zip(pages, map(self._current_raw, pages), strict=True)
+        targets = [(page, raw) for page, raw in with_raws if raw]
         known = {raw.url: validators_of(vault.project, raw) for _, raw in targets}
-        answers = fetch_all(
-            [raw.url for _, raw in targets], lambda url: self._sources.fetch(url, validators=known[url])
-        )
+        urls = [raw.url for _, raw in targets]
+        answers = fetch_all(urls, lambda url: self._sources.fetch(url, validators=known[url]))
         for (page, raw), answer in vault.reporter.track(zip(targets, answers, strict=True), "Refreshing", len(targets)):
             try:
-                self._one(page, raw, answer)
+                self._refresh_source(page, raw, answer)
             except GitkbError as error:
                 self._note(result.failed, page, f"recompile fail {page.slug}: {error.message}", error.message)
         if not self._dry_run:
@@ -97,6 +95,9 @@ class _Refresh:
             skips = len(result.unchanged) + len(result.moved) + len(result.passed_over)
             totals = f"{self._mode}: ok={len(result.updated)} skip={skips} fail={len(result.failed)} ({date.today()})"
             finish_job(vault, self._mode, [*idle, *self._log, totals])
+
+    def _follows(self, page: Listing) -> bool:
+        return page.tier == "A" if self._is_tier_a else page.tier == "B" and page.watch
 
     def _current_raw(self, page: Listing) -> Raw | None:
         raw = self._vault.raw(page.current)
@@ -112,7 +113,7 @@ class _Refresh:
         self._note(self.result.passed_over, page, line, reason)
         return None
 
-    def _one(self, listed: Listing, raw: Raw, answer: Snapshot | SourceError) -> None:
+    def _refresh_source(self, listed: Listing, raw: Raw, answer: Snapshot | SourceError) -> None:
         change = Change(self._vault)
         page = change.open(listed.name)
         if page is None:
@@ -124,7 +125,8 @@ class _Refresh:
                 page.fields["fetch_status"] = "failed"
                 self._commit(change, "{scope}: {slug} fetch failed ({date})", listed)
             return
-        if isinstance(answer, Snapshot) and self._is_tier_a and (new_url := _new_home(raw.url, answer)):
+        new_url = _new_home(raw.url, answer) if isinstance(answer, Snapshot) else None
+        if new_url and self._is_tier_a:
             self._queue_migration(change, listed, raw.url, new_url)
             return
         if had_failed and not self._is_tier_a:

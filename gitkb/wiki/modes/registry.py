@@ -91,7 +91,7 @@ def read_registered(vault: Vault, sources: Sources, source: str, selector: str) 
 
 
 def _named_sitemaps(settings: Settings) -> dict[str, tuple[str, str]]:
-    """Each sitemap's URL and the folder of its articles. Those of the profiles can be registered in any vault."""
+    """Gives each sitemap's URL and the folder of its articles. Those of the profiles can be registered in any vault."""
     return {
         name.lower(): (url, table.get("feed_sitemap_folders", {}).get(name, ""))
         for table in (*PROFILES.values(), settings._asdict())

@@ -43,7 +43,7 @@ def _offer(vault: Vault, urls: list[str], approvals: Approvals, model: str | Non
     log = []
     with ingester(vault, approvals, model) as run:
         fetched = run.sources.fetch_plain(urls)
-        labels = [f"{url}  {page.title}" if isinstance(page := fetched.get(url), Snapshot) else url for url in urls]
+        labels = [_label(url, fetched.get(url)) for url in urls]
         chosen = approvals.choose("Which of these should the wiki ingest?", labels)
         for url in (urls[index] for index in chosen):
             key = vault.settings.normalise(url)
@@ -61,3 +61,7 @@ def _offer(vault: Vault, urls: list[str], approvals: Approvals, model: str | Non
         taken = len(result.ingested)
         totals = f"review: drained={len(urls)} ingested={taken} skipped={len(urls) - taken} ({date.today()})"
         finish_job(vault, "review", [*log, totals])
+
+
+def _label(url: str, answer: Snapshot | SourceError | None) -> str:
+    return f"{url}  {answer.title}" if isinstance(answer, Snapshot) else url

@@ -32,7 +32,7 @@ def schedule(vault: Vault, scheduler: str) -> dict[str, str]:
 def _script(vault: Vault) -> str:
     """Every job runs even if one fails. The PATH is the user's, since git's hooks need the tools on it."""
     folders = dict.fromkeys(folder for folder in os.get_exec_path() if os.path.isabs(folder) and os.path.isdir(folder))
-    gitkb = shlex.join([sys.executable, "-m", "gitkb", "-C", str(vault.project.root), "wiki"])
+    gitkb = shlex.join([sys.executable, "-P", "-m", "gitkb", "-C", str(vault.project.root), "wiki"])
     log = vault.project.repo.git_dir / "gitkb-wiki.log"
     steps = [
         f"exec >>{shlex.quote(str(log))} 2>&1",

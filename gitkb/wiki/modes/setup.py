@@ -13,7 +13,7 @@ from gitkb.store.config import CONFIG_PATH, FORMAT, MAX_CONFIG_BYTES, parse_conf
 from gitkb.store.files import inside, read_limited, write_atomically
 from gitkb.store.project import Project
 from gitkb.store.templates import render_template
-from gitkb.text.file_style import FileStyle, saved_like
+from gitkb.text.file_style import saved_like, with_lines
 from gitkb.text.plain import decode
 from gitkb.text.tokens import slug
 from gitkb.version import __version__
@@ -21,7 +21,7 @@ from gitkb.wiki.approvals import Approvals
 from gitkb.wiki.inbox import INBOX
 from gitkb.wiki.location import BASELINE, POINTER, check_link, read_pointer, vault_folder
 from gitkb.wiki.markup.language import FOLDERS
-from gitkb.wiki.reading.versions import UNKNOWN, is_newer, parse_version, stated_version
+from gitkb.wiki.reading.versions import UNKNOWN, check_version, is_newer, parse_version, stated_version
 from gitkb.wiki.settings import SCHEMA_VERSION
 from gitkb.wiki.storage import baseline, index
 from gitkb.wiki.storage.raws import RAW_FOLDERS
@@ -47,8 +47,7 @@ class Initialised:
 def init(
     project: Project, approvals: Approvals, *, link: str = "", profile: str = "", language: str = "", version: str = ""
 ) -> Initialised:
-    if version and not parse_version(version):
-        raise GitkbError(f"'{version}' is not a version such as 2.1.0")
+    check_version(version)
     folder = vault_folder(project)
     path = project.root / folder
     created = _link(project, folder, link) if link else []
@@ -64,10 +63,10 @@ def init(
     _write_skeleton(change, keeps_views=not is_separate and vault.read(INDEX) is None)
     _write_baseline(change, approvals, version)
     created += _write_pointer(project, folder)
-    commit = (
-        change.commit("init", "chore: llm-wiki init (schema v{schema})", schema=SCHEMA_VERSION) if is_separate else None
-    )
-    if not is_separate:
+    commit = None
+    if is_separate:
+        commit = change.commit("init", "chore: llm-wiki init (schema v{schema})", schema=SCHEMA_VERSION)
+    else:
         for name, contents in change.files().items():
             write_atomically(inside(path, name), contents)
             created.append(vault.shown(name))
@@ -106,7 +105,7 @@ def _add_lines(project: Project, name: str, lines: list[str]) -> list[str]:
     """Gives the file's name if it changed."""
     path = project.path(name)
     old = path.read_bytes() if path.exists() else b""
-    new = _with_lines(old, lines)
+    new = with_lines(old, lines)
     if new == old:
         return []
     write_atomically(path, new)
@@ -135,7 +134,7 @@ def _write_skeleton(change: Change, *, keeps_views: bool) -> None:
     vault = change.vault
     vault.has_views = keeps_views = keeps_views or vault.has_views
     ignored = [f"/{LOCK}", "/.obsidian/workspace*.json", *([f"/{INDEX}", f"/{LOG}"] if keeps_views else [])]
-    change.write(".gitignore", _with_lines(vault.data(".gitignore") or b"", ignored))
+    change.write(".gitignore", with_lines(vault.data(".gitignore") or b"", ignored))
     values = {**index.status([], None), "last-change": str(date.today())}
     status = [] if keeps_views else index.status_lines(values, vault.language)
     overview = render_template(
@@ -143,7 +142,10 @@ def _write_skeleton(change: Change, *, keeps_views: bool) -> None:
         "wiki/overview.md",
         {"language": vault.settings.language, "heading": vault.language.heading("status"), "status": status},
     )
-    for name, text in {OVERVIEW: overview, **({} if keeps_views else {INDEX: "# Index\n", LOG: "# Log\n"})}.items():
+    texts = {OVERVIEW: overview}
+    if not keeps_views:
+        texts |= {INDEX: "# Index\n", LOG: "# Log\n"}
+    for name, text in texts.items():
         if vault.data(name) is None:
             change.write(name, text.encode())
 
@@ -189,7 +191,7 @@ def _write_baseline(change: Change, approvals: Approvals, version: str) -> None:
 
 
 def _released_version(change: Change) -> tuple[str, str]:
-    """The newest version in the release notes, and the raw that shows it."""
+    """Finds the newest version in the release notes, and the raw that shows it."""
     from gitkb.wiki.sources.snapshots import Sources
     from gitkb.wiki.web.errors import SourceError
     from gitkb.wiki.writing.compiler import store
@@ -217,12 +219,3 @@ def _write_pointer(project: Project, folder: str) -> list[str]:
         return []
     write_atomically(project.path(POINTER), f"{json.dumps(new, indent=2, ensure_ascii=False)}\n".encode())
     return [POINTER]
-
-
-def _with_lines(ignores: bytes, lines: list[str]) -> bytes:
-    present = {line.strip("/") for line in decode(ignores).split()}
-    newline = FileStyle.of(ignores).newline
-    missing = "".join(line + newline for line in lines if line.strip("/") not in present)
-    if missing and ignores and not ignores.endswith(b"\n"):
-        missing = newline + missing
-    return ignores + missing.encode()

@@ -27,7 +27,7 @@ _OPENING = re.compile(r"(?:The|An?) (?:\w+ of (?:the|an?) )?([a-z]+) ")
 
 
 def disagree(one: str, other: str) -> bool:
-    """Whether two sentences say the same thing but for a negation, an opposite, a number or a version."""
+    """Tells whether two sentences say the same thing but for a negation, an opposite, a number or a version."""
     if one.startswith("|") and one.split("|")[:2] != other.split("|")[:2]:
         return False  # a table's first column says what each row is about
     if _is_reordered(one, other):
@@ -62,22 +62,24 @@ def disagreements(ours: Sequence[str], theirs: Sequence[str]) -> Iterator[tuple[
 
 
 def likely_partners(ours: Sequence[str], theirs: Sequence[str]) -> Iterator[tuple[int, list[int]]]:
-    """For each of ours, those of theirs that share most of its words, closest first. Rare words lead to them."""
+    """Yields each of ours with those of theirs that share most of its words, closest first. Rare words lead to them."""
     their_words = [_words(text) for text in theirs]
     holders: dict[str, list[int]] = {}
     for index, found in enumerate(their_words):
         for word in found:
             holders.setdefault(word, []).append(index)
+    is_one_list = ours is theirs
+    fewest = 2 if is_one_list else 1  # Holders of a word, of which the sentence itself may be one.
     for index, words in enumerate(map(_words, ours)):
-        rarest = sorted((len(holders[word]), word) for word in words if len(holders.get(word, ())) > (ours is theirs))
+        rarest = sorted((len(holders[word]), word) for word in words if len(holders.get(word, ())) >= fewest)
         near = {partner for _, word in rarest[:_RARE_WORDS] for partner in holders[word][:_MAX_PARTNERS]}
-        close = [
-            (-shared, partner)
-            for partner in near
-            if (shared := len(words & their_words[partner])) >= 2
-            and shared * 2 >= min(len(words), len(their_words[partner]))
-            and (partner != index or ours is not theirs)
-        ]
+        if is_one_list:
+            near.discard(index)
+        close = []
+        for partner in near:
+            shared = len(words & their_words[partner])
+            if shared >= 2 and shared * 2 >= min(len(words), len(their_words[partner])):
+                close.append((-shared, partner))
         if close:
             yield index, [partner for _, partner in sorted(close)[:_RARE_WORDS]]
 

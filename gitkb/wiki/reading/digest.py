@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from gitkb.errors import GitkbError
-from gitkb.text.plain import one_line
+from gitkb.text.plain import decode, one_line
 from gitkb.wiki.markup.language import OUTSIDE
 from gitkb.wiki.reading.versions import parse_version
 
@@ -90,11 +90,11 @@ def verified(
     return replace(digest, claims=claims, pages=tuple(pages), dropped=tuple(dropped))
 
 
-def parse_digest(text: str, name: str) -> Digest:
-    if len(text) > MAX_DIGEST_SIZE:
+def parse_digest(written: bytes, name: str) -> Digest:
+    if len(written) > MAX_DIGEST_SIZE:
         raise GitkbError(f"{name} is too large: the limit is 1 MiB")
     try:
-        data = json.loads(text)
+        data = json.loads(decode(written))
     except (ValueError, RecursionError) as error:
         raise GitkbError(f"{name} is not valid JSON: {error}") from error
     return digest_from(data, name)

@@ -127,7 +127,7 @@ def _grounded(digest: Digest, source: str) -> Digest:
 
 
 def _follows(text: str, evidence: str, share: float) -> bool:
-    """Whether the evidence holds the text's numbers and, unless one is a translation, a share of its terms."""
+    """Tells whether the evidence holds the text's numbers and, unless one is a translation, a share of its terms."""
     numbers, known = (set(re.findall(r"\d+(?:[.,]\d+)*", each)) for each in (text, evidence))
     words = set(terms(text))
     is_translation = bool(re.search("[ぁ-ヺ]", text)) != bool(re.search("[ぁ-ヺ]", evidence))

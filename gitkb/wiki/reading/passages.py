@@ -52,7 +52,10 @@ def passages(markdown: str) -> Sequence[Passage]:
 def key_passages(
     candidates: Sequence[Passage], title: str, limit: int, known: Collection[str] = (), *, terse: bool = False
 ) -> list[Passage]:
-    """The most telling passages in their order, leaving out the `known` ones. In `terse` notes, fragments count."""
+    """Picks the most telling passages in their order, leaving out the `known` ones.
+
+    In `terse` notes, fragments count.
+    """
     usable = [passage for passage in dict.fromkeys(candidates) if passage.text not in known]
     pool = [passage for passage in usable if _can_stand_alone(passage) or (terse and _is_prose(passage))]
     if not pool and not known:
@@ -90,7 +93,7 @@ def key_passages(
 
 
 def key_words(title: str, text: str) -> dict[str, str]:
-    """The words that a text uses most, by their stems."""
+    """Gives the words that a text uses most, by their stems."""
     counts: Counter[str] = Counter()
     spellings: dict[str, str] = {}
     for word, count in Counter(split_words(f"{title} {title} {title} {text[:100_000]}")).items():

@@ -36,7 +36,7 @@ class Evidence:
 
     @cached_property
     def _squeezed_ends(self) -> list[int]:
-        """Where each stretch of the text ends once squeezed, so that a search can start close to its quote."""
+        """Lists where each stretch of the text ends once squeezed, so that a search can start close to its quote."""
         starts = range(0, len(self.text), _STRETCH)
         return list(accumulate(len(squeeze(self.text[start : start + _STRETCH])) for start in starts))
 

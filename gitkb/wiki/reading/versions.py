@@ -2,6 +2,8 @@
 
 import re
 
+from gitkb.errors import GitkbError
+
 UNKNOWN = "unknown"
 _NUMBER = r"(\d{1,6}\.\d{1,6}\.\d{1,6})(?![\w-]|\.\d)"
 
@@ -12,13 +14,18 @@ def parse_version(text: object) -> tuple[int, ...] | None:
     return tuple(int(part or 0) for part in found.groups()) if found else None
 
 
+def check_version(given: str) -> None:
+    if given and not parse_version(given):
+        raise GitkbError(f"'{given}' is not a version", hint="write it like 2.1.0 or 3.5")
+
+
 def is_newer(version: str, than: str) -> bool:
     """A known version is newer than an unknown one."""
     return (parse_version(version) or ()) > (parse_version(than) or ())
 
 
 def stated_version(text: str, product: str, *, is_changelog: bool = False) -> str:
-    """The highest x.y.z that the text gives to the product or, with no product named, calls a version."""
+    """Finds the highest x.y.z that the text gives to the product or, with no product named, calls a version."""
     label = re.escape(product) + r"(?: version)? ?v?" if product else r"(?:\bversion |\bv|バージョン ?)"
     found = re.findall(label + _NUMBER, text, re.IGNORECASE)
     if is_changelog:

@@ -67,10 +67,9 @@ class Sources:
     def __init__(self, vault: Vault) -> None:
         self._vault = vault
         self._settings = settings = vault.settings
-        listed = vault.project.repo.git.attempt("config", "-z", "--get-regexp", r"^gitkb\.").stdout
-        pairs = [entry.partition("\n")[::2] for entry in listed.decode(errors="replace").split("\0")]
-        self._config = {key.lower(): value for key, value in pairs}
-        self._trusted = {value for key, value in pairs if key == TRUSTED_ORIGIN}
+        own = vault.project.repo.own_settings()
+        self._config = {key.lower(): values[-1] for key, values in own.items()}
+        self._trusted = set(own.get(TRUSTED_ORIGIN, ()))
         api = self._config.get("gitkb.githubapi", github.PUBLIC_API)
         size = int(settings.max_megabytes * MIB)
         limits = Limits(settings.timeout_seconds, size, interval=settings.host_interval_seconds)
@@ -89,13 +88,14 @@ class Sources:
         origin = urls.origin_of(typed)
         if origin not in self._trusted and is_private(typed):
             self._vault.project.repo.git.run("config", "--local", "--add", TRUSTED_ORIGIN, origin)
+            self._vault.project.repo.forget()
             self._trusted.add(origin)
 
     def command(self, subject: str, role: str) -> str | None:
         return self._config.get(f"gitkb.{subject}.{role}".lower()) or None
 
     def fetcher_for(self, url: str) -> str | None:
-        """The external command for this URL's host, or for a domain above it."""
+        """Gives the external command for this URL's host, or for a domain above it."""
         labels = urls.host_of(url).split(".")
         commands = (self.command(".".join(labels[start:]), "fetcher") for start in range(len(labels)))
         return next(filter(None, commands), None)
@@ -115,7 +115,7 @@ class Sources:
         return replace(snapshot, url=stored, final_url=final, tier=self._settings.tier_of(final))
 
     def fetch_plain(self, wanted: Iterable[str], *, discovered: bool = False) -> dict[str, Snapshot | SourceError]:
-        """Many at once, but none that needs an external fetcher: it may open a browser, which nobody has asked for."""
+        """Fetches many at once, but none that needs an external fetcher, which may open a browser unasked."""
         plain = [url for url in dict.fromkeys(wanted) if not self.is_external(url)]
         answers = fetch_all(plain, lambda url: self.fetch(url, discovered=discovered))
         return dict(zip(plain, self._vault.reporter.track(answers, "Reading", len(plain)), strict=True))
@@ -207,6 +207,5 @@ def _snapshot(article: Article, via: str, name: str) -> Snapshot:
         raise SourceError(f"{name} has no readable text: it is empty")
     if len(text.encode()) > MAX_RAW_BYTES - MIB // 16:
         raise too_large(f"the text of {name}", MAX_RAW_BYTES)
-    return Snapshot(
-        shorten(one_line(article.title), 200) or name, text, article.dates, via, pdf_pages=article.pdf_pages
-    )
+    title = shorten(one_line(article.title), 200) or name
+    return Snapshot(title, text, article.dates, via, pdf_pages=article.pdf_pages)

@@ -88,13 +88,13 @@ class Catalog:
         return next((page for page in self.citing(raw) if page.type == "source"), None)
 
     def source_at(self, url: str) -> Listing | None:
-        """The source page that has ever been at this URL."""
+        """Finds the source page that has ever been at this URL."""
         normalise = self._vault.settings.normalise
         wanted = normalise(url)
         leaf = urlsplit(url).path.rstrip("/").rpartition("/")[2]
         alike = self._rows("SELECT name, url FROM raws WHERE url != '' AND instr(url, ?) ORDER BY name DESC", leaf)
-        pages = (page for raw, its_url in alike if normalise(its_url) == wanted for page in self.citing(raw))
-        return next((page for page in pages if page.type == "source"), None)
+        pages = (self.source_of(raw) for raw, its_url in alike if normalise(its_url) == wanted)
+        return next(filter(None, pages), None)
 
     def source_in(self, file: str) -> Listing | None:
         """Finds the source page that was last read from this local file."""
@@ -105,7 +105,7 @@ class Catalog:
         return self._listings("type = 'source' AND title = ?", title)
 
     def urls(self) -> set[str]:
-        """Every URL that has been ingested, normalised."""
+        """Gives every URL that has been ingested, normalised."""
         rows = self._rows("SELECT DISTINCT url FROM raws JOIN cites ON raw = raws.name WHERE url != ''")
         return {self._vault.settings.normalise(url) for (url,) in rows}
 
@@ -117,11 +117,11 @@ class Catalog:
         return day
 
     def search(self, query: str, limit: int, *, typos: bool = True) -> list[Match]:
-        """Over each page together with its newest raw. A match's key is the page's name."""
+        """Looks over each page together with its newest raw. A match's key is the page's name."""
         return self._ask(lambda db: FullText(db).search(query, limit, typos=typos))
 
     def related(self, title: str, text: str, limit: int) -> Iterator[tuple[str, list[str]]]:
-        """The pages that dwell on the same words as the text, closest first, each with those words."""
+        """Yields the pages that dwell on the same words as the text, closest first, each with those words."""
         words = key_words(title, text)
         for match in self.search(" ".join(words.values()), limit * 4, typos=False):
             for kind, stems in self._rows("SELECT type, key_words FROM pages WHERE name = ?", match.key):

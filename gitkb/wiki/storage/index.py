@@ -41,7 +41,7 @@ def index_line(page: Listing, language: Language) -> str:
 
 
 def with_listing(index: str, page: Listing, language: Language, *, keep_text: bool) -> str:
-    """The index with this page's line. `keep_text` spares what somebody may have written there."""
+    """Gives the index with this page's line. `keep_text` spares what somebody may have written there."""
     lines = index.split("\n")
     own = (line for line in parse_index(index) if line.slug == page.slug)
     for old in (line for line in own if lines[line.number].lstrip("-*+ ").startswith("[[")):
@@ -54,7 +54,7 @@ def with_listing(index: str, page: Listing, language: Language, *, keep_text: bo
 
 
 def status(pages: Iterable[Listing], last_ingest: str | None) -> dict[str, str]:
-    """Every value of the status block but the day of the last change."""
+    """Gives every value of the status block but the day of the last change."""
     counts = Counter(page.type for page in pages if not page.slug.startswith("_fixture-"))
     return {**{kind: str(counts[kind]) for kind in COUNTS if kind in FOLDERS}, "last-ingest": last_ingest or "-"}
 
@@ -64,7 +64,7 @@ def status_lines(values: Mapping[str, str], language: Language) -> list[str]:
 
 
 def with_status(overview: str, values: Mapping[str, str], language: Language) -> str | None:
-    """The overview with these values, unchanged if it has them already. None when it has no status heading."""
+    """Gives the overview with these values, unchanged if it has them already. None when it has no status heading."""
     lines = overview.split("\n")
     headings = (n for n, line in enumerate(lines) if line.startswith("## ") and section_key(line) == "status")
     heading = next(headings, None)

@@ -66,7 +66,7 @@ def _create(path: Path, mode: str) -> bool:
 
 
 def _holder(path: Path) -> _Holder | None:
-    """None if the lock has just gone. One that cannot be understood is judged by its file's age."""
+    """Gives None if the lock has just gone. One that cannot be understood is judged by its file's age."""
     try:
         status = path.lstat()
         if not status.st_size and time.time() - status.st_mtime < 5:

@@ -99,7 +99,7 @@ class Page:
         return [item for item in (value if isinstance(value, list) else [value]) if isinstance(item, str)]
 
     def word(self, key: str) -> str:
-        """A value that is one of a fixed set, in lower case."""
+        """Gives a value that is one of a fixed set, in lower case."""
         return self.text(key).lower()
 
     def flag(self, key: str) -> bool:

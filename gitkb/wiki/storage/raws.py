@@ -104,7 +104,7 @@ class Raw:
 
 
 def body_hash(body: str) -> str:
-    """Blind to line ends and trailing white space, which checkouts and formatters change. A stored format."""
+    """Ignores line ends and trailing white space, which checkouts and formatters change. A stored format."""
     lines = "\n".join(map(str.rstrip, body.strip().split("\n")))
     return hashlib.sha256(lines.encode(errors="replace")).hexdigest()
 

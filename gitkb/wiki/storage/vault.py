@@ -44,7 +44,7 @@ class Vault:
 
     @cached_property
     def has_views(self) -> bool:
-        """Whether the index and the log are ignored views, as in a repository whose branches ingest in parallel."""
+        """Tells whether the index and the log are ignored views, as where branches ingest in parallel."""
         return f"/{INDEX}" in (self.read(".gitignore") or "").split()
 
     @cached_property
@@ -62,11 +62,16 @@ class Vault:
         return Language(self.settings.language, self.settings.product)
 
     def shown(self, name: str) -> str:
-        """The path from the project's root."""
+        """Gives the path from the project's root."""
         return f"{self._folder}/{name}"
 
     def in_repo(self, name: str) -> str:
         return (Path(os.path.realpath(self.path)) / name).relative_to(self.repo.root).as_posix()
+
+    @property
+    def prefix(self) -> str:
+        """Is what stands before each name in the vault's repository: its folder with a slash, or nothing."""
+        return self.in_repo(LOG).removesuffix(LOG)
 
     def data(self, name: str) -> bytes | None:
         try:
@@ -89,7 +94,7 @@ class Vault:
             raise GitkbError(f"{self.shown(name)}:{error.line}: {error.message}", error.hint) from error
 
     def raw(self, name: str) -> Raw | None:
-        """None too for a name that is no raw's, since pages may cite anything."""
+        """Gives None also for a name that is no raw's, since pages may cite anything."""
         try:
             text = self.read(name) if is_raw_name(name) else None
         except (GitkbError, OSError):
@@ -97,10 +102,10 @@ class Vault:
         return None if text is None else Raw.parse(name, text)
 
     def uncommitted(self) -> list[str]:
-        """The names of the vault's changed files. The log does not count."""
+        """Lists the names of the vault's changed files. The log does not count."""
         scope = [literal(self.in_repo(folder)) for folder in ("raw", "wiki")]
         status = self.repo.git.fields("status", "--porcelain", "-z", "-uall", "--no-renames", "--", *scope)
-        prefix = self.in_repo(LOG).removesuffix(LOG)
+        prefix = self.prefix
         names = (entry[3:].removeprefix(prefix) for entry in status)
         return [name for name in names if name != LOG]
 

@@ -14,7 +14,7 @@ MAX_HOSTS_AT_ONCE = 16
 
 
 def fetch_all(urls: Sequence[str], fetch: Callable[[str], T]) -> Iterator[T | SourceError]:
-    """Each URL's result or failure, in order, as soon as it is there."""
+    """Yields each URL's result or failure, in order, as soon as it is there."""
     results: list[Future[T | SourceError]] = [Future() for _ in urls]
     by_host: dict[str, list[int]] = {}
     for index, url in enumerate(urls):

@@ -6,9 +6,8 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 
 _MONTH_NAMES = "january february march april may june july august september october november december"
-_MONTHS = {spelling: number for number, name in enumerate(_MONTH_NAMES.split(), 1) for spelling in (name, name[:3])} | {
-    "sept": 9
-}
+_MONTHS = {spelling: number for number, name in enumerate(_MONTH_NAMES.split(), 1) for spelling in (name, name[:3])}
+_MONTHS["sept"] = 9
 _WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]{0,6}\.?,? )?"
 _DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th)?"
 _FORMS = [
@@ -45,13 +44,13 @@ class Dates:
         return Dates(self.published or other.published, self.modified or other.modified)
 
     def checked_against(self, other: "Dates") -> "Dates":
-        """As `completed_by`, but a date on which the two differ by more than a time zone is unknown."""
+        """Works as `completed_by`, but a date on which the two differ by more than a time zone is unknown."""
         pairs = ((self.published, other.published), (self.modified, other.modified))
         return Dates(*(None if a and b and abs((a.day - b.day).days) > 1 else a or b for a, b in pairs))
 
 
 def parse_date(text: str) -> date | None:
-    """The day that `text` starts with, in the writer's own time zone. Forms such as 03/04/2024 are ambiguous."""
+    """Reads the day that `text` starts with, in the writer's own time zone. Forms such as 03/04/2024 are ambiguous."""
     text = " ".join(text[:200].split())
     found = next(filter(None, (form.match(text) for form in _FORMS)), None)
     if not found:
@@ -72,8 +71,12 @@ def dated(text: object, origin: str) -> Dated | None:
 
 
 def agreed_day(stamps: Sequence[str]) -> date | None:
-    """The first stamp's day if the others name it too. One that has a time zone may fall on the day next to it."""
-    days = [(day, _has_zone(stamp)) for stamp in stamps if (day := parse_date(stamp))]
+    """Gives the first stamp's day if the others name it too.
+
+    One that has a time zone may fall on the day next to it.
+    """
+    parsed = ((parse_date(stamp), _has_zone(stamp)) for stamp in stamps)
+    days = [(day, has_zone) for day, has_zone in parsed if day]
     if not days:
         return None
     first, zoned = days[0]

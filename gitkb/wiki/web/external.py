@@ -15,13 +15,14 @@ COMMAND_SECONDS = 300
 
 
 def run(command: str, argument: str, size: int, seconds: float = COMMAND_SECONDS, flag: str = "") -> str:
-    """What the command prints. The argument replaces `{}`, or else follows its flag; no shell sees it."""
+    """Gives what the command prints. The argument replaces `{}`, or else follows its flag; no shell sees it."""
     try:
         words = shlex.split(command)
     except ValueError as error:
         raise SourceError(f"cannot read the command {command!r}: {error}") from error
     argv = [word.replace("{}", argument) for word in words]
-    argv += filter(None, [flag, argument]) if argument and "{}" not in command else []
+    if argument and "{}" not in command:
+        argv += [flag, argument] if flag else [argument]
     # Files, not pipes: a browser that outlives the command would hold a pipe open.
     with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as errors:
         try:

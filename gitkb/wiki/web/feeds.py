@@ -101,7 +101,7 @@ def _title(item: dict[str, Any]) -> str:
 
 
 def read_sitemap(fetcher: Fetcher, url: str) -> Iterator[Entry | SourceError]:
-    """The pages of a sitemap or of an index of sitemaps. One that fails is yielded as its error."""
+    """Yields the pages of a sitemap or of an index of sitemaps. One that fails is yielded as its error."""
     sitemaps = [url]
     for count, sitemap in enumerate(sitemaps):
         if count == MAX_SITEMAPS:
@@ -118,19 +118,20 @@ def read_sitemap(fetcher: Fetcher, url: str) -> Iterator[Entry | SourceError]:
 
 
 def parse_sitemap(text: str, url: str) -> tuple[list[Entry], list[str]]:
-    """The pages and the further sitemaps that it lists. A text sitemap has one URL on each line."""
+    """Gives the pages and the further sitemaps that it lists. A text sitemap has one URL on each line."""
     if "<" not in text[:8192]:
         return _text_sitemap(text, url), []
     try:
         root = ElementTree.fromstring(_checked_xml(text, url, _MAX_SITEMAP_ELEMENTS))
     except ElementTree.ParseError as error:
         raise SourceError(f"{url} is malformed XML: {error}") from error
-    pages = [
-        Entry(link, dates=Dates(modified=dated(page.findtext("{*}lastmod"), "sitemap-lastmod")))
-        for page in root.iterfind("{*}url")
-        if (link := _absolute(url, page.findtext("{*}loc", "")))
-    ]
-    children = [link for loc in root.iterfind("{*}sitemap/{*}loc") if (link := _absolute(url, loc.text or ""))]
+    pages = []
+    for page in root.iterfind("{*}url"):
+        link = _absolute(url, page.findtext("{*}loc", ""))
+        if link:
+            pages.append(Entry(link, dates=Dates(modified=dated(page.findtext("{*}lastmod"), "sitemap-lastmod"))))
+    links = (_absolute(url, loc.text or "") for loc in root.iterfind("{*}sitemap/{*}loc"))
+    children = list(filter(None, links))
     if not pages and not children:
         raise SourceError(f"no <loc> found in {url}")
     return pages, children
@@ -146,7 +147,7 @@ def _text_sitemap(text: str, url: str) -> list[Entry]:
 
 
 def _checked_xml(text: str, url: str, most_elements: int) -> str:
-    """Well-formed XML that declares no entity, without its declaration, whose charset no longer applies."""
+    """Gives well-formed XML that declares no entity, without its declaration, whose charset no longer applies."""
 
     def refuse_entity(*_: object) -> None:
         raise SourceError(f"refused {url}: it declares XML entities, which can expand without limit")

@@ -44,7 +44,7 @@ class Response:
 
     @property
     def validators(self) -> dict[str, str]:
-        """The headers that ask for this resource only if it has changed."""
+        """Gives the headers that ask for this resource only if it has changed."""
         names = {"etag": "If-None-Match", "last-modified": "If-Modified-Since"}
         values = {ask: self.headers.get(told, "") for told, ask in names.items()}
         return {name: value for name, value in values.items() if value and value.isascii()}

@@ -34,7 +34,7 @@ class Blob:
 
 
 def readings(url: str) -> list[Blob]:
-    """What a blob URL may mean, likeliest first: a branch's name can hold slashes. Empty for any other URL."""
+    """Lists what a blob URL may mean, likeliest first: a branch's name can hold slashes. Empty for any other URL."""
     if host_of(url) not in ("github.com", "www.github.com"):
         return []
     parts = unquote(urlsplit(url).path).strip("/").split("/")

@@ -23,7 +23,10 @@ def is_public(address: str) -> bool:
 
 
 def is_private(url: str) -> bool:
-    """Whether the host has a private address. A name that does not resolve here is left to the proxy, or to fail."""
+    """Tells whether the host has a private address.
+
+    A name that does not resolve here is left to the proxy, or to fail.
+    """
     try:
         answers = socket.getaddrinfo(httpx.URL(url).raw_host, None, type=socket.SOCK_STREAM)
     except (OSError, UnicodeError, httpx.InvalidURL):

@@ -12,7 +12,7 @@ _DEFAULT_PORTS = {"http": 80, "https": 443}
 
 
 def is_web_url(text: object) -> bool:
-    """Whether this is one whole http or https URL with a host."""
+    """Tells whether this is one whole http or https URL with a host."""
     if not isinstance(text, str) or len(text) > MAX_URL_LENGTH or not text.isprintable() or " " in text:
         return False
     try:
@@ -27,20 +27,23 @@ def host_of(url: str) -> str:
 
 
 def origin_of(url: str) -> str:
-    """Scheme, host and port, spelt one way: the unit of both trust and politeness."""
+    """Gives scheme, host and port, spelt one way: the unit of both trust and politeness."""
     parts, host = urlsplit(url), host_of(url)
     host = f"[{host}]" if ":" in host else host
     return f"{parts.scheme}://{host}:{parts.port or _DEFAULT_PORTS[parts.scheme]}"
 
 
 def without_password(url: str) -> str:
-    """The URL as it may be stored or shown."""
+    """Gives the URL as it may be stored or shown."""
     parts = urlsplit(url)
     return url.replace(parts.netloc, parts.netloc.rpartition("@")[2], 1)
 
 
 def normalise(url: str, dropped_keys: Collection[str] = TRACKING_KEYS, moved: Mapping[str, str] | None = None) -> str:
-    """The spelling under which two URLs of one source are equal. `moved` maps old prefixes to new, without a scheme."""
+    """Gives the spelling under which two URLs of one source are equal.
+
+    `moved` maps old prefixes to new, without a scheme.
+    """
     if not is_web_url(url):
         return url
     parts = urlsplit(without_password(url))
@@ -56,7 +59,7 @@ def normalise(url: str, dropped_keys: Collection[str] = TRACKING_KEYS, moved: Ma
 
 
 def matches(url: str, places: Iterable[str]) -> bool:
-    """Whether the URL lies at one of `places`: `host`, `host/folder` or `*.host`."""
+    """Tells whether the URL lies at one of `places`: `host`, `host/folder` or `*.host`."""
     host = host_of(url)
     if not host or {".", ".."} & set(urlsplit(url.lower().replace("%2e", ".")).path.split("/")):
         return False

@@ -1,5 +1,6 @@
 """A run that writes the vault, and the changes that it commits."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import date
@@ -11,7 +12,7 @@ from gitkb.store import frontmatter
 from gitkb.store.files import size_label
 from gitkb.store.mirror import MAX_PAGE_BYTES
 from gitkb.store.transaction import transaction
-from gitkb.text.file_style import saved_like
+from gitkb.text.file_style import saved_like, with_lines
 from gitkb.text.plain import decode, one_line, shorten
 from gitkb.wiki.location import BASELINE
 from gitkb.wiki.markup.labels import Place, with_labels
@@ -27,6 +28,10 @@ from gitkb.wiki.storage.views import log_text, refresh_views
 from gitkb.wiki.writing.drafts import Draft
 
 _PATIENCE_SECONDS = 60
+_ATTRIBUTES = ".gitattributes"
+_UNCHECKED_RAWS = "raw/** -whitespace conflict-marker-size=255"
+# What `git diff --check` refuses: blanks at the end of a line or file, a space before a tab, a conflict marker.
+_FAILS_DIFF_CHECK = rb"(?m)[ \t\r]$|\n\n\Z|^\t* +\t|^([<=>|])\1{6}(?!\S)"
 
 
 class Change:
@@ -55,6 +60,12 @@ class Change:
     def include(self, name: str) -> None:
         """Commits a file that the user saved, as it is."""
         self._included.append(name)
+        self.spare_checks(self.vault.data(name) or b"")
+
+    def spare_checks(self, raw: bytes) -> None:
+        """Has git's check of white space pass over raws, once one needs it: hooks run it, and a raw is verbatim."""
+        if re.search(_FAILS_DIFF_CHECK, raw):
+            self.write(_ATTRIBUTES, with_lines(self._original(_ATTRIBUTES) or b"", [_UNCHECKED_RAWS]))
 
     def raw(self, name: str) -> Raw | None:
         return Raw.parse(name, decode(self._files[name])) if name in self._files else self.vault.raw(name)
@@ -70,7 +81,7 @@ class Change:
         return draft
 
     def commit(self, operation: str, subject: str, *, for_log: bool = False, **fields: object) -> str | None:
-        """None when no file changed, unless the commit is wanted `for_log` alone."""
+        """Gives None when no file changed, unless the commit is wanted `for_log` alone."""
         vault = self.vault
         files = self.files(for_log=for_log)
         if not files and not self._included and not for_log:
@@ -89,15 +100,14 @@ class Change:
         return commit
 
     def files(self, *, for_log: bool = False) -> dict[str, bytes]:
-        """The new contents of every file that changes."""
+        """Gives the new contents of every file that changes."""
         files = self._changed_files()
         return files | self._ledgers(files) if (files or for_log) and not self.vault.has_views else files
 
     def changed_pages(self) -> list[str]:
         self._label_new_lines()
-        return [
-            name for name, draft in self.drafts.items() if draft.contents(self._original(name)) != self._found[name]
-        ]
+        originals = {name: self._original(name) for name in self.drafts}
+        return [name for name, old in originals.items() if self.drafts[name].contents(old) != old]
 
     def _refuse_changed_raws(self) -> None:
         """A hook may restyle pages and front matter, but a raw's text must stay what its source said."""
@@ -145,7 +155,7 @@ class Change:
         return {name: contents for name, contents in files.items() if contents != self._original(name)}
 
     def _ledgers(self, files: dict[str, bytes]) -> dict[str, bytes]:
-        """The index, the overview and the log of a vault that tracks them."""
+        """Updates the index, the overview and the log of a vault that tracks them."""
         language, catalog = self.vault.language, Catalog(self.vault)
         listed = {page.name: page for page in catalog.pages()} if self.drafts or BASELINE in files else {}
         texts = {name: decode(files.get(name) or self._original(name) or b"") for name in (INDEX, OVERVIEW, LOG)}

@@ -3,10 +3,11 @@
 import re
 from dataclasses import dataclass, field, replace
 from datetime import date
-from itertools import count, islice
+from itertools import islice
 from urllib.parse import urlsplit
 
 from gitkb.store import frontmatter
+from gitkb.store.files import numbered
 from gitkb.text.plain import one_line
 from gitkb.text.secrets import find_secret
 from gitkb.text.tokens import slug
@@ -50,7 +51,7 @@ def source_slug(change: Change, title: str, url: str, text: str) -> str:
 def store(change: Change, snapshot: Snapshot, stem: str, folder: str = "") -> Raw:
     """Saves a new raw under the first free name."""
     folder = folder or f"raw/{snapshot.folder}"
-    names = (f"{folder}/{date.today()}-{stem}{f'-{n}' if n > 1 else ''}.md" for n in count(1))
+    names = (f"{each}.md" for each in numbered(f"{folder}/{date.today()}-{stem}"))
     name = next(name for name in names if change.vault.data(name) is None)
     meta = {
         "title": snapshot.title,
@@ -66,6 +67,7 @@ def store(change: Change, snapshot: Snapshot, stem: str, folder: str = "") -> Ra
     }
     text = frontmatter.render(meta, f"{snapshot.text}\n")
     change.write(name, text.encode())
+    change.spare_checks(text.encode())
     if snapshot.dates.freshness is None:
         change.log(f"date extraction: unknown ({name}, {snapshot.via.split()[0]})")
     secret = find_secret(text)
@@ -159,12 +161,14 @@ class Compiler:
     def _related(self, page: Draft, raw: Raw) -> list[tuple[Draft, list[str]]]:
         room = self._vault.settings.links_per_source
         found = ((name, words) for name, words in self._catalog.related(raw.title, raw.body, room) if name != page.name)
-        return [(draft, words) for name, words in islice(found, room) if (draft := self._change.open(name))]
+        opened = ((self._change.open(name), words) for name, words in islice(found, room))
+        return [(draft, words) for draft, words in opened if draft]
 
     def _linked(self, page: Draft) -> list[Draft]:
         links = (link_slug(link) for link in page.fields.get("links", page.page.links))
         listed = filter(None, map(self._catalog.by_slug, links))
-        return [draft for each in listed if each.type != "synthesis" and (draft := self._change.open(each.name))]
+        names = [each.name for each in listed if each.type != "synthesis"]
+        return list(filter(None, map(self._change.open, names)))
 
     def _version_of(self, page: Draft, raw: Raw, digest: Digest) -> str:
         if parse_version(digest.version):
@@ -180,17 +184,16 @@ class Compiler:
         source.link(page.slug, language.say("draws-on"))
         if topic.type == "feature" and version != UNKNOWN and is_newer(page.version, version) and topic.claims:
             self._dispute_older(page, Side(source, raw, topic.claims[0].quote, version))
-            question = (
-                f"This source is of version {version}, and [[{page.slug}]] of {page.version}. Add it all the same?"
-            )
-            if not self._approvals.approve(question):
+            versions = f"This source is of version {version}, and [[{page.slug}]] of {page.version}."
+            if not self._approvals.approve(f"{versions} Add it all the same?"):
                 return
         write_topic(self._change, page, topic, raw, version, source.sources)
         page.link(source.slug, language.say("drawn-from"))
 
     def _dispute_older(self, feature: Draft, older: Side) -> None:
         for claim in reversed(citations(feature.body)):
-            if claim.quote and claim.section != "contradictions" and (raw := self._change.raw(claim.raw)):
+            raw = self._change.raw(claim.raw)
+            if raw and claim.quote and claim.section != "contradictions":
                 self._dispute(Side(feature, raw, plain(claim.quote), feature.version), older)
                 return
 

@@ -30,7 +30,10 @@ class Side(NamedTuple):
 def find_disputes(
     change: Change, page: Draft, raw: Raw, digest: Digest, linked: Sequence[Draft], reader: Reader
 ) -> list[tuple[Side, Side]]:
-    """Each as the old side and the new. A page is among the `linked` to be compared with its own last snapshot."""
+    """Gives each as the old side and the new.
+
+    A page is among the `linked` to be compared with its own last snapshot.
+    """
     ours = _sentences(raw)
     theirs = {draft.slug: _sides(change, draft, raw) for draft in linked}
     found = []
@@ -76,13 +79,13 @@ def _sentences(raw: Raw) -> list[str]:
 
 
 def _sides(change: Change, page: Draft, new: Raw) -> list[Side]:
-    """What a page stands for: a source page, all of its last snapshot; any other page, its claims."""
+    """Lists what a page stands for: a source page, all of its last snapshot; any other page, its claims."""
     found = page.page
     if page.type == "source":
         version = found.version(change.vault.settings.version_field)
         raw = change.raw(found.sources[-1]) if found.sources else None
         return [Side(page, raw, text, version) for text in _sentences(raw)] if raw and raw.name != new.name else []
-    raws = {name: raw for name in found.sources if name != new.name and (raw := change.raw(name))}
+    raws = {raw.name: raw for raw in map(change.raw, found.sources) if raw and raw.name != new.name}
     versions = {name: _version_of(change.vault, raw) for name, raw in raws.items()}
     claims = (claim for claim in found.citations if claim.quote and claim.section != "contradictions")
     return [Side(page, raws[each.raw], plain(each.quote), versions[each.raw]) for each in claims if each.raw in raws]
@@ -90,9 +93,10 @@ def _sides(change: Change, page: Draft, new: Raw) -> list[Side]:
 
 def _version_of(vault: Vault, raw: Raw) -> str:
     """A page on a topic has the version of its newest source, which says nothing of its older claims."""
-    for listed in Catalog(vault).citing(raw.name):
-        if listed.type == "source" and listed.current == raw.name and (page := vault.page(listed.name)):
-            return page.version(vault.settings.version_field)
+    listed = Catalog(vault).source_of(raw.name)
+    page = vault.page(listed.name) if listed and listed.current == raw.name else None
+    if page:
+        return page.version(vault.settings.version_field)
     return stated_version(f"{raw.title}\n{raw.body}", vault.settings.product)
 
 

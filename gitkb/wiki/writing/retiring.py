@@ -52,7 +52,8 @@ def mark_gone(change: Change, page: Draft, source: Draft, retired: Retired) -> N
             # A summary has no quote to look for. On a topic's page it stands or falls with the claims beside it.
             beside = [each for each, _ in claims if each.raw == claim.raw and each.quote and page is not source]
             has_changed = raw is not None and not raw.has_text(newest.body)
-            phrase, is_due = "behind", not gone.isdisjoint(beside) if beside else has_changed
+            phrase = "behind"
+            is_due = bool(gone.intersection(beside)) if beside else has_changed
         if is_due == claim.is_marked:
             continue
         mark = change.vault.language.say(phrase, newest.fetched or date.today()) if is_due else ""

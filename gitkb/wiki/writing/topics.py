@@ -73,18 +73,16 @@ def write_topic(change: Change, page: Draft, topic: Topic, raw: Raw, version: st
     # A cell has no room for code, so a claim with some is also written out.
     for claim in (claim for claim in topic.claims if claim.code or claim not in cells):
         named = claim.section.lower()
-        section = (
-            named if named in SECTIONS[topic.type] and named not in _OWN_SECTIONS else _DEFAULT_SECTIONS[topic.type]
-        )
+        takes_claims = named in SECTIONS[topic.type] and named not in _OWN_SECTIONS
+        section = named if takes_claims else _DEFAULT_SECTIONS[topic.type]
         if topic.type == "practice" and named in ("worked", "failed"):
             page.claim("results", claim, f"- {language.say(named)}")
         elif section != "versions":
             page.claim(section, claim)
         elif not page.states(f"“{claim.quote}” | {raw.name}"):
             header = [] if page.lines(section) else [language.say("version-columns"), "|---|---|---|"]
-            page.add(
-                section, [*header, _row([version, _cell(statement(claim.text, claim.quote, claim.links)), raw.name])]
-            )
+            said = _cell(statement(claim.text, claim.quote, claim.links))
+            page.add(section, [*header, _row([version, said, raw.name])])
     if cells:
         _compare(change, page, cells)
     page.link_all([*topic.links, *(slug for claim in topic.claims for slug in claim.links)])
@@ -94,11 +92,11 @@ def write_topic(change: Change, page: Draft, topic: Topic, raw: Raw, version: st
 
 def settle_sources(change: Change, page: Draft) -> None:
     """Keeps `sources` to the raws that the page still cites. A page needs one, so the last stays with a note."""
-    cited = [raw for raw in page.sources if raw in page.body]
-    if page.type == "source" or cited == page.sources:
+    still_cited = [raw for raw in page.sources if raw in page.body]
+    if page.type == "source" or still_cited == page.sources:
         return
-    page.fields["sources"] = cited or page.sources[-1:]
-    if not cited:
+    page.fields["sources"] = still_cited or page.sources[-1:]
+    if not still_cited:
         note = change.vault.language.say("retracted", date.today(), page.sources[0])
         page.add(SECTIONS.get(page.type, ("summary",))[0], [note])
 
@@ -125,7 +123,7 @@ def _practice_section(heading: str, text: str) -> str:
 
 
 def feature_of(raw: Raw, name: str, claims: Sequence[Claim], summary: str, *, is_new: bool) -> Topic:
-    """The claims about this feature or, if none names it, the first ones."""
+    """Gathers the claims about this feature or, if none names it, the first ones."""
     title = name.replace("-", " ").capitalize()
     wanted = set(terms(title))
     if not any(claim.text for claim in claims):
@@ -155,9 +153,8 @@ def _compare(change: Change, page: Draft, claims: Sequence[Claim]) -> None:
         if text not in without_labels(row[column]):
             row[column] = f"{row[column]}<br>{text}".removeprefix("<br>")
     remarks = [line for line in old if line and not line.startswith("|")]
-    page.put(
-        "table", [_row(header), "|" + "---|" * len(header), *map(_row, rows), *([""] if remarks else []), *remarks]
-    )
+    table = [_row(header), "|" + "---|" * len(header), *map(_row, rows)]
+    page.put("table", [*table, "", *remarks] if remarks else table)
 
 
 def _cell(markdown: str) -> str:

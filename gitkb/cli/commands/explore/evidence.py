@@ -135,7 +135,8 @@ def covered(args: Namespace, out: Output) -> None:
 def sweep(args: Namespace, out: Output) -> None:
     """Run the five quick checks of a first iteration.
 
-    The keyword in the docs, BREAKING in the description, drift of generated files, CI warnings, and a changelog.
+    They look for the keyword in the docs, BREAKING in the description, drift of generated files,
+    CI warnings, and a changelog.
     """
     from gitkb.explore.work import sweeps
 

@@ -28,7 +28,9 @@ def configure(commands: Commands) -> None:
     parser.add_argument("--text", type=long_text, default="", help="the correction; - reads stdin")
 
     parser = add_command(commands, "feedback", feedback)
-    parser.add_argument("text", nargs="?", metavar="TEXT", help="without it, the lag table is shown")
+    parser.add_argument(
+        "text", nargs="?", metavar="TEXT", help="without it, each theme is listed with how often it was raised"
+    )
     parser.add_argument("--theme", default="", help="count it under this theme (default: the one it resembles)")
 
 

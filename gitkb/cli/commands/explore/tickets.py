@@ -25,8 +25,8 @@ def configure(commands: Commands) -> None:
     actions = group.add_subparsers(required=True, metavar="COMMAND", title="commands")
 
     parser = add_command(actions, "new", new)
-    parser.add_argument("title", metavar="TITLE")
-    parser.add_argument("--severity", required=True, type=str.upper, choices=_SEVERITIES)
+    parser.add_argument("title", metavar="TITLE", help="the fault, in one line")
+    parser.add_argument("--severity", required=True, type=str.upper, choices=_SEVERITIES, help="P0 is the gravest")
     add_category(parser)
     parser.add_argument("--location", action="append", default=[], metavar="PATH:LINE", help="may be repeated")
     _add_sections(parser)
@@ -48,7 +48,7 @@ def configure(commands: Commands) -> None:
 
 
 def _numbered(parser: ExploreParser) -> ExploreParser:
-    parser.add_argument("number", type=ticket_number, metavar="N")
+    parser.add_argument("number", type=ticket_number, metavar="N", help="the ticket's number")
     return parser
 
 
@@ -89,6 +89,7 @@ def edit(args: Namespace, out: Output) -> None:
 def move(args: Namespace, out: Output) -> None:
     """Move a ticket to another state.
 
+    A methodology ticket is about this process, and a non-pr one has a cause outside the PR.
     Moving it to active says that it still holds, after a commit claimed to fix it or changed its lines.
     """
     from gitkb.explore.work.filing import move_ticket

@@ -52,8 +52,10 @@ def _answer_lines(answer: "Answer") -> Iterator[Line]:
             yield styled(f"  not found: {', '.join(answer.missing)}", "dim")
         yield from (styled(f"  nearest: {page}", "dim") for page in answer.nearest)
     for number, passage in enumerate(answer.passages):
-        yield from [""] if number else []
-        yield from [styled(passage.header, "dim")] if passage.header else []
+        if number:
+            yield ""
+        if passage.header:
+            yield styled(passage.header, "dim")
         yield from passage.text.split("\n")
         if passage.quote not in " ".join(passage.text.split()):
             yield f"  “{passage.quote}”"

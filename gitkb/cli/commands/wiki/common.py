@@ -26,8 +26,12 @@ def add_yes(parser: ArgumentParser, meaning: str) -> None:
     parser.add_argument("--yes", action="store_true", help=meaning)
 
 
-def add_dry_run(parser: ArgumentParser) -> None:
-    parser.add_argument("--dry-run", action="store_true", help="say what would happen, and write nothing")
+def add_version(parser: ArgumentParser, meaning: str) -> None:
+    parser.add_argument("--version", dest="source_version", type=_bare_version, metavar="V", default="", help=meaning)
+
+
+def _bare_version(text: str) -> str:
+    return text.strip().lower().removeprefix("v")
 
 
 def open_vault(out: Output) -> "Vault":
@@ -39,13 +43,12 @@ def open_vault(out: Output) -> "Vault":
 
 def read_claims(file: str | None) -> "Digest | None":
     from gitkb.store.files import read_limited
-    from gitkb.text.plain import decode
     from gitkb.wiki.reading.digest import MAX_DIGEST_SIZE, parse_digest
 
     if file is None:
         return None
     data = sys.stdin.buffer.read(MAX_DIGEST_SIZE + 1) if file == "-" else read_limited(Path(file), MAX_DIGEST_SIZE)
-    return parse_digest(decode(data), "the claims" if file == "-" else file)
+    return parse_digest(data, "the claims" if file == "-" else file)
 
 
 def approvals_for(args: Namespace, out: Output) -> Approvals:

@@ -20,9 +20,7 @@ def configure(add: common.AddMode) -> None:
     parser.add_argument(
         "targets", nargs="*", metavar="TARGET", help="a URL, a .md, .txt, .rst, .html or .pdf file, or a folder of them"
     )
-    parser.add_argument(
-        "--version", dest="source_version", metavar="V", default="", help="the version that the source describes"
-    )
+    common.add_version(parser, "the version that the source describes")
     kind = parser.add_mutually_exclusive_group()
     kind.add_argument("--type", choices=["practice"], help="also write a page on what you tried")
     kind.add_argument("--feature", metavar="SLUG", default="", help="also add to this feature's page")
@@ -36,7 +34,7 @@ def configure(add: common.AddMode) -> None:
     parser.add_argument("--tier", type=str.upper, choices=["A", "B"], help="A is official (default: by its host)")
     parser.add_argument("--claims", metavar="FILE", help="your own summary and claims as JSON; - is stdin")
     parser.add_argument("--backfill-dates", action="store_true", help="instead, fill in the dates that raws lack")
-    common.add_dry_run(parser)
+    parser.add_argument("--dry-run", action="store_true", help="with --backfill-dates, write nothing")
     common.add_model(parser)
     common.add_yes(parser, "ask nothing: also follow moved sources, and let Tier B move the baseline")
     parser.set_defaults(handler=partial(run, parser))
@@ -61,8 +59,9 @@ def _ingest(args: Namespace, out: Output) -> int:
     from gitkb.wiki.web.feeds import NotAPage
 
     claims = common.read_claims(args.claims)
-    version = args.source_version.strip().lower().removeprefix("v")
-    options = Options(bool(args.type), args.feature, args.watch, args.feed, args.tier or "", claims, version)
+    options = Options(
+        bool(args.type), args.feature, args.watch, args.feed, args.tier or "", claims, args.source_version
+    )
     vault = common.open_vault(out)
     target, *others = args.targets
     if others or is_folder(target):

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 _EXAMPLES = 3
 _REFRESHES = {
     "refresh-tier-a": "fetch the official sources again, and recompile what changed",
-    "refresh-watchlist": "do the same for the sources ingested with --watch",
+    "refresh-watchlist": "fetch the sources ingested with --watch again, and recompile what changed",
 }
 _DISCOVERIES = {
     "discover-tier-a": "find official pages that the wiki lacks",
@@ -33,15 +33,14 @@ def configure(add: common.AddMode) -> None:
         if mode in _DISCOVERIES:
             parser.add_argument("--no-prompt", action="store_true", help="only queue what is found")
         if mode in _REFRESHES:
-            meaning = "the version that the changed sources describe"
-            parser.add_argument("--version", dest="source_version", metavar="V", default="", help=meaning)
+            common.add_version(parser, "the version that the changed sources describe")
         else:
             common.add_yes(parser, "ingest all that would be offered")
-        common.add_dry_run(parser)
+        parser.add_argument("--dry-run", action="store_true", help="say what would happen, and write nothing")
         common.add_model(parser)
         parser.set_defaults(handler=run_refresh if mode in _REFRESHES else run_discovery)
 
-    parser = add("schedule", "print entries that run the refreshes and discoveries every night")
+    parser = add("schedule", "print the scheduler's entry that runs the refreshes and discoveries every night")
     default = "launchd" if sys.platform == "darwin" else "cron"
     parser.add_argument("--format", choices=["cron", "systemd", "launchd"], default=default, help=f"default: {default}")
     parser.set_defaults(handler=run_schedule)
@@ -50,8 +49,8 @@ def configure(add: common.AddMode) -> None:
 def run_refresh(args: Namespace, out: Output) -> int:
     from gitkb.wiki.modes.refresh import refresh
 
-    version = args.source_version.strip().lower().removeprefix("v")
-    result = refresh(common.open_vault(out), args.mode, dry_run=args.dry_run, model=args.model, version=version)
+    vault = common.open_vault(out)
+    result = refresh(vault, args.mode, dry_run=args.dry_run, model=args.model, version=args.source_version)
     out.show(result, partial(_refresh_lines, args))
     return int(bool(result.failed))
 

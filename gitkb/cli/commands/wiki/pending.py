@@ -13,11 +13,11 @@ if TYPE_CHECKING:
 
 
 def configure(add: common.AddMode) -> None:
-    parser = add("pending", "list the sources that no judge has read as they are, and the URLs that wait for approval")
+    parser = add("pending", "list the sources that wait for --claims, and the URLs that wait for approval")
     parser.set_defaults(handler=run_pending)
 
     parser = add("decline", "turn down URLs that wait for approval")
-    parser.add_argument("urls", nargs="+", metavar="URL")
+    parser.add_argument("urls", nargs="+", metavar="URL", help="one that 'gitkb wiki pending' lists")
     parser.set_defaults(handler=run_decline)
 
 
