@@ -3,7 +3,7 @@
 import codecs
 import re
 from collections.abc import Collection, Iterable, Iterator
-from itertools import islice
+from itertools import groupby, islice
 from typing import NamedTuple
 
 from gitkb.git.command import line_joined
@@ -25,6 +25,14 @@ class Section(NamedTuple):
     lines: list[str]  # Each starts with "+", "-" or " ".
 
 
+class Edit(NamedTuple):
+    """A run of changed lines."""
+
+    old_line: int  # Its first line in the old file; for an insertion, the line that follows.
+    removed: list[str]
+    added: list[str]
+
+
 class Patch(NamedTuple):
     """The change to one text file."""
 
@@ -35,6 +43,21 @@ class Patch(NamedTuple):
     @property
     def path(self) -> str:
         return self.new_path or self.old_path or ""
+
+    def edits(self) -> Iterator[Edit]:
+        growth = 0
+        for section in self.sections:
+            old_line = section.start - growth
+            for is_context, run in groupby(section.lines, lambda line: line.startswith(" ")):
+                lines = list(run)
+                if is_context:
+                    old_line += len(lines)
+                    continue
+                removed = [line[1:] for line in lines if line.startswith("-")]
+                added = [line[1:] for line in lines if line.startswith("+")]
+                yield Edit(old_line, removed, added)
+                old_line += len(removed)
+                growth += len(added) - len(removed)
 
 
 def read_patches(repo: Repository, command: str, *arguments: str, most_lines: int | None = None) -> list[Patch]:

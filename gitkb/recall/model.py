@@ -50,12 +50,12 @@ class Entry(NamedTuple):
 
     @property
     def ids(self) -> Sequence[str]:
-        """What stays the same when a pending lesson is flushed, or two branches flush it."""
+        """Gives what stays the same when a pending lesson is flushed, or two branches flush it."""
         return self.lessons or (self.key,)
 
     @property
     def statement(self) -> str:
-        """One line that says what there is to know."""
+        """Gives one line that says what there is to know."""
         wording = self.text.partition("\n")[0]
         if wording.startswith(self.title.rstrip("…")):
             return wording

@@ -1,13 +1,13 @@
 """After a rebase or a squash, finds the commit that now holds what a vanished commit changed."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from gitkb.git.diffs import changed_paths
 from gitkb.git.history import Commit
 from gitkb.git.objects import patch_ids
-from gitkb.git.patches import Patch, patches_of_commits
+from gitkb.git.patches import patches_of_commits
 from gitkb.git.repository import Repository
 
 _MOST_LINES = 100_000  # Of one commit's patch.
@@ -94,15 +94,12 @@ def _changes(repo: Repository, commits: Sequence[str]) -> dict[str, _Change]:
     deleted = changed_paths(repo, commits, removed=True)
     changes = {commit: _Change({*written[commit], *deleted[commit]}, set(), set()) for commit in commits}
     for commit, patches in patches_of_commits(repo, commits, overrides=_CHANGED_LINES, most_lines=_MOST_LINES):
-        changes[commit].added.update(_line_hashes(patches, "+"))
-        changes[commit].removed.update(_line_hashes(patches, "-"))
+        for patch in patches:
+            for edit in patch.edits():
+                changes[commit].added.update(_hashes(patch.path, edit.added))
+                changes[commit].removed.update(_hashes(patch.path, edit.removed))
     return changes
 
 
-def _line_hashes(patches: Sequence[Patch], sign: str) -> Iterator[int]:
-    for patch in patches:
-        for section in patch.sections:
-            for line in section.lines:
-                text = "".join(line[1:].split())
-                if text and line.startswith(sign):
-                    yield hash((patch.path, text))
+def _hashes(path: str, lines: Sequence[str]) -> set[int]:
+    return {hash((path, "".join(line.split()))) for line in lines if line.strip()}

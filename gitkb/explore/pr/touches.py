@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
-from itertools import groupby
 from typing import NamedTuple
 
 from gitkb.explore.books.bookkeeping import open_ledger
@@ -14,17 +13,9 @@ from gitkb.explore.tickets.ticket_format import Editor
 from gitkb.explore.workspace.exploration import Exploration
 from gitkb.explore.workspace.state import Relocation, Touch
 from gitkb.git.command import literal
-from gitkb.git.patches import Patch, read_patches
+from gitkb.git.patches import Edit, read_patches
 from gitkb.git.repository import Repository
 from gitkb.text.code import fingerprints
-
-
-class _Edit(NamedTuple):
-    """A run of changed lines."""
-
-    old_line: int  # Its first line before the push; for an insertion, the line that follows.
-    removed: list[str]
-    added: list[str]
 
 
 class _File(NamedTuple):
@@ -97,11 +88,11 @@ class _Push:
     def __init__(self, repo: Repository, old: str, new: str, paths: Collection[str]) -> None:
         self._start = old
         self._files = {file.old_path: file for file in _changed_files(repo, old, new) if file.old_path in paths}
-        self._edits: dict[str | None, list[_Edit]] = {}
+        self._edits: dict[str | None, list[Edit]] = {}
         names = {*self._files, *(file.new_path for file in self._files.values() if file.new_path)}
         if names:
             patches = read_patches(repo, "diff-tree", old, new, "--", *map(literal, names))
-            self._edits = {patch.old_path: list(_edits_in(patch)) for patch in patches}
+            self._edits = {patch.old_path: list(patch.edits()) for patch in patches}
 
     def follow(self, locations: Sequence[str]) -> Followed:
         followed = Followed(self._start)
@@ -135,23 +126,7 @@ def _changed_files(repo: Repository, old: str, new: str) -> Iterator[_File]:
         yield _File(old_path, None if status == "D" else new_path, old_blob != new_blob)
 
 
-def _edits_in(patch: Patch) -> Iterator[_Edit]:
-    growth = 0
-    for section in patch.sections:
-        old_line = section.start - growth
-        for is_context, run in groupby(section.lines, lambda line: line.startswith(" ")):
-            lines = list(run)
-            if is_context:
-                old_line += len(lines)
-                continue
-            removed = [line[1:] for line in lines if line.startswith("-")]
-            added = [line[1:] for line in lines if line.startswith("+")]
-            yield _Edit(old_line, removed, added)
-            old_line += len(removed)
-            growth += len(added) - len(removed)
-
-
-def _touches(edit: _Edit, place: Place) -> bool:
+def _touches(edit: Edit, place: Place) -> bool:
     if not place.first:
         return True
     if edit.removed:
@@ -162,7 +137,7 @@ def _touches(edit: _Edit, place: Place) -> bool:
     return place.first < edit.old_line <= place.last
 
 
-def _line_after(edits: Sequence[_Edit], line: int) -> int:
+def _line_after(edits: Sequence[Edit], line: int) -> int:
     """Gives where a line went. One that was rewritten goes to what stands in its place."""
     growth = 0
     for edit in edits:

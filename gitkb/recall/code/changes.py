@@ -2,12 +2,11 @@
 
 import os
 from collections.abc import Collection, Iterator, Sequence
-from itertools import groupby
 from typing import NamedTuple
 
 from gitkb.errors import GitkbError
 from gitkb.git.command import literal
-from gitkb.git.patches import Patch, read_patches
+from gitkb.git.patches import Edit, Patch, read_patches
 from gitkb.git.repository import Repository
 from gitkb.recall.code.regions import MAX_FILE_BYTES, MAX_SPANS, Region, Span
 from gitkb.store.project import Project
@@ -46,26 +45,16 @@ def _regions(repo: Repository, base: str, patches: Sequence[Patch]) -> Iterator[
     blobs = repo.read_blobs([f"{base}:{patch.old_path}" for patch in edited], MAX_FILE_BYTES)
     for patch, blob in zip(edited, blobs, strict=True):
         lines = decode(blob or b"").split("\n")
-        yield Region(patch.old_path or "", lines, list(_spans(patch))[:MAX_SPANS], _written(patch))
+        yield Region(patch.old_path or "", lines, list(map(_span, patch.edits()))[:MAX_SPANS], _written(patch))
     for patch in patches:
         if not patch.old_path:
             yield Region(patch.path, [], [], _written(patch))
 
 
-def _spans(patch: Patch) -> Iterator[Span]:
-    """Yields each run of changed lines, as the old file numbers them."""
-    growth = 0
-    for section in patch.sections:
-        number = section.start - growth
-        for is_unchanged, lines in groupby(section.lines, lambda line: line[0] == " "):
-            signs = [line[0] for line in lines]
-            old_length = len(signs) - signs.count("+")
-            if not old_length:
-                yield Span(range(number - 1, number + 1), is_between=True)
-            elif not is_unchanged:
-                yield Span(range(number, number + old_length))
-            number += old_length
-            growth += signs.count("+") - signs.count("-")
+def _span(edit: Edit) -> Span:
+    if not edit.removed:
+        return Span(range(edit.old_line - 1, edit.old_line + 1), is_between=True)
+    return Span(range(edit.old_line, edit.old_line + len(edit.removed)))
 
 
 def _written(patch: Patch) -> list[str]:

@@ -7,7 +7,6 @@ import time
 from collections.abc import Sequence
 from contextlib import suppress
 
-from gitkb.errors import GitkbError
 from gitkb.store.config import RULE_PREFIXES, SDD_FOLDERS
 from gitkb.store.project import Project
 from gitkb.store.stamps import stamp_of
@@ -75,8 +74,7 @@ def _own_prefixes(project: Project) -> tuple[str, ...]:
     """What gitkb writes is recalled already, or is made from what is."""
     config = project.config
     folders = [".gitkb", config.pages_dir, config.templates_dir, *config.skill_dirs]
-    with suppress(GitkbError):
-        vault = find_vault(project)
-        if vault:
-            folders += [(vault / name).relative_to(project.root).as_posix() for name in ("wiki", "raw")]
+    vault = find_vault(project)
+    if vault:
+        folders += [(vault / name).relative_to(project.root).as_posix() for name in ("wiki", "raw")]
     return (*(f"{folder}/" for folder in folders), *RULE_PREFIXES.values())

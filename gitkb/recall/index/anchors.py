@@ -60,9 +60,9 @@ def anchored_files(index: Index) -> set[str]:
 
 def dates_by_anchor(index: Index, paths: Collection[str]) -> dict[str, str]:
     """Gives the date of the latest lesson that is anchored to each path; an empty one if none has a date."""
-    query = """
+    query = f"""
         SELECT path, max(json_extract(entry, '$.date')) FROM anchors JOIN entries USING (key)
-        WHERE kind = 'file' AND path IN (SELECT value FROM json_each(?)) GROUP BY path
+        WHERE kind = 'file' AND path {IN_LIST} GROUP BY path
     """
     return dict(index.db.execute(query, (json.dumps(list(paths)),)))
 
