@@ -1,84 +1,28 @@
-"""Where an exploration stands, and its end."""
+"""Ends an exploration: its review, its lessons and its sandboxes."""
 
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from datetime import datetime
 from itertools import chain
 
 from gitkb.errors import GitkbError
 from gitkb.explore.books.bookkeeping import open_ledger, read_ledger
-from gitkb.explore.books.endcheck import dry_iterations, reason_to_stop
+from gitkb.explore.books.endcheck import reason_to_stop
 from gitkb.explore.books.incidents import offered_incidents, record_incidents
-from gitkb.explore.books.latency import Latency, current_latency
-from gitkb.explore.books.summary import SUMMARY
+from gitkb.explore.books.status import Status, status
 from gitkb.explore.loop import DRIVE_LOCK, busy_driving, end_iteration
 from gitkb.explore.pr.posting import watch_reactions
 from gitkb.explore.tickets.ledger import Ledger
-from gitkb.explore.tickets.ticket_format import STATES
 from gitkb.explore.work.learning import check_feedback, give_feedback
 from gitkb.explore.workspace import clock
 from gitkb.explore.workspace.exploration import Exploration
 from gitkb.explore.workspace.sandboxes import remove_folder, retire_sandboxes, stray_changes
-from gitkb.explore.workspace.state import Citation
-from gitkb.store.lint import Finding
 from gitkb.text.plain import one_line
-
-
-@dataclass(frozen=True)
-class Status:
-    name: str
-    branch: str
-    pr: int | None
-    head: str
-    closed: bool
-    action: str
-    reason: str | None
-    iteration: int
-    dry_iterations: int
-    deadline: datetime | None
-    tickets: dict[str, int]  # By state.
-    open_serious: list[int]
-    proposals: list[Citation]
-    unchecked: list[int]  # A push changed their lines.
-    malformed: list[Finding]
-    comments: list[str]
-    latency: Latency
-    stray_changes: list[str]
-    summary: str
 
 
 @dataclass(frozen=True)
 class Closed(Status):
     incidents: list[int]  # The tickets that this call committed as lessons.
     offered: list[int]  # The open P0 and P1 tickets that `learn` could add.
-
-
-def status(exploration: Exploration) -> Status:
-    ledger = read_ledger(exploration)
-    state, reason = ledger.state, reason_to_stop(ledger)
-    counts = Counter(ticket.state for ticket in ledger.tickets.values())
-    return Status(
-        name=exploration.name,
-        branch=state.branch,
-        pr=state.pr,
-        head=state.head,
-        closed=state.closed is not None,
-        action="stop" if reason else "continue",
-        reason=reason,
-        iteration=state.iteration,
-        dry_iterations=dry_iterations(ledger),
-        deadline=state.deadline,
-        tickets={name: counts[name] for name in STATES},
-        open_serious=[ticket.number for ticket in ledger.active if ticket.is_serious],
-        proposals=ledger.proposals(),
-        unchecked=ledger.unchecked(),
-        malformed=ledger.malformed,
-        comments=[str(post.url) for post in state.delivered],
-        latency=current_latency(state),
-        stray_changes=stray_changes(exploration, state),
-        summary=exploration.relative(SUMMARY),
-    )
 
 
 def close(

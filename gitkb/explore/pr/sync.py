@@ -16,8 +16,9 @@ from gitkb.explore.pr.posting import watch_reactions
 from gitkb.explore.pr.remap import identity_of, subject_of, successors
 from gitkb.explore.pr.remote import fetch_pr
 from gitkb.explore.pr.touches import follow_tickets, note_touches, relocate_tickets
+from gitkb.explore.tickets.editor import Editor
 from gitkb.explore.tickets.ledger import Ledger
-from gitkb.explore.tickets.ticket_format import COMMIT_HASH, Editor, cite
+from gitkb.explore.tickets.ticket_format import COMMIT_HASH, cite
 from gitkb.explore.workspace.exploration import Exploration
 from gitkb.explore.workspace.sandboxes import status_of
 from gitkb.explore.workspace.state import Citation, State

@@ -7,9 +7,9 @@ from functools import partial
 from typing import NamedTuple
 
 from gitkb.explore.books.bookkeeping import open_ledger
+from gitkb.explore.tickets.editor import Editor
 from gitkb.explore.tickets.ledger import Ledger
 from gitkb.explore.tickets.places import Place, place_as_written, read_places, write_places
-from gitkb.explore.tickets.ticket_format import Editor
 from gitkb.explore.workspace.exploration import Exploration
 from gitkb.explore.workspace.state import Relocation, Touch
 from gitkb.git.command import literal

@@ -6,11 +6,11 @@ from collections import defaultdict
 from collections.abc import Callable
 
 from gitkb.errors import GitkbError
+from gitkb.explore.tickets.editor import Editor
 from gitkb.explore.tickets.ticket_format import (
     MAX_NUMBER,
     MAX_TICKET_BYTES,
     STATES,
-    Editor,
     Malformed,
     Ticket,
     cite,

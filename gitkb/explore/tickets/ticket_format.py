@@ -1,6 +1,5 @@
-"""Reads, writes and edits a ticket's Markdown, with English or Japanese headings."""
+"""Reads and writes a ticket's Markdown, with English or Japanese headings."""
 
-import io
 import re
 import unicodedata
 import zlib
@@ -13,7 +12,6 @@ from gitkb.explore.tickets.places import Place, read_places
 from gitkb.explore.workspace.settings import family_key
 from gitkb.explore.workspace.state import SERIOUS
 from gitkb.text import markdown
-from gitkb.text.file_style import FileStyle
 from gitkb.text.plain import one_line, shorten
 
 MAX_TICKET_BYTES = 1 << 20
@@ -107,13 +105,13 @@ def cite(number: int) -> str:
 def parse_ticket(text: str, number: int, state: str, path: str) -> Ticket:
     """`number` comes from the file's name, and the heading must agree with it."""
     lines = [line.rstrip() for line in unicodedata.normalize("NFC", text).split("\n")]
-    first = _title_line(lines)
+    first = title_line(lines)
     heading = _TITLE.match(lines[first])
     if not heading or not heading[2].strip():
         raise Malformed(first + 1, f"the first line must be '# {number:04d}. Title'")
     if int(heading[1]) != number:
         raise Malformed(first + 1, f"the heading says {heading[1]}, but the file's name says {number:04d}")
-    sections = _sections(lines)
+    sections = find_sections(lines)
     bodies = {key: _body(lines, section) for key, section in sections.items()}
     if "severity" not in sections:
         raise Malformed(first + 1, "there is no '## Severity' section")
@@ -140,11 +138,11 @@ def parse_ticket(text: str, number: int, state: str, path: str) -> Ticket:
     )
 
 
-def _title_line(lines: list[str]) -> int:
+def title_line(lines: list[str]) -> int:
     return next((index for index, line in enumerate(lines) if line.strip()), 0)
 
 
-def _sections(lines: list[str]) -> dict[str, _Section]:
+def find_sections(lines: list[str]) -> dict[str, _Section]:
     fenced = markdown.fenced_numbers(lines)
     starts = [n for n, line in enumerate(lines) if "##" in line and n not in fenced and _SECTION_START.match(line)]
     found: dict[str, _Section] = {}
@@ -186,65 +184,3 @@ def render_ticket(number: int, title: str, sections: Mapping[str, str], language
     """`sections` holds Markdown, by the keys of `HEADINGS`. An empty one is left out."""
     parts = [f"## {names[language]}\n\n{sections[key]}" for key, names in HEADINGS.items() if sections.get(key)]
     return "\n\n".join([f"# {number:04d}. {markdown.inline(title)}", *parts]) + "\n"
-
-
-class Editor:
-    """Changes part of a well-formed ticket, and keeps its other bytes: encoding, line ends and all."""
-
-    def __init__(self, data: bytes) -> None:
-        self._style = FileStyle.of(data)
-        self._lines = io.StringIO(self._style.decode(data), newline="").readlines()
-
-    def to_bytes(self) -> bytes:
-        return self._style.encode("".join(self._lines))
-
-    def renumber(self, number: int) -> None:
-        first = _title_line(self._lines)
-        self._lines[first] = re.sub(r"\d+", f"{number:04d}", self._lines[first], count=1)
-
-    def retitle(self, title: str) -> None:
-        first = _title_line(self._lines)
-        number = re.findall(r"\d+", self._lines[first])[0]
-        self._lines[first] = f"# {int(number):04d}. {markdown.inline(title)}{self._style.newline}"
-
-    def relocate(self, moves: Mapping[str, str]) -> None:
-        """Replaces the start of each location, so that a remark after it stays."""
-        written = "|".join(map(re.escape, sorted(moves, key=len, reverse=True)))
-        pattern = rf"(?<![\w./-])(?:{written})(?![\w./]|-L?\d)"
-        for index in range(*_sections(self._lines).get("location", (0, 0))):
-            self._lines[index] = re.sub(pattern, lambda found: moves[found[0]], self._lines[index], count=1)
-
-    def append(self, text: str) -> None:
-        newline = self._style.newline
-        self._lines[-1] = self._lines[-1].rstrip("\r\n") + newline
-        self._lines += [line + newline for line in ["", *text.split("\n")]]
-
-    def rate(self, severity: str) -> None:
-        """Replaces the label alone, so that a remark after it stays."""
-        for index in range(*_sections(self._lines)["severity"]):
-            self._lines[index], replaced = re.subn("[PpＰｐ][0-3０-３]", severity, self._lines[index], count=1)
-            if replaced:
-                return
-
-    def replace_hashes(self, replacements: Mapping[str, str]) -> None:
-        self._lines = [
-            re.sub(COMMIT_HASH, lambda word: replacements.get(word[0].lower(), word[0]), line) for line in self._lines
-        ]
-
-    def set_section(self, key: str, body: str, *, append: bool = False) -> None:
-        newline = self._style.newline
-        if not self._lines[-1].endswith(("\n", "\r")):
-            self._lines[-1] += newline
-        sections = _sections(self._lines)
-        language = "ja" if HEADINGS["severity"]["ja"] in self._lines[sections["severity"].heading] else "en"
-        start, end = sections.get(key, (len(self._lines), len(self._lines)))
-        heading = [f"## {HEADINGS[key][language]}{newline}"]
-        kept = self._lines[start:end] if append and key in sections else heading
-        while not kept[-1].strip():
-            kept.pop()
-        written = [*kept, newline, *(line + newline for line in body.split("\n"))]
-        if key not in sections and self._lines[start - 1].strip():
-            written.insert(0, newline)
-        if end < len(self._lines):
-            written.append(newline)
-        self._lines[start:end] = written if body else []

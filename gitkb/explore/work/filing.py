@@ -9,9 +9,10 @@ from gitkb.errors import GitkbError
 from gitkb.explore.books.bookkeeping import open_ledger
 from gitkb.explore.books.incidents import record_incidents
 from gitkb.explore.tickets.duplicates import likely_duplicates
+from gitkb.explore.tickets.editor import Editor
 from gitkb.explore.tickets.ledger import Ledger
 from gitkb.explore.tickets.places import read_places
-from gitkb.explore.tickets.ticket_format import MAX_TICKET_BYTES, Editor, Ticket, render_ticket
+from gitkb.explore.tickets.ticket_format import MAX_TICKET_BYTES, Ticket, render_ticket
 from gitkb.explore.workspace.exploration import Exploration
 from gitkb.explore.workspace.sandboxes import category_for, head_of
 from gitkb.explore.workspace.settings import family_key

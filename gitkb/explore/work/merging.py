@@ -4,8 +4,9 @@ import re
 
 from gitkb.errors import GitkbError
 from gitkb.explore.books.bookkeeping import open_ledger
+from gitkb.explore.tickets.editor import Editor
 from gitkb.explore.tickets.places import read_places
-from gitkb.explore.tickets.ticket_format import Editor, Ticket
+from gitkb.explore.tickets.ticket_format import Ticket
 from gitkb.explore.workspace.exploration import Exploration
 from gitkb.explore.workspace.state import Citation, Proof, State, Touch
 from gitkb.text import markdown

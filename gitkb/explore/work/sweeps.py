@@ -8,7 +8,8 @@ from gitkb.errors import GitkbError
 from gitkb.explore.books.bookkeeping import open_ledger
 from gitkb.explore.tickets.ticket_format import cite
 from gitkb.explore.work.ci import count_warnings
-from gitkb.explore.work.evidence import REGENERATE_SETTING, open_state, round_trip
+from gitkb.explore.work.drift import REGENERATE_SETTING, round_trip
+from gitkb.explore.work.evidence import open_state
 from gitkb.explore.workspace.exploration import Exploration
 from gitkb.explore.workspace.github import GitHub, GitHubError
 from gitkb.explore.workspace.state import State, Sweep

@@ -9,7 +9,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gitkb.explore.tickets.ticket_format import MAX_TICKET_BYTES, Editor, Malformed, parse_ticket, render_ticket
+from gitkb.explore.tickets.editor import Editor
+from gitkb.explore.tickets.ticket_format import MAX_TICKET_BYTES, Malformed, parse_ticket, render_ticket
 from gitkb.text import markdown
 from gitkb.text.plain import decode, one_line
 

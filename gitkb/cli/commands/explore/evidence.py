@@ -163,7 +163,7 @@ def roundtrip(args: Namespace, out: Output) -> int:
 
     A diff gets a ticket, and exit status 1.
     """
-    from gitkb.explore.work.evidence import round_trip
+    from gitkb.explore.work.drift import round_trip
 
     exploration = exploration_of(args, out)
     trip = round_trip(exploration, args.regenerate, seconds=args.timeout)

@@ -19,7 +19,7 @@ from gitkb.cli.parser import positive
 from gitkb.text.plain import counted
 
 if TYPE_CHECKING:
-    from gitkb.explore.closing import Status
+    from gitkb.explore.books.status import Status
     from gitkb.explore.loop import EndCheck, Plan
     from gitkb.explore.workspace.exploration import Exploration
 
@@ -155,10 +155,10 @@ def stop(args: Namespace, out: Output) -> None:
 
 def status(args: Namespace, out: Output) -> None:
     """Show where the exploration stands."""
-    from gitkb.explore import closing
+    from gitkb.explore.books.status import status
 
     exploration = exploration_of(args, out)
-    out.show(closing.status(exploration), lambda report: _status_lines(exploration, report))
+    out.show(status(exploration), lambda report: _status_lines(exploration, report))
 
 
 def close(args: Namespace, out: Output) -> None:
