@@ -16,7 +16,8 @@ from gitkb.git.history import read_commits
 from gitkb.git.patches import patches_of_commits, read_patches
 from gitkb.git.repository import Repository
 from gitkb.guard.undoing import Change, is_undone_by
-from gitkb.lessons.fixes.commits import fix_in, is_test_or_prose
+from gitkb.lessons.fixes.commits import fix_in
+from gitkb.text.file_kinds import is_beside_the_code
 
 
 class History:
@@ -58,7 +59,7 @@ class History:
         git = self.repo.git
         hosts = self.ordinary[::-1]
         for fix in self.fixing[::-1]:
-            paths = sorted({hunk.path for hunk in self.fixes[fix] if not is_test_or_prose(hunk.path)})
+            paths = sorted({hunk.path for hunk in self.fixes[fix] if not is_beside_the_code(hunk.path)})
             host = hosts[max(0, len(self.commits) - self.order[fix] - 200) % len(hosts)].hash
             if not paths or host == fix or not self.repo.is_ancestor(fix, host):
                 continue

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from workload import git_scan, lesson_texts, report, repository_with
 
-from gitkb.lessons.mining.files import is_code
+from gitkb.text.file_kinds import is_code
 from support import Repo, sealed_environment
 
 SHARES = (0.001, 0.02, 0.05)

@@ -15,6 +15,7 @@ END = "    return send(url, headers, tries=3)\n"
 BUGGY, FIXED = START + END + REST, START + CHECK + END + REST
 HELPER = "\ndef same_origin(one, other):\n    ours, theirs = urlsplit(one), urlsplit(other)\n"
 HELPER += "    return (ours.scheme, ours.netloc) == (theirs.scheme, theirs.netloc)\n"
+IGNORED = "".join(f"recordings/of/the/gateway/attempt-{number}.json\n" for number in range(12))
 LOGGING = START + "    log.debug(headers)\n" + END + REST
 
 
@@ -53,6 +54,11 @@ UNDONE = {
     ),
     "amid other edits": (BUGGY, FIXED, BUGGY.replace("=3", "=5").replace("dict(", "Headers(")),
     "one place of several": (BUGGY, FIXED + HELPER, BUGGY + HELPER),
+    "one character, beside a longer change to a dotfile": (
+        BUGGY,
+        {"a.py": BUGGY.replace("=3", "=1"), ".gitignore": IGNORED},
+        {"a.py": BUGGY, ".gitignore": IGNORED},
+    ),
     "lost in a move": (BUGGY, FIXED, {"a.py": REST, "b.py": START + END}),
 }
 KEPT = {

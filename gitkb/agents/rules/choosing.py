@@ -8,13 +8,14 @@ from collections.abc import Iterable, Iterator, Sequence, Set
 from itertools import islice
 from typing import NamedTuple
 
-from gitkb.lessons.fixes.commits import is_knowledge, is_test_or_prose
+from gitkb.lessons.fixes.commits import is_knowledge
 from gitkb.recall.browse import all_entries
 from gitkb.recall.model import BACKGROUND, Entry, Found
 from gitkb.recall.opening import open_index
 from gitkb.recall.selection import distinct
 from gitkb.store.cache import uses_cache
 from gitkb.store.project import Project
+from gitkb.text.file_kinds import is_beside_the_code
 
 MAX_FILES = 12
 MAX_RULES = 10  # In one file.
@@ -103,5 +104,5 @@ def _paths(anchors: Iterable[str], files: Set[str], folders: Set[str]) -> list[s
             paths.append(f"{path}/**")
         elif path in files or ("*" in path and ".." not in path):
             paths.append(path)
-    code = [path for path in paths if not is_test_or_prose(path)]
+    code = [path for path in paths if not is_beside_the_code(path)]
     return (code or paths)[:_MAX_PATHS_PER_LESSON]

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from gitkb.explore.tickets.ticket_format import Ticket
 from gitkb.explore.workspace.changes import Changes
 from gitkb.explore.workspace.new_files import names_file
-from gitkb.lessons.mining.files import is_test
+from gitkb.text.file_kinds import is_test
 
 _REPRODUCTION = r"(?i)(?:^|/)(?:repro(?:duce|duction)?|poc)(?![a-z])"
 _RUNNER = r"python[\d.]*|pytest|unittest|node|deno|bun|tsx|ruby|perl|php|lua|java|Rscript|(?:ba|da|z)?sh|source|run"

@@ -8,9 +8,9 @@ from pathlib import Path
 from posixpath import basename
 
 from gitkb.git.command import Git
-from gitkb.lessons.mining.files import is_test
 from gitkb.store.files import write_atomically
 from gitkb.text.code import is_source_file
+from gitkb.text.file_kinds import is_test
 from gitkb.text.quoting import is_named_like_a_key
 
 MAX_NEW_FILE_BYTES = 1 << 20

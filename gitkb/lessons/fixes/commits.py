@@ -11,6 +11,7 @@ from gitkb.lessons.fixes.record import Fix, Hunk, decode_fix, encode_fix
 from gitkb.store.cache import IN_LIST, uses_cache, writing
 from gitkb.store.config import RULE_PREFIXES
 from gitkb.store.project import Project
+from gitkb.text.file_kinds import is_beside_the_code
 
 MAX_HUNKS = 20
 _LINES_PER_SIDE = 48  # Shared among the hunks, which keeps a page's record under about 1.5 kB.
@@ -19,10 +20,6 @@ _MAX_PATH_LENGTH = 500
 _COMMITS_PER_WRITE = 250
 _SCHEMA = "CREATE TABLE IF NOT EXISTS fixes (hash TEXT PRIMARY KEY, fix TEXT) WITHOUT ROWID;"
 _GENERATED = r"(?i)(?:^|/)(?:\.env[^/]*|go\.sum|[^/]*(?:[.-]lock(?:\.json|\.yaml)?|\.min\.\w+|\.(?:pem|key|svg|map)))$"
-_TEST = r"(?:^|/)(?:t|tests?|__tests__|spec|testdata)/|(?:^|/)(?:test_|conftest\.)|[-_.](?:test|spec)\.\w+$"
-_PROSE = (
-    r"(?:^|/)(?:docs?|documentation)/|\.(?:md|rst|adoc)$|(?:^|/)(?:changelog|changes|news|release-notes)(?:\.txt)?$"
-)
 
 
 def fixes_of(project: Project, commits: Collection[str]) -> dict[str, Fix]:
@@ -48,7 +45,7 @@ def fix_in(patches: Iterable[Patch]) -> Fix:
     beside: list[Patch] = []
     for patch in patches:
         if len(patch.path) <= _MAX_PATH_LENGTH and not re.search(_GENERATED, patch.path):
-            kind = beside if is_test_or_prose(patch.path) else main
+            kind = beside if is_beside_the_code(patch.path) else main
             kind.append(patch)
     kept = _sample(_code_edits(main), MAX_HUNKS) or _few_layout_edits(main)
     room = min(MAX_HUNKS - len(kept), MAX_HUNKS // 4)
@@ -63,13 +60,8 @@ def hunks_in(patch: Patch, most: int) -> Fix:
 
 
 def main_hunks(fix: Fix) -> Fix:
-    """Sets the fix's tests and docs aside, unless it has nothing else."""
-    return [hunk for hunk in fix if not is_test_or_prose(hunk.path)] or fix
-
-
-def is_test_or_prose(path: str) -> bool:
-    """Tells whether this is a file that comes with a fix, and is seldom the fix itself."""
-    return bool(re.search(f"(?i){_TEST}|{_PROSE}", path))
+    """Sets the fix's tests, docs and dotfiles aside, unless it has nothing else."""
+    return [hunk for hunk in fix if not is_beside_the_code(hunk.path)] or fix
 
 
 def is_knowledge(project: Project, path: str) -> bool:

@@ -1,8 +1,6 @@
-"""Tells what the files of a fix are: code, a test or neither, and among those that somebody asks about or not."""
+"""Tells whether the files of a fix are among those that somebody asks about, and are still there."""
 
-import re
 from collections.abc import Sequence
-from functools import lru_cache
 from posixpath import basename
 
 from gitkb.git.command import literal
@@ -10,26 +8,6 @@ from gitkb.git.repository import Repository
 
 _MOST_FILES_FOLLOWED = 10
 _RENAMES_OF = ("log", "--follow", "--diff-filter=R", "--name-status", "-z", "--format=", "--no-show-signature")
-
-_TEST = re.compile(
-    r"(?i)(?:^|/)(?:t|tests?|specs?|__tests__|testdata|fixtures|e2e)/|(?:^|[/_.-])(?:tests?|spec)[_.-][^/]*$"
-    r"|(?-i:Tests?\.\w+$)|conftest\.py$"
-)
-_NOT_CODE = re.compile(
-    r"(?i)(?:^|/)(?:docs?|documentation|examples?|vendor|third_party|node_modules|\.github|\.circleci|\.gitkb)/"
-    r"|\.(?:md|mdx|rst|txt|adoc|[1-8]|po|lock|sum|mod|png|jpe?g|gif|svg|snap)$|(?:^|/)\.[^/]*$|[.-]lock\.\w+$"
-    r"|(?:^|/)(?:readme|changes|changelog|news|release-notes|authors|thanks|todo|license|notice|version)[^/.]*$"
-)
-
-
-@lru_cache(maxsize=1 << 14)
-def is_test(path: str) -> bool:
-    return bool(_TEST.search(path))
-
-
-@lru_cache(maxsize=1 << 14)
-def is_code(path: str) -> bool:
-    return not is_test(path) and (path.endswith("CMakeLists.txt") or not _NOT_CODE.search(path))
 
 
 def is_within(path: str, wanted: str) -> bool:

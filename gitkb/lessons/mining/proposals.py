@@ -7,7 +7,7 @@ from typing import NamedTuple
 from gitkb.git.history import Commit, read_commits
 from gitkb.git.memo import once_per_state
 from gitkb.lessons.mining.clues import CLUE_WORDS, clues_in
-from gitkb.lessons.mining.files import is_code, is_within, names_at_head, with_earlier_names
+from gitkb.lessons.mining.files import is_within, names_at_head, with_earlier_names
 from gitkb.lessons.mining.messages import Clue
 from gitkb.lessons.mining.ranking import Ranking
 from gitkb.lessons.mining.since import Since, read_since
@@ -22,6 +22,7 @@ from gitkb.lessons.syntax.reverts import read_revert
 from gitkb.lessons.syntax.tags import MAX_LESSON_LENGTH
 from gitkb.store.config import TYPES
 from gitkb.store.project import Project
+from gitkb.text.file_kinds import is_code
 from gitkb.text.keys import id_of_key, lesson_id, lesson_key
 from gitkb.text.plain import one_line, shorten
 from gitkb.text.secrets import find_secret

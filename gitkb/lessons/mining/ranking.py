@@ -5,8 +5,8 @@ from collections.abc import Collection, Iterable, Sequence
 from math import log
 from posixpath import basename
 
-from gitkb.lessons.mining.files import is_code, is_test
 from gitkb.lessons.mining.messages import Clue
+from gitkb.text.file_kinds import is_code, is_test
 
 _FOR_A_TEST = 1
 _FOR_A_KNOWN_CULPRIT = 1

@@ -7,11 +7,11 @@ from typing import NamedTuple
 from gitkb.git.command import GitError
 from gitkb.git.diffs import LineRun
 from gitkb.git.patches import Patch, patches_of_commits
-from gitkb.lessons.fixes.commits import is_test_or_prose
 from gitkb.lessons.fixes.ownership import own_hunks
 from gitkb.lessons.model import Mention
 from gitkb.lessons.pages.excerpts import MAX_FILE_BYTES, MAX_LINE_LENGTH, is_quotable
 from gitkb.store.project import Project
+from gitkb.text.file_kinds import is_beside_the_code
 from gitkb.text.quoting import is_safe_to_quote
 from gitkb.text.tokens import terms
 
@@ -69,7 +69,7 @@ def _best_places(mention: Mention, patches: Sequence[Patch]) -> list[_Place]:
 
     def rank(place: _Place) -> tuple[bool, int, bool]:
         shared = lesson_terms.intersection(terms("\n".join(place.lines)))
-        return not is_test_or_prose(place.patch.path), len(shared), any(line[0] == "-" for line in place.lines)
+        return not is_beside_the_code(place.patch.path), len(shared), any(line[0] == "-" for line in place.lines)
 
     chosen: list[_Place] = []
     room = _LINES

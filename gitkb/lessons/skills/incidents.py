@@ -3,13 +3,14 @@
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
-from gitkb.lessons.fixes.commits import fixes_of, is_test_or_prose
+from gitkb.lessons.fixes.commits import fixes_of
 from gitkb.lessons.pages.drafts import title_of
 from gitkb.lessons.pages.evidence import find_anchors
 from gitkb.lessons.state.catalog import discards, load_pages
 from gitkb.lessons.state.pending import pending
 from gitkb.lessons.state.similar import Lookalikes
 from gitkb.store.project import Project
+from gitkb.text.file_kinds import is_beside_the_code
 
 _LISTED = 5
 _OVERLAP_IN_ONE_FILE = 0.3
@@ -28,7 +29,7 @@ def related_incidents(
 ) -> list[Incident]:
     """Takes those that the same change fixed, then those in similar words. Other files need a closer likeness."""
     incidents = list(_all_incidents(project))
-    code_paths = {path for path in paths if not is_test_or_prose(path)}
+    code_paths = {path for path in paths if not is_beside_the_code(path)}
     nearby = [incident for incident in incidents if incident.paths & code_paths]
     # An empty commit, as a capture makes, holds lessons that have nothing to do with each other.
     fixing = {commit for commit, fix in fixes_of(project, commits).items() if fix}

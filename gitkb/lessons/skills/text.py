@@ -6,7 +6,6 @@ from collections.abc import Iterable, Sequence
 from itertools import chain
 from typing import NamedTuple, TypeVar
 
-from gitkb.lessons.fixes.commits import is_test_or_prose
 from gitkb.lessons.lint.skills import MAX_DESCRIPTION_LENGTH
 from gitkb.lessons.model import Mention, Occurrences
 from gitkb.lessons.pages.drafts import draft_pages, title_of
@@ -22,6 +21,7 @@ from gitkb.store import frontmatter
 from gitkb.store.pages import Page
 from gitkb.store.project import Project
 from gitkb.store.templates import render_template
+from gitkb.text.file_kinds import is_beside_the_code
 from gitkb.text.formatters import shielded
 from gitkb.text.markdown import unescaped
 from gitkb.text.plain import shorten
@@ -107,7 +107,7 @@ def _is_in_clone(project: Project, mentions: Occurrences) -> bool:
 def _main_paths(anchors: Iterable[Sequence[str]]) -> list[str]:
     """Leaves out the tests and docs that came with the code."""
     paths = list(chain.from_iterable(anchors))
-    return _commonest([path for path in paths if not is_test_or_prose(path)] or paths, _PATHS)
+    return _commonest([path for path in paths if not is_beside_the_code(path)] or paths, _PATHS)
 
 
 def _reason(mention: Mention) -> str:

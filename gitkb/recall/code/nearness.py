@@ -3,11 +3,11 @@
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from gitkb.lessons.fixes.commits import is_test_or_prose
 from gitkb.lessons.fixes.record import Fix, Hunk
 from gitkb.recall.code.locating import Location, Locator
 from gitkb.recall.code.regions import Region, Span
 from gitkb.text.code import fingerprints, weight
+from gitkb.text.file_kinds import is_beside_the_code
 
 _HALVING_DISTANCE = 5  # In lines.
 _BESIDE_THE_CODE = 0.4  # What a test or a document counts for.
@@ -70,7 +70,7 @@ class _File:
         self._region = region
         self._locator = Locator(region.path, region.lines)
         self._written = set(fingerprints(region.path, region.written or ()))
-        self._weight = _BESIDE_THE_CODE if is_test_or_prose(region.path) else 1
+        self._weight = _BESIDE_THE_CODE if is_beside_the_code(region.path) else 1
 
     def restores(self, hunk: Hunk) -> bool:
         return any(weight(line) >= _MIN_RESTORED_WEIGHT for line in self._written.intersection(hunk.removed))

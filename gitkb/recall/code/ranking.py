@@ -6,7 +6,6 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from datetime import date
 
-from gitkb.lessons.fixes.commits import is_test_or_prose
 from gitkb.recall.code.anchors import anchored_to
 from gitkb.recall.code.fixes import entry_fixes, sweep_fixes
 from gitkb.recall.code.nearness import Nearness, nearness_by_key
@@ -16,6 +15,7 @@ from gitkb.recall.index.anchors import sweeps_of
 from gitkb.recall.model import WIKI, Entry, Found
 from gitkb.store.background import Background
 from gitkb.store.fulltext.terms import search_terms, terms_of
+from gitkb.text.file_kinds import is_beside_the_code
 
 # What each sign adds to the logarithm of a lesson's odds. They come from fits to the commits that authors cite.
 _ANCHORED = 1.6
@@ -124,7 +124,7 @@ class _Signs:
     def of_files(self, anchored: Found) -> float:
         shared = self._paths.intersection(self._renames.get(path, path) for path in anchored.entry.anchors)
         in_common = math.log(max(len(shared), 1) / len(self._paths))
-        is_only_beside_code = bool(shared) and all(map(is_test_or_prose, shared))
+        is_only_beside_code = bool(shared) and all(map(is_beside_the_code, shared))
         odds = _ANCHORED + _FILES_IN_COMMON * (in_common - is_only_beside_code)
         return odds + _FEW_FILES * math.log(anchored.score)
 

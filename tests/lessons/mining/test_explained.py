@@ -4,7 +4,6 @@ import pexpect
 import pytest
 
 from gitkb.lessons.mining.clues import clues_in
-from gitkb.lessons.mining.files import is_code, is_test
 
 WHY = "The lock was kept after an early return, so the next writer deadlocked."
 LESSON = f"Release the lock. {WHY}"
@@ -137,14 +136,6 @@ def test_a_release_that_lists_its_fixes_is_no_lesson(subject):
 )
 def test_a_fix_that_tells_neither_cause_nor_harm_is_no_lesson(body):
     assert texts(f"Fix the store\n\n{body}") == []
-
-
-def test_code_is_told_from_tests_and_the_rest():
-    code = ["lib/url.c", "src/latest.py", "CMakeLists.txt", "Dockerfile", "app/version.go", "contest/a.rb"]
-    tests = ["a/b_test.go", "tests/data/12", "test_a.py", "src/a.spec.ts", "src/StoreTest.java", "t/t1.sh"]
-    others = ["README", "docs/conf.py", "go.sum", "package-lock.json", ".github/workflows/ci.yml", "vendor/a/b.go"]
-    assert list(filter(is_code, code + tests + others)) == code
-    assert list(filter(is_test, code + tests + others)) == tests
 
 
 def test_a_fix_must_change_code_and_not_sweep(plain):
