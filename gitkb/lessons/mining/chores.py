@@ -29,7 +29,7 @@ _WORDS = Vocabulary(
 _OPENING = re.compile(
     r"(?i)(?:fix\(|\[)?(?:docs?|tests?|ci|chore|style|build|deps|feat|refactor|release)(?:\]|\b\S{0,40}:)"
     r"|(?:fixup|squash)!|(?:\S+ )?(?:update|upgrade) (?:module |package )?\S+ (?:from \S+ )?to (?:version )?v?\d+\.\d"
-    r"|(?:(?:prepare )?(?:release|version) )?v?\d+(?:\.\d+)+(?:-\S+)?(?: release)?$"
+    r"|(?:[\d.-]+,? )?(?:(?:prepare )?(?:release|version) )?v?\d+(?:\.\d+)+(?:-\S+)?(?: release| \([^()]*\))?$"
     r"|(?:\S+ )?fix(?:e[sd])?:? (?:the |a |some )?"
     r"(?:comment|doc|test|ci|build|whitespace|indentation|formatting|warning)"
     r"s?(?:\.?$| (?:in|for|on|and|after|fail\w+)\b)"

@@ -25,7 +25,7 @@ _BOOKKEEPING = re.compile(
 )
 _GIVES_A_REASON = re.compile(r"(?i)[\w-]{0,20}(?:reason|cause|why)")
 _BACKPORTED = re.compile(r"(?i)commit [0-9a-f]{7,64} upstream")
-_SENTENCE_END = re.compile(r"[.!?。！？](?:(?<![.!?])|(?= |$)(?<!\be\.g.)(?<!\bi\.e.)(?<!\bvs.))")
+_SENTENCE_END = re.compile(r"[.!?。！？](?:(?<![.!?])|(?= |$)(?<!\be\.g.)(?<!\bi\.e.)(?<!\bvs.)(?!(?<=\betc.) [a-z]))")
 _POINTERS = re.compile(
     r"https?://\S+|\S*[#!]\d+|\b[0-9a-f]{7,64}\b|\b[A-Z]{2,10}-\d+\b|(?<!\w)@[\w-]+|(?<=requested )by \S+"
     r"|\[(?:skip ci|ci skip|no ci)\]"

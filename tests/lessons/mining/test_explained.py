@@ -51,6 +51,10 @@ def test_a_fix_gives_its_subject_and_the_sentence_that_explains_it(message, line
             "Sort blocks. The map has no order. This caused wrong totals.",
         ),
         (f"fix(comments): release the lock\n\n{WHY}", LESSON),
+        (
+            "Fix totals\n\nTax, tips etc. were added twice, so totals were wrong.",
+            "Fix totals. Tax, tips etc. were added twice, so totals were wrong.",
+        ),
         ("Fix a crash when the cart is empty", "Fix a crash when the cart is empty"),
         (
             "Fixed the importer, which took a header with a byte order mark for a\nrow. The first total was wrong.",
@@ -118,7 +122,9 @@ def test_chores_and_features_are_no_lessons(subject):
     assert texts(f"{subject}\n\n{WHY}") == []
 
 
-@pytest.mark.parametrize("subject", ["Release 1.2.3", "v2.4.1", "Update dependency react to v18.2.0"])
+@pytest.mark.parametrize(
+    "subject", ["Release 1.2.3", "v2.4.1", "2026.03.02, Version 2.5.0 (LTS)", "Update dependency react to v18.2.0"]
+)
 def test_a_release_that_lists_its_fixes_is_no_lesson(subject):
     assert texts(f"{subject}\n\nFixes #12. {WHY}") == []
 
