@@ -7,13 +7,24 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from forkserver import fork_server
+from gitkb.agents import deadline
 from gitkb.cli.parser import load_command
 from support import Repo, sealed_environment
+from unsynced import stop_sqlite_syncing
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, suppress_health_check=HealthCheck)
 settings.load_profile("seeded")
 
 _UNSEALED = dict(os.environ)
+
+
+def pytest_configure():
+    stop_sqlite_syncing()
+    gc.set_threshold(20_000)
+
+
+def pytest_collection_finish():
+    gc.freeze()  # Or each full collection would search every test and library again.
 
 
 @pytest.fixture(autouse=True, scope="session")
@@ -44,6 +55,12 @@ def _garbage_still_collected():
     gc.set_threshold(*threshold)
 
 
+@pytest.fixture(autouse=True)
+def _agent_hook_on_time():
+    """A hook that runs late gives up for the rest of its process, which here holds other tests."""
+    deadline._ran_late.clear()
+
+
 @pytest.fixture
 def fresh_processes(monkeypatch):
     """Starts Python anew for each command and hook, for a test of start-up or signals."""
@@ -53,6 +70,8 @@ def fresh_processes(monkeypatch):
 @pytest.fixture(scope="session")
 def plain_template(tmp_path_factory):
     repo = Repo.create(tmp_path_factory.mktemp("plain") / "repo")
+    for sample in repo.path.glob(".git/hooks/*.sample"):  # They would be half the files of each copy.
+        sample.unlink()
     repo.commit("Start", files={"README.md": "hello\n"})
     return repo
 

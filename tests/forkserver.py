@@ -25,6 +25,7 @@ from contextlib import ExitStack, chdir, contextmanager, redirect_stderr, redire
 from pathlib import Path
 
 from startup.sitecustomize import ADDRESS_VARIABLE, PREFIX_VARIABLE, run_forked
+from unsynced import stop_sqlite_syncing
 
 _LIBRARIES = ("filelock", "jinja2.sandbox", "json", "pygit2", "Stemmer", "tomllib", "yaml")
 # These bring large libraries, which would slow every fork, and their tests mostly run in the test's own process.
@@ -116,6 +117,7 @@ def _serve(listener, more_modules):
 def _preload(more_modules):
     import gitkb
 
+    stop_sqlite_syncing()
     modules = [module.name for module in pkgutil.walk_packages(gitkb.__path__, "gitkb.")]
     modules = [name for name in modules if not name.startswith(_NOT_PRELOADED)]
     for name in [*_LIBRARIES, *modules, *more_modules]:

@@ -42,6 +42,7 @@ def gitkb(repo):
 
 
 def test_a_lesson_is_flushed_and_recalled_without_posix_calls(repo, gitkb):
+    repo.configure("[agent]\nwait_seconds = 8")
     repo.commit("fix: retry\n\nKnowledge: [PATTERN] Back off with jitter", files={"retry.py": "wait = 1\n"})
     assert "jitter" in gitkb("buffer")
     assert len(json.loads(gitkb("flush", "--json"))["pages"]) == 1

@@ -109,7 +109,7 @@ def test_a_subagents_report_is_captured_only_if_the_config_asks(repo):
     stop = repo.agent_event("SubagentStop", last_assistant_message="Done.\n\n[INCIDENT] The cron job ran twice")
     before = repo.head()
     assert not told(stop) and repo.head() == before
-    repo.configure("[agent]\ncapture_reports = true")
+    repo.configure(f"{PATIENT}capture_reports = true")
     assert not told(stop) and not told(stop)
     lesson = KnowledgeBase.open(repo.path).pending()[-1]
     assert (lesson.text, lesson.occurrences) == ("The cron job ran twice", 1)

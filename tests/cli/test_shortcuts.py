@@ -17,6 +17,7 @@ def test_a_search_says_the_same_with_the_parser_and_without(plain, words):
 
 @pytest.mark.parametrize("flags", [[], ["--for", "codex"], ["--for", "nobody"]])
 def test_the_agent_hook_says_the_same_with_the_parser_and_without(repo, flags):
+    repo.configure("[agent]\nwait_seconds = 8")
     repo.commit("s\n\n[PATTERN] Retry the `upload_part` call with jitter")
     event = json.dumps({"hook_event_name": "UserPromptSubmit", "prompt": "fix upload_part", "cwd": str(repo.path)})
     assert shortcut_for(["agent", "hook", *flags])

@@ -134,6 +134,7 @@ def test_uninstall_puts_back_exactly_the_hook_that_was_there(upgraded, release):
 
 
 def test_the_command_in_the_agent_settings_still_recalls(upgraded):
+    upgraded.gitkb("agent", "refresh")  # The hook waits only a moment for an index that must be built.
     [group] = json.loads(upgraded.read(".claude/settings.json"))["hooks"]["PreToolUse"]
     event = {
         "hook_event_name": "PreToolUse",

@@ -42,6 +42,7 @@ def test_lines_are_found_after_the_file_has_grown_and_moved(plain):
 
 
 def test_an_agents_ranged_read_brings_the_nearest_first(plain):
+    plain.configure("[agent]\nwait_seconds = 8")
     crowd(plain)
     read = {"file_path": str(plain.path / "flow.py"), "offset": 60, "limit": 4}
     event = {"hook_event_name": "PreToolUse", "session_id": "s", "cwd": str(plain.path), "tool_name": "Read"}
