@@ -1,5 +1,9 @@
 """The pre-commit framework installs gitkb from a copy of this repository, as a user's config would have it do."""
 
+from pathlib import Path
+
+import pygit2
+
 from support import source_copy
 
 A = "Pin the base image by digest"
@@ -12,11 +16,21 @@ repos:
 """
 
 
+def install_with_our_libraries(repo, install_environment):
+    """Spares pip fetching gitkb's dependencies. The README's install, in test_docs.py, does fetch them."""
+    libraries = str(Path(pygit2.__file__).parent.parent)
+    store = repo.path.parent / "framework"
+    repo.env = repo.env | {"PRE_COMMIT_HOME": str(store)}  # pip needs the real home folder, which must stay as it is.
+    repo.run("pre-commit", "install", "--install-hooks", env=install_environment | {"PYTHONPATH": libraries})
+    [installed] = store.glob("*/py_env-*/lib/*/site-packages/gitkb")
+    installed.with_name("libraries.pth").write_text(libraries)
+
+
 def test_the_framework_runs_every_hook(plain, tmp_path, install_environment):
     source = source_copy(tmp_path / "source")
     plain.write(".pre-commit-config.yaml", CONFIG.format(url=source.path.as_uri(), rev=source.head()))
     plain.adopt("--no-hooks")
-    plain.run("pre-commit", "install", "--install-hooks", env=install_environment)
+    install_with_our_libraries(plain, install_environment)
 
     plain.learn(A)
     assert A in plain.read(".gitkb/buffer.md")

@@ -2,6 +2,7 @@
 
 import re
 import shutil
+from pathlib import Path
 
 import pytest
 import yaml
@@ -138,8 +139,16 @@ def test_husky(repo):
     linked.gitkb("doctor")
 
 
+@pytest.fixture
+def unwrapped_lefthook(monkeypatch):
+    """Names the program itself to its hooks, since npm's wrapper would start Node twice for each."""
+    packages = Path(shutil.which("lefthook")).resolve().parent.parent.parent
+    for program in packages.glob("lefthook-*/bin/lefthook"):
+        monkeypatch.setenv("LEFTHOOK_BIN", str(program))
+
+
 @needs("lefthook")
-def test_lefthook_with_every_stage(plain):
+def test_lefthook_with_every_stage(unwrapped_lefthook, plain):
     plain.write("lefthook.yml", recipe("lefthook.yml"))
     assert "lefthook install" in plain.adopt().gitkb("doctor", status=1).stdout
     plain.run("lefthook", "install")
@@ -153,7 +162,7 @@ def test_lefthook_with_every_stage(plain):
 
 
 @needs("lefthook")
-def test_lefthook_arriving_later_takes_only_its_own_stages(repo):
+def test_lefthook_arriving_later_takes_only_its_own_stages(unwrapped_lefthook, repo):
     config = {"commit-msg": {"jobs": [{"run": "true"}]}}
     repo.write("lefthook.yml", yaml.dump(config))
     repo.run("lefthook", "install")
