@@ -4,6 +4,7 @@ import pytest
 from chromium import CHROMIUM
 
 expect = pytest.importorskip("playwright.sync_api", reason="the browser tests need playwright").expect
+expect.set_options(timeout=60_000)  # The default, 5 s, is short for a busy machine.
 needs_chromium = pytest.mark.skipif(not CHROMIUM, reason="no Chromium on the PATH; install it, or set CHROMIUM")
 
 

@@ -5,12 +5,12 @@ from unittest.mock import patch
 
 import pytest
 from hypothesis import HealthCheck, settings
+from unsynced import stop_sqlite_syncing
 
 from forkserver import fork_server
 from gitkb.agents import deadline
 from gitkb.cli.parser import load_command
 from support import Repo, sealed_environment
-from unsynced import stop_sqlite_syncing
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, suppress_health_check=HealthCheck)
 settings.load_profile("seeded")
@@ -69,9 +69,7 @@ def fresh_processes(monkeypatch):
 
 @pytest.fixture(scope="session")
 def plain_template(tmp_path_factory):
-    repo = Repo.create(tmp_path_factory.mktemp("plain") / "repo")
-    for sample in repo.path.glob(".git/hooks/*.sample"):  # They would be half the files of each copy.
-        sample.unlink()
+    repo = Repo.create(tmp_path_factory.mktemp("plain") / "repo").without_sample_hooks()
     repo.commit("Start", files={"README.md": "hello\n"})
     return repo
 

@@ -27,7 +27,7 @@ from pathlib import Path
 from startup.sitecustomize import ADDRESS_VARIABLE, PREFIX_VARIABLE, run_forked
 from unsynced import stop_sqlite_syncing
 
-_LIBRARIES = ("filelock", "jinja2.sandbox", "json", "pygit2", "Stemmer", "tomllib", "yaml")
+_LIBRARIES = ("filelock", "jinja2.sandbox", "json", "pygit2", "rapidfuzz", "Stemmer", "tomllib", "yaml")
 # These bring large libraries, which would slow every fork, and their tests mostly run in the test's own process.
 _NOT_PRELOADED = (
     "gitkb.__main__",
@@ -138,8 +138,8 @@ def _rehearse():
         for tag in ("PATTERN", "INCIDENT", "REFERENCE"):
             message = f"Retry\n\nKnowledge: [{tag}] Retry the {tag} request"
             subprocess.run(["git", "commit", "-q", "--allow-empty", "-m", message], check=True)
-        for command in (["buffer"], ["flush"], ["search", "retry"]):
-            main(command)
+        for command in ("mine", "buffer", "flush", "lint", "search retry", "context a.py", "skills --json"):
+            main(command.split())
 
 
 def _run_and_exit(caller):

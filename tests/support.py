@@ -52,6 +52,12 @@ class Repo:
         twin.git("update-index", "-q", "--refresh", status=None)  # The index knows files by their inodes.
         return twin
 
+    def without_sample_hooks(self):
+        """For a template, since they would be half the files of each copy."""
+        for sample in self.path.glob(".git/hooks/*.sample"):
+            sample.unlink()
+        return self
+
     def adopt(self, *flags):
         self.gitkb("init", *flags)
         self.commit_all("Adopt gitkb")

@@ -65,19 +65,32 @@ class Reviewer:
         return self.repo.read(".local/pr-7/FINAL-SUMMARY.md")
 
 
+@pytest.fixture(scope="session")
+def _author_template(plain_template, tmp_path_factory):
+    repo = plain_template.copy(tmp_path_factory.mktemp("author") / "repo")
+    repo.git("switch", "-qc", "feature")
+    repo.commit("feat: first", files={"a.py": "a = 1\n"})
+    repo.commit("feat: second", files={"b.py": "b = 2\n"})
+    return repo
+
+
+@pytest.fixture(scope="session")
+def _clone_template(_author_template):
+    return _author_template.clone("reviewer").without_sample_hooks()
+
+
 @pytest.fixture
-def author(plain):
+def author(_author_template, tmp_path):
     """The remote, with the PR's branch checked out."""
-    plain.git("switch", "-qc", "feature")
-    plain.commit("feat: first", files={"a.py": "a = 1\n"})
-    plain.commit("feat: second", files={"b.py": "b = 2\n"})
-    return plain
+    return _author_template.copy(tmp_path / "repo")
 
 
 @pytest.fixture
-def newcomer(author, capsys, monkeypatch):
+def newcomer(author, _clone_template, tmp_path, capsys, monkeypatch):
     """A clone in which nothing is started."""
-    return Reviewer(author.clone("reviewer"), capsys, monkeypatch)
+    clone = _clone_template.copy(tmp_path / "reviewer")
+    clone.git("remote", "set-url", "origin", author.path.as_uri())
+    return Reviewer(clone, capsys, monkeypatch)
 
 
 @pytest.fixture
@@ -104,6 +117,12 @@ def on_pr(newcomer, github):
     newcomer("start", "pr-7", "--branch", "feature", "--pr", 7)
     newcomer("next")
     return newcomer
+
+
+@pytest.fixture
+def stopped_clock(monkeypatch):
+    moment = clock.now()
+    monkeypatch.setattr(clock, "now", lambda: moment)
 
 
 @pytest.fixture

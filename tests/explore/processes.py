@@ -3,7 +3,10 @@
 import signal
 import subprocess
 import time
+from contextlib import suppress
 from pathlib import Path
+
+import psutil
 
 
 def eventually(condition, seconds=60):
@@ -22,6 +25,13 @@ def is_gone(pid_file):
 
 def has_started(*pid_files):
     return all(file.exists() and file.read_text().endswith("\n") for file in pid_files)
+
+
+def is_watched(gitkb, pid_file):
+    """Tells whether the command's watchdog is there, which starts a moment after the command."""
+    with suppress(psutil.NoSuchProcess):
+        return any(pid_file.read_text().strip() in child.cmdline() for child in psutil.Process(gitkb.pid).children())
+    return False
 
 
 def in_background(repo, *words):

@@ -49,6 +49,7 @@ def test_a_brief_holds_all_that_a_worker_must_know(me):
     assert "Try the oldest supported version" in me.text("brief", cwd=".local/pr-7/tmp/iter1-cat2")
 
 
+@pytest.mark.usefixtures("stopped_clock")
 def test_near_the_deadline_workers_are_few_short_and_take_turns(me, pass_time):
     assert me("deadline", "91m")["mode"] == "parallel"
     pass_time(minutes=2)
@@ -192,6 +193,7 @@ def test_a_shell_left_in_a_removed_sandbox_is_told_so(me):
     assert "the current folder no longer exists" in done.stderr
 
 
+@pytest.mark.usefixtures("stopped_clock")
 def test_a_deadline_is_shown_with_the_time_left(me):
     assert "(1 h 30 min left)" in me.text("deadline", "90m") and "(passed)" in me.text("deadline", "2020-01-01")
 
@@ -219,6 +221,7 @@ def test_a_damaged_state_is_reported_and_a_new_start_keeps_the_tickets(me):
 
 
 @pytest.mark.parametrize(("text", "minutes"), [("4h", 240), ("1h30m", 90), ("1.5 Hours", 90), ("2d", 2880), ("60s", 1)])
+@pytest.mark.usefixtures("stopped_clock")
 def test_a_deadline_may_be_a_duration(text, minutes):
     assert round((clock.parse_deadline(text) - clock.now()).total_seconds() / 60) == minutes
 

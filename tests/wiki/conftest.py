@@ -1,3 +1,7 @@
+import ssl
+from functools import cache
+from unittest.mock import patch
+
 import pytest
 from wiki.story import Wiki
 from wiki.website import Website
@@ -6,6 +10,13 @@ from wiki.website import Website
 @pytest.fixture(autouse=True)
 def _no_token(monkeypatch):
     monkeypatch.delenv("GITHUB_TOKEN", raising=False)
+
+
+@pytest.fixture(autouse=True, scope="session")
+def _certificates_read_once():
+    """Each fetcher would read them again, which is a third of an ingest."""
+    with patch("ssl.create_default_context", cache(ssl.create_default_context)):
+        yield
 
 
 @pytest.fixture
@@ -20,21 +31,41 @@ def other_site():
         yield website
 
 
+@pytest.fixture(scope="session")
+def _bare_template(plain_template, tmp_path_factory):
+    repo = plain_template.copy(tmp_path_factory.mktemp("bare") / "repo")
+    Wiki(repo, site=None, capsys=None).configure()
+    return repo
+
+
+@pytest.fixture(scope="session")
+def _vault_template(_bare_template, tmp_path_factory):
+    repo = _bare_template.copy(tmp_path_factory.mktemp("vault") / "repo")
+    repo.gitkb("wiki", "init")
+    repo.commit_all("Start the wiki")
+    return repo
+
+
 @pytest.fixture
-def bare(plain, site, capsys, monkeypatch):
+def enter_copy(site, tmp_path, capsys, monkeypatch):
+    def enter(template):
+        repo = template.copy(tmp_path / "repo")
+        monkeypatch.chdir(repo.path)
+        return Wiki(repo, site, capsys)
+
+    return enter
+
+
+@pytest.fixture
+def bare(enter_copy, _bare_template):
     """A repository that has no wiki yet."""
-    monkeypatch.chdir(plain.path)
-    wiki = Wiki(plain, site, capsys)
-    wiki.configure()
-    return wiki
+    return enter_copy(_bare_template)
 
 
 @pytest.fixture
-def wiki(bare):
+def wiki(enter_copy, _vault_template):
     """A vault inside the repository."""
-    bare.run("init")
-    bare.repo.commit_all("Start the wiki")
-    return bare
+    return enter_copy(_vault_template)
 
 
 @pytest.fixture

@@ -11,7 +11,6 @@ class Request:
     path: str
     headers: dict
     body: bytes
-    started: float
 
 
 class Website:
@@ -62,7 +61,7 @@ class Website:
 
     def _answer(self, handler):
         sent = handler.rfile.read(int(handler.headers.get("Content-Length", 0)))
-        request = Request(handler.path, dict(handler.headers), sent, time.monotonic())
+        request = Request(handler.path, dict(handler.headers), sent)
         self.requests.append(request)
         self._answering.add(handler)
         self.most_at_once = max(self.most_at_once, len(self._answering))

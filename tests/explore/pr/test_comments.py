@@ -211,6 +211,7 @@ def test_a_posted_claim_that_stops_being_true_is_corrected(on_pr, github):
     assert on_pr("comment", "--post")["tickets"] == [demoted, outside]
 
 
+@pytest.mark.usefixtures("stopped_clock")
 def test_latency_runs_from_our_post_to_the_first_reaction_and_steers_the_policy(on_pr, github, pass_time):
     post_one(on_pr, "Crash on empty input")
     pass_time(minutes=5)

@@ -1,11 +1,12 @@
 import shutil
 
 import pytest
-from explore.processes import eventually, has_started, in_background, is_gone
+from explore.processes import eventually, has_started, in_background, is_gone, is_watched
 from hypothesis import given
 from hypothesis import strategies as st
 
 from gitkb.explore.workspace import logs
+from gitkb.explore.workspace.jobs import Job
 
 WORDS = ("warning", "deprecated")
 
@@ -32,18 +33,23 @@ def test_each_category_has_its_own_sandbox_and_cache(me):
     me("run", "--", "sh", "-c", 'test ! -e built -a -e "$GITKB_EXPLORE_CACHE/kept"', cwd=".local/pr-7/tmp/iter1-cat3")
 
 
-def test_the_time_limit_ends_the_commands_whole_group(me, tmp_path):
-    script = f"(trap '' TERM; exec sleep 300) & echo $! > {tmp_path}/pid; echo begun; wait"
-    done = me("run", "--cat", 3, "--timeout", 1, "--", "sh", "-c", script, status=124)
+def test_the_time_limit_ends_the_commands_whole_group(me, tmp_path, monkeypatch):
+    wait = Job.wait
+
+    def wait_once_begun(job, seconds):
+        eventually(lambda: has_started(tmp_path / "pid"))
+        return wait(job, seconds)
+
+    monkeypatch.setattr(Job, "wait", wait_once_begun)
+    script = f"echo begun; (trap '' TERM; exec sh -c 'echo $$ > {tmp_path}/pid; exec sleep 300') & wait"
+    done = me("run", "--cat", 3, "--timeout", 0.1, "--", "sh", "-c", script, status=124)
     assert done["timed_out"] and me.repo.read(done["log"]) == "begun\n"
     eventually(lambda: is_gone(tmp_path / "pid"))
 
 
 def test_a_command_does_not_outlive_a_killed_gitkb(me, tmp_path):
-    with in_background(
-        me.repo, "run", "--cat", 3, "--", "sh", "-c", f"sleep 1; echo $$ > {tmp_path}/pid; sleep 300"
-    ) as run:
-        eventually(lambda: has_started(tmp_path / "pid"))
+    with in_background(me.repo, "run", "--cat", 3, "--", "sh", "-c", f"echo $$ > {tmp_path}/pid; sleep 300") as run:
+        eventually(lambda: has_started(tmp_path / "pid") and is_watched(run, tmp_path / "pid"))
         run.kill()
     eventually(lambda: is_gone(tmp_path / "pid"))
 

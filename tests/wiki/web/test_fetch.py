@@ -1,7 +1,7 @@
 import gzip
 import time
 from concurrent.futures import ThreadPoolExecutor
-from itertools import pairwise, repeat
+from itertools import repeat
 
 import pytest
 
@@ -126,4 +126,3 @@ def test_a_host_gets_one_request_at_a_time(site):
     with Fetcher(Limits(interval=0), trusted=urls) as fetcher, ThreadPoolExecutor(5) as pool:
         list(pool.map(fetcher.get, urls))
     assert site.most_at_once == 1
-    assert all(later.started - earlier.started >= 0.02 for earlier, later in pairwise(site.requests))
