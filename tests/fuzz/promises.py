@@ -3,7 +3,8 @@
 from contextlib import suppress
 
 from gitkb.errors import GitkbError
-from gitkb.explore.tickets.ticket_format import Editor, Malformed, parse_ticket
+from gitkb.explore.tickets.editor import Editor
+from gitkb.explore.tickets.ticket_format import Malformed, parse_ticket
 from gitkb.lessons.syntax.buffer import own_entries, render_buffer
 from gitkb.lessons.syntax.message import parse_message
 from gitkb.lessons.syntax.near_misses import near_misses
