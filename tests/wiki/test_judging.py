@@ -139,3 +139,16 @@ def test_pending_names_the_claims_that_are_gone_from_any_page(wiki):
     assert source["gone"] == [REPEAT["quote"]] and "(1 claim gone)" in wiki.run("pending")
     wiki.run("ingest", raw, *wiki.claims(retract=source["gone"]))
     assert wiki.findings("claim-gone") == []
+
+
+def test_a_row_goes_with_its_last_claim_and_a_table_with_its_last_row(wiki):
+    safety = REPEAT | {"subject": "Heron", "aspect": "Safety"}
+    lease = {"quote": LEASES[1], "subject": "Heron", "aspect": "Lease"}
+    pages = [{"type": "comparison", "title": "Queues", "claims": [safety, lease]}]
+    done = wiki.ingest(*wiki.claims(pages=pages))
+    page = done["pages"][1]
+    wiki.run("ingest", done["raw"], *wiki.claims(retract=[REPEAT["text"]]))
+    assert "| Safety" not in wiki.read(page) and "|---|---|\n| Lease |" in wiki.read(page)
+    wiki.run("ingest", done["raw"], *wiki.claims(retract=[LEASES[1]]))
+    assert "\n|" not in wiki.read(page)
+    wiki.assert_sound()

@@ -19,18 +19,21 @@ def with_mark(body: str, claim: Citation, mark: str) -> str:
 
 
 def without_claim(body: str, claim: Citation) -> str:
+    """A table's row goes with its last claim, and the table with its last row."""
     lines = body.split("\n")
     before, after = _around(lines[claim.line], claim)
-    shares_its_line = "raw/" in before + after or (before.startswith("|") and not _has_a_raw_cell(lines, claim))
-    if shares_its_line:
+    is_row = before.startswith("|")
+    has_other_cells = is_row and not _has_a_raw_cell(lines, claim) and _says_more(before + after)
+    if "raw/" in before + after or has_other_cells:
         is_first_in_cell = not before.endswith("<br>")
         after = after.removeprefix("<br>") if is_first_in_cell else after
         lines[claim.line] = before.removesuffix("<br>") + after
         return "\n".join(lines)
-    del lines[claim.line : code_below(lines, claim.line).stop]
-    leaves_a_gap = 0 < claim.line < len(lines) and not lines[claim.line - 1] and not lines[claim.line]
+    start = claim.line - 2 if is_row and _is_only_row(lines, claim.line) else claim.line
+    del lines[start : code_below(lines, claim.line).stop]
+    leaves_a_gap = 0 < start < len(lines) and not lines[start - 1] and not lines[start]
     if leaves_a_gap:
-        del lines[claim.line]
+        del lines[start]
     return "\n".join(lines)
 
 
@@ -57,3 +60,14 @@ def _around(line: str, claim: Citation) -> tuple[str, str]:
 
 def _has_a_raw_cell(lines: list[str], claim: Citation) -> bool:
     return lines[claim.line][claim.columns.citation] == "|"
+
+
+def _says_more(row: str) -> bool:
+    """Tells whether a row holds anything but its label."""
+    _, _, cells = row.replace(r"\|", "").removeprefix("|").partition("|")
+    return bool(cells.strip("| "))
+
+
+def _is_only_row(lines: list[str], number: int) -> bool:
+    follows_header = number >= 2 and lines[number - 1].startswith("|") and not lines[number - 1].strip("|-: ")
+    return follows_header and not "".join(lines[number + 1 : number + 2]).startswith("|")

@@ -1,4 +1,4 @@
-"""Feeds that belong to no page: RSS and Atom feeds, sitemaps, and commands that list new articles."""
+"""Feeds that belong to no page: RSS, Atom and JSON feeds, sitemaps, and commands that list new articles."""
 
 import re
 from dataclasses import dataclass
@@ -35,7 +35,7 @@ def register_feed(vault: Vault, feed: str, approvals: Approvals, label: str = ""
     with writing(vault, "ingest"), Sources(vault) as sources:
         known = [FEED, SITEMAP, *_named_sitemaps(vault.settings), NOTION]
         if source not in known and not sources.command(source, "discoverer"):
-            hint = f"give the URL of an RSS or Atom feed, or SOURCE:SELECTOR with one of {', '.join(known)}"
+            hint = f"give the URL of an RSS, Atom or JSON feed, or SOURCE:SELECTOR with one of {', '.join(known)}"
             raise GitkbError(f"unknown feed source '{source}'", hint)
         _check_selector(source, selector)
         if source == FEED:

@@ -189,7 +189,7 @@ def _from_response(answer: Response) -> Article:
         return from_file(answer.body, path, answer.url)
     if answer.body.startswith(GZIP_MAGIC) and "sitemap" in path.lower():
         raise feeds.NotAPage(answer.url, feeds.SITEMAP)
-    if not content_type.startswith(_TEXT_TYPES) and "+xml" not in content_type:
+    if not content_type.startswith(_TEXT_TYPES) and "+xml" not in content_type and "+json" not in content_type:
         kind = content_type.partition(";")[0]
         raise SourceError(f"{answer.url} is a binary file ({kind}), not text", "convert it to Markdown and ingest that")
     text = decode(answer.body, content_type, answer.url)

@@ -1,8 +1,9 @@
-"""RSS and Atom feeds, and sitemaps."""
+"""RSS, Atom and JSON feeds, and sitemaps."""
 
 import html
 import io
 import itertools
+import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -25,6 +26,7 @@ MAX_SITEMAP_SIZE = 50 * MIB  # the protocol's own limit
 MAX_SITEMAPS = 50
 _MAX_FEED_ELEMENTS, _MAX_SITEMAP_ELEMENTS = 200_000, 1_000_000
 _ROOT = re.compile(r"(?s)(?>\s|<\?.*?\?>|<!--.*?-->|<!DOCTYPE[^>]*>)*+<(?:\w+:)?(\w+)")
+_JSON_FEED_VERSION = re.compile(r'"version"\s*:\s*"https?:[\\/]+jsonfeed\.org')
 _CONTROL_REFERENCE = re.compile(r"(?i)&#(?:0*(?:[0-8]|1[124-9]|2\d|3[01])|x0*(?:[0-8bcef]|1[\da-f]));")
 
 
@@ -49,7 +51,9 @@ class NotAFeed(SourceError):
 
 
 def kind_of(text: str) -> str:
-    """Tells a feed or a sitemap by its root element, or by holding nothing but URLs. Anything else is ""."""
+    """Tells a feed or a sitemap by its root, or by holding nothing but URLs. Anything else is ""."""
+    if _is_json_feed(text):
+        return FEED
     first_lines = text[:8192].strip().split("\n")[:20]
     if all(is_web_url(line.strip()) for line in first_lines if line.strip()) and len(first_lines) > 1:
         return SITEMAP
@@ -60,11 +64,15 @@ def kind_of(text: str) -> str:
     return SITEMAP if name in ("urlset", "sitemapindex") else ""
 
 
+def _is_json_feed(text: str) -> bool:
+    return text.lstrip().startswith("{") and bool(_JSON_FEED_VERSION.search(text))
+
+
 def read_feed(fetcher: Fetcher, url: str) -> list[Entry]:
     answer = fetcher.get(url)
     text = decode(_unpacked(answer.body, url), answer.headers.get("content-type", ""), url)
     if kind_of(text) == SITEMAP:
-        raise NotAFeed(f"{url} is a sitemap, not an RSS or Atom feed")
+        raise NotAFeed(f"{url} is a sitemap, not an RSS, Atom or JSON feed")
     return parse_feed(text, answer.url)
 
 
@@ -75,14 +83,16 @@ def _unpacked(body: bytes, url: str) -> bytes:
 def parse_feed(text: str, url: str) -> list[Entry]:
     import feedparser
 
+    if _is_json_feed(text):
+        return _json_feed(text, url)
     if re.match(r"(?i)\s*<(?:!doctype )?html", text):
-        raise SourceError(f"{url} is a web page, not an RSS or Atom feed")
+        raise SourceError(f"{url} is a web page, not an RSS, Atom or JSON feed")
     # feedparser alone would make something of half a feed.
     text = _checked_xml(text, url, _MAX_FEED_ELEMENTS)
     headers = {"content-type": "application/xml; charset=utf-8", "content-location": url}
     feed = feedparser.parse(io.BytesIO(text.encode()), response_headers=headers, sanitize_html=False)
     if not feed.get("version"):
-        raise SourceError(f"{url} is not an RSS or Atom feed")
+        raise SourceError(f"{url} is not an RSS, Atom or JSON feed")
     entries = []
     # As plain dicts, because feedparser's own answer `updated` with `published`. Its parsed dates are guesses.
     for item in map(dict, feed.entries):
@@ -90,6 +100,26 @@ def parse_feed(text: str, url: str) -> list[Entry]:
         link = _absolute(url, item.get("link", ""))
         if link:
             entries.append(Entry(link, _title(item), dates=dates))
+    return entries
+
+
+def _json_feed(text: str, url: str) -> list[Entry]:
+    if text.count("{") > _MAX_FEED_ELEMENTS:
+        raise SourceError(f"{url} is too large: the limit is {_MAX_FEED_ELEMENTS:,} JSON objects")
+    try:
+        items = json.loads(text, strict=False).get("items")
+    except (ValueError, RecursionError) as error:
+        raise SourceError(f"{url} is malformed JSON: {error}") from error
+    if not isinstance(items, list):
+        raise SourceError(f"{url} is a JSON feed without a list of items")
+    entries = []
+    for item in (item for item in items if isinstance(item, dict)):
+        published, modified = (dated(item.get(key), "feed-pubdate") for key in ("date_published", "date_modified"))
+        # An item without a URL often has one for its id.
+        address = item.get("url") or (item["id"] if is_web_url(item.get("id")) else "")
+        link = _absolute(url, str(address))
+        if link:
+            entries.append(Entry(link, one_line(str(item.get("title") or "")), dates=Dates(published, modified)))
     return entries
 
 

@@ -1,5 +1,6 @@
 import contextlib
 import gzip
+import json
 from datetime import date
 
 import pytest
@@ -9,7 +10,7 @@ from wiki.website import rss, sitemap
 
 from gitkb.wiki.web.dates import Dated, Dates
 from gitkb.wiki.web.errors import SourceError
-from gitkb.wiki.web.feeds import Entry, parse_feed, parse_sitemap, read_feed, read_sitemap
+from gitkb.wiki.web.feeds import Entry, kind_of, parse_feed, parse_sitemap, read_feed, read_sitemap
 from gitkb.wiki.web.fetch import Fetcher, Limits
 
 BASE = "https://blog.test/feed"
@@ -93,3 +94,15 @@ def test_a_year_may_have_two_digits():
 def test_a_text_sitemap_lists_one_url_on_each_line():
     pages, _ = parse_sitemap("\n# Pages\nhttps://a.test/x\n\nnonsense\n https://a.test/y \n", BASE)
     assert pages == [Entry("https://a.test/x"), Entry("https://a.test/y")]
+
+
+def test_a_json_feed_is_told_from_other_json_and_read():
+    items = [{"url": "/a", "title": "Q&A", "date_published": "2024-03-01T10:00:00Z"}, {"id": f"{BASE}/b"}, {"id": 3}, 4]
+    feed = json.dumps({"items": items, "version": "https://jsonfeed.org/version/1.1"}).replace("/", r"\/")
+    assert (kind_of(feed), kind_of('{"version": "1.1", "items": []}')) == ("feed", "")
+    assert parse_feed(feed, BASE) == [
+        Entry("https://blog.test/a", "Q&A", dates=Dates(Dated(date(2024, 3, 1), "feed-pubdate"))),
+        Entry(f"{BASE}/b"),
+    ]
+    with pytest.raises(SourceError, match="malformed JSON"):
+        parse_feed(feed[:-1], BASE)
