@@ -5,6 +5,8 @@ import sys
 
 import pytest
 
+from support import CHECKOUT
+
 _WITHOUT_POSIX = """
 import os, signal, subprocess, sys
 
@@ -56,3 +58,9 @@ def test_a_lesson_is_flushed_and_recalled_without_posix_calls(repo, gitkb):
     event = {"hook_event_name": "PreToolUse", "tool_name": "Read", "session_id": "one", "cwd": str(repo.path)}
     event["tool_input"] = {"file_path": str(repo.path / "retry.py")}
     assert "jitter" in gitkb("agent", "hook", stdin=json.dumps(event))
+
+
+def test_no_query_joins_values_with_nul():
+    """SQLite 3.34, which RHEL 9 has, ends the result of `group_concat` at the first one."""
+    sources = (CHECKOUT / "gitkb").rglob("*.py")
+    assert [path.name for path in sources if "char(0)" in path.read_text(encoding="utf-8")] == []

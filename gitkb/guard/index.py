@@ -112,8 +112,8 @@ def _key(lesson: CitedLesson | Mention) -> str:
 
 def _keep_only(db: sqlite3.Connection, wanted: Collection[str], *, is_page: bool) -> list[str]:
     """Forgets the other holders of this kind, and gives those that are new."""
-    (joined,) = db.execute("SELECT group_concat(holder, char(0)) FROM holders WHERE is_page = ?", (is_page,)).fetchone()
-    stored = set(joined.split("\0")) if joined else set()
+    (holders,) = db.execute("SELECT json_group_array(holder) FROM holders WHERE is_page = ?", (is_page,)).fetchone()
+    stored = set(json.loads(holders))
     gone = stored.difference(wanted)
     if gone:
         listed = (json.dumps(list(gone)),)

@@ -162,3 +162,13 @@ def test_an_agent_hears_of_it_each_time(fixed, is_made):
     for _ in range(2):
         said = fixed.gitkb("agent", "hook", *flags, stdin=json.dumps(event)).output
         assert "undoes the fix" in said and LEAK in said
+
+
+def test_every_page_guards_its_fix_after_a_squash(fixed, check):
+    buggy = "def load(url):\n    answer = session.get(url)\n    return answer\n"
+    fixed.commit("feat: load", files={"loader.py": buggy})
+    fixed.learn("Give every request a timeout", files={"loader.py": buggy.replace("get(url", "get(url, timeout=5")})
+    fixed.gitkb("flush")
+    fixed.git("checkout", "-q", "--orphan", "squashed")
+    fixed.commit_all("Squash")
+    assert check({"client.py": BUGGY, "loader.py": buggy}) == [*UNDONE, ("undoes-fix", "loader.py", 2)]

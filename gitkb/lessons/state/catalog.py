@@ -53,9 +53,10 @@ def page_digests(project: Project) -> dict[str, str]:
 @uses_cache
 def file_keys(project: Project) -> list[str]:
     """Gives `path digest` for each file among the pages: the quickest way to see which have changed."""
-    query = "SELECT group_concat(? || name || ' ' || digest, char(0)) FROM mirrored WHERE folder = 'pages'"
-    (keys,) = _database(project).execute(query, (_prefix(project),)).fetchone()
-    return keys.split("\0") if keys else []
+    query = "SELECT json_group_array(? || name || ' ' || digest) FROM mirrored WHERE folder = 'pages'"
+    (listed,) = _database(project).execute(query, (_prefix(project),)).fetchone()
+    keys: list[str] = json.loads(listed)
+    return keys
 
 
 @uses_cache
