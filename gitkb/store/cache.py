@@ -18,6 +18,7 @@ T = TypeVar("T")
 # Tests a column against one parameter that holds a JSON list, since SQLite limits how many parameters a query has.
 IN_LIST = "IN (SELECT value FROM json_each(?))"
 _WAIT_SECONDS = 30
+_RETIRED_NAMES = ("clusters", "tallies")  # The first release's, which nothing reads.
 _STATE_SCHEMA = "CREATE TABLE IF NOT EXISTS state (key TEXT PRIMARY KEY, value TEXT NOT NULL);"
 
 
@@ -59,7 +60,8 @@ class Cache:
         if not self._in_memory and not path.exists():
             with suppress(OSError):  # Then connecting fails too, and the work is done in memory.
                 self.folder.mkdir(parents=True, exist_ok=True)
-                self._delete(f"{name}-????????.sqlite*", keep=path.name)
+                for outdated in (name, *_RETIRED_NAMES):
+                    self._delete(f"{outdated}-????????.sqlite*", keep=path.name)
                 self._copy_from_main_worktree(path)
         return sqlite3.connect(
             ":memory:" if self._in_memory else path,

@@ -65,3 +65,10 @@ def test_a_hook_trusts_a_large_folders_timestamp_and_a_command_looks_at_every_fi
     assert A in stocked.read(".gitkb/buffer.md")
     stocked.write("knowledge/reference-data-7.md", f"---\nlessons: [{stocked.lessons()[0]['id']}]\n---\n")
     assert A not in stocked.pending()
+
+
+def test_the_files_of_the_first_release_are_removed(plain):
+    names = ["clusters-280b5ac3.sqlite", "tallies-830fc559.sqlite", "tallies-830fc559.sqlite-wal"]
+    files = [plain.write(f".git/gitkb/{name}", "old") for name in [*names, "history-368bc9ea.sqlite"]]
+    plain.gitkb("buffer")
+    assert not any(file.exists() for file in files)
