@@ -72,3 +72,17 @@ def test_the_files_of_the_first_release_are_removed(plain):
     files = [plain.write(f".git/gitkb/{name}", "old") for name in [*names, "history-368bc9ea.sqlite"]]
     plain.gitkb("buffer")
     assert not any(file.exists() for file in files)
+
+
+def test_a_message_that_git_replace_corrects_is_read_again(plain):
+    plain.learn(A, spec="web")
+    plain.learn(A, spec="workers")
+    questions = [["skills"], ["search", "digest"], ["list"]]
+    for question in questions:
+        plain.json(*question)
+    corrected = plain.git("cat-file", "commit", "HEAD~").replace("Spec: web", "Spec: images")
+    plain.git("replace", "HEAD~", plain.git("hash-object", "-t", "commit", "-w", "--stdin", stdin=corrected))
+    warm = [plain.json(*question) for question in questions]
+    shutil.rmtree(plain.path / ".git/gitkb")
+    assert warm == [plain.json(*question) for question in questions]
+    assert warm[0]["candidates"][0]["specs"] == ["images", "workers"]

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from gitkb.lessons.model import Mention, occurrences_by_id, stated_category
 from gitkb.lessons.state.catalog import catalog_version, discards, hand_written_titles, lesson_versions, page_mentions
-from gitkb.lessons.state.history import history_mentions, mention_keys
+from gitkb.lessons.state.history import history_basis, history_mentions, mention_keys
 from gitkb.lessons.state.pending import added_by_hand, settled
 from gitkb.store import clusters
 from gitkb.store.cache import IN_LIST, get_state, set_state, uses_cache, writing
@@ -60,7 +60,7 @@ def database(project: Project) -> sqlite3.Connection:
     db = project.cache.database("patterns", _SCHEMA)
     in_buffer = _tallies_in_buffer(project)
     current = {
-        "categories": " ".join(project.config.categories),
+        "basis": " ".join([*project.config.categories, history_basis(project)]),
         "catalog": catalog_version(project),
         "history": mention_keys(project, "pattern"),
         "buffer": json.dumps(in_buffer),
@@ -69,7 +69,7 @@ def database(project: Project) -> sqlite3.Connection:
         return db
     with writing(db):
         changed: set[str] = set()
-        if get_state(db, "categories") != current["categories"]:
+        if get_state(db, "basis") != current["basis"]:
             changed |= _start_again(db)
         cached = {key: get_state(db, key) or "" for key in current}
         changed |= _follow_history(project, db, cached["history"], current["history"])

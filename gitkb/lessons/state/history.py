@@ -63,6 +63,11 @@ def history_version(project: Project) -> str:
     return get_state(_database(project), "version") or ""
 
 
+def history_basis(project: Project) -> str:
+    """Changes when the same commits may hold other lessons, so that what was made from them must be made again."""
+    return f"{sorted(project.config.trailers.items())} {project.repo.history_shape}"
+
+
 @uses_cache
 def history_mentions(project: Project, ids: Collection[str] | None = None) -> list[Mention]:
     """Gives the mentions reachable from HEAD, oldest first: all of them, or those with these ids."""
@@ -178,8 +183,7 @@ def _start_new_version(db: sqlite3.Connection) -> None:
 
 def _catch_up(project: Project, db: sqlite3.Connection) -> None:
     head = project.repo.head or ""
-    # When these change, the same commits may hold other lessons, so the cache starts again.
-    basis = f"{sorted(project.config.trailers.items())} {project.repo.history_shape}"
+    basis = history_basis(project)
     if (get_state(db, "tip"), get_state(db, "basis")) == (head, basis):
         return
     with writing(db):

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from gitkb.lessons.model import Mention
 from gitkb.lessons.state.catalog import discards, lessons_by_page, load_pages, page_digests, pages_holding
-from gitkb.lessons.state.history import commits_by_lesson, history_mentions, ids_in_commits
+from gitkb.lessons.state.history import commits_by_lesson, history_basis, history_mentions, ids_in_commits
 from gitkb.lessons.state.pending import added_by_hand, buffer_text
 from gitkb.recall.index import Index
 from gitkb.recall.model import Document
@@ -81,16 +81,16 @@ def _page_digests(project: Project, commits: Mapping[str, str]) -> dict[str, str
 
 
 def _pending_digests(index: Index, commits: Mapping[str, str]) -> dict[str, str]:
-    """A pending lesson's entry depends on the categories, its commits and its lines in the buffer."""
+    """A pending lesson's entry depends on the categories, its commits as they are read, and its lines in the buffer."""
     project = index.project
     # A flush that is under way counts already, since its commit will change no file.
     settled = {id_ for _, id_ in lessons_by_page(project)}
     settled.update(discards(project))
-    categories = " ".join(project.config.categories)
-    digests = {id_: f"{categories} {commits[id_]}" for id_ in commits.keys() - settled}
+    basis = zlib.crc32(" ".join([*project.config.categories, history_basis(project)]).encode())
+    digests = {id_: f"{basis} {commits[id_]}" for id_ in commits.keys() - settled}
     for mention in hand_added(index):
         if mention.id not in settled:
-            digests.setdefault(mention.id, categories)
+            digests.setdefault(mention.id, str(basis))
             digests[mention.id] += f" {mention!a} {project.repo.head}"
     return digests
 
