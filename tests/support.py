@@ -24,7 +24,8 @@ def sealed_environment(home):
         "[user]\nname = Dev\nemail = dev@example.com\n[init]\ndefaultBranch = main\n"
         "[gc]\nauto = 0\n[maintenance]\nauto = false\n[core]\nfsync = none\n"
     )
-    leaks = ("GIT_", "GITKB_", "XDG_", "GH_", "PRE_COMMIT", "PYTHONDONTWRITEBYTECODE", "EDITOR", "VISUAL", "NO_COLOR")
+    leaks = ("GIT_", "GITKB_", "XDG_", "GH_", "PRE_COMMIT", "EDITOR", "VISUAL", "NO_COLOR")
+    leaks += ("PYTHONDONTWRITEBYTECODE", "PYTHONUNBUFFERED")  # The second would hide output that is never flushed.
     env = {k: v for k, v in os.environ.items() if not k.startswith(leaks) and not k.lower().endswith("_proxy")}
     path = f"{Path(sys.executable).parent}{os.pathsep}{env['PATH']}"
     return env | {"HOME": str(home), "PATH": path, "GIT_CONFIG_NOSYSTEM": "1", "GIT_EDITOR": "true"}

@@ -21,12 +21,22 @@ def run(argv: Sequence[str]) -> int:
         finally:
             sys.stdout.flush()
     except BrokenPipeError:
-        # Python flushes once more as it exits, and would complain again.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        _drop_output()
         return _CLOSED_PIPE_STATUS
+    except OSError as error:  # Such as a full disk under the file that takes the output.
+        if os.environ.get("GITKB_DEBUG"):
+            raise
+        _drop_output()
+        out.fail(GitkbError(f"could not write the output: {error.strerror}"))
+        return 1
     except KeyboardInterrupt:
         out.note("interrupted")
         return _INTERRUPTED_STATUS
+
+
+def _drop_output() -> None:
+    """Python flushes once more as it exits, and would complain again."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def _run_reporting_errors(argv: Sequence[str], out: Output) -> int:

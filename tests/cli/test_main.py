@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import pytest
 
@@ -47,6 +48,13 @@ def test_a_closed_pipe_is_quiet(plain):
     plain.plant(*(f"s\n\n[INCIDENT] Shard {number} {'fell over ' * 40}" for number in range(600)))
     assert plain.run("sh", "-c", "gitkb buffer | head -1").output == "600 pending lessons:\n"
     assert plain.run("sh", "-c", "gitkb buffer >&-").output == ""
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
+@pytest.mark.parametrize("command", ["buffer", "search retry --json"])
+def test_a_full_disk_under_the_output_is_an_error_with_its_cause(plain, command):
+    done = plain.run("sh", "-c", f"gitkb {command} >/dev/full", status=1)
+    assert "could not write the output: No space left" in done.stderr
 
 
 @pytest.mark.parametrize("env, coloured", [({}, True), ({"NO_COLOR": "1"}, False)])
