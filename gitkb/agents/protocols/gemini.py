@@ -26,12 +26,19 @@ def _events(fields: Fields) -> list[Event]:
         case "PreCompress" if fields.text("trigger") != "auto":  # That one fires at every turn, compressing or not.
             return [Start(has_forgotten=True)]
         case "BeforeAgent":
-            return [Prompt(fields.text("prompt"))]
+            return [Prompt(_persons_words(fields.text("prompt")))]
         case "AfterTool":
             return _after_tool(fields.part("tool_input"), fields.part("tool_response"))
         case "AfterAgent" if not fields.says("stop_hook_active"):
             return [Stop()]
     return []
+
+
+def _persons_words(prompt: str) -> str:
+    """With `-p`, what the hooks said at the start comes in front of the prompt, and each title would fit its lesson."""
+    if prompt.startswith("<hook_context>"):
+        return prompt.split("</hook_context>", 1)[-1].lstrip()
+    return prompt
 
 
 def _after_tool(arguments: Fields, response: Fields) -> list[Event]:
