@@ -27,7 +27,7 @@ class Read(NamedTuple):
 
 
 class Replacement(NamedTuple):
-    old: str | None  # None when `new` is the whole file.
+    old: str | None  # None when `new` is the whole file, and empty when it is added at no known place.
     new: str
     everywhere: bool = False
 

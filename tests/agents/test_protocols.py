@@ -104,6 +104,7 @@ def test_an_odd_event_or_agent_never_fails_the_hook(plain, agent):
         ("LC_ALL=C /bin/cat a.py b.py > c.py; rg -n drain d.py", [("a.py", None), ("b.py", None), ("d.py", None)]),
         ("cat > a.py <<'END'\ncat b.py\nEND\ntail c.py", [("c.py", None)]),
         ("git add a.py; echo 'cat b.py'; python c.py; grep a.py", []),
+        ("git show --format=a:b main:a.py; git show HEAD; git blame -L 1,2 b.py", [("a.py", None), ("b.py", None)]),
         ("cat a.py; echo 'open", [("a.py", None)]),
     ],
 )
@@ -116,6 +117,8 @@ def test_reads_have_lines_and_edits_have_both_texts():
         return file_events(Fields(arguments))
 
     assert events(file_path="a", offset=10, limit=5) == [Read([FileRead("a", range(10, 15))])]
+    assert events(file_path="a", offset="10", limit="5") == [Read([FileRead("a", range(10, 15))])]
+    assert events(file_path="a", offset="²", limit="9" * 5000) == [Read([FileRead("a")])]
     assert events(path="a", view_range=[3, 4]) == [Read([FileRead("a", range(3, 5))])]
     assert events(filePath="a", oldString="x", newString="") == [Edit([FileEdit("a", [Replacement("x", "")])])]
     assert events(file_path="a", content="") == [Edit([FileEdit("a", [Replacement(None, "")])])]
@@ -158,3 +161,35 @@ def test_a_command_that_only_looks_around_starts_no_git(plain, name):
     call = {"hook_event_name": name, "tool_input": {"command": "ls -l | wc"}, "tool_response": {"stdout": "3"}}
     said = plain.gitkb("agent", "hook", stdin=json.dumps(call), env={"PYTHONPROFILEIMPORTTIME": "1"})
     assert "gitkb.agents.hook" in said.stderr and "subprocess" not in said.stderr
+
+
+def test_the_titles_that_gemini_puts_before_a_prompt_are_no_part_of_it(hook):
+    greeting = hook("gemini", "SessionStart", source="startup")["hookSpecificOutput"]["additionalContext"]
+    before = f"<hook_context>{greeting}</hook_context>\n\n"
+    assert LESSON in greeting and hook("gemini", "BeforeAgent", prompt=f"{before}Say hello") is None
+    assert LESSON in str(hook("gemini", "BeforeAgent", prompt=f"{before}Tidy pay.py"))
+
+
+def test_a_command_that_prints_a_file_and_then_fails_has_read_it(hook):
+    said = hook("opencode", "tool.execute.after", args={"command": "cat pay.py; make"}, output="a = 1", exit=2)
+    assert LESSON in said["context"]
+
+
+def patch(name, hunk):
+    return f"*** Begin Patch\n*** Update File: {name}\n@@\n{hunk}*** End Patch\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "arguments"),
+    [
+        ("a = 1\nb = 2", {"command": patch("src/a.py", " a = 1\n-b = 2\n+b = eval(x)\n")}),
+        ("a = 1  \r\nb = 2\r\n", {"command": patch("src/a.py", " a = 1\n-b = 2\n+b = eval(x)\n")}),
+        ("a = 1\n", {"command": "cd 'src' && apply_patch <<END\n" + patch("a.py", " a = 1\n+eval(x)\n") + "END"}),
+        ("a = 1", {"command": "insert", "path": "src/a.py", "insert_line": 1, "new_str": "eval(x)\n"}),
+        ("a = 1\n", {"filePath": "src/a.py", "code": "eval(x)\n"}),
+    ],
+)
+def test_the_guard_sees_each_edit_that_the_agent_would_make(hook, plain, text, arguments):
+    plain.commit("fix: eval\n\nKnowledge: [INCIDENT] Input was run as code\nGuard: eval( in *.py\n")
+    plain.write("src/a.py", text)
+    assert '"src/a.py:2" matches the guard' in str(hook("codex", "PreToolUse", tool_input=arguments))

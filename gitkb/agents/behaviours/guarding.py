@@ -46,14 +46,32 @@ def _before_and_after(project: Project, path: str, replacements: list[Replacemen
             before = text_at(project.repo, "HEAD", path)
         return FileTexts(path, before, on_disk or None)
     after = on_disk or ""
-    for old, new, everywhere in replacements:
-        if old is None:
-            after = new
-        elif not old:
-            after += new
-        else:
-            after = after.replace(unix_lines(old), new, -1 if everywhere else 1)
+    for replacement in replacements:
+        after = _applied(after, replacement)
     return FileTexts(path, on_disk, unix_lines(after) or None)
+
+
+def _applied(text: str, replacement: Replacement) -> str:
+    if replacement.old is None:
+        return replacement.new
+    old, new = unix_lines(replacement.old), replacement.new
+    if not old:
+        return text + new if text[-1:] in ("", "\n") else f"{text}\n{new}"
+    if old in text:
+        return text.replace(old, new, -1 if replacement.everywhere else 1)
+    return _with_lines_replaced(text, old, new)
+
+
+def _with_lines_replaced(text: str, old: str, new: str) -> str:
+    """Agents apply a patch whose lines differ from the file's in the space around them, or in the last line end."""
+    lines = text.split("\n")
+    bare = [line.strip() for line in lines]
+    wanted = [line.strip() for line in old.removesuffix("\n").split("\n")]
+    for start, line in enumerate(bare):
+        if line == wanted[0] and bare[start : start + len(wanted)] == wanted:
+            lines[start : start + len(wanted)] = new.splitlines()
+            break
+    return "\n".join(lines)
 
 
 def _is_still_to_do(text: str, replacements: list[Replacement]) -> bool:

@@ -4,6 +4,8 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
+_MAX_DIGITS = 9
+
 
 class Fields:
     def __init__(self, fields: object) -> None:
@@ -21,10 +23,13 @@ class Fields:
         return ""
 
     def number(self, *names: str) -> int | None:
+        """Takes digits in quotes too, as models often write a tool's arguments."""
         for name in names:
             value = self._fields.get(name)
             if type(value) is int:
                 return value
+            if isinstance(value, str) and value.isdecimal() and len(value) <= _MAX_DIGITS:
+                return int(value)
         return None
 
     def says(self, *names: str) -> bool:

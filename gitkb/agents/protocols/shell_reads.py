@@ -4,7 +4,7 @@ import os
 import re
 
 from gitkb.agents.events import FileRead
-from gitkb.agents.shell import simple_commands
+from gitkb.agents.shell import git_action, simple_commands
 
 _PRINTERS = {"cat", "head", "tail", "nl", "less", "more", "bat", "tac", "Get-Content"}
 _FILTERS = {"sed", "awk", "grep", "egrep", "rg"}  # These take a script or a pattern before their files.
@@ -18,6 +18,8 @@ def files_read(command: str, folder: str = "") -> list[FileRead]:
         operands = [word for word in arguments if not word.startswith("-")]
         if program == "cd" and operands:
             folder = os.path.join(folder, operands[0])
+        elif program == "git":
+            reads += [FileRead(os.path.join(folder, name)) for name in _printed_by_git(arguments)]
         elif program in _PRINTERS or program in _FILTERS:
             lines = _lines(program, " ".join(arguments))
             names = operands[1:] if program in _FILTERS else operands
@@ -27,6 +29,15 @@ def files_read(command: str, folder: str = "") -> list[FileRead]:
                 reads[-1] = reads[-1]._replace(lines=lines)
         previous = program
     return reads
+
+
+def _printed_by_git(arguments: list[str]) -> list[str]:
+    match git_action(["git", *arguments]):
+        case ["show", *names]:
+            return [name.partition(":")[2] for name in names if ":" in name and not name.startswith("-")]
+        case ["blame", *_, name]:
+            return [name]
+    return []
 
 
 def _lines(program: str, arguments: str) -> range | None:

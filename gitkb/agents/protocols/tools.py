@@ -7,6 +7,7 @@ from gitkb.agents.protocols.outcomes import outcome
 _PATH = ("file_path", "filePath", "notebook_path", "path", "absolute_path")
 _OLD = ("old_string", "oldString", "old_str")
 _NEW = ("new_string", "newString", "new_str")
+_INSERTED = ("new_str", "insert_text", "code")  # Of a tool that quotes no old text.
 _CONTENT = ("content", "contents", "file_text")
 _DEFAULT_LINES = 2000  # What a read that names only its first line gives.
 
@@ -26,9 +27,10 @@ def finished_tool_events(arguments: Fields, output: str, status: int | None = No
     if not command:
         return file_events(arguments, is_made=True)
     result = outcome(command, output, status)
-    if isinstance(result, Failure):
-        return [result]
-    return [*file_events(arguments, is_made=True), result]
+    events = file_events(arguments, is_made=True)
+    if isinstance(result, Failure):  # A patch has not been applied, but `cat a.py; make` has printed the file.
+        events = [event for event in events if isinstance(event, Read)]
+    return [*events, result]
 
 
 def shell_command(arguments: Fields) -> str:
@@ -47,6 +49,8 @@ def _edits(arguments: Fields) -> list[FileEdit]:
     replacements = [_replacement(step) for step in steps if step.has(*_OLD)]
     if replacements or arguments.has("new_source"):
         return [FileEdit(path, replacements)]
+    if arguments.has(*_INSERTED):
+        return [FileEdit(path, [Replacement("", arguments.text(*_INSERTED))])]
     return []
 
 
