@@ -22,18 +22,18 @@ def anchored_to(index: Index, paths: Iterable[str], most: int | None = None) -> 
     """Gives the `most` best entries. One counts for more the fewer files it has, and the more are among `paths`."""
     globs = glob_anchors(index)
     scores: dict[str, float] = {}
-    places: dict[str, list[str]] = {}
+    links: dict[str, list[_Link]] = {}
     for path in dict.fromkeys(paths):
         storable_path = path.encode(errors="replace").decode()
         for link in _links(index, storable_path, globs):
             key = link.anchor.key
             scores[key] = scores.get(key, 0) + link.weight / link.anchor.anchor_count
-            places.setdefault(key, []).append(link.place)
+            links.setdefault(key, []).append(link)
     ranked = sorted(scores, key=lambda key: (-scores[key], key))
     found = []
     for key, entry in index.entries(ranked[:most]).items():
         score = min(scores[key], 1) ** 0.5
-        found.append(Found(entry, score, _why(places[key])))
+        found.append(Found(entry, score, _why(links[key])))
     return found
 
 
@@ -67,8 +67,10 @@ def _matches_glob(path: str, pattern: str) -> bool:
     return fnmatchcase(path, pattern) or fnmatchcase(path, pattern.replace("**/", ""))
 
 
-def _why(places: list[str]) -> str:
-    first, *others = sorted(set(places))
+def _why(links: list[_Link]) -> str:
+    # A diff that renames a file names it twice, and the place that gives both names says it all.
+    renamed = {link.anchor.path for link in links if link.place != link.anchor.path}
+    first, *others = sorted({link.place for link in links} - renamed)
     if others:
         return f"about {first} and {len(others)} more of these files"
     return f"about {first}"

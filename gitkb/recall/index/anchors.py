@@ -27,10 +27,11 @@ def anchors_moved_to(index: Index, path: str) -> list[Anchor]:
 
 
 def anchors_under(index: Index, folder: str) -> list[Anchor]:
-    """Gives the anchors that were recorded in this folder, and those that moved into it, by their name there."""
+    """Gives the anchors that were recorded in this folder, and those that moved into it, by their present names."""
     # `0` is the character after `/`, so the range holds every path that starts with `folder/`.
     query = """
-        SELECT key, path, anchor_count FROM anchors WHERE path > ?1 || '/' AND path < ?1 || '0'
+        SELECT key, coalesce(new, path), anchor_count FROM anchors LEFT JOIN moves ON path = old
+        WHERE path > ?1 || '/' AND path < ?1 || '0'
         UNION ALL
         SELECT key, new, anchor_count FROM moves JOIN anchors ON path = old WHERE new > ?1 || '/' AND new < ?1 || '0'
     """

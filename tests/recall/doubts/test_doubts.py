@@ -202,3 +202,11 @@ def test_supersedes_takes_several_ids_and_no_quotation():
 @given(st.text())
 def test_any_text_may_follow_supersedes(text):
     assert all(id_ and " " not in id_ for id_ in superseded_ids(f"s\n\nSupersedes: {text}"))
+
+
+def test_a_renamed_file_counts_once_and_by_its_present_name(plain):
+    plain.learn(LESSON, files={"src/pool.py": CODE})
+    plain.move("src/pool.py", "src/workers.py")
+    assert why(plain, "src") == ["about src/workers.py"]
+    (hit,) = KnowledgeBase.open(plain.path).context(diff="HEAD~..HEAD")
+    assert hit.why == "about src/workers.py (once src/pool.py)"
