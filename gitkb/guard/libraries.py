@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from gitkb.errors import GitkbError
 from gitkb.guard.changes import Diff
 from gitkb.guard.declared import Declared, declared_guards, pathspecs_of, tripped_guards
 from gitkb.guard.model import Catch
 from gitkb.lessons.state.catalog import discards, pages_holding
-from gitkb.store.libraries import Library, from_every_library, from_libraries
+from gitkb.store.config import CONFIG_PATH
+from gitkb.store.libraries import Library, by_library, from_libraries
 from gitkb.store.project import Project
 
 
@@ -30,21 +30,16 @@ def tripped_library_guards(project: Project, diff: Diff) -> list[Catch]:
 
 
 def library_pathspecs(project: Project) -> list[str]:
-    """Gives git's names for the files that the libraries' guards cover, and for all while one cannot be read."""
-    try:
-        return pathspecs_of(from_every_library(project, _flushed_guards))
-    except (GitkbError, OSError):
-        return ["*"]
+    """Gives git's names for the files that the libraries' guards cover. One that cannot be read has no guards."""
+    guards = by_library(project, _flushed_guards).values()
+    return pathspecs_of(declared for each in guards for declared in each or [])
 
 
-def library_inputs(project: Project) -> list[Path]:
-    """Lists what changes when a library gains a guard, which it does with no hook of ours running."""
-    try:
-        return from_every_library(
-            project, lambda each: [each.root / each.config.pages_dir, each.repo.git_dir / "index"]
-        )
-    except (GitkbError, OSError):
-        return []
+def library_inputs(project: Project) -> Iterator[Path]:
+    """Lists what changes when a library gains a guard, is mended or comes back, all with no hook of ours running."""
+    watched = by_library(project, lambda each: [each.root / each.config.pages_dir, each.repo.git_dir / "index"])
+    for folder, files in watched.items():
+        yield from files or [folder / ".git", folder / CONFIG_PATH]
 
 
 def _flushed_guards(library: Library) -> list[Declared]:

@@ -91,7 +91,9 @@ def _input_lines(project: Project) -> Iterator[str]:
     if project.library_paths:
         from gitkb.guard.libraries import library_inputs
 
-        yield from (f"library {file}\n" for file in library_inputs(project))
+        for file in library_inputs(project):
+            # One that is moved or mounted into place keeps its old time.
+            yield f"library {file}\n" if os.path.exists(file) else f"absent {file}\n"
 
 
 @contextmanager

@@ -43,9 +43,15 @@ def from_libraries(project: Project, read: Callable[[Library], Iterable[T]]) -> 
     return gathered
 
 
-def from_every_library(project: Project, read: Callable[[Library], Iterable[T]]) -> list[T]:
-    """Does the same without a warning, and raises if one fails."""
-    return [item for folder in _folders(project) for item in _read_whole(project, folder, read)]
+def by_library(project: Project, read: Callable[[Library], Iterable[T]]) -> dict[Path, list[T] | None]:
+    """Gives what `read` gives for each library's folder, or None for one that fails. It does not warn."""
+    results: dict[Path, list[T] | None] = {}
+    for folder in _folders(project):
+        try:
+            results[folder] = _read_whole(project, folder, read)
+        except (GitkbError, OSError):
+            results[folder] = None
+    return results
 
 
 def _read_whole(project: Project, folder: Path, read: Callable[[Library], Iterable[T]]) -> list[T]:

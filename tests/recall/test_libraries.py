@@ -138,3 +138,19 @@ def test_a_commit_starts_python_only_for_the_files_that_its_guards_cover(repo, t
     library.gitkb("flush")
     assert commit_starts_python(repo, "b.js", "eval(x)\n") == (True, True)
     assert commit_starts_python(repo, "a.txt", "b\n") == (False, False)
+
+
+@pytest.mark.parametrize("fault", ["missing", "broken"])
+def test_one_that_cannot_be_read_starts_python_once_and_guards_again_when_it_is_back(repo, library, fault):
+    away, config = library.path.with_name("away"), library.read(".gitkb/config.toml")
+    if fault == "missing":
+        library.path.rename(away)
+    else:
+        library.write(".gitkb/config.toml", "format = [")
+    assert commit_starts_python(repo, "a.py", "sleep_forever()\n") == (True, False)
+    assert commit_starts_python(repo, "b.py", "sleep_forever()\n") == (False, False)
+    if fault == "missing":
+        away.rename(library.path)
+    else:
+        library.write(".gitkb/config.toml", config)
+    assert commit_starts_python(repo, "c.py", "sleep_forever()\n") == (True, True)
