@@ -40,9 +40,15 @@ def run_job(forge, file, job, commit, status=0):
     runner.git("switch", "-q", "--detach", commit)
     runner.git("config", f"url.{forge.path.as_uri()}.insteadOf", "https://oauth2:token@forge.invalid/team/shop.git")
     jobs = yaml.safe_load(recipe(file))
-    steps = jobs[job]["script"] if file == GITLAB else [step.get("run", "") for step in jobs["jobs"][job]["steps"]]
-    env = dict.fromkeys(["GITHUB_BASE_REF", "GITHUB_REF_NAME", "CI_DEFAULT_BRANCH"], "main") | {
-        "CI_MERGE_REQUEST_DIFF_BASE_SHA": runner.git("merge-base", "origin/main", "HEAD"),
+    if file == GITLAB:
+        steps = jobs[".gitkb"]["before_script"] + jobs[job]["script"]
+    else:
+        steps = [step.get("run", "") for step in jobs["jobs"][job]["steps"]]
+    if (file, job) == (GITHUB, "check"):  # A pull request is checked out as its merge.
+        runner.git("switch", "-q", "--detach", "origin/main")
+        runner.git("merge", "-q", "--no-ff", "--no-edit", commit)
+    branches = ["GITHUB_BASE_REF", "GITHUB_REF_NAME", "CI_DEFAULT_BRANCH", "CI_MERGE_REQUEST_TARGET_BRANCH_NAME"]
+    env = dict.fromkeys(branches, "main") | {
         "CI_SERVER_HOST": "forge.invalid",
         "CI_PROJECT_PATH": "team/shop",
         "KNOWLEDGE_TOKEN": "token",
@@ -70,12 +76,22 @@ def test_the_check_job_passes_only_a_flushed_branch_with_sound_pages(repo, forge
 
 
 @pytest.mark.parametrize("file", [GITHUB, GITLAB])
-def test_the_check_job_fails_on_a_guard(repo, forge, file):
+def test_the_check_job_fails_on_a_guard_that_is_newer_than_the_branch(repo, forge, file):
+    repo.git("branch", "topic")
     repo.commit(f"fix: pin\n\nKnowledge: [PATTERN] {A}\nGuard: :latest in Dockerfile")
     pushed(repo)
-    repo.git("switch", "-qc", "topic")
-    repo.commit("Build an image", "--no-verify", files={"Dockerfile": "FROM python:latest\n"})
+    repo.git("switch", "-q", "topic")
+    repo.commit("Build an image", files={"Dockerfile": "FROM python:latest\n"})
     assert A in run_job(forge, file, "check", pushed(repo), status=1).stdout
+
+
+def test_gitlabs_check_job_passes_a_sound_branch_that_conflicts(repo, forge):
+    repo.git("branch", "topic")
+    repo.learn(A, files={"README.md": "ours\n"})
+    pushed(repo)
+    repo.git("switch", "-q", "topic")
+    repo.commit("Reword", files={"README.md": "theirs\n"})
+    assert "CONFLICT" in run_job(forge, GITLAB, "check", pushed(repo)).stdout
 
 
 @pytest.mark.parametrize("file", [GITHUB, GITLAB])
