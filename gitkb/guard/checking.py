@@ -42,7 +42,17 @@ def guard(project: Project, revision_range: str | None = None, *, everything: bo
         return _check_tracked_files(project)
     if revision_range is not None:
         return _check_range(project, revision_range)
+    _warn_if_nothing_is_staged(project)
     return check_staged(project)
+
+
+def _warn_if_nothing_is_staged(project: Project) -> None:
+    """Whoever has edited and not staged would take no finding for a clean change."""
+    git = project.repo.git
+    if git.attempt("diff-index", "--cached", "--quiet", "HEAD", "--").returncode:
+        return
+    if git.run("ls-files", "--modified", "--others", "--exclude-standard"):
+        project.reporter.warn("nothing is staged, so your edits were not checked; run 'git add' first")
 
 
 def check_staged(project: Project, message: str = "") -> list[GuardFinding]:
@@ -145,7 +155,9 @@ def _check_range(project: Project, revision_range: str) -> list[GuardFinding]:
     diff = commits_diff(repo, base, tip)
     commits = [tip, f"^{base}"] if base else [tip]
     brought = scan(project, commits)
-    catches = _catches(project, diff, brought)
+    # A reviewer's own checkout may be older than the commit that the range starts from.
+    inherited = scan(project, [base, f"^{repo.head}"]) if base and repo.head else []
+    catches = _catches(project, diff, [*brought, *inherited])
     text_of = cache(diff.new_text)
     catches += undone_in_files(project, fixes_of_mentions(project, brought), text_of)
     catches = [catch for catch in catches if catch.guard or not _is_learned_after(project, catch.lesson, tip)]

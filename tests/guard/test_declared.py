@@ -133,3 +133,20 @@ def test_a_rebase_warns_of_a_fix_lost_in_a_conflict_and_of_a_guard_that_it_meets
     said = repo.run("git", "rebase", "-Xtheirs", "main").stderr
     assert "fetch.py:2: warning: this undoes" in said and "warning: this matches the guard" in said
     assert "error" not in said
+
+
+def test_a_range_is_checked_by_the_lessons_of_its_history_in_an_older_checkout(repo):
+    older = repo.head()
+    declare(repo, "verify=False")
+    repo.commit("feat: sync", "--no-verify", files={"sync.py": "get(feed, verify=False)\n"})
+    repo.git("switch", "-q", "--detach", older)
+    assert [each.path for each in guard(repo.project(), "main~..main")] == ["sync.py"]
+
+
+def test_edits_that_are_not_staged_are_said_to_be_unchecked(repo):
+    assert "nothing is staged" not in repo.gitkb("guard").stderr
+    repo.write("new.py", "a = 1\n")
+    assert "nothing is staged" in repo.gitkb("guard").stderr
+    assert "nothing is staged" in repo.call_tool("guard")["warnings"][0]
+    repo.git("add", repo.write("other.py", "b = 1\n"))
+    assert "nothing is staged" not in repo.gitkb("guard").stderr
