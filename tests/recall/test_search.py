@@ -73,6 +73,14 @@ def test_a_long_lesson_is_corrected_and_keeps_what_its_title_leaves_out(plain, p
     assert texts(plain, "skew") == [f"Allow 90 seconds of clock skew{rest}"]
 
 
+def test_a_corrected_heading_brings_no_control_characters(plain):
+    plain.learn("Allow 30 seconds of clock skew")
+    (path,) = flush(plain).pages
+    plain.write(path, plain.read(path).replace("# Allow 30", "# Allow \x1b[1m90\0\u202e"))
+    (hit,) = search(plain, "skew")
+    assert hit.title == hit.statement == "Allow 90 seconds of clock skew"
+
+
 def test_a_title_that_is_only_a_label_keeps_the_lesson(plain):
     plain.learn("Allow 30 seconds of clock skew")
     (path,) = flush(plain).pages

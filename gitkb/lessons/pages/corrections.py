@@ -7,6 +7,7 @@ from gitkb.lessons.pages.drafts import title_of
 from gitkb.store.pages import Page
 from gitkb.text.markdown import inline, unescaped, unfenced_lines
 from gitkb.text.markup import plain_line
+from gitkb.text.plain import one_line
 
 _MIN_LIKENESS = 60  # Below this, a new title is a label for the lesson rather than a correction of it.
 
@@ -43,7 +44,7 @@ def _first_line(pattern: str, body: str) -> str:
     for _, line in unfenced_lines(body):
         found = re.fullmatch(pattern, line)
         if found:
-            return found[1]
+            return one_line(found[1])
     return ""
 
 
