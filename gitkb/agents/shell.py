@@ -5,6 +5,7 @@ import re
 import shlex
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import dropwhile
 
 MAX_COMMAND_CHARACTERS = 20_000
 
@@ -25,6 +26,8 @@ def simple_commands(command: str) -> list[list[str]]:
     for words in _split(command):
         while words and (words[0] in _WRAPPERS or re.match(r"\w+=", words[0])):
             del words[0]
+        if words[:1] == ["timeout"]:  # An agent raises the limit from one try to the next.
+            words = list(dropwhile(lambda word: re.match(r"-|\d|[A-Z]+$", word), words[1:]))
         if len(words) > 2 and os.path.basename(words[0]) in _SHELLS and words[1] in ("-c", "-lc"):
             commands += simple_commands(words[2])
         elif words:

@@ -54,6 +54,7 @@ def test_a_fight_is_asked_about_once_even_after_compaction_and_leaves_no_transcr
     [
         (TEST, 2, "cd . && CI=1 pytest -q tests 2>&1 | tail -5", True),
         (TEST, 2, f"ruff check . && {TEST}", True),
+        (f"timeout 60 {TEST}", 2, f"timeout -s KILL 5m {TEST}", True),
         (TEST, 1, TEST, False),
         (TEST, 3, "pytest tests/test_other.py", False),
         (TEST, 3, "pytest --version", False),
