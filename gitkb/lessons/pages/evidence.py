@@ -14,7 +14,9 @@ from gitkb.text.keys import join_lines
 # A commit that changes more files is a sweep, and says little about any one of them.
 MAX_ANCHORS = 30
 _RECENT_COMMITS = 1000
-_PATH_LIKE = r"(?<![A-Za-z0-9_./-])[A-Za-z0-9_./-]{3,200}|(?<=`)[^`\s]{3,200}(?=`)"
+# In backticks a file's name is taken whole, as `src/台帳.py` and `app/[id]/page.tsx` must be.
+QUOTED_FILE = r"(?<=`)[\w./@+()\[\]-]{1,190}\.[A-Za-z]\w{0,7}(?=`)"
+_PATH_LIKE = QUOTED_FILE + r"|(?<![A-Za-z0-9_./-])[A-Za-z0-9_./-]{3,200}|(?<=`)[^`\s]{3,200}(?=`)"
 
 
 def find_anchors(project: Project, mentions: Sequence[Mention]) -> dict[Mention, list[str]]:

@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from gitkb.lessons.pages.evidence import QUOTED_FILE
 from gitkb.recall.documents.sections import Section, read_sections
 from gitkb.recall.index import Index
 from gitkb.recall.indexing.prose import plain_text
@@ -19,7 +20,7 @@ _MAX_PATHS_IN_A_LIST = 15  # A document that names more is a survey, and its dec
 _MAX_PATHS_IN_A_FOLDER = 100  # To name a larger one, such as `src/`, says nothing about each file in it.
 _WRAPPED_LINE_END = r"(?<=[\w,`])\n(?=[a-z`(])"
 _URL = r"\w{2,12}://[^\s)>]+"
-_WORD = r"(?<![A-Za-z0-9_./*-])[A-Za-z0-9_./*-]{3,200}|(?<=`)[^`\s]{3,200}(?=`)"
+_WORD = QUOTED_FILE + r"|(?<![A-Za-z0-9_./*-])[A-Za-z0-9_./*-]{3,200}|(?<=`)[^`\s]{3,200}(?=`)"
 _FILE_IN_A_FOLDER = r"\.?[\w-]+/(?:[\w.-]+/)*[\w.-]*\w\.[A-Za-z]\w{0,7}"
 _GLOB_IN_A_FOLDER = r"\.?[\w-]+/[\w./*-]*\*[\w./*-]*"
 _CONCLUSION = r"(?i)[\W\d]*(?:decisions?|decision outcome|lessons learn(?:ed|t)|決定(?:事項|内容)?|教訓|再発防止策?)\W*"

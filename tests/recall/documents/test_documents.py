@@ -174,3 +174,9 @@ def test_a_status_and_a_decision_are_known_however_they_are_marked_up(team, stat
     (hit,) = team.json("search", "outbox")["hits"]
     assert bool(hit["doubts"]) == is_retired
     assert team.json("show", hit["id"])["anchors"] == ["shop/views.py"]
+
+
+@pytest.mark.parametrize("name", ["shop/台帳.py", "shop/[id]/page.tsx"])
+def test_a_file_in_backticks_is_not_taken_for_its_folder(team, name):
+    team.commit("docs", files={name: "a = 1\n", PATH: f"# Ledger\n\nNever update rows in `{name}`.\n"})
+    assert titles(team, "context", name) == ["Ledger"] and titles(team, "context", "shop/views.py") == []
