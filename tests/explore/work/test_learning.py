@@ -72,3 +72,12 @@ def test_the_review_at_close_feeds_the_next_exploration(me):
     assert me("start", "pr-8", "--branch", "feature")["feedback"] == 1
     brief = me("next", "--sequential")["workers"][0]["brief"]
     assert "Give each worker its own port" in brief and "Crash on empty input" in brief
+
+
+def test_a_brief_names_a_mistake_whose_lesson_the_reviewer_has_not_pulled(author, newcomer):
+    author.git("switch", "-q", "main")
+    author.commit("fix: tls\n\nKnowledge: [INCIDENT] Certificate checks were off\nGuard: verify=False\n")
+    author.git("switch", "-qC", "feature")
+    author.commit("feat: sync", files={"sync.py": "get(feed, verify=False)\n"})
+    newcomer("start", "pr-7", "--branch", "feature")
+    assert "- sync.py:1: this matches the guard" in newcomer("next", "--sequential")["workers"][0]["brief"]
