@@ -152,3 +152,28 @@ def test_a_row_goes_with_its_last_claim_and_a_table_with_its_last_row(wiki):
     wiki.run("ingest", done["raw"], *wiki.claims(retract=[LEASES[1]]))
     assert "\n|" not in wiki.read(page)
     wiki.assert_sound()
+
+
+def test_a_heading_goes_with_its_last_claim(wiki):
+    done = wiki.ingest(*wiki.claims(pages=[concept("Job", {"quote": LEASES[0]}, REPEAT | {"section": "why"})]))
+    claims = [REPEAT | {"section": "Safety"}, {"quote": LEASES[1], "section": "Time"}]
+    (synthesis,) = wiki.json("synthesize", "Heron lease", *wiki.claims(claims=claims))["pages"]
+    wiki.run("ingest", done["raw"], *wiki.claims(retract=[REPEAT["text"]]))
+    assert "Why it matters" not in wiki.read(done["pages"][1]) and LEASES[0] in wiki.read(done["pages"][1])
+    assert "## Findings\n\n### Time\n" in wiki.read(synthesis)
+    wiki.assert_sound()
+
+
+def test_a_summary_that_is_behind_is_pending_and_any_source_may_renew_it(wiki):
+    page = wiki.ingest(*wiki.claims(summary="On jobs.", pages=[concept("Job", REPEAT, summary="Work.")]))["pages"][1]
+    wiki.ingest(text=LEASES[:2])
+    assert wiki.json("pending")["sources"][0]["behind"] == [page]
+    wiki.ingest(*wiki.claims(pages=[concept("Job", summary="A task.")]), path="/otter", text=CACHING, title="Otter")
+    assert wiki.section(page, "Definition").startswith("A task. (source")
+    assert wiki.json("pending")["sources"][0]["behind"] == []
+
+
+def test_a_side_of_a_contradiction_is_not_offered_for_correction(wiki):
+    wiki.ingest(*wiki.claims(summary="On jobs.", claims=[{"quote": LEASES[0]}]))
+    assert wiki.ingest(text=[line.replace("45", "90") for line in LEASES])["contradictions"] == 1
+    assert wiki.json("pending")["sources"][0]["gone"] == []

@@ -8,7 +8,7 @@ from gitkb.wiki.markup.contradictions import conflicts
 from gitkb.wiki.markup.language import Language
 from gitkb.wiki.reading.blocks import blocks
 from gitkb.wiki.reading.conflicts import disagree, disagreements
-from gitkb.wiki.reading.passages import key_passages, passages
+from gitkb.wiki.reading.passages import key_passages, key_words, passages
 from gitkb.wiki.reading.quotes import Evidence
 from gitkb.wiki.reading.versions import stated_version
 from gitkb.wiki.storage.index import parse_index
@@ -177,3 +177,9 @@ def test_indented_code_is_code_but_indented_prose_is_not():
         ("prose", "its second paragraph"),
         ("code", "heron stop"),
     ]
+
+
+def test_a_links_address_gives_neither_a_version_nor_a_key_word():
+    text = "See [the format](https://forge.test/blob/v9.0.0/format.md), new in v2.1.0."
+    assert stated_version(text, "") == "2.1.0"
+    assert not {"https", "forge"} & set(key_words("Exemplars", text).values())

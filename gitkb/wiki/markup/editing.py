@@ -3,10 +3,13 @@
 Each takes a `Citation` of this very body. To change several, go from the last to the first.
 """
 
+import re
 from collections.abc import Sequence
 from textwrap import indent
 
 from gitkb.wiki.markup.claims import MARK, Citation, code_below
+
+_HEADING = re.compile("(#{2,6}) ")
 
 
 def with_mark(body: str, claim: Citation, mark: str) -> str:
@@ -19,7 +22,7 @@ def with_mark(body: str, claim: Citation, mark: str) -> str:
 
 
 def without_claim(body: str, claim: Citation) -> str:
-    """A table's row goes with its last claim, and the table with its last row."""
+    """What the claim leaves empty goes with it: a table's row, the table, a heading."""
     lines = body.split("\n")
     before, after = _around(lines[claim.line], claim)
     is_row = before.startswith("|")
@@ -34,6 +37,7 @@ def without_claim(body: str, claim: Citation) -> str:
     leaves_a_gap = 0 < start < len(lines) and not lines[start - 1] and not lines[start]
     if leaves_a_gap:
         del lines[start]
+    _drop_bare_headings(lines, start)
     return "\n".join(lines)
 
 
@@ -71,3 +75,19 @@ def _says_more(row: str) -> bool:
 def _is_only_row(lines: list[str], number: int) -> bool:
     follows_header = number >= 2 and lines[number - 1].startswith("|") and not lines[number - 1].strip("|-: ")
     return follows_header and not "".join(lines[number + 1 : number + 2]).startswith("|")
+
+
+def _drop_bare_headings(lines: list[str], gap: int) -> None:
+    """Removes the headings right above line `gap` that have nothing under them."""
+    end = next((number for number in range(gap, len(lines)) if lines[number]), len(lines))
+    following = _HEADING.match(lines[end]) if end < len(lines) else None
+    if end < len(lines) and not following:
+        return
+    start = end
+    for number in reversed(range(gap)):
+        heading = _HEADING.match(lines[number])
+        if heading and len(heading[1]) >= len(following[1] if following else ""):
+            start = number
+        elif lines[number]:
+            break
+    del lines[start:end]

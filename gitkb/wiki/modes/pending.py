@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from gitkb.errors import GitkbError
 from gitkb.wiki.inbox import read_inbox, remove_from_inbox
@@ -25,6 +25,12 @@ class Unjudged:
     raw: str  # The newest, which is the one to read.
     judged_raw: str | None
     gone: list[str]  # The quotes of the claims that the source has dropped, by which to replace or retract them.
+    behind: list[str]  # The other pages whose summary is marked as written before the source changed.
+
+
+class _Marked(NamedTuple):
+    gone: list[str]
+    behind: list[str]
 
 
 @dataclass(frozen=True)
@@ -81,20 +87,27 @@ def _unjudged(vault: Vault) -> list[Unjudged]:
             continue
         name, newest = vault.shown(listed.name), vault.shown(listed.current)
         if not judged:
-            found.append(Unjudged("new", name, newest, None, _gone(vault, page)))
+            found.append(Unjudged("new", name, newest, None, *_marked(vault, page)))
         elif not _read_the_same(vault, judged, listed.current):
-            found.append(Unjudged("changed", name, newest, vault.shown(judged), _gone(vault, page)))
+            found.append(Unjudged("changed", name, newest, vault.shown(judged), *_marked(vault, page)))
     return found
 
 
-def _gone(vault: Vault, source: Page) -> list[str]:
+def _marked(vault: Vault, source: Page) -> _Marked:
+    """Leaves out the sides of a contradiction, which no correction touches."""
+    marked = _Marked([], [])
     if len(source.sources) == 1:
-        return []
+        return marked
     names = dict.fromkeys(listed.name for raw in source.sources for listed in Catalog(vault).citing(raw))
-    quotes = []
     for page in filter(None, map(vault.page, names)):
-        quotes += [claim.quote for claim in page.citations if claim.is_marked and claim.raw in source.sources]
-    return [plain(quote) for quote in dict.fromkeys(quotes) if quote]
+        for claim in page.citations:
+            if not claim.is_marked or claim.raw not in source.sources or claim.section == "contradictions":
+                continue
+            if claim.quote and plain(claim.quote) not in marked.gone:
+                marked.gone.append(plain(claim.quote))
+            elif not claim.quote and page.name != source.name:
+                marked.behind.append(vault.shown(page.name))
+    return marked
 
 
 def _read_the_same(vault: Vault, one: str, other: str) -> bool:

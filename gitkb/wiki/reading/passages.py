@@ -96,7 +96,8 @@ def key_words(title: str, text: str) -> dict[str, str]:
     """Gives the words that a text uses most, by their stems."""
     counts: Counter[str] = Counter()
     spellings: dict[str, str] = {}
-    for word, count in Counter(split_words(f"{title} {title} {title} {text[:100_000]}")).items():
+    shown = without_addresses(text[:100_000])
+    for word, count in Counter(split_words(f"{title} {title} {title} {shown}")).items():
         key = _key_of(word)
         if key:
             counts[key] += count

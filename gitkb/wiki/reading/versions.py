@@ -6,6 +6,7 @@ from gitkb.errors import GitkbError
 
 UNKNOWN = "unknown"
 _NUMBER = r"(\d{1,6}\.\d{1,6}\.\d{1,6})(?![\w-]|\.\d)"
+_ADDRESS = re.compile(r"https?://[!-'*-~]+")  # One such as .../blob/v1.0.0/spec.md is most often another project's.
 
 
 def parse_version(text: object) -> tuple[int, ...] | None:
@@ -27,7 +28,7 @@ def is_newer(version: str, than: str) -> bool:
 def stated_version(text: str, product: str, *, is_changelog: bool = False) -> str:
     """Finds the highest x.y.z that the text gives to the product or, with no product named, calls a version."""
     label = re.escape(product) + r"(?: version)? ?v?" if product else r"(?:\bversion |\bv|バージョン ?)"
-    found = re.findall(label + _NUMBER, text, re.IGNORECASE)
+    found = re.findall(label + _NUMBER, _ADDRESS.sub(" ", text), re.IGNORECASE)
     if is_changelog:
         found += re.findall(r"(?m)^#{1,3} \\?\[?v?" + _NUMBER, text)
     return max(found, key=lambda version: parse_version(version) or (), default=UNKNOWN)

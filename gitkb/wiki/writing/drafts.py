@@ -112,10 +112,11 @@ class Draft:
         self.link_all(claim.links)
 
     def summarise(self, section: str, text: str, raw: str, links: Sequence[str], replacing: Collection[str]) -> None:
-        """Opens an empty section with a summary, or replaces the one there if it cites a raw of `replacing`."""
+        """Opens an empty section with a summary, or replaces one that is marked or cites a raw of `replacing`."""
         old = self.lines(section)
         earlier = citations(old[0]) if old and not old[0].startswith("- ") else []
-        if not old or (len(earlier) == 1 and earlier[0].raw in replacing and not earlier[0].quote):
+        is_summary = len(earlier) == 1 and not earlier[0].quote
+        if not old or (is_summary and (earlier[0].is_marked or earlier[0].raw in replacing)):
             self.put(section, [as_text(text, links) + self._language.say("citation", raw), *old[1:]])
 
     def lines(self, section: str) -> list[str]:

@@ -61,5 +61,5 @@ def mark_gone(change: Change, page: Draft, source: Draft, retired: Retired) -> N
         page.is_compiled = was_edited
         listed = retired.gone if is_due else retired.returned
         words = plain(claim.quote)
-        if words and words not in listed:
+        if words and words not in listed and claim.section != "contradictions":
             listed.insert(0, words)
