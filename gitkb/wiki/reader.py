@@ -7,7 +7,7 @@ from typing import TypeVar
 from gitkb.text.plain import shorten
 from gitkb.wiki.reading.digest import Claim, Digest, Topic, verified
 from gitkb.wiki.reading.model import Model, ModelError
-from gitkb.wiki.reading.passages import key_passages, passages
+from gitkb.wiki.reading.passages import is_finished, key_passages, passages
 from gitkb.wiki.storage.catalog import Catalog
 from gitkb.wiki.storage.raws import Raw
 from gitkb.wiki.storage.vault import Vault
@@ -38,6 +38,8 @@ class Reader:
     def key_claims(self, raw: Raw, known: Collection[str] = ()) -> tuple[Claim, ...]:
         """Quotes the passages that say most, for want of a judge. `known` ones are on the page already."""
         said = [passage for passage in passages(raw.evidence.text) if not raw.is_contents(passage.text)]
+        if raw.is_pdf:  # Its bylines, running heads and tables are lines of text too.
+            said = [passage for passage in said if passage.kind == "item" or is_finished(passage.text)] or said
         chosen = key_passages(said, raw.title, self._vault.settings.claims_per_source, known)
         return tuple(Claim("", passage.text, raw.name) for passage in chosen)
 

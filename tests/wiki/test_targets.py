@@ -76,6 +76,12 @@ def test_a_pdfs_headings_and_contents_are_no_answers(wiki, site):
     assert "500" in wiki.json("query", "queue depth limit")["passages"][0]["text"]
 
 
+def test_a_pdfs_byline_is_not_its_summary(wiki, site):
+    data = pdf("(Heron manual) Tj 0 -40 Td (The Heron Working Group, https://heron.test/) Tj", f"({LEASES[1]}) Tj")
+    done = wiki.json("ingest", site.serve("/manual", data, "application/pdf"))
+    assert LEASES[1] in wiki.section(done["pages"][0], "Summary")
+
+
 def test_a_scan_is_refused(wiki, tmp_path):
     (tmp_path / "scan.pdf").write_bytes(pdf(""))
     assert "OCR" in wiki.run("ingest", tmp_path / "scan.pdf", status=1)

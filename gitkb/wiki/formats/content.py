@@ -19,11 +19,12 @@ from gitkb.wiki.formats.inline import HEADINGS
 
 _IN_ARTICLE = "ancestor::*[self::article or self::main or @role='main']"
 _HEADING = "*[self::h1 or self::h2 or self::h3 or self::h4 or self::h5 or self::h6]"
-_NOTE = re.compile(r"(?i)note|admonition|callout|warning|caution|danger|\btip\b|\btopic\b")
-# What Sphinx, AsciiDoc and DocBook call the parts of a manual.
+_NOTE = re.compile(r"(?i)note|admonition|callout|warning|caution|danger|deprecat|\btip\b|\btopic\b")
+# What Sphinx, AsciiDoc, DocBook and Doxygen call the parts of a manual.
 _MANUAL_PART = re.compile(
     r"(?:[duo]list|(?:itemized|ordered|variable)list|paragraph|sect\d|section(?:body)?|chapter|titlepage|toctree-wrapper"
-    r"|version\w+|deprecated|(?:literal|quote|example|open|verse|line-)block|literallayout|line|content|title)(?: |$)"
+    r"|version\w+|deprecated|(?:literal|quote|example|open|verse|line-)block|literallayout|line|content|title"
+    r"|sidebarblock|textblock|memitem|memdoc)(?: |$)"
 )
 _FURNITURE = re.compile(
     r"(?i)(?<![a-z])(?:ads?|advert\w*|aside|author|banner|breadcrumbs?|byline|comments?|cookies?|feedback|footer|form"
@@ -62,6 +63,10 @@ def main_blocks(tree: HtmlElement, blocks: list[Block]) -> list[Block]:
             is_text = article.has_prose(number)
         if is_text:
             kept.add(number)
+    # Text that has lost its heading would read as part of the section before.
+    for number in reversed(range(len(blocks))):
+        if number + 1 in kept and article.has_heading(number):
+            kept.add(number)
     return [blocks[number] for number in sorted(kept)]
 
 
@@ -88,6 +93,10 @@ class _Article:
         place = self._places[number]
         is_near = number in self._span or follows_kept or bool(place.xpath(_IN_ARTICLE))
         return is_near and not any(element.tag in ("aside", "footer") for element in self._dropped_with(place))
+
+    def has_heading(self, number: int) -> bool:
+        place = self._places[number]
+        return place.tag in HEADINGS[1:] and not any(map(_is_furniture, self._dropped_with(place)))
 
     def _dropped_with(self, place: HtmlElement) -> Iterator[HtmlElement]:
         return takewhile(lambda element: element not in self._holders, _lineage(place))

@@ -23,7 +23,6 @@ _CHROME = (
     "//nav | //noscript | //script | //style | //template | //body/footer"
     " | //svg | //select | //textarea | //iframe | //video | //audio | //button[not(ancestor::h2 | ancestor::h3)]"
     " | //span[@class='katex-html'] | //span[@class='mw-editsection']"
-    " | //a[@class='headerlink' or ((.='#' or .='¶') and starts-with(@href, '#'))]"
 )
 
 
@@ -50,12 +49,15 @@ def looks_like_html(text: str) -> bool:
 def from_html(html: str, name: str, *, is_all_text: bool = False) -> Article:
     """`is_all_text` is for a converted document, which has no menus or footers to leave out."""
     from gitkb.wiki.formats.bylines import page_dates
+    from gitkb.wiki.formats.generators import make_plain
 
     tree = parse_html(html, name)
     target = _forwarded_to(tree)
     if target:
         raise Forwards(name, target)
-    dates, title = page_dates(tree), _title(tree)
+    dates = page_dates(tree)
+    make_plain(tree)
+    title = _title(tree)
     text = _main_text(tree, is_all_text=is_all_text)
     prose = "\n".join(line for line in text.splitlines() if not line.startswith("#")).strip()
     if len(prose) < _SHORTEST_TEXT or (len(prose) < 200 and _NEEDS_SCRIPT.search(prose)):
@@ -80,7 +82,17 @@ def parse_html(html: str, name: str) -> "HtmlElement":
         raise SourceError(f"{name} has no readable text: it is empty") from error
     if tree.xpath("count(//*)") > MAX_ELEMENTS:
         raise too_large
+    _move_text_to_body(tree)
     return tree
+
+
+def _move_text_to_body(tree: "HtmlElement") -> None:
+    """HTML may leave `<body>` out, and the parser does not know that a tag such as `<main>` starts it."""
+    strays = tree.xpath("head/*[self::main or self::article or self::section or self::header]")
+    if strays and tree.find("body") is None:
+        tree.append(tree.makeelement("body"))
+    for stray in reversed(strays):
+        tree.find("body").insert(0, stray)
 
 
 def _forwarded_to(tree: "HtmlElement") -> str:

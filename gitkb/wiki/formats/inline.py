@@ -23,6 +23,9 @@ _EMPHASIS = {"b": "**", "strong": "**", "em": "*", "i": "*"}
 # An underscore inside a word is no emphasis, and people search for the word.
 _MARKUP = re.compile(r"[\\`*<\[\]]|(?<![^\W_])_|_(?![^\W_])|~(?=~)|&(?=#?\w+;)")
 _BLOCK_START = re.compile(r"^(?:\d{1,9}(?=[.)](?: |$))|(?=#{1,6}(?: |$)|>|[-=+ ]+$|[-+] ))")
+_CJK = "[\\u3001-\\u30ff\\u3400-\\u9fff\\uff01-\\uff9f]"
+# Japanese and Chinese have no spaces between words, so a line that wraps in the page's source makes none.
+_WRAP_IN_CJK = re.compile(rf"(?<={_CJK})[ \t\r]*+\n[ \t\r\n]*+(?={_CJK})")
 _HIDDEN = re.compile(r"display: ?none")
 _NEEDS_NO_CARET = re.compile(r"st|nd|rd|th|[®™†‡]|\\\[.*\\\]|\\\*")
 
@@ -33,7 +36,7 @@ def escaped(text: str | None) -> str:
 
 def lines_of(markdown: str) -> list[str]:
     """Splits at each `LINE_END`, and collapses white space as a browser does."""
-    lines = (" ".join(line.split()) for line in markdown.split(LINE_END))
+    lines = (" ".join(line.split()) for line in _WRAP_IN_CJK.sub("", markdown).split(LINE_END))
     return [line for line in lines if line]
 
 

@@ -38,9 +38,20 @@ def table_block(table: HtmlElement) -> str:
             grid[top][column] = text
     width = max(max(line) for line in grid) + 1
     lines = ["| " + " | ".join(line.get(column, "") for column in range(width)) + " |" for line in grid]
+    if _starts_with_data(table):
+        lines.insert(0, "|" + "  |" * width)  # Markdown has no table without a header.
     lines.insert(1, "|" + "---|" * width)
     caption = table.find("caption")
     return ("" if caption is None else f"{_cell_text(caption)}\n\n") + "\n".join(lines)
+
+
+def _starts_with_data(table: HtmlElement) -> bool:
+    """Tells a list of names and values, such as a function's parameters, from a table with a header."""
+    first = _rows(table)[0]
+    if table.find("thead") is not None or len(first) != 2 or not first[0].text_content().strip():
+        return False
+    name, value = first
+    return value.tag == "td" and (name.tag == "th" or name.get("class") in ("paramname", "fieldname"))
 
 
 def _rows(table: HtmlElement) -> list[list[HtmlElement]]:

@@ -72,7 +72,7 @@ def _of_section(section: list[Block], headings: tuple[str, ...]) -> Iterator[Par
             columns = block.text[:_LONGEST]
         elif block.kind == "row":
             if block.text.strip("|-: "):
-                yield Paragraph(block.text[:_LONGEST], headings, place, "row", columns)
+                yield Paragraph(block.text[:_LONGEST], headings, place, "row", columns if columns.strip("| ") else "")
         elif block.kind == "code":
             if not (is_announced and _is_short_code(block)):
                 yield from (Paragraph(piece, headings, place, "code", term.text) for piece in _stanzas(block.text))

@@ -110,6 +110,10 @@ def without_addresses(markdown: str) -> str:
     return _ADDRESS.sub(" ", markdown)
 
 
+def is_finished(sentence: str) -> bool:
+    return sentence.rstrip("\"'”)*」』）").endswith((".", "!", "。", "．", "！"))
+
+
 def first_heading(markdown: str) -> str:
     return next((block.text for block in blocks(markdown[:20_000]) if block.kind == "heading"), "")
 

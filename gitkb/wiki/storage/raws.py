@@ -86,6 +86,10 @@ class Raw:
         """Finds the first page of a PDF that holds the quote. 0 if there is none, or this is no PDF."""
         return next((number for number, page in self._pdf_pages.items() if quote and page.holds(quote)), 0)
 
+    @property
+    def is_pdf(self) -> bool:
+        return bool(self._pdf_pages)
+
     def is_contents(self, text: str) -> bool:
         """Says whether a passage is from a PDF's table of contents or index, whose dots lead to its own pages."""
         numbers = _LEADS_TO_NUMBER.findall(text) if self._pdf_pages else []

@@ -180,3 +180,8 @@ def test_lists_keep_their_nesting_and_their_numbers():
     text = text_of(steps, terms, "<p># 1 is no heading.</p>")
     assert "3. Stop\n   - the pool\n4. Wait.\n\n   > Long." in text
     assert "- **--drain**\n  Drains.\n\n```\npool --drain\n```\n\nThen ends.\n\n\\# 1 is" in text
+
+
+def test_a_page_may_leave_out_its_body_tag():
+    page = f"<!doctype html><title>Pools</title><article><p>{INTRO}</p></article><p>{OUTRO}</p>"
+    assert from_html(page, "page").text.startswith(INTRO)
