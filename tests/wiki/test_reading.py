@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gitkb.store import frontmatter
-from gitkb.wiki.markup.claims import citations, cited, wikilinks
+from gitkb.wiki.markup.claims import citations, cited, plain, wikilinks
 from gitkb.wiki.markup.contradictions import conflicts
 from gitkb.wiki.markup.language import Language
 from gitkb.wiki.reading.blocks import blocks
@@ -183,3 +183,15 @@ def test_a_links_address_gives_neither_a_version_nor_a_key_word():
     text = "See [the format](https://forge.test/blob/v9.0.0/format.md), new in v2.1.0."
     assert stated_version(text, "") == "2.1.0"
     assert not {"https", "forge"} & set(key_words("Exemplars", text).values())
+
+
+def test_bold_type_around_code_is_no_part_of_a_line():
+    assert (
+        plain("**`workers` (`integer`)** and **`**kw`**: `a` ** `b`") == "`workers` (`integer`) and `**kw`: `a` ** `b`"
+    )
+
+
+def test_a_notice_or_a_pointer_is_no_key_passage():
+    said = "A worker holds its lease for 45 seconds by default."
+    text = f"Heron and its manual are copyright © 2024 the authors. See Heron's leases for more information. {said}"
+    assert [each.text for each in key_passages(passages(text), "Heron", 3)] == [said]

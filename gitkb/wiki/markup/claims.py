@@ -18,6 +18,7 @@ _RAW_CELL = re.compile(rf"(?<!\\)\| ?({RAW_PATH}|\[\[{RAW_PATH}[^\[\]]{{0,200}}\
 _RAW_AND_PAGE = re.compile(rf"({RAW_PATH})(?:#Page (\d{{1,6}}))?")
 WIKILINK = re.compile(r"\[\[([^\[\]\n]{1,300})\]\]")
 _ESCAPE_OR_EMPHASIS = re.compile(r"\\([!-/:-@\[-`{-~])|\*\*(?=\S)|(?<=\S)\*\*|(?<!\w)\*(\w[^*\\]{0,200})(?<! )\*")
+_BOLD_AROUND_CODE = re.compile(r"(?:(?<![^\s(])\*\*)?(`[^`]*+`)(?:\*\*(?![^\s).,:;]))?")
 _HARMLESS = re.compile(r"[^\W\d_](?:[^\W_]|[ .,;'\"?!/%…、。-])*+(?<! )")
 _BARE_QUOTE = re.compile(r"(?:- )?“(.*)” \(source: (?:\[\[)?(raw/[\w/.-]+\.md)(?:\|[^\[\]()]*\]\])?\)")
 _LEAD = re.compile(r"[-*+] +(?:\*\*[^*]{1,400}\*\*: )?")
@@ -49,7 +50,7 @@ def plain(markdown: str) -> str:
     """Gives a line as it reads: without escapes and marks of emphasis. Code spans stay."""
     if "\\" not in markdown and "*" not in markdown:
         return markdown
-    pieces = markdown.split("`")
+    pieces = _BOLD_AROUND_CODE.sub(r"\1", markdown).split("`")
     pieces[::2] = [_ESCAPE_OR_EMPHASIS.sub(r"\1\2", piece) for piece in pieces[::2]]
     return "`".join(pieces)
 

@@ -32,6 +32,7 @@ _LEANS_ON_CONTEXT = re.compile(
 )
 _FURNITURE = re.compile(
     r"(?i)\b(?:cookies? (?:policy|settings)|subscribe to our|sign up for|all rights reserved|click here)\b"
+    r"|copyright (?:©|\(?c\b)|^(?:see|refer to) .{0,80} for (?:more )?(?:information|details)\.$"
     r"|会員限定|続きをお読み|無断転載"
 )
 
