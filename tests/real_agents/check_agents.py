@@ -98,3 +98,17 @@ def test_copilot_hears_each_thing_once_through_claude_codes_settings(agent, has_
     requests = agent.run("How are invoices rounded at the grand total?", steps)
     told = ["keeps lessons in its commit", TITLES, *map(in_full, [ON_PROMPT, ON_READ, ON_FAILURE])]
     assert [first_with(text, requests) for text in told] == [0, 0, 0, 1, 2], agent.output
+
+
+@pytest.mark.parametrize("agent", [Claude], indirect=True)
+def test_an_exported_rule_comes_with_its_file_and_needs_no_gitkb(agent):
+    agent.repo.gitkb("agent", "export")
+    requests = agent.run("Look around", [agent.read("check.sh"), agent.read("pay.py")], has_gitkb=False)
+    assert first_with(ON_READ, requests) == 2, agent.output
+
+
+@pytest.mark.parametrize("agent", [Claude], indirect=True)
+def test_the_servers_guard_tells_the_model_of_a_staged_mistake(agent):
+    agent.repo.git("add", agent.repo.write("feed.py", "get(feed, verify=False)\n"))
+    requests = agent.run("Look around", [step("mcp__gitkb-knowledge__guard", {})])
+    assert "this matches the guard" in requests[1], agent.output
