@@ -158,7 +158,11 @@ def test_a_heading_goes_with_its_last_claim(wiki):
     done = wiki.ingest(*wiki.claims(pages=[concept("Job", {"quote": LEASES[0]}, REPEAT | {"section": "why"})]))
     claims = [REPEAT | {"section": "Safety"}, {"quote": LEASES[1], "section": "Time"}]
     (synthesis,) = wiki.json("synthesize", "Heron lease", *wiki.claims(claims=claims))["pages"]
+    file = wiki.repo.path / done["pages"][1]
+    file.write_text(file.read_text(encoding="utf-8").replace("## Why", "## Mine\n\n## Why"), encoding="utf-8")
+    wiki.repo.commit_all("Add a heading")
     wiki.run("ingest", done["raw"], *wiki.claims(retract=[REPEAT["text"]]))
+    assert "## Mine" in wiki.read(done["pages"][1])
     assert "Why it matters" not in wiki.read(done["pages"][1]) and LEASES[0] in wiki.read(done["pages"][1])
     assert "## Findings\n\n### Time\n" in wiki.read(synthesis)
     wiki.assert_sound()

@@ -78,16 +78,21 @@ def _is_only_row(lines: list[str], number: int) -> bool:
 
 
 def _drop_bare_headings(lines: list[str], gap: int) -> None:
-    """Removes the headings right above line `gap` that have nothing under them."""
+    """Removes the heading above line `gap` if nothing is left under it, and likewise those that held that one."""
     end = next((number for number in range(gap, len(lines)) if lines[number]), len(lines))
-    following = _HEADING.match(lines[end]) if end < len(lines) else None
-    if end < len(lines) and not following:
-        return
-    start = end
+    next_level = _level(lines[end]) if end < len(lines) else 2
+    start, inner_level = end, 7
     for number in reversed(range(gap)):
-        heading = _HEADING.match(lines[number])
-        if heading and len(heading[1]) >= len(following[1] if following else ""):
-            start = number
-        elif lines[number]:
+        if not lines[number]:
+            continue
+        level = _level(lines[number])
+        if not 2 <= next_level <= level < inner_level:
             break
+        start, inner_level = number, level
     del lines[start:end]
+
+
+def _level(line: str) -> int:
+    """Gives 0 for a line that is no heading."""
+    heading = _HEADING.match(line)
+    return len(heading[1]) if heading else 0
